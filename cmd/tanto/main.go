@@ -1,0 +1,61 @@
+// Tanto learns to repair JavaScript bugs from past fixes, and proposes patches.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+)
+
+func main() {
+	os.Exit(run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}
+
+// commands holds one constructor per subcommand; each file adds its own.
+var commands []func() *cobra.Command
+
+// usageError marks a mistake in the command line, which exits with status 2.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error {
+	return usageError{fmt.Errorf(format, args...)}
+}
+
+// run executes one command line and returns its exit status.
+func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	root := &cobra.Command{
+		Use:           "tanto",
+		Short:         "Learn to repair JavaScript bugs, and propose patches",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	// Whatever fails before a command's body starts is cobra refusing the command line.
+	started := false
+	for _, build := range commands {
+		command := build()
+		body := command.RunE
+		command.RunE = func(cmd *cobra.Command, args []string) error {
+			started = true
+			return body(cmd, args)
+		}
+		root.AddCommand(command)
+	}
+	root.SetArgs(args)
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+
+	command, err := root.ExecuteC()
+	if err == nil {
+		return 0
+	}
+	if !started || errors.As(err, new(usageError)) {
+		fmt.Fprintf(stderr, "tanto: %v (see '%s --help')\n", err, command.CommandPath())
+		return 2
+	}
+	fmt.Fprintf(stderr, "tanto: %v\n", err)
+	return 1
+}
