@@ -1,0 +1,7 @@
+package data
+
+// Dataset holds the graphs of a prepared folder.
+type Dataset struct {
+	Context      Context
+	Train, Valid []Graph
+}

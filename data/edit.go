@@ -1,0 +1,54 @@
+package data
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Op is a kind of edit.
+type Op uint8
+
+// The four edits, and None for a change that is not one of them.
+const (
+	None Op = iota
+	AddNode
+	DelNode
+	RepType
+	RepVal
+)
+
+var opNames = []string{"NONE", "ADD_NODE", "DEL_NODE", "REP_TYPE", "REP_VAL"}
+
+// String returns the name that files and commands use, such as "ADD_NODE".
+func (op Op) String() string {
+	if int(op) >= len(opNames) {
+		return fmt.Sprintf("Op(%d)", op)
+	}
+	return opNames[op]
+}
+
+// Edit changes one node of a graph.
+type Edit struct {
+	Op Op
+	// Node is the graph node to change; for AddNode, the new node's parent.
+	Node int
+	// Sibling is the child of Node that AddNode inserts after. It is -1 for
+	// the first place, and for the other ops.
+	Sibling int
+	// Type is the new node type, for AddNode and RepType.
+	Type string
+	// Value is the new token, for AddNode and RepVal.
+	Value string
+}
+
+// Patch replaces a source's bytes from Start up to End by Text.
+type Patch struct {
+	Start int    `json:"start"`
+	End   int    `json:"end"`
+	Text  string `json:"text"`
+}
+
+// Apply returns a patched copy of the source that the patch was made for.
+func (p Patch) Apply(source []byte) []byte {
+	return slices.Concat(source[:p.Start], []byte(p.Text), source[p.End:])
+}

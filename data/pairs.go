@@ -1,0 +1,137 @@
+package data
+
+import (
+	"bufio"
+	"bytes"
+	"compress/gzip"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"os"
+	"unicode/utf8"
+)
+
+// Pair is a source before and after a fix: one line of a pairs file.
+type Pair struct {
+	ID    string `json:"id"`
+	Buggy string `json:"buggy"`
+	Fixed string `json:"fixed"`
+	// Line is the buggy line, from 1, or 0 where it is not given.
+	Line     int    `json:"line,omitempty"`
+	Repo     string `json:"repo,omitempty"`
+	Commit   string `json:"commit,omitempty"`
+	Path     string `json:"path,omitempty"`
+	Language string `json:"language,omitempty"`
+}
+
+// ReadPairs streams a pairs file: JSON Lines, optionally gzipped. It stops
+// after the first error, which names the file, the line and the cause. A pair
+// without an id is named after its line.
+func ReadPairs(path string) iter.Seq2[Pair, error] {
+	return func(yield func(Pair, error) bool) {
+		file, err := os.Open(path)
+		if err != nil {
+			yield(Pair{}, err)
+			return
+		}
+		defer file.Close()
+		decodePairs(file, path)(yield)
+	}
+}
+
+var (
+	byteOrderMark = []byte("\uFEFF")
+	gzipMagic     = []byte{0x1f, 0x8b}
+)
+
+func decodePairs(r io.Reader, path string) iter.Seq2[Pair, error] {
+	return func(yield func(Pair, error) bool) {
+		lines := bufio.NewReader(r)
+		if magic, _ := lines.Peek(len(gzipMagic)); bytes.Equal(magic, gzipMagic) {
+			unzipped, err := gzip.NewReader(lines)
+			if err != nil {
+				yield(Pair{}, fmt.Errorf("%s: damaged gzip file: %w", path, err))
+				return
+			}
+			lines = bufio.NewReader(unzipped)
+		}
+		for number, last := 1, false; !last; number++ {
+			line, err := lines.ReadBytes('\n')
+			last = err == io.EOF
+			if err != nil && !last {
+				yield(Pair{}, fmt.Errorf("%s: line %d cannot be read: %w", path, number, err))
+				return
+			}
+			// Files joined with cat have a byte order mark on any line.
+			line = bytes.TrimSpace(bytes.TrimPrefix(line, byteOrderMark))
+			if len(line) == 0 {
+				continue
+			}
+			pair, err := decodePair(line)
+			if err != nil {
+				yield(Pair{}, fmt.Errorf("%s: line %d: %w", path, number, err))
+				return
+			}
+			if pair.ID == "" {
+				pair.ID = fmt.Sprintf("line-%d", number)
+			}
+			if !yield(pair, nil) {
+				return
+			}
+		}
+	}
+}
+
+// label is a JSON string, or a number taken as its digits.
+type label string
+
+func (l *label) UnmarshalJSON(text []byte) error {
+	var number json.Number
+	if text[0] != '"' && json.Unmarshal(text, &number) == nil {
+		*l = label(number)
+		return nil
+	}
+	return json.Unmarshal(text, (*string)(l))
+}
+
+func decodePair(line []byte) (Pair, error) {
+	if !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
+		return Pair{}, errors.New("binary data or another encoding; a pairs file is JSON Lines in UTF-8")
+	}
+	if line[0] != '{' {
+		return Pair{}, errors.New(`not a JSON object; a pairs file has one {"id", "buggy", "fixed"} on each line`)
+	}
+	var fields struct {
+		ID, Repo, Commit label
+		Buggy, Fixed     *string
+		Line             json.Number
+		Path, Language   string
+	}
+	if err := json.Unmarshal(line, &fields); err != nil {
+		if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+			return Pair{}, fmt.Errorf("field %q cannot be a JSON %s", bytes.ToLower([]byte(mismatch.Field)), mismatch.Value)
+		}
+		return Pair{}, fmt.Errorf("broken JSON: %w", err)
+	}
+	if fields.Buggy == nil {
+		return Pair{}, errors.New(`field "buggy" is missing`)
+	}
+	if fields.Fixed == nil {
+		return Pair{}, errors.New(`field "fixed" is missing`)
+	}
+	pair := Pair{
+		ID: string(fields.ID), Buggy: *fields.Buggy, Fixed: *fields.Fixed,
+		Repo: string(fields.Repo), Commit: string(fields.Commit), Path: fields.Path, Language: fields.Language,
+	}
+	if fields.Line != "" {
+		// Data frames write 3.0 when some rows have no line.
+		number, err := fields.Line.Float64()
+		pair.Line = int(number)
+		if err != nil || pair.Line < 1 || float64(pair.Line) != number {
+			return Pair{}, fmt.Errorf(`field "line" is %s, but lines count from 1`, fields.Line)
+		}
+	}
+	return pair, nil
+}
