@@ -1,0 +1,68 @@
+// Package concrete runs tree-sitter and copies its tree into Go memory.
+//
+// The Go binding costs about eight cgo calls a node and sends every allocation
+// through Go, which together outweigh the parse. Here the walk is one C call.
+package concrete
+
+// #include "flatten.h"
+import "C"
+
+import (
+	"unsafe"
+
+	sitter "github.com/tree-sitter/go-tree-sitter"
+	javascript "github.com/tree-sitter/tree-sitter-javascript/bindings/go"
+)
+
+// Node is a node of the grammar's own tree, punctuation and comments included.
+// Its layout is that of flat_node in flatten.h.
+type Node struct {
+	Start, Stop uint32 // byte span
+	End         uint32 // index past the subtree
+	symbol      uint16
+	field       uint8
+	Missing     bool // assumed by error recovery, and absent from the source
+}
+
+// Error is the kind of a node that holds what the grammar could not place.
+const Error = "ERROR"
+
+var (
+	kinds, fields []string
+	named         []bool
+)
+
+func init() {
+	C.use_libc_allocator()
+	language := sitter.NewLanguage(javascript.Language())
+	for id := range uint16(language.NodeKindCount()) {
+		kinds = append(kinds, language.NodeKindForId(id))
+		named = append(named, language.NodeKindIsNamed(id))
+	}
+	for id := range uint16(language.FieldCount() + 1) {
+		fields = append(fields, language.FieldNameForId(id))
+	}
+}
+
+// Kind is the name of the node's rule, or the text of an anonymous token.
+func (n *Node) Kind() string {
+	if int(n.symbol) >= len(kinds) {
+		return Error
+	}
+	return kinds[n.symbol]
+}
+
+// Named tells rules from anonymous tokens, such as "class" from class.
+func (n *Node) Named() bool { return int(n.symbol) >= len(named) || named[n.symbol] }
+
+// Field is the node's role in its parent, or empty.
+func (n *Node) Field() string { return fields[n.field] }
+
+// Parse returns the nodes of source in preorder, and whether any is in error.
+func Parse(source []byte) (nodes []Node, broken bool) {
+	text := (*C.char)(unsafe.Pointer(unsafe.SliceData(source)))
+	parsed := C.parse_source(javascript.Language(), text, C.uint32_t(len(source)))
+	nodes = make([]Node, parsed.count)
+	C.flatten_and_free(parsed.tree, (*C.flat_node)(unsafe.Pointer(&nodes[0])))
+	return nodes, bool(parsed.broken)
+}

@@ -1,0 +1,59 @@
+#include "flatten.h"
+
+// The part of tree-sitter 0.25's api.h that is used here. The library itself is
+// linked by its Go module, whose headers cgo cannot reach from another package.
+typedef struct { uint32_t context[4]; const void *id, *tree; } TSNode;
+typedef struct { const void *tree, *id; uint32_t context[3]; } TSTreeCursor;
+
+void ts_set_allocator(void *malloc, void *calloc, void *realloc, void *free);
+void *ts_parser_new(void);
+bool ts_parser_set_language(void *parser, const void *language);
+void *ts_parser_parse_string(void *parser, const void *old, const char *text, uint32_t length);
+void ts_parser_delete(void *parser);
+TSNode ts_tree_root_node(const void *tree);
+void ts_tree_delete(void *tree);
+uint32_t ts_node_descendant_count(TSNode);
+uint32_t ts_node_start_byte(TSNode);
+uint32_t ts_node_end_byte(TSNode);
+uint16_t ts_node_symbol(TSNode);
+bool ts_node_has_error(TSNode);
+bool ts_node_is_missing(TSNode);
+TSTreeCursor ts_tree_cursor_new(TSNode);
+TSNode ts_tree_cursor_current_node(const TSTreeCursor *);
+uint16_t ts_tree_cursor_current_field_id(const TSTreeCursor *);
+bool ts_tree_cursor_goto_first_child(TSTreeCursor *);
+bool ts_tree_cursor_goto_next_sibling(TSTreeCursor *);
+bool ts_tree_cursor_goto_parent(TSTreeCursor *);
+void ts_tree_cursor_delete(TSTreeCursor *);
+
+void use_libc_allocator(void) { ts_set_allocator(0, 0, 0, 0); }
+
+parsed_source parse_source(const void *language, const char *text, uint32_t length) {
+  void *parser = ts_parser_new();
+  ts_parser_set_language(parser, language);
+  void *tree = ts_parser_parse_string(parser, 0, text, length);
+  ts_parser_delete(parser);
+  TSNode root = ts_tree_root_node(tree);
+  return (parsed_source){tree, ts_node_descendant_count(root), ts_node_has_error(root)};
+}
+
+void flatten_and_free(void *tree, flat_node *nodes) {
+  TSTreeCursor cursor = ts_tree_cursor_new(ts_tree_root_node(tree));
+  uint32_t count = 0;
+  for (bool more = true; more;) {
+    TSNode node = ts_tree_cursor_current_node(&cursor);
+    nodes[count] = (flat_node){
+        .start = ts_node_start_byte(node),
+        .stop = ts_node_end_byte(node),
+        .end = count + ts_node_descendant_count(node),
+        .symbol = ts_node_symbol(node),
+        .field = ts_tree_cursor_current_field_id(&cursor),
+        .missing = ts_node_is_missing(node),
+    };
+    count++;
+    if (ts_tree_cursor_goto_first_child(&cursor)) continue;
+    while (more && !ts_tree_cursor_goto_next_sibling(&cursor)) more = ts_tree_cursor_goto_parent(&cursor);
+  }
+  ts_tree_cursor_delete(&cursor);
+  ts_tree_delete(tree);
+}

@@ -1,0 +1,72 @@
+package syntax
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+
+	"github.com/tanto-repair/tanto/slicer/internal/concrete"
+)
+
+// Limits on input. Later passes recurse over the tree, and rely on MaxDepth.
+const (
+	MaxBytes = 8 << 20
+	MaxDepth = 2000
+)
+
+// Parse builds the tree of source. Syntax errors are recorded in the tree;
+// only binary input and input beyond the limits are refused.
+func Parse(source []byte) (*Tree, error) {
+	if err := checkText(source); err != nil {
+		return nil, err
+	}
+	raw, _ := concrete.Parse(source)
+	if err := checkDepth(raw); err != nil {
+		return nil, err
+	}
+	return build(source, raw), nil
+}
+
+func checkText(source []byte) error {
+	if len(source) > MaxBytes {
+		return fmt.Errorf("source is larger than the limit of %d MiB", MaxBytes>>20)
+	}
+	nul := bytes.IndexByte(source, 0)
+	switch {
+	case looksLikeUTF16(source):
+		return errors.New("source looks like UTF-16; convert it to UTF-8")
+	case nul >= 0:
+		return fmt.Errorf("source is binary: it has a NUL byte at offset %d", nul)
+	}
+	return nil
+}
+
+// looksLikeUTF16 finds a byte order mark, or ASCII text with a zero beside each byte.
+func looksLikeUTF16(source []byte) bool {
+	if bytes.HasPrefix(source, []byte{0xFF, 0xFE}) || bytes.HasPrefix(source, []byte{0xFE, 0xFF}) {
+		return true
+	}
+	head := source[:min(len(source), 64)]
+	var zeros [2]int
+	for i, b := range head {
+		if b == 0 {
+			zeros[i%2]++
+		}
+	}
+	return len(head) >= 4 && min(zeros[0], zeros[1]) == 0 && 5*max(zeros[0], zeros[1]) >= 2*len(head)
+}
+
+var errTooDeep = fmt.Errorf("source nests deeper than the limit of %d levels", MaxDepth)
+
+func checkDepth(raw []concrete.Node) error {
+	var open []uint32
+	for i := range raw {
+		for len(open) > 0 && int(open[len(open)-1]) <= i {
+			open = open[:len(open)-1]
+		}
+		if open = append(open, raw[i].End); len(open) > MaxDepth {
+			return errTooDeep
+		}
+	}
+	return nil
+}

@@ -1,0 +1,108 @@
+package slicer
+
+import "slices"
+
+// Slice is a set of nodes of one Tree that holds the parent of each of them.
+type Slice struct {
+	// Nodes are indices into the tree's Nodes, in ascending order.
+	Nodes []int
+
+	tree *Tree
+}
+
+// Slice returns the nodes on the line and all that can affect them. A line out
+// of range or without code is an error.
+//
+// Until the dependence analysis lands, that is the whole file.
+func (t *Tree) Slice(line int) (*Slice, error) {
+	if _, err := t.NodesOn(line); err != nil {
+		return nil, err
+	}
+	all := make([]int, len(t.Nodes))
+	for n := range all {
+		all[n] = n
+	}
+	return &Slice{Nodes: all, tree: t}, nil
+}
+
+// windowNodes is the size of Hoppity's context.
+const windowNodes = 500
+
+// Window returns the unsliced context of the line: the whole file, cut to at
+// most 500 nodes around the line. A line out of range or without code is an error.
+func (t *Tree) Window(line int) (*Slice, error) {
+	onLine, err := t.NodesOn(line)
+	if err != nil {
+		return nil, err
+	}
+	kept, room := make([]bool, len(t.Nodes)), windowNodes
+	add := func(n int) bool {
+		var path []int
+		for ; n >= 0 && !kept[n]; n = t.Nodes[n].Parent {
+			path = append(path, n)
+		}
+		if len(path) > room {
+			return false
+		}
+		for _, n := range path {
+			kept[n] = true
+		}
+		room -= len(path)
+		return true
+	}
+	for _, n := range onLine {
+		add(n)
+	}
+	middle := onLine[len(onLine)/2]
+	for i, before, after := 0, true, true; before || after; i++ {
+		before = before && middle-i >= 0 && add(middle-i)
+		after = after && middle+i < len(kept) && add(middle+i)
+	}
+	return t.sliceOf(kept), nil
+}
+
+func (t *Tree) sliceOf(kept []bool) *Slice {
+	s := &Slice{tree: t}
+	for n, keep := range kept {
+		if keep {
+			s.Nodes = append(s.Nodes, n)
+		}
+	}
+	return s
+}
+
+// Has reports whether node n is in the slice.
+func (s *Slice) Has(n int) bool {
+	_, found := slices.BinarySearch(s.Nodes, n)
+	return found
+}
+
+// Union adds to s what a slice of another version of the file keeps. Nodes are
+// matched over the start and the end that the two trees share; the result is a
+// slice of s's tree.
+func (s *Slice) Union(other *Slice) *Slice {
+	ours, theirs := s.tree.Nodes, other.tree.Nodes
+	same := func(a, b *Node) bool { return a.Kind == b.Kind && a.Field == b.Field && a.Value == b.Value }
+	shared, prefix, suffix := min(len(ours), len(theirs)), 0, 0
+	for prefix < shared && same(&ours[prefix], &theirs[prefix]) {
+		prefix++
+	}
+	for prefix+suffix < shared && same(&ours[len(ours)-1-suffix], &theirs[len(theirs)-1-suffix]) {
+		suffix++
+	}
+	kept := make([]bool, len(ours))
+	for _, n := range s.Nodes {
+		kept[n] = true
+	}
+	for _, n := range other.Nodes {
+		if n >= len(theirs)-suffix {
+			n += len(ours) - len(theirs)
+		} else if n >= prefix {
+			continue
+		}
+		for ; n >= 0 && !kept[n]; n = ours[n].Parent {
+			kept[n] = true
+		}
+	}
+	return s.tree.sliceOf(kept)
+}

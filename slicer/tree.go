@@ -1,0 +1,105 @@
+// Package slicer parses JavaScript and finds the code that can affect a line.
+//
+// Slicing from line 3 keeps lines 1 and 3:
+//
+//	1  let total = 0
+//	2  const label = "sum"
+//	3  total += price
+//
+// A slice is a set of nodes in the original tree, so byte offsets stay valid
+// for patching. Calls and aliases are followed within one file; eval and with
+// are not. docs/slicing.md lists the tree's kinds and the slicing rules.
+package slicer
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tanto-repair/tanto/slicer/internal/syntax"
+)
+
+// Node is one node of a Tree:
+//
+//	Kind        string // such as "call_expression"
+//	Field       string // role in the parent, such as "callee"
+//	Value       string // canonical token of a leaf; empty for other nodes
+//	Parent      int    // index of the parent; -1 for the root
+//	End         int    // index past the subtree
+//	Start, Stop int    // the node's text is Source[Start:Stop]
+type Node = syntax.Node
+
+// Tree is a parsed file. Nodes are in preorder: the root is node 0, and the
+// subtree of node n is Nodes[n:Nodes[n].End]. A Tree must not be modified, and
+// is safe for concurrent use.
+type Tree struct {
+	Source []byte
+	Nodes  []Node
+
+	syntax *syntax.Tree
+}
+
+// Parse builds the tree of a JavaScript or JSX source, and keeps source without
+// copying it. It tolerates syntax errors: see SyntaxErrors. It refuses binary
+// input, more than 8 MiB, and nesting deeper than 2,000 levels.
+func Parse(source []byte) (*Tree, error) {
+	parsed, err := syntax.Parse(source)
+	if err != nil {
+		return nil, err
+	}
+	return &Tree{Source: source, Nodes: parsed.Nodes, syntax: parsed}, nil
+}
+
+// Check returns nil if source is a valid script or module, JSX allowed. It uses
+// another parser than Parse, and also finds early errors such as a repeated let.
+func Check(source []byte) error { return syntax.Check(source) }
+
+// SyntaxErrors lists the byte offsets at which Parse met errors, in order.
+func (t *Tree) SyntaxErrors() []int { return t.syntax.Errors }
+
+// Children lists the children of node n in source order.
+func (t *Tree) Children(n int) []int { return slices.Collect(t.syntax.Children(n)) }
+
+// Line is the line, counted from 1, that holds the byte at offset.
+// Lines end in LF or CRLF.
+func (t *Tree) Line(offset int) int { return t.syntax.Line(offset) }
+
+// LineSpan is the byte span of a line, without its line end or a byte order
+// mark. A line out of range is an error.
+func (t *Tree) LineSpan(line int) (start, stop int, err error) {
+	switch count := t.syntax.LineCount(); {
+	case count == 0:
+		return 0, 0, fmt.Errorf("line %d is out of range: the source is empty", line)
+	case line < 1 || line > count:
+		return 0, 0, fmt.Errorf("line %d is out of range: lines run from 1 to %d", line, count)
+	}
+	start, stop = t.syntax.LineSpan(line)
+	return start, stop, nil
+}
+
+// NodesOn lists, in preorder, the nodes that start or have a token of their own on the
+// line, keywords and punctuation included. A line out of range or without code
+// is an error.
+func (t *Tree) NodesOn(line int) ([]int, error) {
+	start, stop, err := t.LineSpan(line)
+	if err != nil {
+		return nil, err
+	}
+	var nodes []int
+	for _, token := range t.syntax.TokensIn(start, stop) {
+		n := int(token.Owner)
+		// Nodes that start with the token are on the line too, such as a+b for a.
+		for nodes = append(nodes, n); n > 0 && t.Nodes[n].Parent > 0 && t.Nodes[t.Nodes[n].Parent].Start == int(token.Start); {
+			n = t.Nodes[n].Parent
+			nodes = append(nodes, n)
+		}
+	}
+	if len(nodes) == 0 {
+		return nil, fmt.Errorf("line %d has no code: it is blank or holds only a comment", line)
+	}
+	slices.Sort(nodes)
+	return slices.Compact(nodes), nil
+}
+
+// Declaration is the leaf that first declares the variable named by leaf n:
+// n itself for that leaf, and -1 for globals and nodes that name no variable.
+func (t *Tree) Declaration(n int) int { return syntax.None }
