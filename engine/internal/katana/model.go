@@ -1,0 +1,191 @@
+// Package katana is the network of Sintaha, Nashid and Mesbah's "Katana", which
+// is Hoppity's: a graph encoder, and a GRU that spells out one edit choice by
+// choice. docs/model.md gives the equations.
+package katana
+
+import (
+	"fmt"
+
+	"github.com/tanto-repair/tanto/data"
+	"github.com/tanto-repair/tanto/engine/internal/nn"
+	"github.com/tanto-repair/tanto/engine/internal/program"
+)
+
+// Name is the model's name in commands and checkpoints.
+const Name = "katana"
+
+type (
+	tensor = *program.Tensor
+	affine = program.Affine
+)
+
+// Config is the network's size.
+type Config struct {
+	Width  int `json:"width"`
+	Layers int `json:"layers"`
+}
+
+const (
+	maxWidth  = 2048
+	maxLayers = 32
+)
+
+// Check refuses a size that cannot be built.
+func (c Config) Check() error {
+	if c.Width < 1 || c.Width > maxWidth {
+		return fmt.Errorf("the width is %d; it must be 1 to %d", c.Width, maxWidth)
+	}
+	if c.Layers < 1 || c.Layers > maxLayers {
+		return fmt.Errorf("the number of layers is %d; it must be 1 to %d", c.Layers, maxLayers)
+	}
+	return nil
+}
+
+// operations counts the four edits, and data.None as the stop.
+const operations = int(data.RepVal) + 1
+
+// Model is the network's structure. Its weights live in a buffer laid out by Parameters.
+type Model struct {
+	Config     Config
+	Vocabulary *data.Vocabulary
+	Parameters nn.Parameters
+
+	nodeTypes nn.Embedding
+	inputNorm nn.BatchNorm
+	layers    []layer
+
+	cell                                          nn.GRU
+	opWords, typeWords, valueWords                nn.Embedding
+	locationPointer, valuePointer, siblingPointer pointer
+	opHead, typeHead, valueHead                   head
+}
+
+// New lays out the network.
+func New(config Config, vocabulary *data.Vocabulary) *Model {
+	m := &Model{Config: config, Vocabulary: vocabulary}
+	s, width := &m.Parameters, config.Width
+	m.nodeTypes = s.Embedding("encoder.types", vocabulary.NodeTypes.Len(), width)
+	m.inputNorm = s.BatchNorm("encoder.norm", width)
+	for i := range config.Layers {
+		m.layers = append(m.layers, newLayer(s, fmt.Sprintf("encoder.layers.%d", i), width))
+	}
+	m.cell = s.GRU("decoder.cell", width)
+	m.locationPointer = newPointer(s, "decoder.location.pointer", width)
+	m.opHead = newHead(s, "decoder.op.head", width, operations)
+	m.opWords = s.Embedding("decoder.op.words", operations, width)
+	m.typeHead = newHead(s, "decoder.type.head", width, vocabulary.EditTypes.Len())
+	m.typeWords = s.Embedding("decoder.type.words", vocabulary.EditTypes.Len(), width)
+	m.valueHead = newHead(s, "decoder.value.head", width, vocabulary.Values.Len())
+	m.valuePointer = newPointer(s, "decoder.value.pointer", width)
+	m.valueWords = s.Embedding("decoder.value.words", vocabulary.Values.Len(), width)
+	m.siblingPointer = newPointer(s, "decoder.sibling.pointer", width)
+	return m
+}
+
+// encode returns a vector for each node and for each graph.
+func (m *Model) encode(b *nn.Builder, g *graphInputs, dropout float64) (nodes, graphs tensor) {
+	// tanh commutes with the look-up, and the table is smaller than the batch.
+	h := b.Gather(b.Combine(m.nodeTypes.Table(b), nil, 1, program.Tanh), g.types)
+	h = m.inputNorm.Forward(b, h)
+	pooled := b.MaxPool(h, g.members.Segments())
+	for i, l := range m.layers {
+		h = l.forward(b, h, g)
+		if dropout > 0 {
+			h = b.Dropout(h, g.keys, i, dropout)
+		}
+		pooled = b.Add(pooled, b.MaxPool(h, g.members.Segments()))
+	}
+	return h, b.Scale(pooled, 1/float64(len(m.layers)+1))
+}
+
+// layer is one round of message passing.
+type layer struct {
+	message, merge, output nn.Linear
+	mergeNorm, norm        nn.BatchNorm
+}
+
+func newLayer(s *nn.Parameters, name string, width int) layer {
+	return layer{
+		message:   s.Linear(name+".message", data.EdgeTypes, width, width),
+		merge:     s.Matrix(name+".merge", data.EdgeTypes*width, width),
+		mergeNorm: s.BatchNorm(name+".merge_norm", width),
+		output:    s.Matrix(name+".output", width, width),
+		norm:      s.BatchNorm(name+".norm", width),
+	}
+}
+
+// forward works on inboxes alone. That is exact: the sum of W h + b over an
+// inbox's edges is W (sum h) + degree b, and an empty inbox adds tanh(0) = 0 to
+// the product of merge with the concatenated messages.
+func (l layer) forward(b *nn.Builder, h tensor, g *graphInputs) tensor {
+	messages := l.message.Forward(b, b.Gather(h, g.senders), affine{GroupEnds: g.inboxEnds, BiasScale: g.degrees, Activation: program.Tanh})
+	merged := b.Gather(l.merge.Forward(b, messages, affine{GroupEnds: g.inboxEnds}), g.receivers.Reversed())
+	return l.norm.Forward(b, l.output.Forward(b, l.mergeNorm.Forward(b, merged), affine{Add: h, Activation: program.Tanh}))
+}
+
+// stage is one choice of an edit, in the order they are made.
+type stage int
+
+const (
+	locationStage stage = iota
+	opStage
+	typeStage
+	valueStage
+	siblingStage
+	stages
+)
+
+// locate scores every node of each graph as the edit's place.
+func (m *Model) locate(b *nn.Builder, nodes, graphs tensor, members program.Relation) program.Scores {
+	return m.locationPointer.forward(b, graphs, nodes, members)
+}
+
+// decode scores the choices after the location, each given those before it.
+// Every head runs for every row, with masks in place of branches on the edit's kind.
+func (m *Model) decode(b *nn.Builder, nodes, state tensor, c *choiceInputs) (scores [stages]program.Scores) {
+	state = m.cell.Forward(b, state, b.Gather(nodes, c.location), nil)
+	scores[opStage].Dense = m.opHead.forward(b, state)
+
+	state = m.cell.Forward(b, state, b.Gather(m.opWords.Table(b), c.op), nil)
+	scores[typeStage].Dense = m.typeHead.forward(b, state)
+
+	state = m.cell.Forward(b, state, b.Gather(m.typeWords.Table(b), c.editType), c.hasType)
+	scores[valueStage] = m.valuePointer.forward(b, state, b.Gather(nodes, c.values.nodes), c.values.owners)
+	scores[valueStage].Dense = m.valueHead.forward(b, state)
+
+	value := b.Add(b.Gather(m.valueWords.Table(b), c.valueWord), b.Gather(nodes, c.valueNode))
+	state = m.cell.Forward(b, state, value, nil)
+	scores[siblingStage] = m.siblingPointer.forward(b, state, b.Gather(nodes, c.siblings.nodes), c.siblings.owners)
+	return scores
+}
+
+// pointer is an MLP that scores [state, node]. Its first layer is split in two,
+// so that the state's half is computed once for all of its candidates.
+type pointer struct{ state, node, hidden, score nn.Linear }
+
+func newPointer(s *nn.Parameters, name string, width int) pointer {
+	return pointer{
+		state:  s.Linear(name+".state", width, 2*width),
+		node:   s.Matrix(name+".node", width, 2*width),
+		hidden: s.Linear(name+".hidden", 2*width, 2*width),
+		score:  s.Linear(name+".score", 2*width, 1),
+	}
+}
+
+func (p pointer) forward(b *nn.Builder, state, candidates tensor, owners program.Relation) program.Scores {
+	shared := b.Gather(p.state.Forward(b, state, affine{}), owners.Reversed())
+	x := p.node.Forward(b, candidates, affine{Add: shared, Activation: program.ELU})
+	x = p.hidden.Forward(b, x, affine{Activation: program.ELU})
+	return program.Scores{Ragged: p.score.Forward(b, x, affine{}), Segments: owners.Segments()}
+}
+
+// head scores a fixed list of classes.
+type head struct{ hidden, score nn.Linear }
+
+func newHead(s *nn.Parameters, name string, width, classes int) head {
+	return head{s.Linear(name+".hidden", width, width), s.Linear(name+".score", width, classes)}
+}
+
+func (h head) forward(b *nn.Builder, state tensor) tensor {
+	return h.score.Forward(b, h.hidden.Forward(b, state, affine{Activation: program.Tanh}), affine{})
+}

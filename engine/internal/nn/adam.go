@@ -1,0 +1,111 @@
+package nn
+
+import (
+	"math"
+
+	"github.com/tanto-repair/tanto/engine/internal/program"
+)
+
+// AdamOptions configure Adam. With Decoupled it is AdamW.
+type AdamOptions struct {
+	Clip        float64 // the largest gradient norm; 0 for none
+	WeightDecay float64
+	Decoupled   bool
+}
+
+const (
+	beta1       = 0.9
+	beta2       = 0.999
+	adamEpsilon = 1e-8
+)
+
+// Adam appends the backward pass and the update to a program, and owns their state.
+type Adam struct {
+	Gradient, Mean, Square *program.Buffer
+	// GradientNorm is the norm before clipping. When it is not finite, the step changed no weight.
+	GradientNorm *program.Tensor
+
+	options  AdamOptions
+	input    *program.Tensor
+	settings program.AdamSettings
+}
+
+// Moments are Adam's running averages of the gradient and of its square.
+type Moments struct{ Mean, Square []float32 }
+
+// NewAdam puts the optimiser's state on the device. Nil moments start from zero.
+func NewAdam(device program.Device, parameters *Parameters, options AdamOptions, moments *Moments) (*Adam, error) {
+	zeros := make([]float32, parameters.TrainedFloats())
+	if moments == nil {
+		moments = &Moments{zeros, zeros}
+	}
+	a := &Adam{options: options}
+	var err error
+	upload := func(values []float32) (buffer *program.Buffer) {
+		if err == nil {
+			buffer, err = program.NewBuffer(device, values)
+		}
+		return buffer
+	}
+	a.Gradient, a.Mean, a.Square = upload(zeros), upload(moments.Mean), upload(moments.Square)
+	if err != nil {
+		a.Close()
+		return nil, err
+	}
+	return a, nil
+}
+
+// Minimise makes each run of b take one step against sum(weight * loss).
+func (a *Adam) Minimise(b *Builder, parameters *Parameters, loss, weight *program.Tensor) {
+	trained := parameters.Trained()
+	wanted := make([]*program.Tensor, len(trained))
+	for i, p := range trained {
+		wanted[i] = b.tensor(p)
+	}
+	for i, gradient := range b.Gradients(loss, weight, wanted...) {
+		b.Store(gradient, program.Place{Buffer: a.Gradient, Offset: trained[i].Offset})
+	}
+	whole := func(buffer *program.Buffer) *program.Tensor {
+		return b.At(program.Place{Buffer: buffer}, 1, parameters.TrainedFloats())
+	}
+	a.input = b.Input(program.Fixed(1), len(a.settings))
+	a.GradientNorm = b.Length(whole(a.Gradient))
+	b.Keep(a.GradientNorm)
+	b.Adam(whole(b.weights), whole(a.Mean), whole(a.Square), whole(a.Gradient), a.GradientNorm, a.input, parameters.ends[Decayed])
+}
+
+// Feed sets up the next run as the given step, counted from 1.
+func (a *Adam) Feed(step int, rate float64) {
+	a.settings = program.AdamSettings{
+		program.Rate:        float32(rate),
+		program.Beta1:       beta1,
+		program.Beta2:       beta2,
+		program.Epsilon:     adamEpsilon,
+		program.Correction1: float32(1 / (1 - math.Pow(beta1, float64(step)))),
+		program.Correction2: float32(1 / (1 - math.Pow(beta2, float64(step)))),
+		program.Clip:        float32(a.options.Clip),
+	}
+	decay := program.CoupledDecay
+	if a.options.Decoupled {
+		decay = program.DecoupledDecay
+	}
+	a.settings[decay] = float32(a.options.WeightDecay)
+	program.Feed(a.input, a.settings[:])
+}
+
+// Moments copies the running averages from the device.
+func (a *Adam) Moments() (*Moments, error) {
+	mean, err := a.Mean.Read()
+	if err != nil {
+		return nil, err
+	}
+	square, err := a.Square.Read()
+	return &Moments{mean, square}, err
+}
+
+// Close frees the state.
+func (a *Adam) Close() {
+	a.Gradient.Close()
+	a.Mean.Close()
+	a.Square.Close()
+}

@@ -1,0 +1,137 @@
+package program
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/tanto-repair/tanto/kernels"
+)
+
+// Executable is a program bound to a device. Its memory is planned for the
+// largest inputs seen so far, so a steady run allocates nothing.
+type Executable struct {
+	program  *Program
+	device   Device
+	capacity map[*Dim]int // of the variable dims
+	layout   layout
+	arena    uint64
+	staging  []byte
+	calls    []kernels.Call
+	sizes    []sizeSlot
+}
+
+// sizeSlot is an argument that follows a Dim.
+type sizeSlot struct {
+	slot *uint64
+	dim  *Dim
+}
+
+// Compile binds a finished program to a device. Memory is taken by the first Run.
+func (p *Program) Compile(device Device) *Executable {
+	p.prune()
+	e := &Executable{program: p, device: device, capacity: map[*Dim]int{}}
+	tensors := slices.Clone(p.inputs)
+	for _, o := range p.ops {
+		tensors = append(tensors, o.outputs...)
+	}
+	for _, t := range tensors {
+		if t != nil && !t.Rows.fixed {
+			e.capacity[t.Rows] = 0
+		}
+	}
+	return e
+}
+
+// Run uploads the fed inputs in one copy, and queues every op.
+func (e *Executable) Run() error {
+	if !e.fits() {
+		if err := e.replan(); err != nil {
+			return err
+		}
+	}
+	for _, t := range e.program.inputs {
+		require(len(t.fed) == t.bytes(), "inputs that share their rows were fed different numbers of them")
+		copy(e.staging[e.layout.spans[t].start:], t.fed)
+	}
+	for _, size := range e.sizes {
+		*size.slot = uint64(size.dim.rows)
+	}
+	if err := e.device.Upload(e.arena, e.staging); err != nil {
+		return err
+	}
+	return e.device.Run(e.calls)
+}
+
+func (e *Executable) fits() bool {
+	for dim, capacity := range e.capacity {
+		if dim.rows > capacity {
+			return false
+		}
+	}
+	return e.arena != 0
+}
+
+// replan leaves an eighth of headroom, so that it happens only a few times in a run.
+func (e *Executable) replan() error {
+	for dim, capacity := range e.capacity {
+		e.capacity[dim] = max(capacity, dim.rows+dim.rows/8)
+	}
+	e.Close()
+	e.layout = e.program.plan(func(dim *Dim) int { return max(dim.rows, e.capacity[dim]) })
+	arena, err := e.device.Alloc(e.layout.bytes)
+	if err != nil {
+		return fmt.Errorf("%w; use smaller batches", err)
+	}
+	e.arena, e.staging = arena, make([]byte, e.layout.inputBytes)
+	e.bind()
+	return nil
+}
+
+func (e *Executable) bind() {
+	e.calls, e.sizes = nil, nil
+	for _, o := range e.program.ops {
+		tensors := o.tensors()
+		args := make([]uint64, len(tensors)+len(o.scalars))
+		for i, t := range tensors {
+			args[i] = e.address(t)
+		}
+		for i, scalar := range o.scalars {
+			slot := &args[len(tensors)+i]
+			switch value := scalar.(type) {
+			case *Dim:
+				e.sizes = append(e.sizes, sizeSlot{slot, value})
+			case int:
+				*slot = uint64(value)
+			default:
+				*slot = math.Float64bits(value.(float64))
+			}
+		}
+		e.calls = append(e.calls, kernels.Call{Kernel: o.kernel, Args: args})
+	}
+}
+
+func (e *Executable) address(t *Tensor) uint64 {
+	switch {
+	case t == nil:
+		return 0
+	case t.outside != nil:
+		return t.outside.address()
+	}
+	room, placed := e.layout.spans[t]
+	require(placed, "a tensor belongs to another program")
+	return e.arena + uint64(room.start)
+}
+
+// Read waits for the last run and returns a kept tensor, in the memory of `into` if it fits.
+func (e *Executable) Read(t *Tensor, into []float32) ([]float32, error) {
+	require(t.kept || t.input || t.outside != nil, "Read: the tensor was not kept")
+	into = slices.Grow(into[:0], t.bytes()/4)[:t.bytes()/4]
+	return into, e.device.Download(Bytes(into), e.address(t))
+}
+
+// Bytes is the size of the planned memory.
+func (e *Executable) Bytes() int { return e.layout.bytes }
+
+// Close frees the planned memory. A later Run takes it again.
+func (e *Executable) Close() { release(e.device, &e.arena) }

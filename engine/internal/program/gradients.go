@@ -1,0 +1,133 @@
+package program
+
+import "slices"
+
+// Gradients appends the backward pass of sum(weight * out), and returns the
+// gradient of each wanted tensor.
+func (p *Program) Gradients(out, weight *Tensor, wanted ...*Tensor) []*Tensor {
+	require(out.sameShape(weight), "Gradients: the weight does not fit the output")
+	b := &backward{p, map[*Tensor]*Tensor{out: weight}, map[*Tensor]bool{}}
+	for _, t := range wanted {
+		b.needed[t] = true
+	}
+	var forward []*op
+	for _, o := range p.ops {
+		if len(o.outputs) > 0 && slices.ContainsFunc(o.inputs, func(t *Tensor) bool { return b.needed[t] }) {
+			b.needed[o.outputs[0]] = true
+			forward = append(forward, o)
+		}
+	}
+	for _, o := range slices.Backward(forward) {
+		if dy := b.gradient[o.outputs[0]]; dy != nil {
+			require(rules[o.kernel] != nil, o.kernel+" has no gradient")
+			rules[o.kernel](b, o, dy)
+		}
+	}
+	gradients := make([]*Tensor, len(wanted))
+	for i, t := range wanted {
+		gradients[i] = b.gradient[t]
+		require(gradients[i] != nil, "Gradients: the output does not depend on a wanted tensor")
+	}
+	return gradients
+}
+
+type backward struct {
+	*Program
+	gradient map[*Tensor]*Tensor // the sum so far
+	needed   map[*Tensor]bool
+}
+
+// accumulate adds to t's gradient. Kernels that take a base skip it, and add as they write.
+func (b *backward) accumulate(t, share *Tensor) {
+	if !b.needed[t] {
+		return
+	}
+	if sum := b.gradient[t]; sum != nil {
+		share = b.Add(sum, share)
+	}
+	b.gradient[t] = share
+}
+
+func (b *backward) beforeActivation(dy, y *Tensor, activation Activation) *Tensor {
+	if activation == Identity {
+		return dy
+	}
+	dx := like(dy)
+	b.emit("activation_grad", list(dx), list(dy, y), y.Rows, y.Width, int(activation))
+	return dx
+}
+
+// rules gives, for each op, the ops that carry dy, the gradient of its first
+// output, back to its inputs.
+var rules = map[string]func(b *backward, o *op, dy *Tensor){
+	"segment_sum": func(b *backward, o *op, dy *Tensor) {
+		x := o.inputs[0]
+		b.gradient[x] = b.gatherOnto(b.gradient[x], dy, o.detail.(Relation).Reversed())
+	},
+
+	"segment_max": func(b *backward, o *op, dy *Tensor) {
+		x, dx := o.inputs[0], like(o.inputs[0])
+		b.emit("segment_max_grad", list(dx), list(dy, o.outputs[1], o.inputs[1], b.gradient[x]), o.scalars...)
+		b.gradient[x] = dx
+	},
+
+	"linear": func(b *backward, o *op, dy *Tensor) {
+		x, w, a := o.inputs[0], o.inputs[1], o.detail.(Affine)
+		dy = b.beforeActivation(dy, o.outputs[0], a.Activation)
+		b.accumulate(a.Add, dy)
+		if b.needed[w] || b.needed[a.Bias] {
+			outputs := list(like(w), like(a.Bias), nil)
+			if a.Bias != nil {
+				outputs[2] = scratch(w.Width)
+			}
+			b.emit("linear_grad", outputs, list(x, dy, a.BiasScale, b.gradient[w], b.gradient[a.Bias]),
+				append([]any{x.Width, w.Width}, a.groupSlots()...)...)
+			b.gradient[w], b.gradient[a.Bias] = outputs[0], outputs[1]
+		}
+		if b.needed[x] {
+			b.gradient[x] = b.product(dy, w, x.Width, true, Affine{Add: b.gradient[x], GroupEnds: a.GroupEnds})
+		}
+	},
+
+	"batch_norm": func(b *backward, o *op, dy *Tensor) {
+		require(o.detail.(bool), "BatchNorm has a gradient only in training")
+		x, gain, shift := o.inputs[0], o.inputs[1], o.inputs[2]
+		dx, dgain, dshift := like(x), like(gain), like(shift)
+		b.emit("batch_norm_grad", list(dx, dgain, dshift, scratch(x.Width)), list(dy, x, gain, o.outputs[1]), x.Rows, x.Width)
+		b.accumulate(x, dx)
+		b.accumulate(gain, dgain)
+		b.accumulate(shift, dshift)
+	},
+
+	"combine": func(b *backward, o *op, dy *Tensor) {
+		c := o.detail.(combination)
+		dy = b.beforeActivation(dy, o.outputs[0], c.activation)
+		if c.factor != 1 {
+			dy = b.Scale(dy, c.factor)
+		}
+		b.accumulate(o.inputs[0], dy)
+		b.accumulate(o.inputs[1], dy)
+	},
+
+	"dropout": func(b *backward, o *op, dy *Tensor) {
+		dx := like(dy)
+		b.emit("dropout", list(dx), list(dy, o.inputs[1]), o.scalars...)
+		b.accumulate(o.inputs[0], dx)
+	},
+
+	"gru": func(b *backward, o *op, dy *Tensor) {
+		shares := list(like(o.inputs[0]), like(o.inputs[1]), like(o.inputs[2]))
+		b.emit("gru_grad", shares, append(list(dy), o.inputs...), o.scalars...)
+		for i, share := range shares {
+			b.accumulate(o.inputs[i], share)
+		}
+	},
+
+	"softmax_loss": func(b *backward, o *op, dy *Tensor) {
+		shares := list(like(o.inputs[0]), like(o.inputs[1]))
+		b.emit("softmax_loss_grad", shares, append(list(dy, o.outputs[1]), o.inputs...), o.scalars...)
+		for i, share := range shares {
+			b.accumulate(o.inputs[i], share)
+		}
+	},
+}

@@ -1,0 +1,202 @@
+package program
+
+// Activation is a function applied to each element. The numbers are the kernels'.
+type Activation int
+
+const (
+	Identity Activation = iota
+	Tanh
+	ELU
+)
+
+// Gather sums, for each row of the relation, its source rows of x.
+func (p *Program) Gather(x *Tensor, r Relation) *Tensor { return p.gatherOnto(nil, x, r) }
+
+func (p *Program) gatherOnto(base, x *Tensor, r Relation) *Tensor {
+	require(x.Rows.matches(r.sources), "Gather: x does not have the relation's source rows")
+	out := matrix(r.rows, x.Width)
+	p.emit("segment_sum", list(out), list(x, r.offsets, r.columns, base), r.rows, x.Width).detail = r
+	return out
+}
+
+// MaxPool takes each column's maximum over each segment. Among equal rows, the
+// first gets the gradient.
+func (p *Program) MaxPool(x *Tensor, s Segments) *Tensor {
+	require(x.Rows.matches(s.members), "MaxPool: x does not have the segments' rows")
+	out := matrix(s.count, x.Width)
+	p.emit("segment_max", list(out, like(out)), list(x, s.offsets), s.count, x.Width)
+	return out
+}
+
+// maxGroups is MAX_GROUPS of the kernels.
+const maxGroups = 8
+
+// Affine holds the optional parts of a Linear op.
+type Affine struct {
+	Bias       *Tensor // one row per group
+	BiasScale  *Tensor // one factor per row of x; it has no gradient
+	Add        *Tensor // added before the activation
+	Activation Activation
+	// GroupEnds cuts x's rows into runs, each with its own weights. The last is x.Rows.
+	GroupEnds []*Dim
+}
+
+// groupSlots spells out the kernels' row_groups.
+func (a Affine) groupSlots() []any {
+	slots := []any{len(a.GroupEnds)}
+	for g := range maxGroups {
+		slots = append(slots, a.GroupEnds[min(g, len(a.GroupEnds)-1)])
+	}
+	return slots
+}
+
+// Linear computes activation(x w + bias + add). w stacks one [x.Width, width]
+// matrix per group.
+func (p *Program) Linear(x, w *Tensor, a Affine) *Tensor {
+	if a.GroupEnds == nil {
+		a.GroupEnds = []*Dim{x.Rows}
+	}
+	groups := len(a.GroupEnds)
+	require(groups <= maxGroups && a.GroupEnds[groups-1] == x.Rows, "Linear: the groups do not cover x")
+	require(w.Rows.matches(Fixed(groups*x.Width)), "Linear: w does not fit x")
+	require(a.Bias == nil || a.Bias.sameShape(matrix(Fixed(groups), w.Width)), "Linear: the bias does not fit w")
+	require(a.BiasScale == nil || a.BiasScale.sameShape(matrix(x.Rows, 1)), "Linear: the bias's scale does not fit x")
+	return p.product(x, w, w.Width, false, a)
+}
+
+func (p *Program) product(x, w *Tensor, width int, transposed bool, a Affine) *Tensor {
+	out := matrix(x.Rows, width)
+	require(a.Add == nil || a.Add.sameShape(out), "Linear: the added tensor does not fit the result")
+	scalars := append([]any{x.Width, width, flag(transposed), int(a.Activation)}, a.groupSlots()...)
+	p.emit("linear", list(out), list(x, w, a.Bias, a.BiasScale, a.Add), scalars...).detail = a
+	return out
+}
+
+func flag(on bool) int {
+	if on {
+		return 1
+	}
+	return 0
+}
+
+// Norm holds the tensors of one batch norm, each one row.
+type Norm struct {
+	Gain, Shift                  *Tensor
+	RunningMean, RunningVariance *Tensor
+}
+
+// The defaults of PyTorch's BatchNorm1d, with which Katana was trained.
+const (
+	normMomentum = 0.1
+	normEpsilon  = 1e-5
+)
+
+// BatchNorm normalises each column of x. In training it uses the batch's
+// statistics and moves the running ones; otherwise it uses the running ones.
+func (p *Program) BatchNorm(x *Tensor, n Norm, training bool) *Tensor {
+	inputs := list(x, n.Gain, n.Shift, n.RunningMean, n.RunningVariance)
+	for _, row := range inputs[1:] {
+		require(row.sameShape(matrix(Fixed(1), x.Width)), "BatchNorm: a parameter does not fit x")
+	}
+	out := like(x)
+	p.emit("batch_norm", list(out, matrix(Fixed(2), x.Width), scratch(x.Width)), inputs,
+		x.Rows, x.Width, flag(training), normMomentum, normEpsilon).detail = training
+	return out
+}
+
+// combination is the detail of a combine op.
+type combination struct {
+	activation Activation
+	factor     float64
+}
+
+// Combine computes activation(factor * (x + y)). y may be nil.
+func (p *Program) Combine(x, y *Tensor, factor float64, activation Activation) *Tensor {
+	require(y == nil || x.sameShape(y), "Combine: the shapes differ")
+	out := like(x)
+	p.emit("combine", list(out), list(x, y), x.Rows, x.Width, int(activation), factor).detail = combination{activation, factor}
+	return out
+}
+
+// Add computes x + y.
+func (p *Program) Add(x, y *Tensor) *Tensor { return p.Combine(x, y, 1, Identity) }
+
+// Scale computes factor * x.
+func (p *Program) Scale(x *Tensor, factor float64) *Tensor { return p.Combine(x, nil, factor, Identity) }
+
+// Dropout zeroes a share of x and scales up the rest. Which elements go depends
+// on the row's key, the column and the salt alone, not on the row's place in the batch.
+func (p *Program) Dropout(x, keys *Tensor, salt int, rate float64) *Tensor {
+	require(keys.sameShape(matrix(x.Rows, 1)) && rate >= 0 && rate < 1, "Dropout: bad keys or rate")
+	out := like(x)
+	p.emit("dropout", list(out), list(x, keys), x.Rows, x.Width, salt, rate)
+	return out
+}
+
+// GRU gates a state, given the projections of an input and of that state, each
+// three times as wide. Rows whose mask is 0 keep their state; mask may be nil.
+func (p *Program) GRU(fromInput, fromState, state, mask *Tensor) *Tensor {
+	wide := matrix(state.Rows, 3*state.Width)
+	require(fromInput.sameShape(wide) && fromState.sameShape(wide), "GRU: a projection does not fit the state")
+	require(mask == nil || mask.sameShape(matrix(state.Rows, 1)), "GRU: the mask does not fit the state")
+	out := like(state)
+	p.emit("gru", list(out), list(fromInput, fromState, state, mask), state.Rows, state.Width)
+	return out
+}
+
+// Scores are the choices of one softmax per row: first the row's Dense scores,
+// then its segment of the Ragged ones, which are one wide. Either may be nil.
+type Scores struct {
+	Dense, Ragged *Tensor
+	Segments      Segments
+}
+
+// SoftmaxLoss returns each row's cross-entropy, 0 where its target is -1, and
+// the logarithm of its softmax's denominator, which has no gradient.
+func (p *Program) SoftmaxLoss(s Scores, target *Tensor) (loss, logSum *Tensor) {
+	classes := 0
+	if s.Dense != nil {
+		require(s.Dense.Rows.matches(target.Rows), "SoftmaxLoss: the scores do not fit the targets")
+		classes = s.Dense.Width
+	}
+	if s.Ragged != nil {
+		require(s.Segments.count.matches(target.Rows) && s.Ragged.sameShape(matrix(s.Segments.members, 1)),
+			"SoftmaxLoss: the segments do not fit the scores")
+	}
+	loss, logSum = matrix(target.Rows, 1), matrix(target.Rows, 1)
+	p.emit("softmax_loss", list(loss, logSum), list(s.Dense, s.Ragged, s.Segments.offsets, target), target.Rows, classes)
+	return loss, logSum
+}
+
+// Length computes the Euclidean norm of all of x, which has fixed rows. It has no gradient.
+func (p *Program) Length(x *Tensor) *Tensor {
+	require(x.Rows.fixed, "Length: x has variable rows")
+	out := matrix(Fixed(1), 1)
+	p.emit("norm", list(out, scratch(1)), list(x), x.Rows.rows*x.Width)
+	return out
+}
+
+// AdamSettings are the inputs of one optimiser step, in the kernels' order.
+type AdamSettings [9]float32
+
+// The positions in AdamSettings.
+const (
+	Rate = iota
+	Beta1
+	Beta2
+	Epsilon
+	Correction1 // 1 / (1 - beta1^step)
+	Correction2
+	Clip // the largest gradient norm; 0 for none
+	CoupledDecay
+	DecoupledDecay
+)
+
+// Adam updates weights and both moments in place. It clips by the gradient's
+// length, and changes nothing when that is not finite. Only the first `decayed`
+// weights decay.
+func (p *Program) Adam(weights, mean, square, gradient, length, settings *Tensor, decayed int) {
+	require(weights.Rows.fixed && weights.sameShape(mean) && weights.sameShape(square) && weights.sameShape(gradient),
+		"Adam: the shapes differ")
+	p.emit("adam", nil, list(weights, mean, square, gradient, length, settings), weights.Rows.rows*weights.Width, decayed)
+}

@@ -1,0 +1,187 @@
+// Package program describes a computation as a list of coarse ops, appends its
+// backward pass, and runs it on a device with planned memory.
+//
+//	p := program.New()
+//	x := p.Input(program.Variable(), 128)
+//	y := p.Linear(x, weights, program.Affine{Activation: program.Tanh})
+//	p.Keep(y)
+//	run := p.Compile(device)
+//	program.Feed(x, values)
+//	err := run.Run()
+//
+// A tensor is a packed matrix of 4-byte elements. Its width is fixed, and its
+// rows may change from run to run. A mistake in building a program is a bug in
+// the model, and panics.
+package program
+
+import (
+	"fmt"
+	"unsafe"
+
+	"github.com/tanto-repair/tanto/data"
+)
+
+// Dim is a number of rows, shared by the tensors that must agree on it.
+type Dim struct {
+	rows  int
+	fixed bool
+}
+
+// Fixed returns a number of rows that never changes.
+func Fixed(rows int) *Dim { return &Dim{rows, true} }
+
+// Variable returns a number of rows that follows the inputs.
+func Variable() *Dim { return &Dim{} }
+
+// Set changes the number of rows for the next run.
+func (d *Dim) Set(rows int) {
+	if d.fixed && rows != d.rows {
+		panic(fmt.Sprintf("program: %d rows where the model has %d", rows, d.rows))
+	}
+	d.rows = rows
+}
+
+func (d *Dim) matches(other *Dim) bool {
+	return d == other || d.fixed && other.fixed && d.rows == other.rows
+}
+
+// Tensor is a matrix that a program reads or computes.
+type Tensor struct {
+	Rows  *Dim
+	Width int
+
+	input   bool
+	fed     []byte // an input's value for the next run
+	kept    bool   // readable after a run
+	outside *Place // set when the tensor lives in a Buffer
+}
+
+func (t *Tensor) bytes() int { return 4 * t.Rows.rows * t.Width }
+
+func (t *Tensor) sameShape(other *Tensor) bool {
+	return t.Width == other.Width && t.Rows.matches(other.Rows)
+}
+
+// Bytes views 4-byte elements as bytes.
+func Bytes[T float32 | int32 | uint32](values []T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), 4*len(values))
+}
+
+// Feed gives an input its value, and so its rows. The values must stay
+// unchanged until the next Run returns.
+func Feed[T float32 | int32 | uint32](input *Tensor, values []T) {
+	input.Rows.Set(len(values) / input.Width)
+	input.fed = Bytes(values)
+}
+
+// op is one kernel call. Its slots are the outputs, the inputs, then the scalars.
+type op struct {
+	kernel  string
+	outputs []*Tensor
+	inputs  []*Tensor // nil for an absent one
+	scalars []any     // *Dim, int or float64
+	// detail holds what the op's gradient rule needs beyond its tensors.
+	detail any
+}
+
+// Program is a list of ops under construction.
+type Program struct {
+	ops    []*op
+	inputs []*Tensor
+}
+
+// New returns an empty program.
+func New() *Program { return &Program{} }
+
+// Input declares a tensor that is fed before each run.
+func (p *Program) Input(rows *Dim, width int) *Tensor {
+	t := &Tensor{Rows: rows, Width: width, input: true}
+	p.inputs = append(p.inputs, t)
+	return t
+}
+
+// At declares a tensor that lives in a buffer and outlasts the run, such as a weight.
+func (p *Program) At(place Place, rows, width int) *Tensor {
+	return &Tensor{Rows: Fixed(rows), Width: width, outside: &place}
+}
+
+// Keep makes tensors readable after a run; the memory of all others is reused.
+func (p *Program) Keep(tensors ...*Tensor) {
+	for _, t := range tensors {
+		t.kept = true
+	}
+}
+
+// Store makes a computed tensor land in a buffer.
+func (p *Program) Store(t *Tensor, place Place) {
+	if t.input || t.outside != nil {
+		t = p.Scale(t, 1)
+	}
+	t.outside = &place
+}
+
+func (p *Program) emit(kernel string, outputs, inputs []*Tensor, scalars ...any) *op {
+	o := &op{kernel: kernel, outputs: outputs, inputs: inputs, scalars: scalars}
+	p.ops = append(p.ops, o)
+	return o
+}
+
+func list(tensors ...*Tensor) []*Tensor { return tensors }
+
+func matrix(rows *Dim, width int) *Tensor { return &Tensor{Rows: rows, Width: width} }
+
+// like returns a new tensor of t's shape, or nil for nil.
+func like(t *Tensor) *Tensor {
+	if t == nil {
+		return nil
+	}
+	return matrix(t.Rows, t.Width)
+}
+
+// scratchRows is SCRATCH_ROWS of the kernels.
+const scratchRows = 512
+
+func scratch(width int) *Tensor { return matrix(Fixed(scratchRows), width) }
+
+func require(holds bool, what string) {
+	if !holds {
+		panic("program: " + what)
+	}
+}
+
+// Relation is an input that says which rows of one tensor sum into each row of another.
+type Relation struct {
+	rows, sources                           *Dim
+	offsets, columns, backOffsets, backRows *Tensor
+}
+
+// Relation declares a relation from tensors of `sources` rows to tensors of `rows` rows.
+func (p *Program) Relation(rows, sources *Dim) Relation {
+	links := Variable()
+	return Relation{rows, sources, p.Input(Variable(), 1), p.Input(links, 1), p.Input(Variable(), 1), p.Input(links, 1)}
+}
+
+// Reversed runs from the rows back to the sources.
+func (r Relation) Reversed() Relation {
+	return Relation{r.sources, r.rows, r.backOffsets, r.backRows, r.offsets, r.columns}
+}
+
+// Segments cuts the links into one run per row. It suits a relation whose row r
+// has exactly the next few sources, such as a graph and its nodes.
+func (r Relation) Segments() Segments { return Segments{r.rows, r.sources, r.offsets} }
+
+// Feed gives the relation its links for the next run.
+func (r Relation) Feed(links *data.Links) {
+	r.rows.Set(len(links.Offsets) - 1)
+	r.sources.Set(len(links.BackOffsets) - 1)
+	Feed(r.offsets, links.Offsets)
+	Feed(r.columns, links.Sources)
+	Feed(r.backOffsets, links.BackOffsets)
+	Feed(r.backRows, links.Rows)
+}
+
+// Segments cuts all rows of a tensor into consecutive runs.
+type Segments struct {
+	count, members *Dim
+	offsets        *Tensor
+}

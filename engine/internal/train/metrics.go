@@ -1,0 +1,78 @@
+package train
+
+import (
+	"encoding/json"
+	"errors"
+	"os"
+	"time"
+)
+
+// logEvery is the number of steps between lines of metrics.jsonl.
+const logEvery = 10
+
+type metricsLine struct {
+	Step            int      `json:"step"`
+	Loss            float64  `json:"loss"` // the mean of the steps since the line before
+	Ranks           int      `json:"ranks"`
+	Epoch           int      `json:"epoch"`
+	Rate            float64  `json:"lr"`
+	GradientNorm    float64  `json:"gradient_norm"`
+	GraphsPerSecond float64  `json:"graphs_per_second"`
+	NodesPerSecond  float64  `json:"nodes_per_second"`
+	ValidLoss       *float64 `json:"valid_loss,omitempty"`
+}
+
+// logPosition is the log's length, and the steps that its next line will cover.
+type logPosition struct {
+	Bytes   int64   `json:"bytes"`
+	Steps   int     `json:"steps"`
+	LossSum float64 `json:"loss_sum"`
+}
+
+type metricsLog struct {
+	file *os.File
+	logPosition
+	graphs, nodes int
+	busy          time.Duration
+}
+
+// openMetrics drops the lines of steps that came after the checkpoint, as they will be taken again.
+func openMetrics(path string, at logPosition) (*metricsLog, error) {
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o666)
+	if err != nil {
+		return nil, err
+	}
+	info, err := file.Stat()
+	if err == nil {
+		at.Bytes = min(at.Bytes, info.Size())
+		err = file.Truncate(at.Bytes)
+	}
+	if err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return &metricsLog{file: file, logPosition: at}, nil
+}
+
+// add counts a step, and writes a line if one is due.
+func (m *metricsLog) add(step Step, took time.Duration, validLoss *float64) error {
+	m.Steps++
+	m.LossSum += step.Loss
+	m.graphs += step.Graphs
+	m.nodes += step.Nodes
+	m.busy += took
+	if step.Number != 1 && step.Number != step.Total && step.Number%logEvery != 0 && validLoss == nil {
+		return nil
+	}
+	seconds := max(m.busy, time.Nanosecond).Seconds()
+	line, err := json.Marshal(metricsLine{
+		Step: step.Number, Loss: m.LossSum / float64(m.Steps), Ranks: 1, Epoch: step.Epoch,
+		Rate: step.Rate, GradientNorm: step.GradientNorm, ValidLoss: validLoss,
+		GraphsPerSecond: float64(m.graphs) / seconds, NodesPerSecond: float64(m.nodes) / seconds,
+	})
+	if err != nil {
+		return err
+	}
+	written, err := m.file.Write(append(line, '\n'))
+	*m = metricsLog{file: m.file, logPosition: logPosition{Bytes: m.Bytes + int64(written)}}
+	return err
+}

@@ -1,0 +1,133 @@
+package train
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/tanto-repair/tanto/engine/internal/katana"
+)
+
+// Options decide what a run computes. Their JSON names are the flags of `tanto train`.
+type Options struct {
+	Model   string  `json:"model"`
+	Width   int     `json:"width"`
+	Layers  int     `json:"layers"`
+	Values  int     `json:"values"` // the size of the value vocabulary
+	Dropout float64 `json:"dropout"`
+
+	Batch      int    `json:"batch"`
+	NodeBudget int    `json:"node-budget"` // 0 follows the batch size
+	Balance    bool   `json:"balance"`
+	Seed       uint64 `json:"seed"`
+
+	Optimizer   string  `json:"optimizer"` // "adam" or "adamw"
+	Rate        float64 `json:"lr"`
+	Schedule    string  `json:"schedule"` // "constant", "linear" or "cosine"
+	Warmup      int     `json:"warmup"`   // steps
+	Clip        float64 `json:"clip"`
+	WeightDecay float64 `json:"weight-decay"`
+
+	// The run ends at whichever comes first; 0 is no limit.
+	Steps  int `json:"steps"`
+	Epochs int `json:"epochs"`
+}
+
+// DefaultOptions are the paper's settings, for ten epochs.
+func DefaultOptions() Options {
+	return Options{
+		Model: katana.Name, Width: 128, Layers: 4, Values: 5000, Dropout: 0.1,
+		Batch: 10, Seed: 1,
+		Optimizer: "adam", Rate: 0.001, Schedule: "constant", Clip: 5,
+		Epochs: 10,
+	}
+}
+
+// Kernels index rows in 32 bits, and a batch has several links per node.
+const (
+	maxNodeBudget = 1 << 24
+	maxBatch      = 1 << 20
+	maxEpochs     = 100_000
+)
+
+// Check names the first option that is out of range.
+func (o Options) Check() error {
+	within := func(x, low, high float64) bool { return x >= low && x <= high }
+	for _, rule := range []struct {
+		holds bool
+		flag  string
+		value any
+		want  string
+	}{
+		{o.Model == katana.Name, "model", o.Model, katana.Name + ", the only model so far"},
+		{o.Values >= 0, "values", o.Values, "0 or more"},
+		{o.Dropout >= 0 && o.Dropout < 1, "dropout", o.Dropout, "at least 0 and under 1"},
+		{o.Batch >= 1 && o.Batch <= maxBatch, "batch", o.Batch, fmt.Sprint("1 to ", maxBatch)},
+		{o.NodeBudget >= 0 && o.NodeBudget <= maxNodeBudget, "node-budget", o.NodeBudget, fmt.Sprint("0 to ", maxNodeBudget)},
+		{o.Optimizer == "adam" || o.Optimizer == "adamw", "optimizer", o.Optimizer, "adam or adamw"},
+		{o.Rate > 0 && o.Rate <= math.MaxFloat32, "lr", o.Rate, "a positive number"},
+		{schedules[o.Schedule] != nil, "schedule", o.Schedule, "constant, linear or cosine"},
+		{o.Warmup >= 0, "warmup", o.Warmup, "0 or more"},
+		{within(o.Clip, 0, math.MaxFloat32), "clip", o.Clip, "0 or more"},
+		{within(o.WeightDecay, 0, math.MaxFloat32), "weight-decay", o.WeightDecay, "0 or more"},
+		{o.Epochs >= 0 && o.Epochs <= maxEpochs, "epochs", o.Epochs, fmt.Sprint("1 to ", maxEpochs)},
+		{o.Steps > 0 || o.Steps == 0 && o.Epochs > 0, "steps or --epochs", min(o.Steps, o.Epochs), "1 or more"},
+	} {
+		if !rule.holds {
+			return fmt.Errorf("--%s is %v; it must be %s", rule.flag, rule.value, rule.want)
+		}
+	}
+	return o.config().Check()
+}
+
+func (o Options) config() katana.Config { return katana.Config{Width: o.Width, Layers: o.Layers} }
+
+// nodeBudget leaves room for a batch of large graphs, so that by default few batches close early.
+func (o Options) nodeBudget() int {
+	if o.NodeBudget > 0 {
+		return o.NodeBudget
+	}
+	return min(max(20_000, 400*o.Batch), maxNodeBudget)
+}
+
+// schedules scale the rate by the share of the run that is done.
+var schedules = map[string]func(done float64) float64{
+	"constant": func(float64) float64 { return 1 },
+	"linear":   func(done float64) float64 { return 1 - done },
+	"cosine":   func(done float64) float64 { return (1 + math.Cos(math.Pi*done)) / 2 },
+}
+
+// rateAt gives the learning rate of a step, counted from 1.
+func (o Options) rateAt(step, steps int) float64 {
+	if step <= o.Warmup {
+		return o.Rate * float64(step) / float64(o.Warmup)
+	}
+	return o.Rate * schedules[o.Schedule](float64(step-o.Warmup-1)/float64(steps-o.Warmup))
+}
+
+// differences lists, as flags, what o changes of a recorded run, apart from its length.
+func (o Options) differences(recorded Options) string {
+	o.Steps, o.Epochs = recorded.Steps, recorded.Epochs
+	now, then := o.byFlag(), recorded.byFlag()
+	var changes []string
+	for _, flag := range slices.Sorted(maps.Keys(now)) {
+		if string(now[flag]) != string(then[flag]) {
+			changes = append(changes, fmt.Sprintf("--%s %s (not %s)", flag, then[flag], now[flag]))
+		}
+	}
+	return strings.Join(changes, ", ")
+}
+
+func (o Options) byFlag() (values map[string]json.RawMessage) {
+	text, err := json.Marshal(o)
+	if err == nil {
+		err = json.Unmarshal(text, &values)
+	}
+	if err != nil {
+		panic(err) // checked options are finite, so they always marshal
+	}
+	return values
+}

@@ -1,0 +1,168 @@
+// The kernels that every device offers, and their arguments in slot order.
+//
+// Each field fills one 8-byte slot. Matrices are packed row by row, and indices
+// are 32-bit. A field marked "optional" may be null. `base` is added to the
+// result, which lets a gradient accumulate without a pass of its own. No output
+// overlaps an input, except where a kernel says that it updates in place.
+#pragma once
+#include <stdint.h>
+
+enum { ACTIVATION_NONE, ACTIVATION_TANH, ACTIVATION_ELU };
+
+// `scratch` has SCRATCH_ROWS rows of the kernel's width, for partial sums.
+enum { MAX_GROUPS = 8, SCRATCH_ROWS = 512, MAX_SLOTS = 24 };
+
+// Consecutive runs of rows, each with weights of its own.
+typedef struct {
+  int64_t count, ends[MAX_GROUPS];
+} row_groups;
+
+// out[r] = base[r] + the sum of x[columns[i]] for i in [offsets[r], offsets[r+1]).
+typedef struct {
+  float *out;
+  const float *x;
+  const int32_t *offsets, *columns;
+  const float *base;  // optional
+  int64_t rows, width;
+} segment_sum_args;
+
+// out[s] = the column maxima of rows [offsets[s], offsets[s+1]) of x, and winner[s]
+// the first row that has each. An empty segment gives 0 and -1.
+typedef struct {
+  float *out;
+  int32_t *winner;
+  const float *x;
+  const int32_t *offsets;
+  int64_t segments, width;
+} segment_max_args;
+
+typedef struct {
+  float *dx;
+  const float *dy;
+  const int32_t *winner, *offsets;
+  const float *base;  // optional
+  int64_t segments, width;
+} segment_max_grad_args;
+
+// out = activation(x W[g] + scale * bias[g] + base) for the rows of each group g.
+// W[g] is [depth, width], or [width, depth] when transposed.
+typedef struct {
+  float *out;
+  const float *x, *w;
+  const float *bias, *scale, *base;  // optional; scale has one value per row
+  int64_t depth, width, transposed, activation;
+  row_groups groups;
+} linear_args;
+
+// dw[g] = dw_base[g] + x' dy and dbias[g] = dbias_base[g] + scale' dy over the rows of group g.
+typedef struct {
+  float *dw;
+  float *dbias, *scratch;  // optional, together
+  const float *x, *dy;
+  const float *scale, *dw_base, *dbias_base;  // optional
+  int64_t depth, width;
+  row_groups groups;
+} linear_grad_args;
+
+// Normalises each column. In training it uses the batch's statistics and moves the
+// running ones in place. `saved` gets two rows: the mean and 1 / standard deviation.
+typedef struct {
+  float *out, *saved, *scratch;
+  const float *x, *gain, *shift;
+  float *running_mean, *running_variance;
+  int64_t rows, width, training;
+  double momentum, epsilon;
+} batch_norm_args;
+
+typedef struct {
+  float *dx, *dgain, *dshift, *scratch;
+  const float *dy, *x, *gain, *saved;
+  int64_t rows, width;
+} batch_norm_grad_args;
+
+// out = activation(factor * (x + y)).
+typedef struct {
+  float *out;
+  const float *x;
+  const float *y;  // optional
+  int64_t rows, width, activation;
+  double factor;
+} combine_args;
+
+// dx = dy * the activation's slope where it gave y.
+typedef struct {
+  float *dx;
+  const float *dy, *y;
+  int64_t rows, width, activation;
+} activation_grad_args;
+
+// Zeroes the elements where mix(mix(keys[row] ^ salt) + column * 0x9e3779b9) is under
+// rate * 2^32, and scales the rest by 1 / (1 - rate). It is its own gradient.
+typedef struct {
+  float *out;
+  const float *x;
+  const uint32_t *keys;
+  int64_t rows, width, salt;
+  double rate;
+} dropout_args;
+
+// The gates of a GRU. Both projections are [rows, 3 * width]: reset, update, candidate.
+// A row whose mask is 0 keeps its state.
+typedef struct {
+  float *out;
+  const float *from_input, *from_state, *state;
+  const float *mask;  // optional
+  int64_t rows, width;
+} gru_args;
+
+typedef struct {
+  float *dfrom_input, *dfrom_state, *dstate;
+  const float *dy, *from_input, *from_state, *state;
+  const float *mask;  // optional
+  int64_t rows, width;
+} gru_grad_args;
+
+// One softmax per row, over its `classes` dense scores followed by its segment of the
+// ragged scores. loss = log_sum - the target's score, or 0 where the target is -1.
+// A row without scores has log_sum 0.
+typedef struct {
+  float *loss, *log_sum;
+  const float *dense, *ragged;  // either is optional
+  const int32_t *offsets, *target;
+  int64_t rows, classes;
+} softmax_loss_args;
+
+typedef struct {
+  float *ddense, *dragged;
+  const float *dloss, *log_sum, *dense, *ragged;
+  const int32_t *offsets, *target;
+  int64_t rows, classes;
+} softmax_loss_grad_args;
+
+// out[0] = the Euclidean norm of x. Scratch has width 1.
+typedef struct {
+  float *out, *scratch;
+  const float *x;
+  int64_t count;
+} norm_args;
+
+// What changes from step to step lives in device memory.
+typedef struct {
+  float rate, beta1, beta2, epsilon;
+  float correction1, correction2;  // 1 / (1 - beta^step)
+  float clip;                      // largest gradient norm; 0 for none
+  float coupled_decay, decoupled_decay;
+} adam_settings;
+
+// Updates weights and both moments in place, unless the norm is not finite.
+// Only the first `decayed` weights decay.
+typedef struct {
+  float *weights, *mean, *square;
+  const float *gradient, *norm;
+  const adam_settings *settings;
+  int64_t count, decayed;
+} adam_args;
+
+#define EACH_KERNEL(X) \
+  X(segment_sum) X(segment_max) X(segment_max_grad) X(linear) X(linear_grad) X(batch_norm) X(batch_norm_grad) \
+  X(combine) X(activation_grad) X(dropout) X(gru) X(gru_grad) X(softmax_loss) X(softmax_loss_grad) X(norm) X(adam)

@@ -1,0 +1,130 @@
+// Package cpu runs the kernels as threaded C, written once over vectors and
+// compiled once per instruction set.
+package cpu
+
+/*
+#cgo CFLAGS: -O3 -Wall -Wextra -Wno-unused-parameter
+#cgo widelanes CFLAGS: -DWIDE_LANES -Wno-psabi
+#cgo LDFLAGS: -lm -lpthread
+#include <stdlib.h>
+#include "dispatch.h"
+*/
+import "C"
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unsafe"
+
+	"github.com/tanto-repair/tanto/kernels/internal/call"
+)
+
+const maxThreads = 1024
+
+// Device is the processor, with one instruction set and a pool of threads.
+type Device struct {
+	path  C.cpu_path
+	pool  *C.pool
+	calls []C.cpu_call
+}
+
+type kernel struct{ id, slots int }
+
+var kernels = func() map[string]kernel {
+	byName := map[string]kernel{}
+	for id := range int(C.KERNEL_COUNT) {
+		described := C.cpu_describe(C.int(id))
+		byName[C.GoString(described.name)] = kernel{id, int(described.slots)}
+	}
+	return byName
+}()
+
+func paths() []C.cpu_path {
+	var all [C.MAX_PATHS]C.cpu_path
+	return all[:C.cpu_paths(&all[0])]
+}
+
+// Paths names the instruction sets that this processor can run, fastest first.
+func Paths() []string {
+	var names []string
+	for _, path := range paths() {
+		names = append(names, C.GoString(path.name))
+	}
+	return names
+}
+
+// Open starts the threads. An empty path means the fastest.
+func Open(path string, threads int) (*Device, error) {
+	index := 0
+	if path != "" {
+		if index = slices.Index(Paths(), path); index < 0 {
+			return nil, fmt.Errorf("this processor has no kernel path %q; it can run %s", path, strings.Join(Paths(), ", "))
+		}
+	}
+	if threads < 1 || threads > maxThreads {
+		return nil, fmt.Errorf("cannot use %d threads; the limit is 1 to %d", threads, maxThreads)
+	}
+	pool := C.pool_open(C.int(threads))
+	if pool == nil {
+		return nil, fmt.Errorf("the system refused to start %d threads", threads)
+	}
+	return &Device{path: paths()[index], pool: pool}, nil
+}
+
+func (d *Device) Name() string {
+	threads := fmt.Sprintf("%d threads", C.pool_threads(d.pool))
+	if C.pool_threads(d.pool) == 1 {
+		threads = "1 thread"
+	}
+	return C.GoString(d.path.name) + ", " + threads
+}
+
+func (d *Device) Alloc(bytes int) (uint64, error) {
+	var memory unsafe.Pointer
+	if C.posix_memalign(&memory, 256, C.size_t(max(bytes, 1))) != 0 {
+		return 0, fmt.Errorf("allocate %d MB: out of memory", bytes>>20)
+	}
+	return uint64(uintptr(memory)), nil
+}
+
+// pointer is sound because addresses come from C's heap, which never moves.
+func pointer(address uint64) unsafe.Pointer { return unsafe.Add(nil, address) }
+
+func (d *Device) Free(address uint64) error {
+	C.free(pointer(address))
+	return nil
+}
+
+func (d *Device) Upload(address uint64, from []byte) error {
+	copy(unsafe.Slice((*byte)(pointer(address)), len(from)), from)
+	return nil
+}
+
+func (d *Device) Download(to []byte, address uint64) error {
+	copy(to, unsafe.Slice((*byte)(pointer(address)), len(to)))
+	return nil
+}
+
+// Run crosses into C once for the whole list.
+func (d *Device) Run(calls []call.Call) error {
+	d.calls = slices.Grow(d.calls[:0], len(calls))[:len(calls)]
+	for i, c := range calls {
+		k, known := kernels[c.Kernel]
+		if !known || len(c.Args) != k.slots {
+			return fmt.Errorf("no kernel %s with %d arguments", c.Kernel, len(c.Args))
+		}
+		d.calls[i].kernel = C.int64_t(k.id)
+		copy((*[C.MAX_SLOTS]uint64)(unsafe.Pointer(&d.calls[i].args))[:], c.Args)
+	}
+	C.cpu_run(d.pool, d.path.run, unsafe.SliceData(d.calls), C.int64_t(len(calls)))
+	return nil
+}
+
+func (d *Device) Close() error {
+	if d.pool != nil {
+		C.pool_close(d.pool)
+		d.pool = nil
+	}
+	return nil
+}

@@ -1,0 +1,33 @@
+#include "dispatch.h"
+
+void run_avx512(pool *, const cpu_call *);
+void run_avx2(pool *, const cpu_call *);
+void run_portable(pool *, const cpu_call *);
+void run_widelanes(pool *, const cpu_call *);
+
+int cpu_paths(cpu_path paths[MAX_PATHS]) {
+  int count = 0;
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq")) {
+    paths[count++] = (cpu_path){"avx512", run_avx512};
+  }
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) paths[count++] = (cpu_path){"avx2", run_avx2};
+#endif
+  paths[count++] = (cpu_path){"portable", run_portable};
+#ifdef WIDE_LANES
+  paths[count++] = (cpu_path){"avx512-emulated", run_widelanes};
+#endif
+  return count;
+}
+
+cpu_kernel cpu_describe(int kernel) {
+#define DESCRIBE(name) {#name, sizeof(name##_args) / sizeof(uint64_t)},
+  static const cpu_kernel kernels[] = {EACH_KERNEL(DESCRIBE)};
+  return kernels[kernel];
+}
+
+void cpu_run(pool *p, path_fn run, const cpu_call *calls, int64_t count) {
+  unsigned mode = flush_denormals();
+  for (int64_t i = 0; i < count; i++) run(p, &calls[i]);
+  restore_denormals(mode);
+}

@@ -1,0 +1,42 @@
+// One build of every kernel. The including file sets:
+//
+//   PATH        the name of the entry point
+//   LANES       floats in a vector
+//   TILE_ROWS   rows of a product's register tile, which is two vectors wide
+//   TARGET      the instruction sets to compile for, if any
+//   FMA, SQRT   their instructions, if any
+#include <math.h>
+#include <stddef.h>
+#include <string.h>
+
+#include "dispatch.h"
+
+#define PRAGMA_TEXT(text) _Pragma(#text)
+#define PRAGMA(text) PRAGMA_TEXT(text)
+#if defined(TARGET) && defined(__clang__)
+PRAGMA(clang attribute push(__attribute__((target(TARGET))), apply_to = function))
+#elif defined(TARGET)
+PRAGMA(GCC target(TARGET))
+#endif
+
+#include "simd.h"
+#include "ranges.h"
+#include "pointwise.h"
+#include "linear.h"
+#include "segments.h"
+#include "batch_norm.h"
+#include "gru.h"
+#include "softmax.h"
+#include "optimizer.h"
+
+void PATH(pool *p, const cpu_call *call) {
+#define CASE(name) \
+  case KERNEL_##name: \
+    name(p, &call->args.name); \
+    break;
+  switch (call->kernel) { EACH_KERNEL(CASE) }
+}
+
+#if defined(TARGET) && defined(__clang__)
+#pragma clang attribute pop
+#endif

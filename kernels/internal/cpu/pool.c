@@ -1,0 +1,129 @@
+#include "pool.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#ifdef __x86_64__
+#include <xmmintrin.h>
+unsigned flush_denormals(void) {
+  unsigned mode = _mm_getcsr();
+  _mm_setcsr(mode | 0x8040);
+  return mode;
+}
+void restore_denormals(unsigned mode) { _mm_setcsr(mode); }
+static void pause_briefly(void) { _mm_pause(); }
+#else
+unsigned flush_denormals(void) { return 0; }
+void restore_denormals(unsigned mode) { (void)mode; }
+static void pause_briefly(void) { __asm__ volatile("" ::: "memory"); }
+#endif
+
+// Kernels follow each other within microseconds, so an idle worker spins, then yields
+// its core to whoever needs it, and only then sleeps.
+enum { SPINS = 200, YIELDS = 400 };
+
+struct pool {
+  task_fn run;
+  const void *context;
+  int64_t count;
+  atomic_llong unclaimed, unfinished;
+  atomic_int sleepers, closing;
+  pthread_mutex_t lock;
+  pthread_cond_t wake;
+  int workers;
+  pthread_t worker[];
+};
+
+// The job is read only after a claim: it cannot change while one of its tasks is open.
+static int run_one(pool *p) {
+  long long left = atomic_load(&p->unclaimed);
+  while (left > 0) {
+    if (atomic_compare_exchange_weak(&p->unclaimed, &left, left - 1)) {
+      p->run(p->context, p->count - left);
+      atomic_fetch_sub(&p->unfinished, 1);
+      return 1;
+    }
+  }
+  return 0;
+}
+
+static void back_off(int idle) {
+  if (idle < SPINS) {
+    pause_briefly();
+  } else {
+    sched_yield();
+  }
+}
+
+static void sleep_until_work(pool *p) {
+  pthread_mutex_lock(&p->lock);
+  atomic_fetch_add(&p->sleepers, 1);
+  if (atomic_load(&p->unclaimed) == 0 && !atomic_load(&p->closing)) pthread_cond_wait(&p->wake, &p->lock);
+  atomic_fetch_sub(&p->sleepers, 1);
+  pthread_mutex_unlock(&p->lock);
+}
+
+static void wake_all(pool *p) {
+  pthread_mutex_lock(&p->lock);
+  pthread_cond_broadcast(&p->wake);
+  pthread_mutex_unlock(&p->lock);
+}
+
+static void *work(void *argument) {
+  pool *p = argument;
+  flush_denormals();
+  for (int idle = 0; !atomic_load(&p->closing);) {
+    if (run_one(p)) {
+      idle = 0;
+    } else if (idle < SPINS + YIELDS) {
+      back_off(idle++);
+    } else {
+      sleep_until_work(p);
+      idle = 0;
+    }
+  }
+  return NULL;
+}
+
+pool *pool_open(int threads) {
+  pool *p = calloc(1, sizeof(pool) + threads * sizeof(pthread_t));
+  if (!p) return NULL;
+  pthread_mutex_init(&p->lock, NULL);
+  pthread_cond_init(&p->wake, NULL);
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, 1 << 20);  // products pack their panels on the stack
+  while (p->workers < threads - 1 && !pthread_create(&p->worker[p->workers], &attributes, work, p)) p->workers++;
+  pthread_attr_destroy(&attributes);
+  if (p->workers == threads - 1) return p;
+  pool_close(p);
+  return NULL;
+}
+
+void pool_close(pool *p) {
+  atomic_store(&p->closing, 1);
+  wake_all(p);
+  for (int i = 0; i < p->workers; i++) pthread_join(p->worker[i], NULL);
+  pthread_cond_destroy(&p->wake);
+  pthread_mutex_destroy(&p->lock);
+  free(p);
+}
+
+int pool_threads(const pool *p) { return p->workers + 1; }
+
+void pool_run(pool *p, int64_t count, task_fn run, const void *context) {
+  if (count <= 1 || p->workers == 0) {
+    for (int64_t task = 0; task < count; task++) run(context, task);
+    return;
+  }
+  p->run = run;
+  p->context = context;
+  p->count = count;
+  atomic_store(&p->unfinished, count);
+  atomic_store(&p->unclaimed, count);
+  if (atomic_load(&p->sleepers) > 0) wake_all(p);
+  while (run_one(p)) continue;
+  for (int idle = 0; atomic_load(&p->unfinished) > 0; idle += idle < SPINS) back_off(idle);
+}

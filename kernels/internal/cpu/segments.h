@@ -1,0 +1,67 @@
+// Sums and maxima over runs of rows: message passing, embedding and pooling.
+
+// Four vectors at a time, so that an index is read once for several sums.
+enum { STRIP = 4 };
+
+static void segment_sum_range(const void *args, range r) {
+  const segment_sum_args a = *(const segment_sum_args *)args;
+  for (int64_t row = r.first; row < r.last; row++) {
+    const int32_t first = a.offsets[row], last = a.offsets[row + 1];
+    const int64_t at = row * a.width;
+    int64_t column = 0;
+    for (; column + STRIP * LANES <= a.width; column += STRIP * LANES) {
+      vec sum[STRIP];
+      for (int s = 0; s < STRIP; s++) sum[s] = load_optional(a.base, at + column + s * LANES, LANES);
+      for (int32_t i = first; i < last; i++) {
+        const float *x = a.x + a.columns[i] * a.width + column;
+        for (int s = 0; s < STRIP; s++) sum[s] += load(x + s * LANES, LANES);
+      }
+      for (int s = 0; s < STRIP; s++) store(a.out + at + column + s * LANES, sum[s], LANES);
+    }
+    EACH_VECTOR(c, n, column, a.width, {
+      vec sum = load_optional(a.base, at + c, n);
+      for (int32_t i = first; i < last; i++) sum += load(a.x + a.columns[i] * a.width + c, n);
+      store(a.out + at + c, sum, n);
+    });
+  }
+}
+
+static void segment_sum(pool *p, const segment_sum_args *a) {
+  each_range(p, a->rows, rows_per_task(a->width), segment_sum_range, a);
+}
+
+static void segment_max_task(const void *args, int64_t segment) {
+  const segment_max_args a = *(const segment_max_args *)args;
+  const int32_t first = a.offsets[segment], last = a.offsets[segment + 1];
+  float *out = a.out + segment * a.width;
+  int32_t *winner = a.winner + segment * a.width;
+  for (int64_t c = 0; c < a.width; c++) {
+    out[c] = first < last ? a.x[first * a.width + c] : 0;
+    winner[c] = first < last ? first : -1;
+  }
+  for (int32_t row = first + 1; row < last; row++) {
+    EACH_VECTOR(c, n, 0, a.width, {
+      vec x = load(a.x + row * a.width + c, n), best = load(out + c, n);
+      ivec wins = x > best;
+      store(out + c, choose(wins, x, best), n);
+      store(winner + c, choose(wins, (vec)((ivec){0} + row), load(winner + c, n)), n);
+    });
+  }
+}
+
+static void segment_max(pool *p, const segment_max_args *a) { pool_run(p, a->segments, segment_max_task, a); }
+
+static void segment_max_grad_task(const void *args, int64_t segment) {
+  const segment_max_grad_args a = *(const segment_max_grad_args *)args;
+  for (int32_t row = a.offsets[segment]; row < a.offsets[segment + 1]; row++) {
+    EACH_VECTOR(c, n, 0, a.width, {
+      ivec won = (ivec)load(a.winner + segment * a.width + c, n) == row;
+      vec share = choose(won, load(a.dy + segment * a.width + c, n), splat(0));
+      store(a.dx + row * a.width + c, share + load_optional(a.base, row * a.width + c, n), n);
+    });
+  }
+}
+
+static void segment_max_grad(pool *p, const segment_max_grad_args *a) {
+  pool_run(p, a->segments, segment_max_grad_task, a);
+}

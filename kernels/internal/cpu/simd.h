@@ -1,0 +1,119 @@
+// Vectors of LANES floats, and the functions that kernels apply to them.
+
+#define INLINE static inline __attribute__((always_inline))
+
+typedef float vec __attribute__((vector_size(4 * LANES)));
+typedef int32_t ivec __attribute__((vector_size(4 * LANES)));
+typedef uint32_t uvec __attribute__((vector_size(4 * LANES)));
+typedef float unaligned_vec __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
+
+// Runs the body for each vector of [first, last): `i` is its start and `n` its live lanes.
+// The body is compiled twice, so that only the tail pays for partial loads.
+#define EACH_VECTOR(i, n, first, last, ...) \
+  do { \
+    int64_t i = (first), i##_last = (last); \
+    for (; i + LANES <= i##_last; i += LANES) { \
+      const int n = LANES; \
+      __VA_ARGS__ \
+    } \
+    if (i < i##_last) { \
+      const int n = i##_last - i; \
+      __VA_ARGS__ \
+    } \
+  } while (0)
+
+INLINE int64_t least(int64_t a, int64_t b) { return a < b ? a : b; }
+INLINE int64_t most(int64_t a, int64_t b) { return a > b ? a : b; }
+INLINE int64_t divide_up(int64_t a, int64_t b) { return (a + b - 1) / b; }
+
+INLINE vec splat(float x) { return x - (vec){0}; }
+
+// Lanes from n on read as zero.
+INLINE vec load(const void *from, int n) {
+  if (n >= LANES) return *(const unaligned_vec *)from;
+  vec v = {0};
+  if (n > 0) memcpy(&v, from, n * sizeof(float));
+  return v;
+}
+
+INLINE vec load_optional(const float *from, int64_t at, int n) { return from ? load(from + at, n) : splat(0); }
+
+INLINE void store(void *to, vec v, int n) {
+  if (n >= LANES) {
+    *(unaligned_vec *)to = v;
+  } else if (n > 0) {
+    vec copy = v;
+    memcpy(to, &copy, n * sizeof(float));
+  }
+}
+
+INLINE ivec lane_numbers(void) {
+  ivec v;
+  for (int i = 0; i < LANES; i++) v[i] = i;
+  return v;
+}
+
+INLINE vec choose(ivec mask, vec yes, vec no) { return (vec)((mask & (ivec)yes) | (~mask & (ivec)no)); }
+
+INLINE float lane_sum(vec v) {
+  float sum = 0;
+  for (int i = 0; i < LANES; i++) sum += v[i];
+  return sum;
+}
+
+INLINE vec multiply_add(vec a, vec b, vec c) {
+#ifdef FMA
+  return FMA(a, b, c);
+#else
+  return a * b + c;
+#endif
+}
+
+INLINE vec square_root(vec v) {
+#ifdef SQRT
+  return SQRT(v);
+#else
+  for (int i = 0; i < LANES; i++) v[i] = sqrtf(v[i]);
+  return v;
+#endif
+}
+
+// Splits e^x into 2^k * (1 + rest), with |x| held to 87 so that 2^k is a normal float.
+// Returning the rest apart keeps e^x - 1 accurate near zero. NaN stays NaN.
+INLINE vec exp_parts(vec x, vec *power) {
+  x = choose(x < -87.0f, splat(-87), choose(x > 87.0f, splat(87), x));
+  const float round_to_integer = 0x1.8p23f;
+  vec shifted = x * 1.44269504f + round_to_integer;
+  vec k = shifted - round_to_integer;
+  *power = (vec)(((uvec)shifted << 23) + 0x3f800000u);
+  vec r = x - k * 0.693359375f + k * 2.12194440e-4f;  // ln 2 in two parts
+  vec series = r * (1.0f / 5040) + 1.0f / 720;
+  series = series * r + 1.0f / 120;
+  series = series * r + 1.0f / 24;
+  series = series * r + 1.0f / 6;
+  series = series * r + 0.5f;
+  return series * (r * r) + r;
+}
+
+INLINE vec exponential(vec x) {
+  vec power, rest = exp_parts(x, &power);
+  return power * rest + power;
+}
+
+INLINE vec exp_minus_one(vec x) {
+  vec power, rest = exp_parts(x, &power);
+  return power * rest + (power - 1.0f);
+}
+
+INLINE vec hyperbolic_tangent(vec x) {
+  vec e = exp_minus_one(x + x);
+  return e / (e + 2.0f);
+}
+
+INLINE vec sigmoid(vec x) { return 1.0f / (1.0f + exponential(-x)); }
+
+INLINE vec activate(vec x, int64_t activation) {
+  if (activation == ACTIVATION_TANH) return hyperbolic_tangent(x);
+  if (activation == ACTIVATION_ELU) return choose(x > 0.0f, x, exp_minus_one(x));
+  return x;
+}

@@ -1,0 +1,81 @@
+// Package kernels runs Tanto's numeric kernels on a CPU or a CUDA GPU.
+//
+// It knows pointers and sizes, and nothing of models. A caller allocates
+// device memory, uploads inputs, runs a list of calls and downloads results.
+// Every device offers the same kernels with the same arguments, which
+// internal/cpu/arguments.h lists. No kernel uses floating-point atomics, so
+// results repeat bit for bit, whatever the number of threads.
+//
+// Kernels trust their arguments: check every index before it gets here.
+package kernels
+
+import (
+	"fmt"
+	"runtime"
+
+	"github.com/tanto-repair/tanto/kernels/internal/call"
+	"github.com/tanto-repair/tanto/kernels/internal/cpu"
+	"github.com/tanto-repair/tanto/kernels/internal/cuda"
+)
+
+// Call names a kernel and gives its arguments in 8-byte slots: addresses
+// (0 for an absent tensor), integers, and the bits of float64 values.
+type Call = call.Call
+
+// Options choose a device. The zero value picks the best one present.
+type Options struct {
+	Device  string // "auto", "cpu" or "cuda"
+	Threads int    // CPU threads; 0 uses every core
+	Path    string // one of CPUPaths; "" is the fastest
+}
+
+// Device is an open CPU or GPU. One goroutine may use it at a time.
+type Device struct {
+	backend
+	Kind   string // "cpu" or "cuda"
+	Name   string // the GPU's model, or the CPU's instruction set and threads
+	Reason string // why this device was chosen
+}
+
+type backend interface {
+	// Alloc returns the address of uninitialised memory, aligned to 256 bytes.
+	Alloc(bytes int) (uint64, error)
+	Free(address uint64) error
+	Upload(address uint64, from []byte) error
+	// Download waits for earlier calls, and reports their failure.
+	Download(to []byte, address uint64) error
+	// Run queues the calls in order. It keeps no reference to them.
+	Run(calls []Call) error
+	Close() error
+}
+
+// CPUPaths lists the instruction sets that this processor can run, fastest first.
+func CPUPaths() []string { return cpu.Paths() }
+
+// Open opens the device that the options ask for. "auto" takes the first GPU
+// and falls back to the CPU, giving the cause in Reason.
+func Open(options Options) (*Device, error) {
+	reason := "the CPU was asked for"
+	switch options.Device {
+	case "cpu":
+	case "", "auto", "cuda":
+		gpu, err := cuda.Open()
+		if err == nil {
+			return &Device{gpu, "cuda", gpu.Name(), "a CUDA GPU is available"}, nil
+		}
+		if options.Device == "cuda" {
+			return nil, fmt.Errorf("cannot use CUDA: %w", err)
+		}
+		reason = err.Error()
+	default:
+		return nil, fmt.Errorf("unknown device %q; choose auto, cpu or cuda", options.Device)
+	}
+	if options.Threads == 0 {
+		options.Threads = runtime.GOMAXPROCS(0)
+	}
+	host, err := cpu.Open(options.Path, options.Threads)
+	if err != nil {
+		return nil, err
+	}
+	return &Device{host, "cpu", host.Name(), reason}, nil
+}
