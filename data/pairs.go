@@ -10,6 +10,7 @@ import (
 	"io"
 	"iter"
 	"os"
+	"strconv"
 	"unicode/utf8"
 )
 
@@ -104,10 +105,9 @@ func decodePair(line []byte) (Pair, error) {
 		return Pair{}, errors.New(`not a JSON object; a pairs file has one {"id", "buggy", "fixed"} on each line`)
 	}
 	var fields struct {
-		ID, Repo, Commit label
-		Buggy, Fixed     *string
-		Line             json.Number
-		Path, Language   string
+		ID, Repo, Commit, Line label
+		Buggy, Fixed           *string
+		Path, Language         string
 	}
 	if err := json.Unmarshal(line, &fields); err != nil {
 		if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
@@ -127,7 +127,7 @@ func decodePair(line []byte) (Pair, error) {
 	}
 	if fields.Line != "" {
 		// Data frames write 3.0 when some rows have no line.
-		number, err := fields.Line.Float64()
+		number, err := strconv.ParseFloat(string(fields.Line), 64)
 		pair.Line = int(number)
 		if err != nil || pair.Line < 1 || float64(pair.Line) != number {
 			return Pair{}, fmt.Errorf(`field "line" is %s, but lines count from 1`, fields.Line)

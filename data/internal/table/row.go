@@ -1,0 +1,153 @@
+package table
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+
+	"github.com/apache/arrow/go/v16/arrow"
+	"github.com/apache/arrow/go/v16/arrow/array"
+)
+
+// Row reads the cells of one row by column name. A missing column reads as
+// null. The first cell of the wrong type is kept in Err. Strings point into
+// the record batch, so clone those that must outlive it.
+type Row struct {
+	Record arrow.Record
+	Index  int
+	Err    error
+}
+
+// Text returns a cell's string, or "" for null.
+func (r *Row) Text(column string) string {
+	cells := r.column(column)
+	if cells == nil {
+		return ""
+	}
+	value, ok := text(cells, r.Index)
+	if !ok {
+		r.refuse(column, cells, "a string")
+	}
+	return value
+}
+
+// Label is Text that also takes an integer, as its digits.
+func (r *Row) Label(column string) string {
+	if cells := r.column(column); cells != nil {
+		if value, ok := integer(cells, r.Index); ok {
+			return strconv.FormatInt(value, 10)
+		}
+	}
+	return r.Text(column)
+}
+
+// Int returns a cell's integer, or otherwise for null.
+func (r *Row) Int(column string, otherwise int64) int64 {
+	cells := r.column(column)
+	if cells == nil {
+		return otherwise
+	}
+	value, ok := integer(cells, r.Index)
+	if !ok {
+		r.refuse(column, cells, "an integer")
+	}
+	return value
+}
+
+// Texts appends a cell's list of strings to list; null adds nothing.
+func (r *Row) Texts(list []string, column string) []string {
+	return appendList(r, list, column, "a list of strings", text)
+}
+
+// Ints appends a cell's list of integers to list; null adds nothing.
+func (r *Row) Ints(list []int64, column string) []int64 {
+	return appendList(r, list, column, "a list of integers", integer)
+}
+
+func appendList[T any](r *Row, list []T, column, want string, element func(arrow.Array, int) (T, bool)) []T {
+	cells := r.column(column)
+	if cells == nil {
+		return list
+	}
+	lists, ok := cells.(array.ListLike)
+	if !ok {
+		r.refuse(column, cells, want)
+		return list
+	}
+	elements := lists.ListValues()
+	start, end := lists.ValueOffsets(r.Index)
+	for i := int(start); i < int(end); i++ {
+		if isNull(elements, i) {
+			r.fail(fmt.Errorf("column %q has a null in its list", column))
+			break
+		}
+		value, ok := element(elements, i)
+		if !ok {
+			r.refuse(column, cells, want)
+			break
+		}
+		list = append(list, value)
+	}
+	return list
+}
+
+// column returns nil where this row has no value.
+func (r *Row) column(name string) arrow.Array {
+	indices := r.Record.Schema().FieldIndices(name)
+	if len(indices) == 0 || isNull(r.Record.Column(indices[0]), r.Index) {
+		return nil
+	}
+	return r.Record.Column(indices[0])
+}
+
+func (r *Row) refuse(column string, cells arrow.Array, want string) {
+	r.fail(fmt.Errorf("column %q has type %s, but must hold %s", column, cells.DataType(), want))
+}
+
+func (r *Row) fail(err error) {
+	if r.Err == nil {
+		r.Err = err
+	}
+}
+
+// isNull also covers the null type, which has no validity bitmap.
+func isNull(cells arrow.Array, i int) bool {
+	return cells.DataType().ID() == arrow.NULL || cells.IsNull(i)
+}
+
+func text(cells arrow.Array, i int) (string, bool) {
+	switch cells := cells.(type) {
+	case *array.Dictionary:
+		return text(cells.Dictionary(), cells.GetValueIndex(i))
+	case interface{ Value(int) string }:
+		return cells.Value(i), true
+	}
+	return "", false
+}
+
+func integer(cells arrow.Array, i int) (int64, bool) {
+	switch cells := cells.(type) {
+	case *array.Int8:
+		return int64(cells.Value(i)), true
+	case *array.Int16:
+		return int64(cells.Value(i)), true
+	case *array.Int32:
+		return int64(cells.Value(i)), true
+	case *array.Int64:
+		return cells.Value(i), true
+	case *array.Uint8:
+		return int64(cells.Value(i)), true
+	case *array.Uint16:
+		return int64(cells.Value(i)), true
+	case *array.Uint32:
+		return int64(cells.Value(i)), true
+	case *array.Uint64:
+		return int64(min(cells.Value(i), math.MaxInt64)), true
+	case *array.Float64: // what pandas makes of integers with gaps
+		value := int64(cells.Value(i))
+		return value, float64(value) == cells.Value(i)
+	case *array.Dictionary:
+		return integer(cells.Dictionary(), cells.GetValueIndex(i))
+	}
+	return 0, false
+}
