@@ -1,0 +1,110 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tanto-repair/tanto/data"
+)
+
+func init() { commands = append(commands, newPrepareCommand) }
+
+func newPrepareCommand() *cobra.Command {
+	var (
+		options     data.PrepareOptions
+		contextName string
+		asJSON      bool
+	)
+	cmd := &cobra.Command{
+		Use:   "prepare PAIRS... -o DATA",
+		Short: "Turn pairs of buggy and fixed sources into graphs to train on",
+		Long: `Turn pairs of buggy and fixed sources into graphs to train on.
+
+PAIRS are split 80/10/10 by repository where pairs name one, else by commit,
+else by pair. To keep a split of your own, use --train, --valid and --test.
+Pairs that are not one-node fixes, or that repeat another, are counted and skipped.`,
+		Example: `  tanto prepare pairs.jsonl.gz -o corpus
+  tanto prepare --train train.jsonl --valid valid.jsonl -o corpus --context single`,
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			options.Pairs = args
+			if options.Context, err = data.ParseContext(contextName); err != nil {
+				return usageError{err}
+			}
+			if err := checkPrepareFlags(&options); err != nil {
+				return err
+			}
+			// An interrupt must reach Prepare, so that it removes its unfinished files.
+			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+			defer stop()
+			progress := newProgress(cmd.ErrOrStderr(), "prepare", "pairs")
+			options.Progress = func(done, total int) { progress.update(int64(done), int64(total), "") }
+			report, err := data.Prepare(ctx, options)
+			progress.clear()
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				return printJSON(cmd.OutOrStdout(), report)
+			}
+			return printPrepareReport(cmd.OutOrStdout(), options.Folder, report)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVarP(&options.Folder, "output", "o", "", "`folder` to write the data set in")
+	flags.StringArrayVar(&options.Train, "train", nil, "pairs `file` to train on; may be repeated")
+	flags.StringArrayVar(&options.Valid, "valid", nil, "pairs `file` to validate on; may be repeated")
+	flags.StringArrayVar(&options.Test, "test", nil, "pairs `file` to test on; may be repeated")
+	flags.StringVar(&contextName, "context", string(data.Dual), "what a graph covers: dual, dual-union, single or file")
+	flags.Uint64Var(&options.Seed, "seed", 1, "seed of the split")
+	flags.IntVar(&options.Threads, "threads", 0, "number of threads (default all cores)")
+	flags.IntVar(&options.MaxNodes, "max-nodes", data.DefaultMaxNodes, "skip graphs with more nodes than this")
+	flags.BoolVar(&options.Overwrite, "overwrite", false, "replace a data set that is in the folder")
+	flags.BoolVar(&asJSON, "json", false, "print the counts as JSON")
+	return cmd
+}
+
+func checkPrepareFlags(options *data.PrepareOptions) error {
+	switch {
+	case len(options.Pairs) > 0 && len(options.Train)+len(options.Valid)+len(options.Test) > 0:
+		return usagef("give PAIRS to be split, or --train, --valid and --test, but not both")
+	case len(options.Pairs)+len(options.Train) == 0:
+		return usagef("give a pairs file, as PAIRS or with --train")
+	case options.Folder == "":
+		return usagef("give a folder for the data set with -o")
+	case options.Threads < 0:
+		return usagef("--threads cannot be negative")
+	case options.MaxNodes < 1:
+		return usagef("--max-nodes must be at least 1")
+	}
+	return nil
+}
+
+func printPrepareReport(w io.Writer, folder string, report *data.PrepareReport) error {
+	var text strings.Builder
+	kept := report.Train + report.Valid + report.Test
+	fmt.Fprintf(&text, "Kept %d of %d pairs, with context %s: %d train, %d valid, %d test\n",
+		kept, report.Pairs, report.Context, report.Train, report.Valid, report.Test)
+	list := func(counts map[string]int) {
+		for _, name := range slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
+			return cmp.Or(counts[b]-counts[a], strings.Compare(a, b))
+		}) {
+			fmt.Fprintf(&text, "%9d  %s\n", counts[name], name)
+		}
+	}
+	list(report.Ops)
+	if kept < report.Pairs {
+		fmt.Fprintf(&text, "Skipped %d:\n", report.Pairs-kept)
+		list(report.Skipped)
+	}
+	_, err := fmt.Fprintf(w, "%sWrote %s in %s\n", &text, strings.Join(report.Files, ", "), folder)
+	return err
+}
