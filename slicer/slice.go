@@ -1,6 +1,11 @@
 package slicer
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/tanto-repair/tanto/slicer/internal/render"
+	"github.com/tanto-repair/tanto/slicer/internal/syntax"
+)
 
 // Slice is a set of nodes of one Tree that holds the parent of each of them.
 type Slice struct {
@@ -10,19 +15,47 @@ type Slice struct {
 	tree *Tree
 }
 
-// Slice returns the nodes on the line and all that can affect them. A line out
-// of range or without code is an error.
-//
-// Until the dependence analysis lands, that is the whole file.
+// Slice returns the nodes on the line and all that can affect them, by data and
+// control dependence. A line that uses no name gets its enclosing function,
+// class or file. A line out of range or without code is an error.
 func (t *Tree) Slice(line int) (*Slice, error) {
-	if _, err := t.NodesOn(line); err != nil {
+	onLine, err := t.NodesOn(line)
+	if err != nil {
 		return nil, err
 	}
-	all := make([]int, len(t.Nodes))
-	for n := range all {
-		all[n] = n
+	var kept []bool
+	if slices.ContainsFunc(onLine, t.isName) {
+		start, _ := t.syntax.LineSpan(line)
+		kept = t.analysis().Backward(onLine, start)
+	} else {
+		kept = t.enclosing(onLine)
 	}
-	return &Slice{Nodes: all, tree: t}, nil
+	render.Complete(t.syntax, t.variables(), kept)
+	return t.sliceOf(kept), nil
+}
+
+// isName reports whether leaf n names a variable, or a property that is looked up.
+func (t *Tree) isName(n int) bool {
+	node := &t.Nodes[n]
+	return t.variables()[n] != nil && node.Value != "undefined" ||
+		node.Kind == syntax.This || node.Kind == syntax.Super ||
+		node.Kind == syntax.Property && t.syntax.Kind(node.Parent) == syntax.Member
+}
+
+// enclosing selects the nodes of a line, and all of the innermost function, class or file around them.
+func (t *Tree) enclosing(onLine []int) []bool {
+	kept := make([]bool, len(t.Nodes))
+	for _, n := range onLine {
+		kept[n] = true
+	}
+	unit := onLine[len(onLine)-1]
+	for unit > 0 && !syntax.IsFunction(t.Nodes[unit].Kind) && !syntax.IsClass(t.Nodes[unit].Kind) {
+		unit = t.Nodes[unit].Parent
+	}
+	for n := unit; n < t.Nodes[unit].End; n++ {
+		kept[n] = true
+	}
+	return kept
 }
 
 // windowNodes is the size of Hoppity's context.
@@ -77,6 +110,23 @@ func (s *Slice) Has(n int) bool {
 	return found
 }
 
+// Print returns the slice as JavaScript, valid if the file is, and for each of
+// its lines the number of the line in the file. Comments are left out. Where a
+// window cuts through an expression, the rest of it is printed too.
+func (s *Slice) Print() (source string, lines []int) {
+	kept := s.mask()
+	render.Complete(s.tree.syntax, s.tree.variables(), kept)
+	return render.Print(s.tree.syntax, kept)
+}
+
+func (s *Slice) mask() []bool {
+	kept := make([]bool, len(s.tree.Nodes))
+	for _, n := range s.Nodes {
+		kept[n] = true
+	}
+	return kept
+}
+
 // Union adds to s what a slice of another version of the file keeps. Nodes are
 // matched over the start and the end that the two trees share; the result is a
 // slice of s's tree.
@@ -90,10 +140,7 @@ func (s *Slice) Union(other *Slice) *Slice {
 	for prefix+suffix < shared && same(&ours[len(ours)-1-suffix], &theirs[len(theirs)-1-suffix]) {
 		suffix++
 	}
-	kept := make([]bool, len(ours))
-	for _, n := range s.Nodes {
-		kept[n] = true
-	}
+	kept := s.mask()
 	for _, n := range other.Nodes {
 		if n >= len(theirs)-suffix {
 			n += len(ours) - len(theirs)

@@ -14,7 +14,12 @@ package slicer
 import (
 	"fmt"
 	"slices"
+	"sync"
 
+	"github.com/tanto-repair/tanto/slicer/internal/depend"
+	"github.com/tanto-repair/tanto/slicer/internal/flow"
+	"github.com/tanto-repair/tanto/slicer/internal/heap"
+	"github.com/tanto-repair/tanto/slicer/internal/scope"
 	"github.com/tanto-repair/tanto/slicer/internal/syntax"
 )
 
@@ -35,7 +40,9 @@ type Tree struct {
 	Source []byte
 	Nodes  []Node
 
-	syntax *syntax.Tree
+	syntax    *syntax.Tree
+	variables func() []*scope.Variable
+	analysis  func() *depend.Analysis
 }
 
 // Parse builds the tree of a JavaScript or JSX source, and keeps source without
@@ -46,7 +53,10 @@ func Parse(source []byte) (*Tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Tree{Source: source, Nodes: parsed.Nodes, syntax: parsed}, nil
+	t := &Tree{Source: source, Nodes: parsed.Nodes, syntax: parsed}
+	t.variables = sync.OnceValue(func() []*scope.Variable { return scope.Resolve(parsed) })
+	t.analysis = sync.OnceValue(func() *depend.Analysis { return depend.New(heap.New(flow.New(parsed), t.variables())) })
+	return t, nil
 }
 
 // Check returns nil if source is a valid script or module, JSX allowed. It uses
@@ -76,9 +86,9 @@ func (t *Tree) LineSpan(line int) (start, stop int, err error) {
 	return start, stop, nil
 }
 
-// NodesOn lists, in preorder, the nodes that start or have a token of their own on the
-// line, keywords and punctuation included. A line out of range or without code
-// is an error.
+// NodesOn lists, in preorder, the nodes that start on the line or have a token
+// of their own on it, keywords and punctuation included. A line out of range or
+// without code is an error.
 func (t *Tree) NodesOn(line int) ([]int, error) {
 	start, stop, err := t.LineSpan(line)
 	if err != nil {
@@ -86,10 +96,8 @@ func (t *Tree) NodesOn(line int) ([]int, error) {
 	}
 	var nodes []int
 	for _, token := range t.syntax.TokensIn(start, stop) {
-		n := int(token.Owner)
-		// Nodes that start with the token are on the line too, such as a+b for a.
-		for nodes = append(nodes, n); n > 0 && t.Nodes[n].Parent > 0 && t.Nodes[t.Nodes[n].Parent].Start == int(token.Start); {
-			n = t.Nodes[n].Parent
+		nodes = append(nodes, int(token.Owner))
+		for n := t.Nodes[token.Owner].Parent; n > 0 && t.Nodes[n].Start == int(token.Start); n = t.Nodes[n].Parent {
 			nodes = append(nodes, n)
 		}
 	}
@@ -102,4 +110,9 @@ func (t *Tree) NodesOn(line int) ([]int, error) {
 
 // Declaration is the leaf that first declares the variable named by leaf n:
 // n itself for that leaf, and -1 for globals and nodes that name no variable.
-func (t *Tree) Declaration(n int) int { return syntax.None }
+func (t *Tree) Declaration(n int) int {
+	if variable := t.variables()[n]; variable != nil && len(variable.Declarations) > 0 {
+		return variable.Declarations[0]
+	}
+	return syntax.None
+}

@@ -2,8 +2,10 @@ package syntax
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tanto-repair/tanto/slicer/internal/concrete"
+	"github.com/tanto-repair/tanto/slicer/internal/mend"
 )
 
 // builder turns the grammar's concrete tree into the abstract one.
@@ -11,11 +13,14 @@ type builder struct {
 	*Tree
 	text    string // Source, for values that share its memory
 	raw     []concrete.Node
+	broken  []mend.Span
 	current int // the innermost open node
+	stop    int // end of the last token
 }
 
-func build(source []byte, raw []concrete.Node) *Tree {
-	b := builder{text: string(source), raw: raw, current: None, Tree: &Tree{
+func build(source []byte, mended mend.Result) *Tree {
+	raw := mended.Nodes
+	b := builder{text: string(source), raw: raw, broken: mended.Broken, current: None, Tree: &Tree{
 		Source:     source,
 		Nodes:      make([]Node, 0, len(raw)*3/4+1),
 		Tokens:     make([]Token, 0, len(raw)*3/4),
@@ -29,6 +34,9 @@ func build(source []byte, raw []concrete.Node) *Tree {
 	}
 	b.close()
 	b.Nodes[0].Stop = len(source)
+	for _, span := range b.broken {
+		b.Errors = append(b.Errors, span.Start)
+	}
 	slices.Sort(b.Errors)
 	b.Errors = slices.Compact(b.Errors)
 	return b.Tree
@@ -42,20 +50,21 @@ func (b *builder) open(kind, field string, start int) {
 // close ends the open node at its last token, which leaves out trailing comments.
 func (b *builder) close() {
 	node := &b.Nodes[b.current]
-	node.End, node.Stop = len(b.Nodes), node.Start
-	if len(b.Tokens) > 0 {
-		node.Stop = max(node.Start, int(b.Tokens[len(b.Tokens)-1].Stop))
-	}
+	node.End, node.Stop = len(b.Nodes), max(node.Start, b.stop)
 	b.current = node.Parent
 }
 
 func (b *builder) token(start, stop int) {
 	if start < stop {
 		b.Tokens = append(b.Tokens, Token{int32(start), int32(stop), int32(b.current)})
+		b.stop = stop
 	}
 }
 
 func (b *builder) leaf(kind, field, value string, start, stop int) {
+	if slices.ContainsFunc(b.broken, func(span mend.Span) bool { return span.Start < stop && start < span.Stop }) {
+		kind = Error
+	}
 	b.open(kind, field, start)
 	b.Nodes[b.current].Value = value
 	b.token(start, stop)
@@ -115,6 +124,8 @@ func (b *builder) anonymous(r int) {
 	start, stop := b.span(r)
 	text, field, parent := b.raw[r].Kind(), b.raw[r].Field(), b.Nodes[b.current].Kind
 	switch {
+	case text == ";" && b.text[start] != ';': // only the masked copy has it
+		return
 	case parent == ForIn || parent == ForOf:
 		if text == "await" {
 			b.leaf(Keyword, "modifier", text, start, stop)
@@ -133,6 +144,10 @@ func (b *builder) anonymous(r int) {
 		return
 	case isModifier(text, parent):
 		b.leaf(Keyword, "modifier", text, start, stop)
+		return
+	case text == ";" && parent != For && parent != Empty && strings.Contains(b.text[b.stop:start], "\n"):
+		// A semicolon that opens a line guards that line; it is no part of the statement above.
+		b.Tokens = append(b.Tokens, Token{int32(start), int32(stop), 0})
 		return
 	case text == "," && (parent == Array || parent == ArrayPattern):
 		if last := b.Tokens[len(b.Tokens)-1]; int(last.Owner) == b.current {
@@ -164,7 +179,12 @@ func (b *builder) node(r int, field string) {
 	kind, text, parent := b.raw[r].Kind(), b.text[start:stop], b.Nodes[b.current].Kind
 	switch kind {
 	case "comment", "html_comment", "hash_bang_line":
-	case Identifier, Property, PrivateProperty, Shorthand, ShorthandPattern, Label, This, Super, Null, Number, Regex, "import":
+	case Identifier:
+		if text == "this" { // in a JSX tag
+			kind = This
+		}
+		b.leaf(kind, field, text, start, stop)
+	case Property, PrivateProperty, Shorthand, ShorthandPattern, Label, This, Super, Null, Number, Regex, "import":
 		b.leaf(kind, field, text, start, stop)
 	case "undefined":
 		b.leaf(Identifier, field, text, start, stop)
@@ -180,14 +200,17 @@ func (b *builder) node(r int, field string) {
 		b.leaf(kind, field, value, start, stop)
 	case String:
 		b.noteErrors(r)
-		if parent == JSXAttribute {
+		switch {
+		case parent == JSXAttribute:
 			b.leaf(JSXString, field, canonicalJSXString(text), start, stop)
-		} else {
+		case text[len(text)-1] == '}': // a module's name, masked together with its attributes
+			b.leaf(kind, field, text, start, stop)
+		default:
 			b.leaf(kind, field, canonicalString(text), start, stop)
 		}
 	case Empty:
 		if HoldsStatements(parent) || parent == For && field != "body" {
-			b.token(start, stop)
+			b.children(r)
 		} else {
 			b.inner(kind, field, r)
 		}
@@ -348,9 +371,7 @@ func (b *builder) textAndParts(r int, kind, field string) {
 			b.leaf(TemplateText, "part", unixLines(b.text[from:start]), from, start)
 		}
 		b.child(c)
-		if len(b.Tokens) > 0 {
-			from = int(b.Tokens[len(b.Tokens)-1].Stop)
-		}
+		from = max(from, b.stop)
 	}
 	b.close()
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 
 	"github.com/tanto-repair/tanto/slicer/internal/concrete"
+	"github.com/tanto-repair/tanto/slicer/internal/mend"
+	"github.com/tanto-repair/tanto/slicer/internal/validity"
 )
 
 // Limits on input. Later passes recurse over the tree, and rely on MaxDepth.
@@ -20,11 +22,32 @@ func Parse(source []byte) (*Tree, error) {
 	if err := checkText(source); err != nil {
 		return nil, err
 	}
-	raw, _ := concrete.Parse(source)
+	raw, faulty := concrete.Parse(source)
 	if err := checkDepth(raw); err != nil {
 		return nil, err
 	}
-	return build(source, raw), nil
+	mended := mend.Tree(source, raw, faulty)
+	if err := checkDepth(mended.Nodes); err != nil {
+		return nil, err
+	}
+	return build(source, mended), nil
+}
+
+// Up to this size, no nesting can exhaust the stack of esbuild's recursive parser.
+const shallowBytes = 32 << 10
+
+// Check returns the first syntax error or early error in source, by esbuild.
+func Check(source []byte) error {
+	if err := checkText(source); err != nil {
+		return err
+	}
+	if len(source) > shallowBytes {
+		raw, _ := concrete.Parse(source)
+		if err := checkDepth(raw); err != nil {
+			return err
+		}
+	}
+	return validity.Check(source)
 }
 
 func checkText(source []byte) error {
@@ -67,6 +90,23 @@ func checkDepth(raw []concrete.Node) error {
 		if open = append(open, raw[i].End); len(open) > MaxDepth {
 			return errTooDeep
 		}
+		if raw[i].Kind() == concrete.Error && unfinished(raw, i) > MaxDepth {
+			return errTooDeep
+		}
 	}
 	return nil
+}
+
+// unfinished counts the tokens of an error node that open something, such as
+// brackets and operators: the grammar leaves them flat where they never close.
+func unfinished(raw []concrete.Node, r int) (count int) {
+	for c := r + 1; c < int(raw[r].End); c = int(raw[c].End) {
+		switch kind := raw[c].Kind(); {
+		case kind == ")" || kind == "]" || kind == "}":
+			count--
+		case !raw[c].Named() && kind != "," && kind != ";" && kind != ".":
+			count++
+		}
+	}
+	return count
 }

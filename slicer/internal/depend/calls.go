@@ -1,0 +1,208 @@
+package depend
+
+import (
+	"slices"
+
+	"github.com/tanto-repair/tanto/slicer/internal/heap"
+	"github.com/tanto-repair/tanto/slicer/internal/syntax"
+)
+
+// function is what one slice has learnt of a function.
+type function struct {
+	inputs   []query
+	asked    map[query]bool
+	sites    []*heap.Site // the active ones
+	results  need
+	released bool // it can run at a time that the file does not show
+	ascended bool
+	failing  bool // what can make it throw is kept
+}
+
+// A function's inputs from outer scopes past this many are asked without regard
+// to order, which keeps the work linear in the number of calls.
+const maxInputs = 96
+
+func (s *slicer) function(n int) *function {
+	if s.functions[n] == nil {
+		s.functions[n] = &function{asked: map[query]bool{}}
+	}
+	return s.functions[n]
+}
+
+// call follows a node into the functions that it runs, apart from callbacks under skip.
+func (s *slicer) call(n int, level need, skip int) {
+	for _, site := range s.SitesAt(n) {
+		switch {
+		case site.Kind == heap.Direct:
+			s.activate(site)
+			s.results(site.Function, level)
+		case skip == syntax.None || !s.Contains(skip, site.Function):
+			s.activate(site)
+			s.results(site.Function, pick(s.Resolved(n) && level == run, run, deep))
+		}
+	}
+	// Unknown code can read all of its receiver. Of this, it is taken to read what unknown code wrote.
+	if receiver, _ := s.Method(n); receiver != syntax.None && !s.Resolved(n) && s.Kind(receiver) != syntax.This &&
+		(skip == syntax.None || !s.Contains(skip, receiver)) {
+		s.demand(receiver, deep)
+	}
+}
+
+// results keeps what a function returns or yields.
+func (s *slicer) results(n int, level need) {
+	f := s.function(n)
+	if level < shallow || f.results >= level {
+		return
+	}
+	f.results = level
+	s.later(func() {
+		for _, result := range s.Results[n] {
+			s.demand(result, level)
+		}
+	})
+}
+
+// keepSite keeps a call for the sake of the function that it runs.
+func (s *slicer) keepSite(site *heap.Site) {
+	switch kind := s.Kind(site.Node); {
+	case s.Contains(site.Node, site.Function): // kept as the function's frame
+	case kind == syntax.JSXOpening:
+		s.demand(s.Parent(site.Node), shallow)
+	default:
+		s.demand(site.Node, pick(kind == syntax.JSXSelfClosing, shallow, run))
+	}
+	s.activate(site)
+}
+
+// activate asks the inputs of a site's function, present and future, at the site.
+func (s *slicer) activate(site *heap.Site) {
+	if s.active[site] {
+		return
+	}
+	s.active[site] = true
+	f := s.function(site.Function)
+	f.sites = append(f.sites, site)
+	known := f.inputs
+	s.later(func() {
+		s.keep(site.Function)
+		if site.Kind == heap.Deferred || s.HasKeyword(site.Function, "*") {
+			s.release(site.Function)
+		}
+		if site.Kind != heap.Direct {
+			s.keepCallbackUses(site)
+		}
+		for _, q := range known {
+			s.askAtSite(site, q)
+		}
+	})
+}
+
+// keepCallbackUses keeps the places where a function of this file calls or stores the callback that it is given.
+func (s *slicer) keepCallbackUses(callback *heap.Site) {
+	for _, site := range s.SitesAt(callback.Node) {
+		position := slices.Index(site.Arguments, callback.Arguments[0])
+		if site.Kind != heap.Direct || position < 0 {
+			continue
+		}
+		s.activate(site)
+		if parameter := s.ParameterAt(site.Function, position); s.Kind(parameter) == syntax.Identifier {
+			for _, use := range s.Variables[parameter].Uses {
+				s.demand(use, shallow)
+			}
+		}
+	}
+}
+
+// input records that a read reaches the start of a function.
+func (s *slicer) input(n int, q query) {
+	if !s.Crosses(q.place, n) {
+		return
+	}
+	f := s.function(n)
+	if f.asked[q] {
+		return
+	}
+	f.asked[q] = true
+	if len(f.inputs) >= maxInputs && !s.isPassed(n, q) {
+		s.later(func() { s.askOutside(n, q) })
+		return
+	}
+	f.inputs = append(f.inputs, q)
+	sites, released := f.sites, f.released
+	s.later(func() {
+		for _, site := range sites {
+			s.askAtSite(site, q)
+		}
+		if released {
+			s.askOutside(n, q)
+		}
+	})
+}
+
+func (s *slicer) isPassed(function int, q query) bool {
+	return s.IsParameter(q.place) && s.Owner(q.place) == function
+}
+
+func (s *slicer) askAtSite(site *heap.Site, q query) {
+	places, passed := s.Passed(q.place, site)
+	if passed && q.place.Len == 0 && !q.inside {
+		s.demand(s.Argument(q.place, site), q.level)
+		return
+	}
+	if passed && len(places) == 0 && s.IsThis(q.place) {
+		s.askOutside(site.Function, q)
+	}
+	for _, q.place = range places {
+		if passed || s.IsThis(q.place) {
+			s.askAliases(site.Node, q)
+		} else {
+			s.ask(site.Node, q)
+		}
+	}
+}
+
+// askOutside asks an input of a function whose caller is unknown.
+func (s *slicer) askOutside(function int, q query) {
+	switch {
+	case s.IsThis(q.place):
+		for _, alias := range s.aliases(q) {
+			s.askAnywhere(alias)
+		}
+	case !s.isPassed(function, q):
+		s.askAnywhere(q)
+	}
+}
+
+// release notes that a function can run at any time.
+func (s *slicer) release(n int) {
+	f := s.function(n)
+	if f.released {
+		return
+	}
+	f.released = true
+	known := f.inputs
+	s.later(func() {
+		for _, q := range known {
+			s.askOutside(n, q)
+		}
+	})
+}
+
+// ascend keeps every call that leads to function n, short of the calls of limit and the functions around it.
+func (s *slicer) ascend(n, limit int) {
+	if s.Contains(n, limit) || s.function(n).ascended {
+		return
+	}
+	s.function(n).ascended = true
+	s.later(func() {
+		s.keep(n)
+		if s.Escapes(n) {
+			s.release(n)
+		}
+		s.ascend(s.Function(n), limit)
+		for _, site := range s.SitesOf(n) {
+			s.keepSite(site)
+			s.ascend(s.Function(site.Node), limit)
+		}
+	})
+}

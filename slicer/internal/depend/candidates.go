@@ -1,0 +1,52 @@
+package depend
+
+import (
+	"math"
+	"sort"
+)
+
+// candidates holds things, in order of time, that are each to be taken once at most.
+type candidates[T any] struct{ left []candidate[T] }
+
+type candidate[T any] struct {
+	item           T
+	time, refusals int
+}
+
+// A candidate refused this often is taken, which keeps the work linear at the price of a larger slice.
+const maxRefusals = 64
+
+func newCandidates[T any](items []T, time func(T) int) *candidates[T] {
+	c := &candidates[T]{make([]candidate[T], len(items))}
+	for i, item := range items {
+		c.left[i] = candidate[T]{item: item, time: time(item)}
+	}
+	return c
+}
+
+// take removes and returns the accepted candidates between two times, both included.
+func (c *candidates[T]) take(since, until int, accept func(T) bool) (taken []T) {
+	if c == nil {
+		return nil
+	}
+	from := sort.Search(len(c.left), func(i int) bool { return c.left[i].time >= since })
+	refused, to := from, from
+	for ; to < len(c.left) && c.left[to].time <= until; to++ {
+		next := c.left[to]
+		if next.refusals++; next.refusals > maxRefusals || accept(next.item) {
+			taken = append(taken, next.item)
+		} else {
+			c.left[refused] = next
+			refused++
+		}
+	}
+	if refused < len(c.left)-to { // close the gap from its shorter side
+		copy(c.left[to-refused:], c.left[:refused])
+		c.left = c.left[to-refused:]
+	} else {
+		c.left = append(c.left[:refused], c.left[to:]...)
+	}
+	return taken
+}
+
+func (c *candidates[T]) takeAll() []T { return c.take(0, math.MaxInt, func(T) bool { return true }) }

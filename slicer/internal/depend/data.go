@@ -1,0 +1,145 @@
+package depend
+
+import (
+	"github.com/tanto-repair/tanto/slicer/internal/heap"
+	"github.com/tanto-repair/tanto/slicer/internal/syntax"
+)
+
+// query asks for the writes to one place.
+type query struct {
+	place  heap.Place
+	inside bool // to the properties of its value, in place of the slot itself
+	level  need // of the values written
+}
+
+type pendingKey struct {
+	function int
+	query
+}
+
+// read follows the value that node n reads from places.
+func (s *slicer) read(n int, places []heap.Place, level need) {
+	if level < shallow {
+		return
+	}
+	for _, p := range places {
+		if p.Len > 0 || s.Variable(p) != nil {
+			s.askAliases(n, query{p, false, level})
+		}
+		if level == deep {
+			s.askAliases(n, query{p, true, deep})
+		}
+	}
+}
+
+func (s *slicer) aliases(q query) (queries []query) {
+	purpose := heap.ReadSlot
+	if q.inside {
+		purpose = heap.ReadInside
+	}
+	places, complete := s.Aliases(q.place, purpose)
+	for _, p := range places {
+		queries = append(queries, query{p, q.inside, q.level})
+	}
+	if !complete {
+		// Needing all that was put in the root reaches the aliases from their other end.
+		root := heap.Place{Root: q.place.Root, Instance: q.place.Instance}
+		queries = append(queries, query{root, false, deep}, query{root, true, deep})
+	}
+	return queries
+}
+
+func (s *slicer) askAliases(n int, q query) {
+	for _, alias := range s.aliases(q) {
+		s.ask(n, alias)
+	}
+}
+
+// ask takes the writes that can reach node n.
+func (s *slicer) ask(n int, q query) {
+	function := s.Function(n)
+	var last heap.Overwrite
+	overwritten := false
+	if q.place.Len == 0 && !q.inside {
+		last, overwritten = s.LastOverwrite(q.place, n)
+	}
+	// A later write can come round a loop, unless each turn passes the overwrite.
+	until := s.Time(n)
+	for loop := s.LoopAround(n); loop != syntax.None; loop = s.LoopAround(loop) {
+		if overwritten && loop != last.Statement && s.Contains(loop, last.Statement) {
+			break
+		}
+		until = s.Time(loop)
+	}
+	reaches := func(w *heap.Write) bool { return s.Reaches(w.Node, n) }
+	for _, w := range s.writes(function, q).take(last.Since, until, reaches) {
+		s.take(w, q.level)
+	}
+	s.takeLoose(heap.Untracked, q)
+	if overwritten {
+		return
+	}
+	s.input(function, q)
+	// The place outlived the call that made it, as a closure's variable or a returned object does.
+	if owner := s.Owner(q.place); !s.IsThis(q.place) && !s.Contains(owner, n) {
+		for _, w := range s.writes(owner, q).takeAll() {
+			s.take(w, q.level)
+		}
+		s.inputOfOwner(q)
+	}
+}
+
+// askAnywhere takes the writes that can reach a read whose time is unknown.
+func (s *slicer) askAnywhere(q query) {
+	s.takeLoose(heap.Anywhere, q)
+	s.inputOfOwner(q)
+}
+
+func (s *slicer) inputOfOwner(q query) {
+	if s.IsParameter(q.place) {
+		q.place.Instance = 0
+		s.input(s.Owner(q.place), q)
+	}
+}
+
+// takeLoose takes writes that were not reached through a call, and so need all the calls of their functions.
+func (s *slicer) takeLoose(list int, q query) {
+	for _, w := range s.writes(list, q).takeAll() {
+		s.take(w, q.level)
+		s.later(func() { s.ascend(s.Function(w.Node), s.Owner(q.place)) })
+	}
+}
+
+// writes holds those of a function's writes for q that are not yet taken.
+func (s *slicer) writes(function int, q query) *candidates[*heap.Write] {
+	if !s.HasWrites(function, q.place) {
+		return nil
+	}
+	key := pendingKey{function, q}
+	if s.pending[key] == nil {
+		s.pending[key] = newCandidates(s.Writes(function, q.place, q.inside), func(w *heap.Write) int { return s.Time(w.Node) })
+	}
+	return s.pending[key]
+}
+
+// take puts a write in the slice, with its value to the given level.
+func (s *slicer) take(w *heap.Write, level need) {
+	s.later(func() {
+		if w.Effect == nil {
+			s.demand(w.Node, s.writerNeed(w.Node, level))
+			return
+		}
+		s.keepSite(w.Site)
+		if s.taken[w.Effect] < level {
+			s.taken[w.Effect] = level
+			for _, inner := range w.Effect.Writes {
+				s.take(inner, level)
+			}
+		}
+	})
+}
+
+// writerNeed is the level for nodes that store their value, and run for those that change a place otherwise.
+func (s *slicer) writerNeed(n int, level need) need {
+	return pick(s.Kind(n) == syntax.Call || s.Nodes[n].Field == "left", run, level)
+}

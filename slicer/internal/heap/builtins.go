@@ -1,0 +1,141 @@
+package heap
+
+import (
+	"strings"
+	"unicode"
+
+	"github.com/tanto-repair/tanto/slicer/internal/syntax"
+)
+
+// What is assumed of methods that the file does not define. The names are those
+// of the standard library, and of the libraries that copy its style.
+var (
+	// These globals are namespaces: no call changes them.
+	namespaces = words("console Math JSON Object Array Number String Symbol Reflect Promise Date Intl")
+	// These change the receiver, also as the first word of a name such as setTime.
+	mutators = words("push pop shift unshift splice sort reverse fill copy add set delete clear next " +
+		"append prepend insert remove put write")
+	// These leave the receiver alone even where their result is ignored.
+	readers = words("log info warn error debug trace then catch finally call apply bind " +
+		"slice concat join includes indexOf has get at keys values entries toString")
+	// These call their callback before they return, with the receiver's elements.
+	iterators = words("forEach each map flatMap filter find findIndex findLast findLastIndex some every " +
+		"reduce reduceRight sort toSorted from replace replaceAll")
+	// These change their first argument, when a namespace or a utility library owns them.
+	extenders = words("assign extend merge mixin defaults inherits defineProperty defineProperties setPrototypeOf")
+
+	storeArguments = words("push unshift add set splice fill")
+	returnElement  = words("get at find findLast pop shift")
+	returnElements = words("filter slice concat values toSorted toReversed")
+	returnReceiver = words("sort reverse bind")
+)
+
+func words(list string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(list) {
+		set[word] = true
+	}
+	return set
+}
+
+// Method splits a call such as a.b() into its receiver and the method's name.
+// The receiver is None for a call of another form.
+func (h *Heap) Method(call int) (receiver int, name string) {
+	callee := h.Unwrap(h.First(call))
+	if kind := h.Kind(callee); h.Kind(call) != syntax.Call || kind != syntax.Member && kind != syntax.Subscript {
+		return syntax.None, ""
+	}
+	return h.First(callee), h.keyText(h.Last(callee))
+}
+
+// GlobalName is the name of n if it is a variable that the file does not declare.
+func (h *Heap) GlobalName(n int) string {
+	if n == syntax.None || h.Variables[n] == nil || !h.Variables[n].Global() {
+		return ""
+	}
+	return h.Variables[n].Name
+}
+
+func (h *Heap) firstArgument(call int) int { return h.First(h.Child(call, "arguments")) }
+
+// extendsArgument recognises calls such as Object.assign(target, source).
+func (h *Heap) extendsArgument(call int) bool {
+	receiver, name := h.Method(call)
+	first := h.firstArgument(call)
+	return (extenders[name] || h.GlobalName(receiver) == "Reflect" && (name == "set" || name == "deleteProperty")) &&
+		first != syntax.None && h.Nodes[first].End < h.Nodes[call].End
+}
+
+// linkBuiltin records the aliases that well-known methods make.
+func (h *Heap) linkBuiltin(call int) {
+	receiver, name := h.Method(call)
+	result, first := h.Places(call), h.firstArgument(call)
+	if h.extendsArgument(call) {
+		h.linkAll(result, h.Places(first), toValue)
+		for source := range h.Children(h.Parent(first)) {
+			if source != first {
+				h.linkAll(h.Places(first), h.Places(source), toFallback)
+			}
+		}
+		return
+	}
+	if h.GlobalName(receiver) == "Object" {
+		switch name {
+		case "create":
+			h.linkAll(result, h.Places(first), toFallback)
+		case "freeze", "seal":
+			h.linkAll(result, h.Places(first), toValue)
+		}
+		receiver = first // as in Object.values(a)
+	}
+	switch elements := extend(h.Places(receiver), anyName); {
+	case storeArguments[name]:
+		for argument := range h.Children(h.Child(call, "arguments")) {
+			h.linkAll(elements, h.Places(argument), toValue)
+		}
+	case returnElement[name]:
+		h.linkAll(result, elements, toValue)
+	case returnElements[name]:
+		h.linkAll(extend(result, anyName), elements, toValue)
+	case returnReceiver[name]:
+		h.linkAll(result, h.Places(receiver), toValue)
+	}
+}
+
+// mutatedBy is the expression whose object a call of unknown code changes, or None.
+func (h *Heap) mutatedBy(call int) int {
+	if h.extendsArgument(call) {
+		return h.firstArgument(call)
+	}
+	receiver, name := h.Method(call)
+	if receiver == syntax.None || namespaces[h.GlobalName(receiver)] {
+		return syntax.None
+	}
+	verb := name
+	if end := strings.IndexFunc(name, unicode.IsUpper); end > 0 {
+		verb = name[:end]
+	}
+	// A call whose result is ignored must be there for its effect. On this, that
+	// guess would tie every method of a class to every other.
+	forEffect := !readers[name] && !iterators[name] && h.Kind(receiver) != syntax.This && h.Discarded(call)
+	if !mutators[verb] && !forEffect {
+		return syntax.None
+	}
+	// In a.b().c(), b is taken to return a, as fluent interfaces do.
+	for forEffect && h.Kind(receiver) == syntax.Call && !h.Resolved(receiver) {
+		inner, name := h.Method(receiver)
+		if inner == syntax.None || readers[name] || iterators[name] || returnElement[name] || returnElements[name] ||
+			namespaces[h.GlobalName(inner)] || h.Kind(inner) == syntax.This {
+			break
+		}
+		receiver = inner
+	}
+	return receiver
+}
+
+// Harmless reports whether a call of unknown code can be trusted not to throw.
+func (h *Heap) Harmless(call int) bool {
+	receiver, name := h.Method(call)
+	global := h.GlobalName(receiver)
+	return global == "console" || global == "Math" || name == "push"
+}

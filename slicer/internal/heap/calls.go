@@ -1,0 +1,355 @@
+package heap
+
+import (
+	"slices"
+
+	"github.com/tanto-repair/tanto/slicer/internal/syntax"
+)
+
+// Site is one way in which a function of the file gets to run.
+type Site struct {
+	Node     int // a call, a JSX tag, or the use of an accessor
+	Function int
+	Kind     SiteKind
+	// Arguments are matched to parameters by position. For a callback, this is
+	// the one argument that holds the function.
+	Arguments []int
+	// Opaque is set where arguments cannot be matched to parameters.
+	Opaque bool
+
+	receiver []Place
+	elements []Place // what an iterator passes to its callback
+	instance int32   // the call that made the closure
+}
+
+// SiteKind says when a site runs its function.
+type SiteKind uint8
+
+const (
+	// Direct is a call of the function.
+	Direct SiteKind = iota
+	// Callback hands it to code that calls it before returning.
+	Callback
+	// Deferred hands it to code that may call it at any later time.
+	Deferred
+)
+
+// SitesAt lists what node n can run.
+func (h *Heap) SitesAt(n int) []*Site { return h.sitesAt[n] }
+
+// SitesOf lists where a function can be run from.
+func (h *Heap) SitesOf(function int) []*Site { return h.sitesOf[function] }
+
+// Resolved reports whether the callee of a call is a function of this file.
+func (h *Heap) Resolved(call int) bool {
+	return slices.ContainsFunc(h.sitesAt[call], func(s *Site) bool { return s.Kind == Direct })
+}
+
+// Each round can resolve calls on the results of those resolved in the one before.
+const resolveRounds = 3
+
+func (h *Heap) resolveCalls() {
+	var nodes []int
+	for n := range h.Nodes {
+		switch h.Kind(n) {
+		case syntax.Call, syntax.New, syntax.JSXOpening, syntax.JSXSelfClosing:
+			nodes = append(nodes, n)
+		case syntax.Member:
+			if h.accessors[h.keyName(h.Last(n))] {
+				nodes = append(nodes, n)
+			}
+		case syntax.Class, syntax.ClassDeclaration:
+			h.linkSubclass(n)
+		}
+	}
+	r := callResolver{Heap: h, made: map[[2]int]bool{}}
+	for range resolveRounds {
+		r.changed = false
+		for _, n := range nodes {
+			r.resolve(n)
+		}
+		if !r.changed {
+			break
+		}
+	}
+}
+
+type callResolver struct {
+	*Heap
+	made    map[[2]int]bool // pairs of a new expression and its class or function
+	changed bool
+}
+
+// callables lists the functions and classes that an expression can yield.
+func (h *Heap) callables(n int) (found []Place) {
+	for _, p := range h.Places(n) {
+		aliases, _ := h.Aliases(p, findFunction)
+		for _, a := range aliases {
+			if a.Len == 0 && !h.IsThis(a) && (syntax.IsFunction(h.Kind(int(a.Root))) || syntax.IsClass(h.Kind(int(a.Root)))) {
+				found = append(found, a)
+			}
+		}
+	}
+	return found
+}
+
+func (h *Heap) instancesOf(callable int) Place {
+	if syntax.IsClass(h.Kind(callable)) {
+		return h.family(rootAt(callable).with(prototype), callable)
+	}
+	return h.thisOf(callable)
+}
+
+func (h *Heap) linkSubclass(class int) {
+	for _, base := range h.callables(h.heritage(class)) {
+		h.link(h.instancesOf(class), h.instancesOf(int(base.Root)), toBase)
+		h.link(h.instancesOf(int(base.Root)), rootAt(class).with(prototype), toPossible)
+	}
+}
+
+// constructorOf is the function that runs when a class or function is called, or None.
+func (h *Heap) constructorOf(callable int) int {
+	for range maxAliases { // a class can extend itself, in source that never runs
+		if !syntax.IsClass(h.Kind(callable)) {
+			return callable
+		}
+		for member := range h.Children(h.Child(callable, "body")) {
+			if h.isConstructor(member) {
+				return member
+			}
+		}
+		bases := h.callables(h.heritage(callable))
+		if len(bases) == 0 {
+			break
+		}
+		callable = int(bases[0].Root)
+	}
+	return syntax.None
+}
+
+func (r *callResolver) resolve(n int) {
+	switch r.Kind(n) {
+	case syntax.Member:
+		r.resolveAccessor(n)
+	case syntax.Call, syntax.New:
+		r.resolveCall(n)
+		r.resolveCallbacks(n)
+	default:
+		for _, component := range r.callables(r.Child(n, "name")) {
+			r.add(Site{Node: n, Opaque: true}, component)
+		}
+	}
+}
+
+func (r *callResolver) resolveAccessor(member int) {
+	parent := r.Parent(member)
+	assigned := r.Kind(parent) == syntax.Update || r.Kind(parent) == syntax.Assignment && member == parent+1
+	for _, accessor := range r.callables(member) {
+		site := Site{Node: member, receiver: r.receiverAt(r.First(member))}
+		if r.HasKeyword(int(accessor.Root), "get") && !(assigned && r.Operator(parent) == "=") {
+			r.add(site, accessor)
+		} else if r.HasKeyword(int(accessor.Root), "set") && assigned {
+			site.Node, site.Arguments = parent, []int{r.Last(parent)}
+			r.add(site, accessor)
+		}
+	}
+}
+
+func (h *Heap) receiverAt(n int) []Place {
+	if h.Kind(n) == syntax.Super {
+		return h.thisAt(n)
+	}
+	return h.Places(n)
+}
+
+func (r *callResolver) resolveCall(call int) {
+	callee, list := r.First(call), r.Child(call, "arguments")
+	receiver, name := r.Method(call)
+	targets := r.callables(callee)
+	borrowed := len(targets) == 0 && (name == "call" || name == "apply")
+	if borrowed {
+		targets = r.callables(receiver)
+	}
+	if len(targets) == 0 {
+		return
+	}
+	site := Site{Node: call, receiver: r.receiverAt(receiver), Arguments: slices.Collect(r.Children(list))}
+	site.Opaque = r.Kind(list) == syntax.Template || borrowed && name == "apply" ||
+		slices.ContainsFunc(site.Arguments, func(n int) bool { return r.Kind(n) == syntax.Spread })
+	switch {
+	case borrowed && len(site.Arguments) > 0:
+		site.receiver, site.Arguments = r.Places(site.Arguments[0]), site.Arguments[1:]
+	case r.Kind(callee) == syntax.Super:
+		site.receiver = r.thisAt(callee)
+	case r.Kind(call) == syntax.New:
+		site.receiver = r.Places(call)
+	}
+	for _, target := range targets {
+		if pair := [2]int{call, int(target.Root)}; r.Kind(call) == syntax.New && !r.made[pair] {
+			r.link(rootAt(call), r.instancesOf(pair[1]), toResult)
+			r.made[pair], r.changed = true, true
+		}
+		if !r.isAccessor(int(target.Root)) {
+			r.add(site, target)
+		}
+	}
+}
+
+// resolveCallbacks assumes that a function passed to a call, alone or in a literal, gets called.
+func (r *callResolver) resolveCallbacks(call int) {
+	receiver, name := r.Method(call)
+	list := r.Child(call, "arguments")
+	position := 0
+	for argument := range r.Children(list) {
+		for _, callback := range r.callables(argument) {
+			site := Site{Node: call, Kind: Deferred, Arguments: []int{argument}, Opaque: true}
+			if r.Resolved(call) && r.onlyCallsParameter(call, position) {
+				site.Kind = Callback
+			} else if !r.Resolved(call) && iterators[name] {
+				site.Kind = Callback
+				site.elements = extend(r.Places(receiver), anyName)
+				if position > 0 { // as in _.each(list, callback)
+					site.elements = extend(r.Places(r.First(list)), anyName)
+				}
+			}
+			if syntax.IsFunction(r.Kind(int(callback.Root))) {
+				r.add(site, callback)
+			}
+		}
+		if r.Kind(argument) == syntax.Object {
+			for member := range r.Children(argument) {
+				if r.Kind(member) == syntax.Pair {
+					member = r.Last(member)
+				}
+				if syntax.IsFunction(r.Kind(member)) {
+					r.add(Site{Node: call, Kind: Deferred, Arguments: []int{member}, Opaque: true}, rootAt(member))
+				}
+			}
+		}
+		position++
+	}
+}
+
+// ParameterAt is the parameter of a function at a position, or None.
+func (h *Heap) ParameterAt(function, position int) int {
+	for parameter := range h.Children(h.Child(function, "parameters")) {
+		if position == 0 {
+			return parameter
+		}
+		position--
+	}
+	return syntax.None
+}
+
+// onlyCallsParameter reports whether the functions at a call do nothing with an argument but call it.
+func (h *Heap) onlyCallsParameter(call, position int) bool {
+	for _, site := range h.sitesAt[call] {
+		if site.Kind != Direct {
+			continue
+		}
+		parameter := h.ParameterAt(site.Function, position)
+		if h.Kind(parameter) != syntax.Identifier || slices.ContainsFunc(h.Variables[parameter].Uses, func(use int) bool {
+			return h.Nodes[use].Field != "callee" || h.Function(use) != site.Function
+		}) {
+			return false
+		}
+	}
+	return true
+}
+
+func (r *callResolver) add(site Site, target Place) {
+	site.Function, site.instance = r.constructorOf(int(target.Root)), max(target.Instance, 0)
+	if site.Function == syntax.None || len(r.sitesAt[site.Node]) >= 4*maxAliases {
+		return
+	}
+	for _, known := range r.sitesAt[site.Node] {
+		if known.Function == site.Function && (known.Kind == Direct) == (site.Kind == Direct) {
+			if known.instance != site.instance {
+				known.instance = 0
+			}
+			return
+		}
+	}
+	added := new(site)
+	r.sitesAt[site.Node] = append(r.sitesAt[site.Node], added)
+	r.sitesOf[site.Function] = append(r.sitesOf[site.Function], added)
+	if site.Kind != Direct {
+		return
+	}
+	r.changed = true
+	if kind := r.Kind(site.Node); kind == syntax.Call || kind == syntax.New {
+		r.link(rootAt(site.Node), r.resultOf(site.Function), toResult)
+	} else if kind == syntax.Member {
+		r.linkAll([]Place{rootAt(site.Function)}, []Place{r.resultOf(site.Function)}, toValue)
+	}
+	for position, argument := range site.Arguments {
+		if parameter := r.ParameterAt(site.Function, position); parameter != syntax.None && !site.Opaque {
+			r.linkAll([]Place{r.ParameterPlace(parameter)}, r.Places(argument), toPossible)
+		}
+	}
+}
+
+// madeBy reports whether the root of p is created afresh by the call.
+func (h *Heap) madeBy(p Place, call int32) bool {
+	owner := h.Owner(p)
+	return h.Kind(owner) == syntax.FieldDefinition ||
+		slices.ContainsFunc(h.sitesAt[int(call)], func(s *Site) bool { return s.Function == owner })
+}
+
+// Argument is the argument that a site gives to the parameter at p's root, or None.
+func (h *Heap) Argument(p Place, site *Site) int {
+	position, isParameter := h.parameters[p.Root]
+	if !isParameter || h.Owner(p) != site.Function || site.Opaque || position >= len(site.Arguments) {
+		return syntax.None
+	}
+	return site.Arguments[position]
+}
+
+// Passed restates a place of the site's function in the caller's terms, and
+// reports whether its root is one that the site passes: a parameter or this.
+func (h *Heap) Passed(p Place, site *Site) (places []Place, passed bool) {
+	switch {
+	case h.IsReceiver(p, site.Function):
+		return extend(site.receiver, p.names()...), true
+	case !h.IsParameter(p) || h.Owner(p) != site.Function:
+		if p.Instance == 0 && site.instance > 0 && !h.IsThis(p) && h.madeBy(p, site.instance) {
+			p.Instance = site.instance
+		}
+		return []Place{p}, false
+	case site.Kind == Callback:
+		return extend(site.elements, p.names()...), true
+	}
+	return extend(h.Places(h.Argument(p, site)), p.names()...), true
+}
+
+// Matched reports whether the function sees the site's arguments through named parameters alone.
+func (h *Heap) Matched(site *Site) bool { return !site.Opaque && !h.variadic[site.Function] }
+
+// Escapes reports whether a function can be run from elsewhere than its known sites, or later.
+func (h *Heap) Escapes(function int) bool {
+	sites := h.sitesOf[function]
+	if len(sites) == 0 || slices.ContainsFunc(sites, func(s *Site) bool { return s.Kind == Deferred }) {
+		return true
+	}
+	name := h.boundName(function)
+	if name == syntax.None {
+		return !slices.ContainsFunc(sites, func(s *Site) bool { return h.Contains(s.Node, function) })
+	}
+	variable := h.Variables[name]
+	if variable == nil || variable.Global() || h.isExported(variable.Leaf()) {
+		return true
+	}
+	return slices.ContainsFunc(variable.Uses, func(use int) bool {
+		node := &h.Nodes[use]
+		return use != name && node.Field != "callee" && (h.Kind(node.Parent) != syntax.Arguments ||
+			!slices.ContainsFunc(h.sitesAt[h.Parent(node.Parent)], func(s *Site) bool { return s.Function == function }))
+	})
+}
+
+func (h *Heap) isExported(name int) bool {
+	declaration := h.Parent(name)
+	if h.Kind(declaration) == syntax.Declarator {
+		declaration = h.Parent(declaration)
+	}
+	return h.Kind(h.Parent(declaration)) == syntax.Export
+}

@@ -1,0 +1,85 @@
+package heap
+
+import (
+	"slices"
+	"sort"
+
+	"github.com/tanto-repair/tanto/slicer/internal/flow"
+	"github.com/tanto-repair/tanto/slicer/internal/syntax"
+)
+
+// Overwrite is a statement that replaces a variable's value on every path through it.
+type Overwrite struct {
+	Statement int
+	// Since is the time of the earliest write that the statement can leave in the variable.
+	Since int
+	// The variable is replaced from this time on, to the end of the statement's block.
+	done int
+}
+
+// How many conditional overwrites are passed over in search of a certain one.
+const maxOverwriteSearch = 64
+
+// LastOverwrite finds the latest statement that replaces variable p on every way to node n.
+func (h *Heap) LastOverwrite(p Place, n int) (Overwrite, bool) {
+	if h.deferred[p.Root] {
+		return Overwrite{}, false
+	}
+	all := h.overwrites[bucket{function: int32(h.Function(n)), root: p.Root}]
+	earlier := sort.Search(len(all), func(i int) bool { return all[i].done >= h.Time(n) })
+	for i := earlier - 1; i >= max(0, earlier-maxOverwriteSearch); i-- {
+		if h.Contains(h.Parent(all[i].Statement), n) {
+			return all[i], true
+		}
+	}
+	return Overwrite{}, false
+}
+
+func (h *Heap) recordOverwrites(statement int) {
+	if !syntax.HoldsStatements(h.Kind(h.Parent(statement))) {
+		return
+	}
+	h.overwritten(statement, func(root int32, first, last int) {
+		key := bucket{function: int32(h.Function(statement)), root: root}
+		list := h.overwrites[key]
+		at := sort.Search(len(list), func(i int) bool { return list[i].done > last })
+		h.overwrites[key] = slices.Insert(list, at, Overwrite{statement, first, last})
+	})
+}
+
+// overwritten visits each variable that n is certain to assign, with the times of the first and last write.
+func (h *Heap) overwritten(n int, visit func(root int32, first, last int)) {
+	switch h.Kind(n) {
+	case syntax.ExpressionStatement, syntax.Parenthesized, syntax.Sequence, syntax.Export, syntax.Else,
+		syntax.Var, syntax.Let, syntax.Const:
+		for c := range h.Children(n) {
+			h.overwritten(c, visit)
+		}
+	case syntax.Block:
+		for c := range h.Children(n) {
+			if kind := h.Kind(c); kind != syntax.ExpressionStatement && !syntax.IsDeclaration(kind) {
+				break // what follows may be skipped by a jump
+			}
+			h.overwritten(c, visit)
+		}
+	case syntax.For:
+		h.overwritten(h.Child(n, "initializer"), visit)
+	case syntax.If:
+		inElse := map[int32]bool{}
+		h.overwritten(h.Child(n, "alternative"), func(root int32, _, _ int) { inElse[root] = true })
+		h.overwritten(h.Child(n, "consequence"), func(root int32, first, _ int) {
+			if inElse[root] {
+				visit(root, first, h.Time(n))
+			}
+		})
+	case syntax.Declarator, syntax.Assignment:
+		if flow.IsLogical(h.Operator(n)) || h.Kind(h.Parent(n)) == syntax.Var && h.Child(n, "value") == syntax.None {
+			return
+		}
+		for target := range h.Targets(h.First(n)) {
+			if variable := h.Variables[target]; variable != nil {
+				visit(int32(variable.Leaf()), h.Time(n), h.Time(n))
+			}
+		}
+	}
+}

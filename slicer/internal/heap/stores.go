@@ -1,0 +1,222 @@
+package heap
+
+import (
+	"github.com/tanto-repair/tanto/slicer/internal/syntax"
+)
+
+// store is a write as the source spells it, before aliases and calls are known.
+type store struct {
+	place Place
+	node  int
+}
+
+type storeFinder struct {
+	*Heap
+	stores []store
+}
+
+// findStores lists what the syntax writes, and links each slot to its value.
+func (h *Heap) findStores() []store {
+	f := storeFinder{Heap: h}
+	for n := range h.Nodes {
+		f.visit(n)
+	}
+	return f.stores
+}
+
+func (f *storeFinder) store(node int, slots, values []Place) {
+	for _, slot := range slots {
+		f.stores = append(f.stores, store{slot, node})
+	}
+	f.linkAll(slots, values, toValue)
+}
+
+// assign stores values in the targets of a pattern; with None for node it only links them.
+func (f *storeFinder) assign(node, pattern int, values []Place) {
+	f.Destructure(pattern, values, func(part int, values []Place) {
+		if node == syntax.None {
+			f.linkAll(f.Places(part), values, toValue)
+		} else {
+			f.store(node, f.Places(part), values)
+		}
+	})
+}
+
+// Destructure calls visit with the pattern and each of its parts, and the places that the part receives.
+func (h *Heap) Destructure(pattern int, values []Place, visit func(part int, values []Place)) {
+	switch h.Kind(pattern) {
+	case "":
+	case syntax.DefaultPattern, syntax.ShorthandDefault:
+		h.Destructure(h.First(pattern), append(values[:len(values):len(values)], h.Places(h.Last(pattern))...), visit)
+	case syntax.RestPattern, syntax.Parenthesized:
+		h.Destructure(h.First(pattern), values, visit)
+	case syntax.ObjectPattern, syntax.ArrayPattern:
+		visit(pattern, values)
+		for c := range h.Children(pattern) {
+			switch kind := h.Kind(c); {
+			case kind == syntax.RestPattern:
+				h.Destructure(c, values, visit)
+			case h.Kind(pattern) == syntax.ArrayPattern:
+				h.Destructure(c, extend(values, anyName), visit)
+			case kind == syntax.PairPattern:
+				h.Destructure(h.Last(c), extend(values, h.keyName(h.First(c))), visit)
+			case kind == syntax.ShorthandDefault:
+				h.Destructure(c, extend(values, h.keyName(h.First(c))), visit)
+			default:
+				h.Destructure(c, extend(values, h.keyName(c)), visit)
+			}
+		}
+	default:
+		visit(pattern, values)
+	}
+}
+
+// ParameterPlace is where a parameter receives its argument.
+func (h *Heap) ParameterPlace(parameter int) Place {
+	if h.Kind(parameter) == syntax.DefaultPattern {
+		parameter = h.First(parameter)
+	}
+	if variable := h.Variables[parameter]; variable != nil {
+		return rootAt(variable.Leaf())
+	}
+	return rootAt(parameter)
+}
+
+// resultOf is where a function puts what it returns.
+func (h *Heap) resultOf(function int) Place {
+	return rootAt(max(function, h.Child(function, "parameters")))
+}
+
+func (f *storeFinder) visit(n int) {
+	switch f.Kind(n) {
+	case syntax.Declarator:
+		if value := f.Child(n, "value"); value != syntax.None {
+			f.assign(n, f.First(n), f.Places(value))
+		}
+	case syntax.Assignment:
+		f.assign(n, f.First(n), f.Places(n))
+	case syntax.Update:
+		f.store(n, f.Places(f.Child(n, "argument")), nil)
+	case syntax.Unary:
+		if f.Operator(n) == "delete" {
+			f.store(n, f.Places(f.Last(n)), nil)
+		}
+	case syntax.ForIn, syntax.ForOf:
+		f.visitForEach(n)
+	case syntax.Array:
+		for element := range f.Children(n) {
+			values := f.Places(element)
+			if f.Kind(element) == syntax.Spread {
+				values = extend(f.Places(f.First(element)), anyName)
+			}
+			f.linkAll(extend(f.Places(n), anyName), values, toValue)
+		}
+	case syntax.Object:
+		for member := range f.Children(n) {
+			f.visitMember(member, rootAt(n))
+		}
+	case syntax.Class, syntax.ClassDeclaration:
+		f.visitClass(n)
+	case syntax.Function, syntax.FunctionDeclaration, syntax.Arrow, syntax.Method:
+		f.visitFunction(n)
+	case syntax.Call:
+		f.linkBuiltin(n)
+	case syntax.Identifier:
+		if variable := f.Variables[n]; variable != nil && variable.Name == "arguments" {
+			f.variadic[f.Function(variable.Scope)] = true
+		}
+	}
+}
+
+func (f *storeFinder) visitForEach(loop int) {
+	left := f.Child(loop, "left")
+	pattern := left
+	if syntax.IsDeclaration(f.Kind(left)) {
+		pattern = f.First(f.Last(left))
+	}
+	var values []Place
+	if f.Kind(loop) == syntax.ForOf {
+		values = extend(f.Places(f.Child(loop, "right")), anyName)
+	}
+	f.assign(left, pattern, values)
+}
+
+func (f *storeFinder) visitFunction(n int) {
+	if f.Kind(n) != syntax.Method {
+		f.linkAll(f.Places(f.Child(n, "name")), f.Places(n), toValue)
+	}
+	position := 0
+	for parameter := range f.Children(f.Child(n, "parameters")) {
+		if f.Kind(parameter) == syntax.RestPattern {
+			f.variadic[n] = true
+			break
+		}
+		place := f.ParameterPlace(parameter)
+		f.parameters[place.Root] = position
+		f.assign(syntax.None, parameter, []Place{place})
+		position++
+	}
+	for _, result := range f.Results[n] {
+		slot, value := f.resultOf(n), result
+		switch f.Kind(result) {
+		case syntax.Return:
+			value = f.First(result)
+		case syntax.Yield:
+			slot, value = slot.with(anyName), f.Last(result)
+		}
+		f.linkAll([]Place{slot}, f.Places(value), toValue)
+	}
+}
+
+func (f *storeFinder) visitClass(n int) {
+	class := rootAt(n)
+	instances := f.family(class.with(prototype), n)
+	f.linkAll(f.Places(f.Child(n, "name")), f.Places(n), toValue)
+	for _, base := range f.Places(f.heritage(n)) {
+		f.link(class, base, toFallback)
+		f.link(class.with(prototype), base.with(prototype), toFallback)
+	}
+	for member := range f.Children(f.Child(n, "body")) {
+		switch {
+		case f.HasKeyword(member, "static"):
+			f.visitMember(member, class)
+		case f.Kind(member) == syntax.FieldDefinition:
+			f.visitMember(member, instances)
+		case !f.isConstructor(member):
+			f.visitMember(member, class.with(prototype))
+		}
+	}
+}
+
+func (h *Heap) isConstructor(member int) bool {
+	return h.Kind(member) == syntax.Method && h.keyText(h.First(member)) == "constructor"
+}
+
+// visitMember treats a member of a class or literal as a write to its holder.
+func (f *storeFinder) visitMember(member int, holder Place) {
+	var key, value int
+	switch f.Kind(member) {
+	case syntax.Pair:
+		key, value = f.First(member), f.Last(member)
+	case syntax.Shorthand:
+		key, value = member, member
+	case syntax.FieldDefinition:
+		key, value = f.Child(member, "property"), f.Child(member, "value")
+	case syntax.Method:
+		key, value = f.Child(member, "name"), member
+		if f.isAccessor(member) {
+			f.accessors[f.keyName(key)] = true
+		}
+	case syntax.Spread:
+		f.store(member, []Place{holder.with(anyName)}, nil)
+		f.linkAll([]Place{holder}, f.Places(f.First(member)), toFallback)
+		return
+	default:
+		return
+	}
+	f.store(member, []Place{holder.with(f.keyName(key))}, f.Places(value))
+}
+
+func (h *Heap) isAccessor(function int) bool {
+	return h.HasKeyword(function, "get") || h.HasKeyword(function, "set")
+}

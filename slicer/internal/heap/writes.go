@@ -1,0 +1,134 @@
+package heap
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tanto-repair/tanto/slicer/internal/syntax"
+)
+
+// Write is a change of a place: by a node itself, or by the function that it runs.
+type Write struct {
+	Place  Place
+	Node   int
+	Site   *Site   // for a change by a function
+	Effect *Effect // likewise
+}
+
+// Effect gathers the writes by which one function changes one place that its callers can see.
+type Effect struct {
+	effectKey
+	Writes []*Write
+}
+
+type effectKey struct {
+	function int
+	place    Place
+}
+
+// Beside those of each function, two further lists of writes can be asked for.
+const (
+	// Anywhere holds the writes of all functions.
+	Anywhere = -1
+	// Untracked holds the writes that were not restated at their function's
+	// calls, and so must be taken to reach every read.
+	Untracked = -2
+)
+
+// A function's effects past this many are untracked, which keeps the work linear in the number of calls.
+const maxEffects = 32
+
+// HasWrites reports whether a function writes to the root of p or under it.
+func (h *Heap) HasWrites(function int, p Place) bool {
+	return p.Len == 0 && h.writes[bucket{int32(function), p.Root, noName}] != nil ||
+		h.writes[bucket{int32(function), p.Root, everyName}] != nil
+}
+
+// Writes lists, in the order in which they run, a function's writes that overlap p.
+func (h *Heap) Writes(function int, p Place, inside bool) (found []*Write) {
+	heads := []Name{p.Path[0], anyName}
+	if p.Len == 0 && !inside {
+		heads = heads[:1]
+	} else if p.Len == 0 || p.Path[0] == anyName {
+		heads = []Name{everyName}
+	}
+	for _, head := range heads {
+		for _, w := range h.writes[bucket{int32(function), p.Root, head}] {
+			if p.Overlaps(w.Place, inside) {
+				found = append(found, w)
+			}
+		}
+	}
+	slices.SortStableFunc(found, func(a, b *Write) int { return cmp.Compare(h.Time(a.Node), h.Time(b.Node)) })
+	return found
+}
+
+func (h *Heap) recordWrites(stores []store) {
+	for _, s := range stores {
+		h.writeAliases(Write{Place: s.place, Node: s.node})
+	}
+	for n := range h.Nodes {
+		if h.Kind(n) == syntax.Call && !h.Resolved(n) {
+			for _, object := range h.Places(h.mutatedBy(n)) {
+				h.writeAliases(Write{Place: object.with(anyName), Node: n})
+			}
+		}
+		h.recordOverwrites(n)
+	}
+	for len(h.unspread) > 0 {
+		effect := h.unspread[0]
+		h.unspread = h.unspread[1:]
+		for _, site := range h.sitesOf[effect.function] {
+			h.restate(effect, site)
+		}
+	}
+}
+
+func (h *Heap) restate(effect *Effect, site *Site) {
+	places, passed := h.Passed(effect.place, site)
+	for _, p := range places {
+		w := Write{p, site.Node, site, effect}
+		if passed {
+			h.writeAliases(w)
+			continue
+		}
+		h.write(w, false)
+		if site.Kind == Deferred {
+			h.deferred[p.Root] = true
+		}
+	}
+}
+
+func (h *Heap) writeAliases(w Write) {
+	aliases, _ := h.Aliases(w.Place, writeSlot)
+	for _, w.Place = range aliases {
+		h.write(w, true)
+	}
+}
+
+// write files w under its function, and passes it on to that function's callers.
+// A write is original unless it merely repeats one that the callee makes.
+func (h *Heap) write(w Write, original bool) {
+	function := h.Function(w.Node)
+	file(h.writes, function, w.Place, &w)
+	if original {
+		file(h.writes, Anywhere, w.Place, &w)
+	}
+	rebindsParameter := w.Place.Len == 0 && h.Owner(w.Place) == function
+	if len(h.sitesOf[function]) == 0 || rebindsParameter || !h.Crosses(w.Place, function) {
+		return
+	}
+	key := effectKey{function, w.Place}
+	effect := h.effects[key]
+	if effect == nil {
+		if h.effectsOf[function] == maxEffects {
+			file(h.writes, Untracked, w.Place, &w)
+			return
+		}
+		effect = &Effect{effectKey: key}
+		h.effects[key] = effect
+		h.effectsOf[function]++
+		h.unspread = append(h.unspread, effect)
+	}
+	effect.Writes = append(effect.Writes, &w)
+}

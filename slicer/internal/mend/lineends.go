@@ -1,0 +1,84 @@
+package mend
+
+import (
+	"bytes"
+
+	"github.com/tanto-repair/tanto/slicer/internal/concrete"
+)
+
+// maskLineEnds finds the line ends that the grammar misreads without an error:
+// those that do end a statement, as after return, and those that do not, as
+// after get. It returns nil if there are none.
+func maskLineEnds(text []byte, nodes []concrete.Node) (masked []byte) {
+	// respell fills the gap after node i, if it spans lines, with first and then spaces.
+	respell := func(i int, first byte) {
+		next := nextToken(nodes, int(nodes[i].End))
+		if next == len(nodes) {
+			return
+		}
+		start, stop := int(nodes[i].Stop), int(nodes[next].Start)
+		if start > stop || !bytes.Contains(text[start:stop], []byte("\n")) || text[stop] == ';' || text[stop] == '}' {
+			return
+		}
+		if masked == nil {
+			masked = bytes.Clone(text)
+		}
+		fill(masked, start, stop, ' ')
+		masked[start] = first
+	}
+	for i := range nodes {
+		switch node := &nodes[i]; node.Kind() {
+		case "return_statement", "yield_expression":
+			if nextToken(nodes, i+2) < int(node.End) {
+				respell(i+1, ';')
+			}
+		case "call_expression", "subscript_expression":
+			// Neither x++ nor an arrow's block can be called or indexed.
+			first := &nodes[i+1]
+			if kind, last := first.Kind(), text[max(first.Stop, 1)-1]; kind == "update_expression" && (last == '+' || last == '-') ||
+				kind == "arrow_function" && last == '}' {
+				respell(i+1, ';')
+			}
+		case "field_definition", "expression_statement", "variable_declaration", "lexical_declaration":
+			if last := lastToken(nodes, i); leadsOn(text, nodes, i, last) {
+				respell(last, ' ')
+			}
+		}
+	}
+	return masked
+}
+
+// leadsOn reports whether the last token of a statement or field is a word that belongs to the next line.
+func leadsOn(text []byte, nodes []concrete.Node, statement, last int) bool {
+	token := &nodes[last]
+	switch string(text[token.Start:token.Stop]) {
+	case "get", "set":
+		afterStatic := nodes[statement+1].Kind() == "static" && last == nextToken(nodes, statement+2)
+		return nodes[statement].Kind() == "field_definition" && (last == statement+1 || afterStatic)
+	case "static":
+		return last == statement+1 && nodes[statement].Kind() == "field_definition"
+	case "let":
+		return last == statement+1
+	case "await":
+		return token.Kind() == "identifier"
+	}
+	return false
+}
+
+func isComment(node *concrete.Node) bool { return node.Kind() == "comment" }
+
+// nextToken is the first node from index i on that is not a comment.
+func nextToken(nodes []concrete.Node, i int) int {
+	for i < len(nodes) && isComment(&nodes[i]) {
+		i++
+	}
+	return i
+}
+
+func lastToken(nodes []concrete.Node, n int) int {
+	last := int(nodes[n].End) - 1
+	for last > n && isComment(&nodes[last]) {
+		last--
+	}
+	return last
+}

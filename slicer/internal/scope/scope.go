@@ -1,0 +1,269 @@
+// Package scope links each name in a tree to its variable.
+//
+// The first pass declares and the second resolves, so hoisting needs no special
+// care. Private class names count as variables of their class. Names that eval
+// or with would bring into scope are not seen.
+package scope
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tanto-repair/tanto/slicer/internal/syntax"
+)
+
+// Variable is one binding, or all the uses of one undeclared name.
+type Variable struct {
+	Name         string
+	Scope        int   // the node whose scope holds it; the root for a global
+	Declarations []int // declaring leaves in source order; none for a global or arguments
+	Uses         []int // all other leaves that name it
+}
+
+// Leaf is the node that stands for the variable: its first declaration, or else its first use.
+func (v *Variable) Leaf() int {
+	if len(v.Declarations) > 0 {
+		return v.Declarations[0]
+	}
+	return v.Uses[0]
+}
+
+// Global reports whether the file does not declare the variable.
+func (v *Variable) Global() bool { return v.Scope == 0 && len(v.Declarations) == 0 }
+
+type scope struct {
+	node   int
+	parent *scope
+	names  map[string]*Variable
+	hoists bool // var declarations stop here
+	strict bool
+}
+
+type mention struct {
+	leaf  int
+	scope *scope
+}
+
+type resolver struct {
+	*syntax.Tree
+	variables      []*Variable
+	uses           []mention
+	blockFunctions []mention
+}
+
+// Resolve returns the variable that each node names, or nil, indexed by node.
+func Resolve(tree *syntax.Tree) []*Variable {
+	r := resolver{Tree: tree, variables: make([]*Variable, len(tree.Nodes))}
+	file := &scope{hoists: true, strict: r.asksStrict(0) || r.isModule()}
+	r.visitChildren(0, file)
+	for _, function := range r.blockFunctions {
+		r.hoistFromBlock(function)
+	}
+	for _, use := range r.uses {
+		variable := r.lookUp(tree.Nodes[use.leaf].Value, use.scope)
+		variable.Uses = append(variable.Uses, use.leaf)
+		r.variables[use.leaf] = variable
+	}
+	return r.variables
+}
+
+func (s *scope) nested(node int) *scope { return &scope{node: node, parent: s, strict: s.strict} }
+
+func (s *scope) variable(name string) *Variable {
+	if s.names == nil {
+		s.names = map[string]*Variable{}
+	}
+	if s.names[name] == nil {
+		s.names[name] = &Variable{Name: name, Scope: s.node}
+	}
+	return s.names[name]
+}
+
+func (r *resolver) lookUp(name string, s *scope) *Variable {
+	for ; s.parent != nil; s = s.parent {
+		if variable := s.names[name]; variable != nil {
+			return variable
+		}
+		if name == "arguments" && r.Kind(s.node) == syntax.Parameters && r.Kind(r.Parent(s.node)) != syntax.Arrow {
+			break
+		}
+	}
+	return s.variable(name)
+}
+
+func (r *resolver) isModule() bool {
+	for c := range r.Children(0) {
+		if r.Kind(c) == syntax.Import || r.Kind(c) == syntax.Export {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *resolver) asksStrict(body int) bool {
+	for directive := range r.Directives(body) {
+		if r.Value(r.First(directive)) == `"use strict"` {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *resolver) declareLeaf(leaf int, s *scope) {
+	variable := s.variable(r.Value(leaf))
+	variable.Declarations = append(variable.Declarations, leaf)
+	r.variables[leaf] = variable
+}
+
+func (r *resolver) declare(pattern int, s *scope) {
+	for target := range r.Targets(pattern) {
+		if r.Value(target) != "" {
+			r.declareLeaf(target, s)
+		}
+	}
+}
+
+// hoisting is the scope in which a var of that name, written in s, lives.
+func (r *resolver) hoisting(name string, s *scope) *scope {
+	for !s.hoists {
+		s = s.parent
+	}
+	if s.parent != nil && r.Kind(s.parent.node) == syntax.Parameters && s.parent.names[name] != nil {
+		return s.parent // a var that repeats a parameter starts with its value
+	}
+	return s
+}
+
+// hoistFromBlock applies the sloppy-mode rule that a function declared in a
+// block is also a var, unless a let, const, class or parameter has its name.
+func (r *resolver) hoistFromBlock(function mention) {
+	name := r.Value(function.leaf)
+	home := r.hoisting(name, function.scope)
+	inner := function.scope.names[name]
+	if inner == nil || r.Kind(home.node) == syntax.Parameters {
+		return
+	}
+	for s := function.scope.parent; s != home.parent; s = s.parent {
+		if other := s.names[name]; other != nil && (s != home || !r.isVarLike(other.Leaf())) {
+			return
+		}
+	}
+	delete(function.scope.names, name)
+	outer := home.variable(name)
+	for _, leaf := range inner.Declarations {
+		at, _ := slices.BinarySearch(outer.Declarations, leaf)
+		outer.Declarations = slices.Insert(outer.Declarations, at, leaf)
+		r.variables[leaf] = outer
+	}
+}
+
+func (r *resolver) isVarLike(leaf int) bool {
+	owner := r.Parent(leaf)
+	return r.Kind(owner) == syntax.FunctionDeclaration || r.Kind(r.Parent(owner)) == syntax.Var
+}
+
+func (r *resolver) visitChildren(n int, s *scope) {
+	for c := range r.Children(n) {
+		r.visit(c, s)
+	}
+}
+
+func (r *resolver) visit(n int, s *scope) {
+	switch r.Kind(n) {
+	case syntax.Identifier, syntax.Shorthand, syntax.ShorthandPattern, syntax.PrivateProperty:
+		if r.variables[n] == nil && r.namesVariable(n) {
+			r.uses = append(r.uses, mention{n, s})
+		}
+	case syntax.FunctionDeclaration, syntax.Function, syntax.Arrow, syntax.Method:
+		r.visitFunction(n, s)
+		return
+	case syntax.ClassDeclaration, syntax.Class:
+		s = r.enterClass(n, s)
+	case syntax.Block, syntax.SwitchBody, syntax.For, syntax.ForIn, syntax.ForOf:
+		s = s.nested(n)
+		s.hoists = r.Kind(r.Parent(n)) == syntax.StaticBlock
+	case syntax.Catch:
+		s = s.nested(n)
+		r.declare(r.Child(n, "parameter"), s)
+	case syntax.Declarator:
+		if r.Kind(r.Parent(n)) != syntax.Var {
+			r.declare(r.First(n), s)
+			break
+		}
+		for target := range r.Targets(r.First(n)) {
+			r.declare(target, r.hoisting(r.Value(target), s))
+		}
+	case syntax.ImportClause, syntax.NamespaceImport:
+		r.declare(r.First(n), s)
+	case syntax.ImportSpecifier:
+		r.declare(r.Last(n), s)
+	}
+	r.visitChildren(n, s)
+}
+
+// namesVariable rules out the identifiers that name exports and HTML tags.
+func (r *resolver) namesVariable(leaf int) bool {
+	node := &r.Nodes[leaf]
+	switch r.Kind(node.Parent) {
+	case syntax.ImportSpecifier, syntax.NamespaceExport, syntax.JSXNamespace:
+		return false
+	case syntax.ExportSpecifier:
+		statement := r.Parent(r.Parent(node.Parent))
+		return node.Field == "name" && r.Kind(r.Last(statement)) == syntax.ExportClause
+	case syntax.JSXOpening, syntax.JSXClosing, syntax.JSXSelfClosing:
+		return (node.Value[0] < 'a' || node.Value[0] > 'z') && !strings.Contains(node.Value, "-")
+	}
+	return true
+}
+
+// visitFunction gives parameters a scope apart from the body's, so that a
+// default value cannot see the body's declarations.
+func (r *resolver) visitFunction(n int, s *scope) {
+	name, parameters, body := r.Child(n, "name"), r.Child(n, "parameters"), r.Child(n, "body")
+	switch {
+	case name == syntax.None:
+	case r.Kind(n) == syntax.Function:
+		s = s.nested(n)
+		r.declare(name, s)
+	case r.Kind(n) == syntax.FunctionDeclaration && s.hoists:
+		r.declare(name, r.hoisting(r.Value(name), s))
+	case r.Kind(n) == syntax.FunctionDeclaration:
+		r.declare(name, s)
+		if !s.strict {
+			r.blockFunctions = append(r.blockFunctions, mention{name, s})
+		}
+	}
+	head := s.nested(max(parameters, n))
+	head.strict = s.strict || r.asksStrict(body)
+	r.declare(parameters, head)
+	for c := range r.Children(n) {
+		switch {
+		case c == parameters || c == body && r.Kind(c) != syntax.Block:
+			r.visit(c, head)
+		case c == body:
+			inside := head.nested(c)
+			inside.hoists = true
+			r.visitChildren(c, inside)
+		default:
+			r.visit(c, s)
+		}
+	}
+}
+
+func (r *resolver) enterClass(n int, outer *scope) *scope {
+	inner := outer.nested(n)
+	inner.strict = true
+	if r.Kind(n) == syntax.ClassDeclaration {
+		r.declare(r.Child(n, "name"), outer)
+	} else {
+		r.declare(r.Child(n, "name"), inner)
+	}
+	for member := range r.Children(r.Child(n, "body")) {
+		for c := range r.Children(member) {
+			if r.Kind(c) == syntax.PrivateProperty {
+				r.declareLeaf(c, inner)
+			}
+		}
+	}
+	return inner
+}

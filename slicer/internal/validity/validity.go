@@ -1,0 +1,53 @@
+// Package validity asks esbuild, a parser independent of tree-sitter, about a source.
+//
+// esbuild's parser recurses, so callers bound the nesting of what they pass.
+package validity
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+
+	"github.com/evanw/esbuild/pkg/api"
+)
+
+func transform(source []byte) api.TransformResult {
+	return api.Transform(string(source), api.TransformOptions{
+		Loader:           api.LoaderJSX,
+		JSX:              api.JSXPreserve,
+		MinifyWhitespace: true,
+		LogLevel:         api.LogLevelSilent,
+	})
+}
+
+// Check returns the first syntax error or early error in source.
+func Check(source []byte) error {
+	problems := transform(source).Errors
+	if len(problems) == 0 {
+		return nil
+	}
+	first := problems[0]
+	if first.Location == nil {
+		return fmt.Errorf("syntax error: %s", first.Text)
+	}
+	return fmt.Errorf("syntax error on line %d: %s", first.Location.Line, first.Text)
+}
+
+// Stuck is the offset past which source cannot be parsed, or -1. Early errors do not count.
+func Stuck(source []byte) int {
+	for _, problem := range transform(source).Errors {
+		first, _, _ := strings.Cut(problem.Text, " ")
+		if at := problem.Location; at != nil && (first == "Expected" || first == "Unexpected" || first == "Unterminated" || first == "Syntax") {
+			offset := 0
+			for range at.Line - 1 {
+				offset += bytes.IndexByte(source[offset:], '\n') + 1
+			}
+			return min(offset+at.Column, len(source))
+		}
+	}
+	return -1
+}
+
+// Meaning is source in a normal form, in which layout and optional semicolons
+// do not show. It is empty for an invalid source.
+func Meaning(source []byte) string { return string(transform(source).Code) }
