@@ -131,10 +131,10 @@ func (s *staging) writePair(split split, pair Pair) error {
 		s.pairs[split] = gzip.NewWriter(file)
 		s.pairs[split].Comment = pairsComment
 	}
-	return encodePair(s.pairs[split], pair)
+	return encodeLine(s.pairs[split], pair)
 }
 
-func encodePair(w io.Writer, pair Pair) error {
+func encodeLine(w io.Writer, pair any) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(pair)

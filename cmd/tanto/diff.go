@@ -21,17 +21,9 @@ REP_TYPE or REP_VAL, and NONE if the code is the same or differs by more.
 Comments, spacing, quote style and optional punctuation are ignored.`,
 		Args: cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			buggy, err := os.ReadFile(args[0])
+			change, err := diffFiles(args[0], args[1])
 			if err != nil {
 				return err
-			}
-			fixed, err := os.ReadFile(args[1])
-			if err != nil {
-				return err
-			}
-			change, err := data.Diff(buggy, fixed)
-			if err != nil {
-				return fmt.Errorf("compare %s with %s: %w", args[0], args[1], err)
 			}
 			if asJSON {
 				return printJSON(cmd.OutOrStdout(), changeAsJSON(change))
@@ -42,6 +34,22 @@ Comments, spacing, quote style and optional punctuation are ignored.`,
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the edit as JSON")
 	return cmd
+}
+
+func diffFiles(buggyPath, fixedPath string) (data.Change, error) {
+	buggy, err := os.ReadFile(buggyPath)
+	if err != nil {
+		return data.Change{}, err
+	}
+	fixed, err := os.ReadFile(fixedPath)
+	if err != nil {
+		return data.Change{}, err
+	}
+	change, err := data.Diff(buggy, fixed)
+	if err != nil {
+		return data.Change{}, fmt.Errorf("compare %s with %s: %w", buggyPath, fixedPath, err)
+	}
+	return change, nil
 }
 
 type changeJSON struct {

@@ -57,7 +57,7 @@ func (t Tree) deleteElement(n int) Patch {
 	switch {
 	case left < 0 && right < 0 && t.isBlank(list.Start+1, node.Start) && stop < list.Stop && t.isBlank(stop, list.Stop-1):
 		return Patch{list.Start + 1, list.Stop - 1, ""}
-	case left >= 0 && (!hasComma || t.startsLine(comma)):
+	case t.hasSeparator(left) && (!hasComma || t.startsLine(comma)):
 		// The comma before it goes: this is the last element, or commas start lines.
 		comma = t.nextToken(t.Nodes[left].Stop)
 		if !t.isBlank(comma+1, node.Start) {
@@ -77,6 +77,12 @@ func (t Tree) deleteElement(n int) Patch {
 		return t.splice(node.Start, t.Nodes[right].Start, "")
 	}
 	return t.erase(node.Start, stop)
+}
+
+// hasSeparator reports whether a comma follows node n only to separate it
+// from the next. A hole is nothing but its comma.
+func (t Tree) hasSeparator(n int) bool {
+	return n >= 0 && t.Nodes[n].Kind != "array_hole" && t.at(t.nextToken(t.Nodes[n].Stop), ",")
 }
 
 func (t Tree) deleteOptional(n int, p place) Patch {

@@ -106,9 +106,18 @@ func (t Tree) valued() []int {
 	return leaves
 }
 
+var textKinds = setOf("template_text jsx_text")
+
 func deletions(buggy, fixed Tree) []Change {
+	nodes := extraSubtrees(buggy, fixed)
+	// Removing what stands between two runs of text also joins them.
+	if n := commonPrefix(buggy.shapes(), fixed.shapes()); n < len(fixed.Nodes) && textKinds[buggy.Nodes[n].Kind] {
+		if next := buggy.Next(buggy.Nodes[n].Parent, n); next >= 0 {
+			nodes = append(nodes, next)
+		}
+	}
 	var changes []Change
-	for _, n := range extraSubtrees(buggy, fixed) {
+	for _, n := range nodes {
 		changes = append(changes, Change{
 			Edit:      Edit{Op: DelNode, Node: n, Sibling: -1},
 			Line:      buggy.Line(buggy.Nodes[n].Start),

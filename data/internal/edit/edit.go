@@ -78,9 +78,9 @@ func (t Tree) IsLeaf(n int) bool { return t.Nodes[n].End == n+1 }
 func (t Tree) Value(n int) string {
 	if t.IsLeaf(n) {
 		switch t.Nodes[n].Kind {
-		case "array":
+		case "array", "array_pattern":
 			return "[]"
-		case "object":
+		case "object", "object_pattern":
 			return "{}"
 		}
 	}

@@ -68,7 +68,9 @@ func (t Tree) pastSpaces(offset int) int {
 
 func (t Tree) beforeSpaces(offset int) int { return len(bytes.TrimRight(t.Source[:offset], " \t")) }
 
-func (t Tree) isBlank(start, stop int) bool { return len(bytes.TrimSpace(t.Source[start:stop])) == 0 }
+func (t Tree) isBlank(start, stop int) bool {
+	return start <= stop && len(bytes.TrimSpace(t.Source[start:stop])) == 0
+}
 
 // startsLine reports whether only indentation precedes offset on its line.
 func (t Tree) startsLine(offset int) bool {

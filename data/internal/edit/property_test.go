@@ -1,0 +1,106 @@
+package edit
+
+import (
+	"math/rand/v2"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/tanto-repair/tanto/slicer"
+)
+
+func pick[T any](random *rand.Rand, choices []T) T { return choices[random.IntN(len(choices))] }
+
+// randomEdit proposes an edit that the tree allows, with a value that may not fit.
+func randomEdit(random *rand.Rand, tree Tree, op Op) Edit {
+	e := Edit{Op: op, Sibling: -1}
+	for !tree.Allows(e.Node, op) || random.IntN(2) == 0 {
+		e.Node = random.IntN(len(tree.Nodes))
+	}
+	e.Value = pick(random, strings.Fields(`x y x y 7 "s'\"" /r/ null [] {} + - in === = ! typeof ++ async static * ?. break return`))
+	switch op {
+	case AddNode:
+		e.Sibling = pick(random, append(tree.Children(e.Node), -1))
+		e.Type = typeSeparator + pick(random, places[tree.Nodes[e.Node].Kind]).field
+	case RepType:
+		e.Type = pick(random, tree.OtherKinds(e.Node))
+	}
+	return e
+}
+
+var comments = regexp.MustCompile(`/\* \w+ \*/|// \w+`)
+
+// Whatever valid program one edit gives, Diff must find an edit that gives it too.
+func TestDiffRecoversRandomEdits(t *testing.T) {
+	medley, err := os.ReadFile("testdata/medley.js")
+	if err != nil {
+		t.Fatal(err)
+	}
+	trees := []Tree{parse(t, string(medley)), parse(t, strings.ReplaceAll(string(medley), "\n", "\r\n"))}
+	random := rand.New(rand.NewPCG(1, 2))
+	for op := AddNode; op <= RepVal; op++ {
+		for tried := 0; tried < 100; {
+			tree := pick(random, trees)
+			e := randomEdit(random, tree, op)
+			patch, err := tree.Patch(e)
+			if err != nil || slicer.Check(patch.Apply(tree.Source)) != nil {
+				continue
+			}
+			mutant := parse(t, string(patch.Apply(tree.Source)))
+			if len(mutant.SyntaxErrors()) > 0 {
+				continue // valid, but beyond the grammar: a keyword as a JSX name, say
+			}
+			tried++
+			change := Diff(tree, mutant, 0)
+			if change.Op == None {
+				t.Errorf("op %d at %s on line %d, %+v: not recovered", op, tree.Type(e.Node), tree.Line(patch.Start), patch)
+				continue
+			}
+			if again := parse(t, string(change.Patch.Apply(tree.Source))); again.Fingerprint() != mutant.Fingerprint() {
+				t.Errorf("%+v was recovered as %+v", patch, change.Patch)
+			}
+			if _, err := tree.NodesOn(change.Line); err != nil || !tree.Touches(change.Edit, change.Line) {
+				t.Errorf("%+v is not on line %d (%v)", patch, change.Line, err)
+			}
+			lost := 0
+			if node := tree.Nodes[e.Node]; op == DelNode {
+				lost = len(comments.FindAll(tree.Source[node.Start:node.Stop], -1))
+			}
+			if len(comments.FindAll(mutant.Source, -1)) != len(comments.FindAll(tree.Source, -1))-lost {
+				t.Errorf("%+v loses a comment", patch)
+			}
+		}
+	}
+}
+
+// Editors hand over half-written code, where the tree breaks the grammar's promises.
+func TestPatchesStayInsideBrokenSources(t *testing.T) {
+	medley, err := os.ReadFile("testdata/medley.js")
+	if err != nil {
+		t.Fatal(err)
+	}
+	random := rand.New(rand.NewPCG(3, 4))
+	for range 200 {
+		cut := random.IntN(len(medley))
+		tree := parse(t, string(medley[:cut])+string(medley[min(len(medley), cut+1+random.IntN(1<<random.IntN(12))):]))
+		for n := range tree.Nodes {
+			edits := []Edit{{Op: DelNode, Node: n}, {Op: RepVal, Node: n, Value: "x"}}
+			for _, kind := range tree.OtherKinds(n) {
+				edits = append(edits, Edit{Op: RepType, Node: n, Type: kind})
+			}
+			for _, p := range places[tree.Nodes[n].Kind] {
+				for _, sibling := range append(tree.Children(n), -1) {
+					value := pick(random, []string{"x", "x", "async", "*", "?."})
+					edits = append(edits, Edit{Op: AddNode, Node: n, Sibling: sibling, Type: typeSeparator + p.field, Value: value})
+				}
+			}
+			for _, e := range edits {
+				tree.Touches(e, 1)
+				if patch, err := tree.Patch(e); err == nil && (patch.Start < 0 || patch.End < patch.Start || patch.End > len(tree.Source)) {
+					t.Fatalf("%+v gave %+v in\n%s", e, patch, tree.Source)
+				}
+			}
+		}
+	}
+}
