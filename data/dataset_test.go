@@ -91,18 +91,18 @@ func TestDamagedFilesNeverGiveBadIndices(t *testing.T) {
 	writeGraphs(t, path, Dual, callGraph("a"), callGraph("b"))
 	whole, err := os.ReadFile(path)
 	must(t, err)
-	for length := 0; length < len(whole); length += 7 {
-		must(t, os.WriteFile(path, whole[:length], 0o644))
-		if _, err := ReadDataset(folder); err == nil {
-			t.Fatalf("the first %d of %d bytes were accepted", length, len(whole))
-		}
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	must(t, err)
+	defer file.Close()
+	put := func(at int, value byte) {
+		_, err := file.WriteAt([]byte{value}, int64(at))
+		must(t, err)
 	}
 	// Padding and the index are never used, so some changes do no harm.
 	for at := range whole {
-		whole[at] ^= 0xc1
-		must(t, os.WriteFile(path, whole, 0o644))
-		whole[at] ^= 0xc1
+		put(at, whole[at]^0xc1)
 		set, err := ReadDataset(folder)
+		put(at, whole[at])
 		if err != nil {
 			continue
 		}
@@ -115,6 +115,12 @@ func TestDamagedFilesNeverGiveBadIndices(t *testing.T) {
 					t.Fatalf("byte %d altered: edge %v leaves the graph", at, edge)
 				}
 			}
+		}
+	}
+	for length := len(whole) - 1; length >= 0; length -= 7 {
+		must(t, file.Truncate(int64(length)))
+		if _, err := ReadDataset(folder); err == nil {
+			t.Fatalf("the first %d of %d bytes were accepted", length, len(whole))
 		}
 	}
 }

@@ -78,13 +78,16 @@ func (p Pair) BuggyLine() (int, error) {
 	return change.Line, err
 }
 
+// Digest stands for the code of a source; compare two with ==.
+type Digest [32]byte
+
 // Fingerprint is equal for two sources exactly when they have the same tokens,
 // leaving aside comments, spacing, quote style and optional punctuation. It
 // tolerates syntax errors, and fails only where [slicer.Parse] does.
-func Fingerprint(source []byte) ([32]byte, error) {
+func Fingerprint(source []byte) (Digest, error) {
 	tree, err := edit.Parse(source)
 	if err != nil {
-		return [32]byte{}, err
+		return Digest{}, err
 	}
 	return tree.Fingerprint(), nil
 }

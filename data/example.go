@@ -29,8 +29,8 @@ type example struct {
 	split   split
 	skipped string // why it has no graph
 	graph   *Graph
-	isFix   bool   // a one-node fix, with or without a graph
-	key     digest // equal for fixes that repeat each other
+	isFix   bool      // a one-node fix, with or without a graph
+	key     shortHash // equal for fixes that repeat each other
 }
 
 func newExample(pair Pair, split split, options *PrepareOptions) *example {
@@ -115,17 +115,17 @@ func isMinified(pair *Pair) bool {
 	return strings.HasSuffix(pair.Path, ".min.js") || len(pair.Buggy) > minifiedLineBytes*lines
 }
 
-// digest is short enough to keep one for each of millions of pairs.
-type digest [16]byte
+// shortHash is small enough to keep one for each of millions of pairs.
+type shortHash [16]byte
 
-func digestOf(text []byte) digest {
+func shortHashOf(text []byte) shortHash {
 	sum := sha256.Sum256(text)
-	return digest(sum[:])
+	return shortHash(sum[:])
 }
 
 // repeatKey hashes what a model would see and what it should answer, so it
 // also matches one fix made in two versions of a file.
-func repeatKey(site *Site, fix edit.Edit) digest {
+func repeatKey(site *Site, fix edit.Edit) shortHash {
 	label, _ := site.fromTree(fix)
 	text := fmt.Appendf(nil, "%d %d %d %q %q", label.Op, label.Node, label.Sibling, label.Type, label.Value)
 	for i, n := range site.slice.Nodes {
@@ -133,5 +133,5 @@ func repeatKey(site *Site, fix edit.Edit) digest {
 		text = append(append(text, site.tree.Value(n)...), 0)
 		text = binary.AppendVarint(text, int64(site.numbers[max(0, site.tree.Nodes[n].Parent)]))
 	}
-	return digestOf(text)
+	return shortHashOf(text)
 }

@@ -101,7 +101,7 @@ func writeDataset(ctx context.Context, options *PrepareOptions, plan *splitPlan)
 	defer out.discard()
 	report := &PrepareReport{Context: options.Context, Ops: map[string]int{}, Skipped: map[string]int{}}
 	counts := [...]*int{trainSplit: &report.Train, validSplit: &report.Valid, testSplit: &report.Test}
-	firstSeenIn := map[digest]split{}
+	firstSeenIn := map[shortHash]split{}
 
 	err = eachExample(ctx, options, plan, func(e *example) error {
 		if report.Pairs++; options.Progress != nil {

@@ -25,7 +25,7 @@ var splitNames = [...]string{trainSplit: "train", validSplit: "valid", testSplit
 type splitPlan struct {
 	files   [len(splitNames)][]string
 	seed    uint64
-	heldOut map[digest]split // the groups that leave the split of their file
+	heldOut map[shortHash]split // the groups that leave the split of their file
 	total   int
 }
 
@@ -45,7 +45,7 @@ func planSplits(ctx context.Context, options *PrepareOptions) (*splitPlan, error
 			return nil, fmt.Errorf("%s is not a plain file; pairs are read twice, so save them first", path)
 		}
 	}
-	sizes, training := map[digest]int{}, 0
+	sizes, training := map[shortHash]int{}, 0
 	err := plan.each(ctx, func(pair Pair, split split) {
 		plan.total++
 		if split == trainSplit {
@@ -88,21 +88,21 @@ func (p *splitPlan) each(ctx context.Context, visit func(Pair, split)) error {
 
 // groupOf names the pairs that must share a split. The seed makes the order of
 // the names a shuffle.
-func (p *splitPlan) groupOf(pair Pair) digest {
+func (p *splitPlan) groupOf(pair Pair) shortHash {
 	switch {
 	case pair.Repo != "":
-		return digestOf(fmt.Appendf(nil, "%d repo %s", p.seed, pair.Repo))
+		return shortHashOf(fmt.Appendf(nil, "%d repo %s", p.seed, pair.Repo))
 	case pair.Commit != "":
-		return digestOf(fmt.Appendf(nil, "%d commit %s", p.seed, pair.Commit))
+		return shortHashOf(fmt.Appendf(nil, "%d commit %s", p.seed, pair.Commit))
 	}
-	return digestOf(fmt.Appendf(nil, "%d pair %s\x00%s", p.seed, pair.Buggy, pair.Fixed))
+	return shortHashOf(fmt.Appendf(nil, "%d pair %s\x00%s", p.seed, pair.Buggy, pair.Fixed))
 }
 
 // holdOut deals whole groups to the two held-out splits, each as near to a
 // tenth of the pairs as the order allows. Training keeps at least one group.
-func holdOut(sizes map[digest]int, total int) map[digest]split {
-	groups := slices.SortedFunc(maps.Keys(sizes), func(a, b digest) int { return bytes.Compare(a[:], b[:]) })
-	heldOut := map[digest]split{}
+func holdOut(sizes map[shortHash]int, total int) map[shortHash]split {
+	groups := slices.SortedFunc(maps.Keys(sizes), func(a, b shortHash) int { return bytes.Compare(a[:], b[:]) })
+	heldOut := map[shortHash]split{}
 	if len(groups) < len(splitNames) {
 		return heldOut
 	}
@@ -115,9 +115,9 @@ func holdOut(sizes map[digest]int, total int) map[digest]split {
 			}
 		}
 		if taken == 0 {
-			heldOut[slices.MinFunc(groups, func(a, b digest) int { return sizes[a] - sizes[b] })] = split
+			heldOut[slices.MinFunc(groups, func(a, b shortHash) int { return sizes[a] - sizes[b] })] = split
 		}
-		groups = slices.DeleteFunc(groups, func(group digest) bool { return heldOut[group] == split })
+		groups = slices.DeleteFunc(groups, func(group shortHash) bool { return heldOut[group] == split })
 		if len(groups) < 2 {
 			break
 		}
