@@ -3,7 +3,7 @@
 // It knows pointers and sizes, and nothing of models. A caller allocates
 // device memory, uploads inputs, runs a list of calls and downloads results.
 // Every device offers the same kernels with the same arguments, which
-// internal/cpu/arguments.h lists. No kernel uses floating-point atomics, so
+// internal/call/arguments.h lists. No kernel uses floating-point atomics, so
 // results repeat bit for bit, whatever the number of threads.
 //
 // Kernels trust their arguments: check every index before it gets here.

@@ -112,12 +112,13 @@ func (p *Program) Keep(tensors ...*Tensor) {
 	}
 }
 
-// Store makes a computed tensor land in a buffer.
-func (p *Program) Store(t *Tensor, place Place) {
+// Store makes a tensor land in a buffer, and returns it. One that has a home already is copied.
+func (p *Program) Store(t *Tensor, place Place) *Tensor {
 	if t.input || t.outside != nil {
 		t = p.Scale(t, 1)
 	}
 	t.outside = &place
+	return t
 }
 
 func (p *Program) emit(kernel string, outputs, inputs []*Tensor, scalars ...any) *op {

@@ -1,8 +1,45 @@
-// Package call holds what the back ends share: the form of a kernel call.
+// Package call holds what the back ends share: the list of kernels and their arguments.
 package call
+
+/*
+#include "arguments.h"
+
+typedef struct { const char *name; int slots; } signature;
+
+static signature signature_of(int kernel) {
+#define SIGNATURE(name) {#name, sizeof(name##_args) / sizeof(uint64_t)},
+	static const signature all[] = {EACH_KERNEL(SIGNATURE) {0}};
+	return all[kernel];
+}
+*/
+import "C"
+
+import "fmt"
 
 // Call is one kernel and its arguments.
 type Call struct {
 	Kernel string
 	Args   []uint64
+}
+
+type signature struct{ number, slots int }
+
+var signatures = func() map[string]signature {
+	byName := map[string]signature{}
+	for number := 0; ; number++ {
+		kernel := C.signature_of(C.int(number))
+		if kernel.name == nil {
+			return byName
+		}
+		byName[C.GoString(kernel.name)] = signature{number, int(kernel.slots)}
+	}
+}()
+
+// Number checks a call's form, and returns its kernel's position in EACH_KERNEL.
+func Number(c Call) (int, error) {
+	kernel, known := signatures[c.Kernel]
+	if !known || len(c.Args) != kernel.slots {
+		return 0, fmt.Errorf("no kernel %s with %d arguments", c.Kernel, len(c.Args))
+	}
+	return kernel.number, nil
 }

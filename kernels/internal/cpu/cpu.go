@@ -29,17 +29,6 @@ type Device struct {
 	calls []C.cpu_call
 }
 
-type kernel struct{ id, slots int }
-
-var kernels = func() map[string]kernel {
-	byName := map[string]kernel{}
-	for id := range int(C.KERNEL_COUNT) {
-		described := C.cpu_describe(C.int(id))
-		byName[C.GoString(described.name)] = kernel{id, int(described.slots)}
-	}
-	return byName
-}()
-
 func paths() []C.cpu_path {
 	var all [C.MAX_PATHS]C.cpu_path
 	return all[:C.cpu_paths(&all[0])]
@@ -110,11 +99,11 @@ func (d *Device) Download(to []byte, address uint64) error {
 func (d *Device) Run(calls []call.Call) error {
 	d.calls = slices.Grow(d.calls[:0], len(calls))[:len(calls)]
 	for i, c := range calls {
-		k, known := kernels[c.Kernel]
-		if !known || len(c.Args) != k.slots {
-			return fmt.Errorf("no kernel %s with %d arguments", c.Kernel, len(c.Args))
+		kernel, err := call.Number(c)
+		if err != nil {
+			return err
 		}
-		d.calls[i].kernel = C.int64_t(k.id)
+		d.calls[i].kernel = C.int64_t(kernel)
 		copy((*[C.MAX_SLOTS]uint64)(unsafe.Pointer(&d.calls[i].args))[:], c.Args)
 	}
 	C.cpu_run(d.pool, d.path.run, unsafe.SliceData(d.calls), C.int64_t(len(calls)))

@@ -20,12 +20,6 @@ int cpu_paths(cpu_path paths[MAX_PATHS]) {
   return count;
 }
 
-cpu_kernel cpu_describe(int kernel) {
-#define DESCRIBE(name) {#name, sizeof(name##_args) / sizeof(uint64_t)},
-  static const cpu_kernel kernels[] = {EACH_KERNEL(DESCRIBE)};
-  return kernels[kernel];
-}
-
 void cpu_run(pool *p, path_fn run, const cpu_call *calls, int64_t count) {
   unsigned mode = flush_denormals();
   for (int64_t i = 0; i < count; i++) run(p, &calls[i]);

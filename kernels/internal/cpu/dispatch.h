@@ -1,6 +1,6 @@
 // Chooses among the builds of the kernels, one per instruction set, and runs calls.
 #pragma once
-#include "arguments.h"
+#include "../call/arguments.h"
 #include "pool.h"
 
 typedef struct {
@@ -20,18 +20,12 @@ typedef struct {
   path_fn run;
 } cpu_path;
 
-typedef struct {
-  const char *name;
-  int slots;
-} cpu_kernel;
-
 #define KERNEL_ID(name) KERNEL_##name,
-enum { EACH_KERNEL(KERNEL_ID) KERNEL_COUNT };
+enum { EACH_KERNEL(KERNEL_ID) };
 #undef KERNEL_ID
 
 enum { MAX_PATHS = 4 };
 
 // Fills in the paths that this processor can run, fastest first, and returns their number.
 int cpu_paths(cpu_path paths[MAX_PATHS]);
-cpu_kernel cpu_describe(int kernel);
 void cpu_run(pool *p, path_fn run, const cpu_call *calls, int64_t count);

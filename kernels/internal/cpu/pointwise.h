@@ -24,8 +24,8 @@ static void activation_grad(pool *p, const activation_grad_args *a) {
 }
 
 INLINE uvec mix(uvec x) {
-  x = (x ^ (x >> 16)) * 0x7feb352du;
-  x = (x ^ (x >> 15)) * 0x846ca68bu;
+  x = (x ^ (x >> 16)) * MIX_FIRST;
+  x = (x ^ (x >> 15)) * MIX_SECOND;
   return x ^ (x >> 16);
 }
 
@@ -37,7 +37,7 @@ static void dropout_range(const void *args, range r) {
   for (int64_t row = r.first; row < r.last; row++) {
     const uvec key = mix((uvec){0} + (a.keys[row] ^ (uint32_t)a.salt));
     EACH_VECTOR(c, n, 0, a.width, {
-      ivec kept = mix(key + (lanes + (uint32_t)c) * 0x9e3779b9u) >= threshold;
+      ivec kept = mix(key + (lanes + (uint32_t)c) * MIX_COLUMN) >= threshold;
       store(a.out + row * a.width + c, choose(kept, load(a.x + row * a.width + c, n) * scale, splat(0)), n);
     });
   }

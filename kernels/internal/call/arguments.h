@@ -96,7 +96,7 @@ typedef struct {
   int64_t rows, width, activation;
 } activation_grad_args;
 
-// Zeroes the elements where mix(mix(keys[row] ^ salt) + column * 0x9e3779b9) is under
+// Zeroes the elements where mix(mix(keys[row] ^ salt) + column * MIX_COLUMN) is under
 // rate * 2^32, and scales the rest by 1 / (1 - rate). It is its own gradient.
 typedef struct {
   float *out;
@@ -162,6 +162,11 @@ typedef struct {
   const adam_settings *settings;
   int64_t count, decayed;
 } adam_args;
+
+// The dropout hash's constants.
+#define MIX_FIRST 0x7feb352du
+#define MIX_SECOND 0x846ca68bu
+#define MIX_COLUMN 0x9e3779b9u
 
 #define EACH_KERNEL(X) \
   X(segment_sum) X(segment_max) X(segment_max_grad) X(linear) X(linear_grad) X(batch_norm) X(batch_norm_grad) \

@@ -1,0 +1,125 @@
+# `make` builds bin/tanto, with the CUDA back end if it finds nvcc. See docs/development.md.
+
+GO ?= go
+PREFIX ?= $(HOME)/.local
+# Where `make toolkit` and `make tools` install.
+CACHE ?= $(HOME)/.cache/tanto
+CUDA_HOME ?= $(patsubst %/bin/nvcc,%,$(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc $(CACHE)/cuda/bin/nvcc)))
+TOOLS := $(CACHE)/tools/bin
+export TANTO_PYTHON ?= $(wildcard $(TOOLS)/python)
+
+# The CUDA back end is for x86-64 Linux. `make CUDA_HOME=` leaves it out.
+ifeq ($(shell uname -sm),Linux x86_64)
+CUDA_INCLUDE := $(if $(CUDA_HOME),$(patsubst %/cuda.h,%,$(firstword $(wildcard \
+	$(CUDA_HOME)/include/cuda.h $(CUDA_HOME)/targets/x86_64-linux/include/cuda.h))))
+endif
+
+FATBIN := kernels/internal/cuda/module.fatbin
+CUDA_SOURCES := $(wildcard kernels/cuda/*) kernels/internal/call/arguments.h
+# With the tag, cu finds our cuda.h first, and an empty libcuda in place of the driver.
+CUDA_ENV := CGO_CFLAGS="-O2 -g -Wno-deprecated-declarations -I$(CURDIR)/kernels/internal/driver/compat -isystem $(CUDA_INCLUDE)" \
+	CGO_LDFLAGS="-L$(CURDIR)/build/link"
+CUDA_GO := $(CUDA_ENV) $(GO)
+CUDA_BUILD := $(FATBIN) build/link/libcuda.a
+
+ifneq ($(CUDA_INCLUDE),)
+BUILD_GO := $(CUDA_GO)
+BUILD_TAGS := cuda
+BUILD_NEEDS := $(CUDA_BUILD)
+endif
+
+.PHONY: all install quickstart test test-cuda gpu-bundle gpu-check bench lint toolkit tools need-toolkit clean
+.DELETE_ON_ERROR:
+
+all: $(BUILD_NEEDS)
+	$(BUILD_GO) build -tags '$(BUILD_TAGS)' -o bin/tanto ./cmd/tanto
+
+install: all
+	install -d "$(DESTDIR)$(PREFIX)/bin"
+	install bin/tanto "$(DESTDIR)$(PREFIX)/bin/tanto"
+
+quickstart: all
+	@sh docs/examples/quickstart.sh bin/tanto build/quickstart
+
+# The tag adds a build of the AVX-512 kernels that runs on any processor.
+test:
+	$(GO) test -tags widelanes ./...
+	@echo "Skipped: the CUDA tests. 'make test-cuda' emulates them, and 'make gpu-check' runs them on a GPU."
+
+bench: all
+	for batch in 10 64 512; do bin/tanto bench --batch $$batch || exit; done
+
+# CUDA
+
+need-toolkit:
+	@test -n "$(CUDA_INCLUDE)" || { echo "This needs a CUDA toolkit on x86-64 Linux: set CUDA_HOME, or run 'make toolkit'." >&2; exit 1; }
+
+$(FATBIN): $(CUDA_SOURCES) | need-toolkit
+	NVCC="$(CUDA_HOME)/bin/nvcc" sh kernels/cuda/compile.sh $@
+
+build/link/libcuda.a:
+	mkdir -p $(@D)
+	printf '!<arch>\n' > $@
+
+EMULATOR := build/emulator
+EMULATOR_CXX := $(CXX) -std=c++17 -O2 -g -fPIC -Wall -Wno-unknown-pragmas -fno-strict-aliasing -isystem $(CUDA_INCLUDE)
+EMULATOR_DRIVER := kernels/emulator/driver.cc kernels/emulator/threads.cc
+
+# The sanitizer stops a 16-byte load that a GPU would refuse.
+$(EMULATOR)/libcuda.so.1: $(CUDA_SOURCES) $(wildcard kernels/emulator/*) | need-toolkit
+	mkdir -p $(@D)
+	$(EMULATOR_CXX) -fsanitize=alignment,bounds -fno-sanitize-recover -include kernels/emulator/threads.h \
+		-shared -Wl,-soname,$(@F) -o $@ $(EMULATOR_DRIVER) -x c++ kernels/cuda/module.cu
+
+$(EMULATOR)/libcublas.so.13: $(EMULATOR)/libcuda.so.1
+	$(EMULATOR_CXX) -O3 -shared -o $@ kernels/emulator/cublas.cc $<
+
+EMULATED := LD_LIBRARY_PATH="$(CURDIR)/$(EMULATOR)" TANTO_TEST_DEVICE=cuda
+
+test-cuda: $(CUDA_BUILD) $(EMULATOR)/libcublas.so.13
+	$(EMULATED) TANTO_EMULATOR_ORDER=forward $(CUDA_GO) test -count=1 -tags cuda ./engine/internal/conformance
+	$(EMULATED) TANTO_EMULATOR_ORDER=reverse $(CUDA_GO) test -count=1 -tags cuda ./engine/internal/conformance
+	TANTO_EMULATOR="$(CURDIR)/$(EMULATOR)" $(CUDA_GO) test -count=1 -tags cuda -run CUDA ./cmd/tanto
+
+BUNDLE := build/tanto-gpu-check
+
+gpu-bundle: $(CUDA_BUILD)
+	rm -rf $(BUNDLE)
+	mkdir -p $(BUNDLE)/kernels/internal/call
+	$(CUDA_GO) build -tags cuda -ldflags '-s -w' -o $(BUNDLE)/tanto ./cmd/tanto
+	$(CUDA_GO) test -c -tags cuda -ldflags '-s -w' -o $(BUNDLE)/conformance.test ./engine/internal/conformance
+	cp bench/gpu-check.sh $(BUNDLE)/gpu-check
+	cp -R kernels/cuda $(BUNDLE)/kernels/
+	cp kernels/internal/call/arguments.h $(BUNDLE)/kernels/internal/call/
+	tar -C build -czf $(BUNDLE).tar.gz $(notdir $(BUNDLE))
+
+gpu-check: gpu-bundle
+	$(BUNDLE)/gpu-check
+
+# Development
+
+toolkit:
+	test -x "$(CACHE)/cuda/bin/nvcc" || micromamba create -q -y -p "$(CACHE)/cuda" -c conda-forge \
+		cuda-version=13.0 cuda-nvcc-tools cuda-nvcc-dev_linux-64 cuda-cudart-dev_linux-64 cuda-nvvm-impl
+
+tools:
+	test -x "$(TOOLS)/mypy" || micromamba create -q -y -p "$(CACHE)/tools" -c conda-forge \
+		python=3.12 pyarrow safetensors numpy ruff mypy clang-format=22
+	GOBIN="$(TOOLS)" $(GO) install honnef.co/go/tools/cmd/staticcheck@v0.7.0
+
+sources = $(shell find cmd kernels engine slicer data bench docs $(foreach suffix,$(1),-name '*.$(suffix)' -o) -false)
+
+lint: export PATH := $(TOOLS):$(PATH)
+lint: $(CUDA_BUILD)
+	@unformatted=$$(gofmt -l .); test -z "$$unformatted" || { echo "gofmt would change: $$unformatted" >&2; exit 1; }
+	$(GO) vet -tags widelanes ./...
+	$(CUDA_GO) vet -tags cuda ./...
+	env staticcheck -tags widelanes ./...
+	$(CUDA_ENV) staticcheck -tags cuda ./...
+	env clang-format --dry-run --Werror $(call sources,c h cc cu cuh)
+	env ruff check .
+	env ruff format --check .
+	env mypy --strict --ignore-missing-imports $(filter-out %_test.py,$(call sources,py))
+
+clean:
+	rm -rf bin build $(FATBIN)

@@ -1,0 +1,75 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tanto-repair/tanto/kernels"
+)
+
+func init() { commands = append(commands, newDevicesCommand) }
+
+// cpuPathVariable names an instruction set to use in place of the fastest.
+const cpuPathVariable = "TANTO_CPU_PATH"
+
+// deviceFlags are the flags of every command that runs kernels.
+type deviceFlags struct {
+	kernels.Options
+	precision string
+}
+
+func addDeviceFlags(cmd *cobra.Command) *deviceFlags {
+	d := &deviceFlags{precision: "fp32"}
+	cmd.Flags().StringVar(&d.Device, "device", "auto", "auto, cpu or cuda")
+	cmd.Flags().IntVar(&d.Threads, "threads", 0, "number of CPU threads (default all cores)")
+	return d
+}
+
+func (d *deviceFlags) addPrecisionFlag(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&d.precision, "precision", d.precision, "precision of the arithmetic; only fp32 is built so far")
+}
+
+func (d *deviceFlags) open() (*kernels.Device, error) {
+	switch {
+	case !slices.Contains([]string{"auto", "cpu", "cuda"}, d.Device):
+		return nil, usagef("--device is %q; it must be auto, cpu or cuda", d.Device)
+	case d.Threads < 0:
+		return nil, usagef("--threads cannot be negative")
+	case d.precision != "fp32":
+		return nil, usagef("--precision is %q; only fp32 is built so far", d.precision)
+	}
+	d.Path = os.Getenv(cpuPathVariable)
+	return kernels.Open(d.Options)
+}
+
+func describeDevice(device *kernels.Device) string {
+	return fmt.Sprintf("%s (%s): %s", device.Kind, device.Name, device.Reason)
+}
+
+func newDevicesCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "devices", Short: "Show which device Tanto picks, and why", Args: cobra.NoArgs}
+	choice := addDeviceFlags(cmd)
+	asJSON := cmd.Flags().Bool("json", false, "print the choice as JSON")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		device, err := choice.open()
+		if err != nil {
+			return err
+		}
+		defer device.Close()
+		if *asJSON {
+			return printJSON(cmd.OutOrStdout(), struct {
+				Selected string   `json:"selected"`
+				Name     string   `json:"name"`
+				Reason   string   `json:"reason"`
+				CPUPaths []string `json:"cpu_paths"`
+			}{device.Kind, device.Name, device.Reason, kernels.CPUPaths()})
+		}
+		_, err = fmt.Fprintf(cmd.OutOrStdout(), "Selected %s\nCPU paths: %s\n", describeDevice(device), strings.Join(kernels.CPUPaths(), ", "))
+		return err
+	}
+	return cmd
+}

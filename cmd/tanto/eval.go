@@ -1,0 +1,81 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tanto-repair/tanto/data"
+	"github.com/tanto-repair/tanto/engine"
+)
+
+func init() { commands = append(commands, newEvalCommand) }
+
+func newEvalCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "eval PAIRS --model MODEL",
+		Short: "Score a model's patches against known fixes",
+		Long: `Score a model's five best patches against the known fixes in a pairs file.
+
+Strict: a patch gives the fixed source's code. Every pair counts.
+Lenient: Katana's rule, which also accepts UNKNOWN for a value out of the model's reach.
+Location: a patch edits the right node.`,
+		Args: cobra.ExactArgs(1),
+	}
+	choice := addModelFlags(cmd)
+	asJSON := cmd.Flags().Bool("json", false, "print the scores as JSON, as fractions")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		var pairs []data.Pair
+		for pair, err := range data.ReadPairs(args[0]) {
+			if err != nil {
+				return err
+			}
+			pairs = append(pairs, pair)
+		}
+		if len(pairs) == 0 {
+			return fmt.Errorf("%s is empty: it has no pairs to score", args[0])
+		}
+		return choice.use(func(model *engine.Model) error {
+			progress := newProgress(cmd.ErrOrStderr(), "eval", "pairs")
+			scores, err := model.Evaluate(pairs, choice.search, func(done int) { progress.update(int64(done), int64(len(pairs)), "") })
+			progress.clear()
+			if err != nil {
+				return err
+			}
+			if *asJSON {
+				return printJSON(cmd.OutOrStdout(), scores)
+			}
+			return printEvaluation(cmd.OutOrStdout(), scores)
+		})
+	}
+	return cmd
+}
+
+func printEvaluation(w io.Writer, e *engine.Evaluation) error {
+	percent := func(a engine.Accuracy) string {
+		return fmt.Sprintf("%5.1f %5.1f %5.1f", 100*a.Top1, 100*a.Top3, 100*a.Top5)
+	}
+	var text strings.Builder
+	const layout = "%-12s %7v   %17s   %17s   %17s\n"
+	fmt.Fprintf(&text, layout, "Top-1/3/5, %", "samples", "strict", "lenient", "location")
+	row := func(name string, s engine.Scores) {
+		if s.Samples > 0 {
+			fmt.Fprintf(&text, layout, name, s.Samples, percent(s.Strict), percent(s.Lenient), percent(s.Location))
+		}
+	}
+	row("all", e.Scores)
+	row("one node", e.OneNode)
+	for op := data.AddNode; op <= data.RepVal; op++ {
+		row("  "+op.String(), e.ByEdit[op.String()])
+	}
+	row("other", e.ByEdit[data.None.String()])
+	fmt.Fprintf(&text, "\nUNKNOWN, which is no patch, is %.0f%%, %.0f%% and %.0f%% of the lenient top-1, top-3 and top-5 hits.\n",
+		100*e.UnknownShare.Top1, 100*e.UnknownShare.Top3, 100*e.UnknownShare.Top5)
+	if e.Unusable > 0 {
+		fmt.Fprintf(&text, "Pairs that gave no graph, counted as misses: %d.\n", e.Unusable)
+	}
+	_, err := io.WriteString(w, text.String())
+	return err
+}

@@ -1,0 +1,69 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tanto-repair/tanto/engine"
+)
+
+type batchAnswer struct {
+	ID      json.RawMessage `json:"id"`
+	Patches []engine.Patch  `json:"patches"`
+	Error   string          `json:"error,omitempty"`
+}
+
+// fixBatch answers each line as it arrives. A line that fails gets an error of its own.
+func fixBatch(cmd *cobra.Command, model *engine.Model, path string, search engine.Search) error {
+	input := cmd.InOrStdin()
+	if path != "-" {
+		file, err := os.Open(path)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		input = file
+	}
+	lines := bufio.NewReader(input)
+	for number, last := 1, false; !last; number++ {
+		line, err := lines.ReadBytes('\n')
+		if last = err == io.EOF; err != nil && !last {
+			return err
+		}
+		if line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF"))); len(line) == 0 {
+			continue
+		}
+		answer := batchAnswer{Patches: []engine.Patch{}}
+		if err := answer.fill(model, line, search); err != nil {
+			answer.Error = fmt.Sprintf("line %d of %s: %v", number, path, err)
+		}
+		if err := printJSON(cmd.OutOrStdout(), answer); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (a *batchAnswer) fill(model *engine.Model, line []byte, search engine.Search) error {
+	var request struct {
+		ID    json.RawMessage
+		Buggy *string
+		Line  *int
+	}
+	err := json.Unmarshal(line, &request)
+	if a.ID = request.ID; err != nil {
+		return fmt.Errorf("broken JSON: %w", err)
+	} else if request.Buggy == nil || request.Line == nil {
+		return errors.New(`"buggy" and "line" are both needed`)
+	}
+	patches, err := model.Fix([]byte(*request.Buggy), *request.Line, search)
+	a.Patches = append(a.Patches, patches...)
+	return err
+}

@@ -1,0 +1,48 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tanto-repair/tanto/engine"
+)
+
+// The search's memory grows with the beam, and the beam with --top.
+const maxBeam = 1000
+
+// modelFlags are the flags of every command that uses a trained model.
+type modelFlags struct {
+	path   string
+	search engine.Search
+	device *deviceFlags
+}
+
+func addModelFlags(cmd *cobra.Command) *modelFlags {
+	m := &modelFlags{device: addDeviceFlags(cmd)}
+	cmd.Flags().StringVar(&m.path, "model", "", "a run's folder, or a .safetensors `file`")
+	cmd.Flags().IntVar(&m.search.Beam, "beam", 0, "unfinished edits kept after each choice (default 20, or --top if more)")
+	cmd.Flags().BoolVar(&m.search.Anywhere, "anywhere", false, "allow edits anywhere in the line's context, as the paper does")
+	return m
+}
+
+// use runs do with the model on its device.
+func (m *modelFlags) use(do func(*engine.Model) error) error {
+	if m.search.Beam < 0 || m.search.Beam > maxBeam {
+		return usagef("--beam is %d; it must be 1 to %d", m.search.Beam, maxBeam)
+	}
+	if m.path == "" {
+		return errors.New("this build has no built-in model; train one with 'tanto train', and give it with --model")
+	}
+	device, err := m.device.open()
+	if err != nil {
+		return err
+	}
+	defer device.Close()
+	model, err := engine.Load(device, m.path)
+	if err != nil {
+		return err
+	}
+	defer model.Close()
+	return do(model)
+}

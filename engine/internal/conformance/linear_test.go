@@ -1,0 +1,127 @@
+package conformance
+
+import (
+	"math"
+	"testing"
+
+	"github.com/tanto-repair/tanto/engine/internal/program"
+)
+
+func activated(x float64, activation program.Activation) float64 {
+	switch {
+	case activation == program.Tanh:
+		return math.Tanh(x)
+	case activation == program.ELU && x < 0:
+		return math.Expm1(x)
+	}
+	return x
+}
+
+type linearCase struct {
+	name               string
+	groups             []int // the rows of each
+	depth, width       int
+	bias, scale, added bool
+	activation         program.Activation
+}
+
+func (tc linearCase) reference(x, w, bias, scale, added []float64) (out []float64) {
+	row := 0
+	for g, rows := range tc.groups {
+		for end := row + rows; row < end; row++ {
+			for c := range tc.width {
+				sum := 0.0
+				for k := range tc.depth {
+					sum += x[row*tc.depth+k] * w[(g*tc.depth+k)*tc.width+c]
+				}
+				if tc.scale {
+					sum += scale[row] * bias[g*tc.width+c]
+				} else if tc.bias {
+					sum += bias[g*tc.width+c]
+				}
+				if tc.added {
+					sum += added[row*tc.width+c]
+				}
+				out = append(out, activated(sum, tc.activation))
+			}
+		}
+	}
+	return out
+}
+
+func TestLinear(t *testing.T) {
+	for _, tc := range []linearCase{
+		{name: "one element", groups: []int{1}, depth: 1, width: 1},
+		{name: "no rows", groups: []int{0}, depth: 4, width: 8, bias: true},
+		{name: "tails on every side", groups: []int{13}, depth: 7, width: 37, bias: true, added: true, activation: program.Tanh},
+		{name: "a pointer's score", groups: []int{70}, depth: 256, width: 1, bias: true},
+		{name: "a vocabulary's head", groups: []int{3}, depth: 16, width: 5001, bias: true},
+		{name: "deeper than a panel", groups: []int{9}, depth: 1100, width: 34, added: true, activation: program.ELU},
+		{name: "more rows than a block or a panel", groups: []int{1100}, depth: 36, width: 32, bias: true, activation: program.ELU},
+		{name: "more rows than the scratch has partial sums", groups: []int{9000, 1, 0, 0, 0, 0, 0, 2}, depth: 2, width: 4, bias: true},
+		{name: "empty groups", groups: []int{0, 5, 0, 260, 1, 0}, depth: 12, width: 20, bias: true, scale: true},
+		{name: "messages", groups: []int{30, 17, 8, 8, 3, 25}, depth: 128, width: 128, bias: true, scale: true, activation: program.Tanh},
+	} {
+		t.Run(tc.name, func(t *testing.T) {
+			random, groups := seeded(), len(tc.groups)
+			_, rows := runs(tc.groups)
+			scale := filled(rows, 1, func() float64 { return float64(1 + random.IntN(3)) })
+			inputs := []matrix{normal(random, rows, tc.depth, 1), normal(random, groups*tc.depth, tc.width, 1/math.Sqrt(float64(tc.depth)))}
+			if tc.bias {
+				inputs = append(inputs, normal(random, groups, tc.width, 0.5))
+			}
+			if tc.added {
+				inputs = append(inputs, normal(random, rows, tc.width, 1))
+			}
+			last := len(inputs) - 1
+			opCase{inputs, func(p *program.Program, in []tensor) tensor {
+				a, end := program.Affine{Activation: tc.activation}, 0
+				for _, size := range tc.groups[:groups-1] {
+					end += size
+					a.GroupEnds = append(a.GroupEnds, program.Fixed(end))
+				}
+				a.GroupEnds = append(a.GroupEnds, in[0].Rows)
+				if tc.bias {
+					a.Bias = in[2]
+				}
+				if tc.scale {
+					a.BiasScale = column(p, convert[float32](scale.values))
+				}
+				if tc.added {
+					a.Add = in[last]
+				}
+				return p.Linear(in[0], in[1], a)
+			}, func(in [][]float64) []float64 {
+				return tc.reference(in[0], in[1], in[min(2, last)], scale.values, in[last])
+			}}.check(t)
+		})
+	}
+}
+
+// Every tensor here has two readers, so each kernel must add to the gradient so far.
+func TestGradientsAccumulate(t *testing.T) {
+	const rows, width = 9, 12
+	random, layer := seeded(), linearCase{groups: []int{rows}, depth: width, width: width, bias: true, activation: program.Tanh}
+	segments, _ := runs([]int{4, 5})
+	picks := [][]int32{{0, 8, 8}, {3}}
+	opCase{
+		[]matrix{normal(random, rows, width, 1), normal(random, width, width, 0.3), normal(random, 1, width, 1)},
+		func(p *program.Program, in []tensor) tensor {
+			a := program.Affine{Bias: in[2], Activation: program.Tanh}
+			once := p.Linear(in[0], in[1], a)
+			twice := p.Linear(once, in[1], a)
+			picked := p.Gather(once, relate(p, picks, rows))
+			largest := p.MaxPool(once, relate(p, segments, rows).Segments())
+			return p.Add(p.Add(picked, largest), p.Gather(p.Add(p.Add(twice, twice), once), relate(p, picks, rows)))
+		},
+		func(in [][]float64) []float64 {
+			once := layer.reference(in[0], in[1], in[2], nil, nil)
+			twice := layer.reference(once, in[1], in[2], nil, nil)
+			out, pickedOnce, pickedTwice := pooled(once, segments, width), gathered(once, picks, width), gathered(twice, picks, width)
+			for i := range out {
+				out[i] += 2*pickedOnce[i] + 2*pickedTwice[i]
+			}
+			return out
+		},
+	}.check(t)
+}

@@ -1,0 +1,126 @@
+package conformance
+
+import (
+	"fmt"
+	"math"
+	"testing"
+
+	"github.com/tanto-repair/tanto/engine/internal/program"
+)
+
+func TestCombine(t *testing.T) {
+	for _, tc := range []struct {
+		name                string
+		rows, width, inputs int
+		factor, spread      float64
+		activation          program.Activation
+	}{
+		{"sum", 3, 7, 2, 1, 1, program.Identity},
+		{"scale", 200, 128, 1, 0.2, 1, program.Identity},
+		{"tanh", 5, 20, 2, 0.5, 2, program.Tanh},
+		{"tanh near zero keeps its digits", 5, 20, 1, 1, 1e-4, program.Tanh},
+		{"tanh far out does not overflow", 40, 20, 1, 1, 60, program.Tanh},
+		{"ELU", 5, 21, 1, 1, 3, program.ELU},
+		{"ELU far out", 40, 20, 1, 1, 100, program.ELU},
+	} {
+		t.Run(tc.name, func(t *testing.T) {
+			random := seeded()
+			inputs := []matrix{normal(random, tc.rows, tc.width, tc.spread), normal(random, tc.rows, tc.width, tc.spread)}
+			opCase{inputs[:tc.inputs], func(p *program.Program, in []tensor) tensor {
+				return p.Combine(in[0], append(in[:len(in):len(in)], nil)[1], tc.factor, tc.activation)
+			}, func(in [][]float64) (out []float64) {
+				for i, x := range in[0] {
+					if tc.inputs == 2 {
+						x += in[1][i]
+					}
+					out = append(out, activated(tc.factor*x, tc.activation))
+				}
+				return out
+			}}.check(t)
+		})
+	}
+}
+
+func TestActivationsKeepNaN(t *testing.T) {
+	onEachDevice(t, func(t *testing.T, device program.Device) {
+		b := newBench(t, device)
+		x := b.input(matrix{1, 1, []float64{math.NaN()}})
+		out := b.output(b.Combine(b.Combine(x, nil, 1, program.Tanh), nil, 1, program.ELU), 1)
+		finite := b.output(b.Combine(b.input(matrix{1, 1, []float64{math.Inf(-1)}}), nil, 1, program.Tanh), 1)
+		b.run()
+		if got := b.read(out)[0]; !math.IsNaN(got) {
+			t.Errorf("ELU(tanh(NaN)) = %g, which would hide a diverged run", got)
+		}
+		wantClose(t, "tanh(-Inf)", b.read(finite), []float64{-1}, 0, 0)
+	})
+}
+
+func mix(x uint32) uint32 {
+	x = (x ^ x>>16) * 0x7feb352d
+	x = (x ^ x>>15) * 0x846ca68b
+	return x ^ x>>16
+}
+
+func TestDropout(t *testing.T) {
+	const salt, rate = 3, 0.25
+	for _, width := range []int{128, 37} {
+		t.Run(fmt.Sprint("width ", width), func(t *testing.T) {
+			keys := make([]uint32, 300)
+			for i := range keys {
+				keys[i] = uint32(i)
+			}
+			c := opCase{[]matrix{normal(seeded(), len(keys), width, 1)}, func(p *program.Program, in []tensor) tensor {
+				return p.Dropout(in[0], column(p, keys), salt, rate)
+			}, func(in [][]float64) []float64 {
+				out := make([]float64, len(in[0]))
+				for i, x := range in[0] {
+					if mix(mix(keys[i/width]^salt)+uint32(i%width)*0x9e3779b9) >= rate*(1<<32) {
+						out[i] = x / (1 - rate)
+					}
+				}
+				return out
+			}}
+			c.check(t)
+			dropped := 0.0
+			for _, x := range c.reference(c.values()) {
+				if x == 0 {
+					dropped++
+				}
+			}
+			wantClose(t, "share dropped", []float64{dropped / float64(len(keys)*width)}, []float64{rate}, 0, 0.015)
+		})
+	}
+}
+
+func TestGRU(t *testing.T) {
+	sigmoid := func(x float64) float64 { return 1 / (1 + math.Exp(-x)) }
+	for _, tc := range []struct {
+		name        string
+		rows, width int
+		mask        []float32
+	}{
+		{"no mask", 50, 128, nil},
+		{"masked row keeps its state", 3, 13, []float32{1, 0, 1}},
+	} {
+		t.Run(tc.name, func(t *testing.T) {
+			random, w := seeded(), tc.width
+			inputs := []matrix{normal(random, tc.rows, 3*w, 1), normal(random, tc.rows, 3*w, 1), normal(random, tc.rows, w, 1)}
+			opCase{inputs, func(p *program.Program, in []tensor) tensor {
+				var mask tensor
+				if tc.mask != nil {
+					mask = column(p, tc.mask)
+				}
+				return p.GRU(in[0], in[1], in[2], mask)
+			}, func(in [][]float64) (out []float64) {
+				for i, state := range in[2] {
+					if at := i/w*3*w + i%w; tc.mask == nil || tc.mask[i/w] == 1 {
+						reset, update := sigmoid(in[0][at]+in[1][at]), sigmoid(in[0][at+w]+in[1][at+w])
+						state = (1-update)*math.Tanh(in[0][at+2*w]+reset*in[1][at+2*w]) + update*state
+					}
+					out = append(out, state)
+				}
+				return out
+			}}.check(t)
+		})
+	}
+}

@@ -1,0 +1,167 @@
+package conformance
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/tanto-repair/tanto/data"
+	"github.com/tanto-repair/tanto/engine/internal/checkpoint"
+	"github.com/tanto-repair/tanto/engine/internal/program"
+	"github.com/tanto-repair/tanto/engine/internal/train"
+	"github.com/tanto-repair/tanto/kernels"
+)
+
+// history is what a short run of the whole model computes.
+type history struct {
+	losses, norms []float64
+	firstGradient []float64
+	heldOutLoss   float64
+	end           *checkpoint.Checkpoint
+}
+
+// trainingGraphs has every edit, and sizes that make batches outgrow their planned memory.
+func trainingGraphs() []data.Graph {
+	return slices.Concat(data.Generate(8, 12, 1), data.Generate(4, 45, 2), data.Generate(4, 4, 3))
+}
+
+func trainBriefly(t *testing.T, device program.Device, options train.Options) (h history) {
+	set := &data.Dataset{Train: trainingGraphs()}
+	trainer, err := train.New(device, set, options, train.Fresh(set, options), 0)
+	must(t, err)
+	defer trainer.Close()
+	for range options.Steps {
+		step, err := trainer.Step()
+		must(t, err)
+		h.losses, h.norms = append(h.losses, step.Loss), append(h.norms, step.GradientNorm)
+		if step.Number == 1 {
+			gradient, err := trainer.Gradient()
+			must(t, err)
+			h.firstGradient = convert[float64](gradient)
+		}
+	}
+	h.heldOutLoss, err = trainer.Loss(data.Generate(4, 20, 4))
+	must(t, err)
+	h.end, err = trainer.Snapshot()
+	must(t, err)
+	return h
+}
+
+func shortRun(width, layers, values, steps int) train.Options {
+	options := train.DefaultOptions()
+	options.Width, options.Layers, options.Values = width, layers, values
+	options.Batch, options.Steps, options.Epochs = 6, steps, 0
+	return options
+}
+
+func portable(t *testing.T) program.Device {
+	return open(t, kernels.Options{Device: "cpu", Path: "portable", Threads: 1})
+}
+
+// Adam scales even a gradient of pure rounding noise to a full step, so runs
+// drift apart slowly, and later steps get a wider margin than the first.
+func TestTrainingMatchesThePortableCPU(t *testing.T) {
+	for name, options := range map[string]train.Options{
+		"the paper's size":          shortRun(128, 4, 5000, 3),
+		"odd width, several epochs": shortRun(18, 2, 30, 8),
+	} {
+		t.Run(name, func(t *testing.T) {
+			want := trainBriefly(t, portable(t), options)
+			onEachDevice(t, func(t *testing.T, device program.Device) {
+				got := trainBriefly(t, device, options)
+				wantClose(t, "first loss", got.losses[:1], want.losses[:1], tolerance, 0)
+				wantClose(t, "first gradient", got.firstGradient, want.firstGradient, 1e-3, 0)
+				wantClose(t, "losses", got.losses, want.losses, 2e-4, 0)
+				wantClose(t, "gradient norms", got.norms, want.norms, 2e-3, 0)
+				wantClose(t, "held-out loss", []float64{got.heldOutLoss}, []float64{want.heldOutLoss}, 2e-4, 0)
+			})
+		})
+	}
+}
+
+func TestTrainingRepeatsBitForBit(t *testing.T) {
+	options := shortRun(64, 2, 300, 4)
+	repeats := map[string][]kernels.Options{}
+	for _, path := range kernels.CPUPaths() {
+		for _, threads := range []int{1, 2, 7} {
+			repeats[path] = append(repeats[path], kernels.Options{Device: "cpu", Path: path, Threads: threads})
+		}
+	}
+	if testCUDA {
+		repeats = map[string][]kernels.Options{"cuda": {{Device: "cuda"}, {Device: "cuda"}}}
+	}
+	for name, devices := range repeats {
+		t.Run(name, func(t *testing.T) {
+			want := trainBriefly(t, open(t, devices[0]), options).end.Weights
+			for _, device := range devices[1:] {
+				if !slices.Equal(trainBriefly(t, open(t, device), options).end.Weights, want) {
+					t.Errorf("%+v ends with other weights than %+v", device, devices[0])
+				}
+			}
+		})
+	}
+}
+
+// counting records the traffic between host and device.
+type counting struct {
+	program.Device
+	allocations, runs, uploads, downloaded int
+}
+
+func (d *counting) Alloc(size int) (uint64, error) { d.allocations++; return d.Device.Alloc(size) }
+func (d *counting) Run(calls []kernels.Call) error { d.runs++; return d.Device.Run(calls) }
+
+func (d *counting) Upload(address uint64, from []byte) error {
+	d.uploads++
+	return d.Device.Upload(address, from)
+}
+
+func (d *counting) Download(to []byte, address uint64) error {
+	d.downloaded += len(to)
+	return d.Device.Download(to, address)
+}
+
+func TestAStepStaysOnTheDevice(t *testing.T) {
+	onEachDevice(t, func(t *testing.T, device program.Device) {
+		options, counted := shortRun(8, 1, 10, 2), &counting{Device: device}
+		set := &data.Dataset{Train: data.Generate(options.Batch, 20, 1)}
+		trainer, err := train.New(counted, set, options, train.Fresh(set, options), 0)
+		must(t, err)
+		defer trainer.Close()
+		for range options.Steps {
+			*counted = counting{Device: device}
+			_, err := trainer.Step()
+			must(t, err)
+		}
+		// One batch goes in; a loss per graph and the gradient's norm come back.
+		if want := (counting{device, 0, 1, 1, 4 * (options.Batch + 1)}); *counted != want {
+			t.Errorf("a steady step's traffic is %+v, want %+v", *counted, want)
+		}
+	})
+}
+
+func TestSearchMatchesThePortableCPU(t *testing.T) {
+	trained := trainBriefly(t, portable(t), shortRun(16, 2, 30, 8)).end
+	search := func(t *testing.T, device program.Device) (edits []data.Edit, probabilities []float64) {
+		weights, err := program.NewBuffer(device, trained.Weights)
+		must(t, err)
+		defer weights.Close()
+		searcher := trained.Model.NewSearcher(device, weights)
+		defer searcher.Close()
+		for _, op := range []data.Op{data.AddNode, data.RepVal} {
+			predictions, err := searcher.Search(&trainingGraphs()[1], 4, func(edit data.Edit) bool { return edit.Op == op })
+			must(t, err)
+			for _, p := range slices.Collect(predictions)[:3] {
+				edits, probabilities = append(edits, p.Edit), append(probabilities, p.Probability)
+			}
+		}
+		return edits, probabilities
+	}
+	wantEdits, wantProbabilities := search(t, portable(t))
+	onEachDevice(t, func(t *testing.T, device program.Device) {
+		edits, probabilities := search(t, device)
+		if !slices.Equal(edits, wantEdits) {
+			t.Errorf("edits are %+v, want %+v", edits, wantEdits)
+		}
+		wantClose(t, "probabilities", probabilities, wantProbabilities, tolerance, 0)
+	})
+}

@@ -1,0 +1,96 @@
+// Batch norm, each way in three launches: tiled partial sums, a thread per column that
+// adds them up, and a flat pass. Forward moves 12 bytes an element, and backward 20.
+#include "common.cuh"
+
+// Leaves this block's two rows of partial sums.
+__device__ inline void store_partials(float *scratch, int64_t width, float first, float second) {
+  first = tile_sum(first), second = tile_sum(second);
+  if (tile_row() > 0 || tile_column() >= width) return;
+  scratch[2 * blockIdx.x * width + tile_column()] = first;
+  scratch[(2 * blockIdx.x + 1) * width + tile_column()] = second;
+}
+
+__device__ inline double total_of(const float *scratch, int64_t partials, int64_t width, int64_t at) {
+  double total = 0;
+  for (int64_t i = 0; i < partials; i++) total += scratch[2 * i * width + at];
+  return total;
+}
+
+// Sums are taken about the first row, so that a large mean does not swamp the variance.
+KERNEL(batch_norm_partials, Reduction<batch_norm_args>) {
+  const int64_t column = tile_column();
+  const Rows rows = share_of({0, a.rows});
+  float sum = 0, squares = 0;
+  for (int64_t row = rows.first + tile_row(); row < rows.last && column < a.width; row += TILE_ROWS) {
+    const float d = a.x[row * a.width + column] - a.x[column];
+    sum += d;
+    squares += d * d;
+  }
+  store_partials(a.scratch, a.width, sum, squares);
+}
+
+// With no partials, it takes the running statistics.
+KERNEL(batch_norm_totals, Reduction<batch_norm_args>) {
+  const int64_t c = flat_element<1>(a.width).at;
+  if (c >= a.width) return;
+  double mean = a.running_mean[c], variance = a.running_variance[c];
+  if (a.partials > 0) {
+    const double offset = total_of(a.scratch, a.partials, a.width, c) / a.rows;
+    const double spread = total_of(a.scratch, a.partials, a.width, a.width + c) / a.rows - offset * offset;
+    const double batch_mean = a.x[c] + offset, batch_variance = spread < 0 ? 0 : spread;
+    const double unbiased = a.rows > 1 ? batch_variance * a.rows / (a.rows - 1) : batch_variance;
+    a.running_mean[c] = mean + a.momentum * (batch_mean - mean);
+    a.running_variance[c] = variance + a.momentum * (unbiased - variance);
+    mean = batch_mean, variance = batch_variance;
+  }
+  a.saved[c] = mean;
+  a.saved[a.width + c] = 1 / sqrt(variance + a.epsilon);
+}
+
+template <int N>
+__device__ void batch_norm(const batch_norm_args &a) {
+  const Element e = flat_element<N>(a.width);
+  if (e.row >= a.rows) return;
+  const Pack<N> mean = load<N>(a.saved + e.column), scale = load<N>(a.saved + a.width + e.column);
+  const Pack<N> gain = load<N>(a.gain + e.column), shift = load<N>(a.shift + e.column);
+  Pack<N> x = load<N>(a.x + e.at);
+  EACH_LANE(k) x.v[k] = (x.v[k] - mean.v[k]) * scale.v[k] * gain.v[k] + shift.v[k];
+  store(a.out + e.at, x);
+}
+FLAT_KERNELS(batch_norm, batch_norm_args)
+
+KERNEL(batch_norm_grad_partials, Reduction<batch_norm_grad_args>) {
+  const int64_t column = tile_column();
+  const Rows rows = share_of({0, a.rows});
+  float dshift = 0, dgain = 0;
+  for (int64_t row = rows.first + tile_row(); row < rows.last && column < a.width; row += TILE_ROWS) {
+    const float dy = a.dy[row * a.width + column];
+    dshift += dy;
+    dgain += dy * (a.x[row * a.width + column] - a.saved[column]);
+  }
+  store_partials(a.scratch, a.width, dshift, dgain);
+}
+
+KERNEL(batch_norm_grad_totals, Reduction<batch_norm_grad_args>) {
+  const int64_t c = flat_element<1>(a.width).at;
+  if (c >= a.width) return;
+  a.dshift[c] = total_of(a.scratch, a.partials, a.width, c);
+  a.dgain[c] = total_of(a.scratch, a.partials, a.width, a.width + c) * a.saved[a.width + c];
+}
+
+template <int N>
+__device__ void batch_norm_grad(const batch_norm_grad_args &a) {
+  const Element e = flat_element<N>(a.width);
+  if (e.row >= a.rows) return;
+  const Pack<N> mean = load<N>(a.saved + e.column), scale = load<N>(a.saved + a.width + e.column);
+  const Pack<N> dshift = load<N>(a.dshift + e.column), dgain = load<N>(a.dgain + e.column);
+  const Pack<N> gain = load<N>(a.gain + e.column), x = load<N>(a.x + e.at);
+  const float share = 1.0f / a.rows;
+  Pack<N> d = load<N>(a.dy + e.at);
+  EACH_LANE(k) {
+    const float unit = (x.v[k] - mean.v[k]) * scale.v[k];
+    d.v[k] = (d.v[k] - share * (dshift.v[k] + unit * dgain.v[k])) * scale.v[k] * gain.v[k];
+  }
+  store(a.dx + e.at, d);
+}
+FLAT_KERNELS(batch_norm_grad, batch_norm_grad_args)

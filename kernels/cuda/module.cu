@@ -1,0 +1,10 @@
+// Every CUDA kernel, as one module. ../internal/call/arguments.h says what each computes,
+// and ../internal/cuda/launch.go gives their grids. Dense products go to cuBLAS.
+#include "common.cuh"
+#include "segments.cu"
+#include "linear.cu"
+#include "batch_norm.cu"
+#include "pointwise.cu"
+#include "gru.cu"
+#include "softmax.cu"
+#include "optimizer.cu"

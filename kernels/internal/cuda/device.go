@@ -1,0 +1,166 @@
+//go:build cuda
+
+package cuda
+
+import (
+	_ "embed"
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"unsafe"
+
+	"gorgonia.org/cu"
+
+	"github.com/tanto-repair/tanto/kernels/internal/call"
+	"github.com/tanto-repair/tanto/kernels/internal/cublas"
+	"github.com/tanto-repair/tanto/kernels/internal/driver"
+)
+
+//go:embed module.fatbin
+var image string
+
+// imageVariable names a fatbin to load in place of the built-in one, so that
+// kernels can be changed on a host that has nvcc but no Go.
+const imageVariable = "TANTO_CUDA_MODULE"
+
+// Device is one GPU, with one stream on which everything is queued.
+type Device struct {
+	name    string
+	context cu.CUContext
+	launcher
+	undo []func() error // what Close releases, in reverse order
+}
+
+// Open starts the first GPU, or says why it cannot be used.
+func Open() (*Device, error) {
+	if err := driver.Load(); err != nil {
+		return nil, err
+	}
+	gpu, err := cu.GetDevice(0)
+	if err != nil {
+		return nil, fmt.Errorf("the NVIDIA driver found no GPU: %w", err)
+	}
+	d := &Device{}
+	if d.name, err = gpu.Name(); err != nil {
+		return nil, fmt.Errorf("query the GPU: %w", err)
+	}
+	major, minor, err := gpu.ComputeCapability()
+	if err != nil {
+		return nil, fmt.Errorf("query %s: %w", d.name, err)
+	} else if major < 8 {
+		return nil, fmt.Errorf("%s has compute capability %d.%d, and the kernels need 8.0", d.name, major, minor)
+	}
+	if d.context, err = gpu.RetainPrimaryCtx(); err != nil {
+		return nil, fmt.Errorf("start %s: %w", d.name, err)
+	}
+	d.undo = append(d.undo, gpu.ReleasePrimaryCtx)
+	if err := d.inContext("start "+d.name, d.start); err != nil {
+		return nil, errors.Join(err, d.Close())
+	}
+	return d, nil
+}
+
+func (d *Device) start() (err error) {
+	if path := os.Getenv(imageVariable); path != "" {
+		d.module, err = cu.Load(path)
+	} else {
+		d.module, err = cu.LoadData(image)
+	}
+	if err != nil {
+		return fmt.Errorf("the driver refused the kernels (is it older than the toolkit that built them?): %w", err)
+	}
+	d.functions = map[string]cu.Function{}
+	d.undo = append(d.undo, d.module.Unload)
+	if d.stream, err = cu.MakeStream(cu.NonBlocking); err != nil {
+		return err
+	}
+	d.undo = append(d.undo, d.stream.Destroy)
+	if d.blas, err = cublas.Open(unsafe.Pointer(d.stream.C())); err != nil {
+		return err
+	}
+	d.undo = append(d.undo, d.blas.Close, d.stream.Synchronize)
+	return nil
+}
+
+// inContext holds the goroutine to one thread, because a context is current per thread.
+func (d *Device) inContext(what string, do func() error) error {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	err := cu.SetCurrentContext(d.context)
+	if err == nil {
+		err = do()
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", what, err)
+	}
+	return nil
+}
+
+func (d *Device) Name() string { return d.name }
+
+func (d *Device) Alloc(bytes int) (address uint64, err error) {
+	err = d.inContext(fmt.Sprintf("allocate %d MB on the GPU", bytes>>20), func() error {
+		memory, err := cu.MemAlloc(int64(max(bytes, 1)))
+		address = uint64(memory)
+		return err
+	})
+	return address, err
+}
+
+// Free waits first, as queued kernels may still use the memory.
+func (d *Device) Free(address uint64) error {
+	return d.inContext("free GPU memory", func() error {
+		return errors.Join(d.stream.Synchronize(), cu.MemFree(cu.DevicePtr(address)))
+	})
+}
+
+func (d *Device) Upload(address uint64, from []byte) error {
+	return d.transfer("copy to the GPU", from, func(host unsafe.Pointer) error {
+		return cu.MemcpyHtoDAsync(cu.DevicePtr(address), host, int64(len(from)), d.stream)
+	})
+}
+
+func (d *Device) Download(to []byte, address uint64) error {
+	return d.transfer("copy from the GPU", to, func(host unsafe.Pointer) error {
+		return cu.MemcpyDtoHAsync(host, cu.DevicePtr(address), int64(len(to)), d.stream)
+	})
+}
+
+// transfer queues a copy and waits for it, with the Go memory pinned until then.
+func (d *Device) transfer(what string, host []byte, queue func(unsafe.Pointer) error) error {
+	return d.inContext(what, func() error {
+		if len(host) > 0 {
+			var pinner runtime.Pinner
+			pinner.Pin(&host[0])
+			defer pinner.Unpin()
+			if err := queue(unsafe.Pointer(&host[0])); err != nil {
+				return err
+			}
+		}
+		return d.stream.Synchronize()
+	})
+}
+
+func (d *Device) Run(calls []call.Call) error {
+	return d.inContext("run on the GPU", func() error {
+		for _, c := range calls {
+			if err := d.queue(c); err != nil {
+				return fmt.Errorf("%s: %w", c.Kernel, err)
+			}
+		}
+		return nil
+	})
+}
+
+func (d *Device) Close() error {
+	if len(d.undo) == 0 {
+		return nil
+	}
+	return d.inContext("release the GPU", func() (err error) {
+		for ; len(d.undo) > 0; d.undo = d.undo[:len(d.undo)-1] {
+			err = errors.Join(err, d.undo[len(d.undo)-1]())
+		}
+		return err
+	})
+}

@@ -1,0 +1,198 @@
+//go:build cuda
+
+package cuda
+
+// #include "../call/arguments.h"
+import "C"
+
+import (
+	"fmt"
+	"math"
+	"unsafe"
+
+	"gorgonia.org/cu"
+
+	"github.com/tanto-repair/tanto/kernels/internal/call"
+	"github.com/tanto-repair/tanto/kernels/internal/cublas"
+)
+
+// As in common.cuh.
+const (
+	block = 256
+	warp  = 32
+)
+
+// rowsPerPartial gives each thread of a tile 16 rows, until the scratch is full.
+const rowsPerPartial = 128
+
+type size = C.int64_t
+
+// launcher turns calls into launches on one stream. After a failure it launches
+// nothing more of that call, and keeps the error in err.
+type launcher struct {
+	module    cu.Module
+	functions map[string]cu.Function
+	stream    cu.Stream
+	blas      *cublas.Handle
+
+	slots    []uint64
+	pointers []unsafe.Pointer
+	err      error
+}
+
+// arguments views the slots as a kernel's struct.
+func arguments[T any](l *launcher) T { return *(*T)(unsafe.Pointer(&l.slots[0])) }
+
+func address(floats *C.float, offset size) uint64 {
+	return uint64(uintptr(unsafe.Pointer(floats))) + 4*uint64(offset)
+}
+
+func divideUp(a, b size) size { return (a + b - 1) / b }
+
+func (l *launcher) queue(c call.Call) error {
+	if _, err := call.Number(c); err != nil {
+		return err
+	}
+	l.slots, l.err = append(l.slots[:0], c.Args...), nil
+	switch name := c.Kernel; name {
+	case "segment_sum":
+		a := arguments[C.segment_sum_args](l)
+		l.packed(name, a.rows, a.width)
+	case "segment_max":
+		a := arguments[C.segment_max_args](l)
+		l.tiled(name, a.segments, a.width, 1)
+	case "segment_max_grad":
+		a := arguments[C.segment_max_grad_args](l)
+		l.tiled(name, a.segments, a.width, 1)
+	case "linear":
+		l.linear(arguments[C.linear_args](l))
+	case "linear_grad":
+		l.linearGrad(arguments[C.linear_grad_args](l))
+	case "batch_norm":
+		a := arguments[C.batch_norm_args](l)
+		l.columnSums(name, a.rows*a.training, a.width)
+		l.packed(name, a.rows, a.width)
+	case "batch_norm_grad":
+		a := arguments[C.batch_norm_grad_args](l)
+		l.columnSums(name, a.rows, a.width)
+		l.packed(name, a.rows, a.width)
+	case "combine":
+		a := arguments[C.combine_args](l)
+		l.packed(name, a.rows, a.width)
+	case "activation_grad":
+		a := arguments[C.activation_grad_args](l)
+		l.packed(name, a.rows, a.width)
+	case "dropout":
+		a := arguments[C.dropout_args](l)
+		l.packed(name, a.rows, a.width)
+	case "gru":
+		a := arguments[C.gru_args](l)
+		l.flat(name, a.rows*a.width)
+	case "gru_grad":
+		a := arguments[C.gru_grad_args](l)
+		l.flat(name, a.rows*a.width)
+	case "softmax_loss":
+		l.launch(name, arguments[C.softmax_loss_args](l).rows, 1, 1)
+	case "softmax_loss_grad":
+		l.launch(name, arguments[C.softmax_loss_grad_args](l).rows, 1, 1)
+	case "norm":
+		partials := l.partials(divideUp(arguments[C.norm_args](l).count, 16*block), C.SCRATCH_ROWS)
+		l.launch("norm_partials", partials, 1, 1)
+		l.launch("norm_total", 1, 1, 1)
+	case "adam":
+		l.packed(name, 1, arguments[C.adam_args](l).count)
+	default:
+		return fmt.Errorf("kernel %s has no CUDA version", name)
+	}
+	return l.err
+}
+
+// launch passes the slots as the kernel's one struct: cu copies them side by
+// side, and the driver reads the whole parameter from the first pointer.
+func (l *launcher) launch(name string, x, y, z size) {
+	if l.err != nil || x == 0 {
+		return
+	}
+	function, found := l.functions[name]
+	if !found {
+		if function, l.err = l.module.Function(name); l.err != nil {
+			return
+		}
+		l.functions[name] = function
+	}
+	l.pointers = l.pointers[:0]
+	for i := range l.slots {
+		l.pointers = append(l.pointers, unsafe.Pointer(&l.slots[i]))
+	}
+	l.err = function.Launch(int(x), int(y), int(z), block, 1, 1, 0, l.stream, l.pointers)
+}
+
+func (l *launcher) flat(name string, threads size) { l.launch(name, divideUp(threads, block), 1, 1) }
+
+// packed launches the 16-byte form of a flat kernel where every row is aligned for it.
+func (l *launcher) packed(name string, rows, width size) {
+	if width%4 == 0 {
+		l.flat(name+"_x4", rows*width/4)
+	} else {
+		l.flat(name+"_x1", rows*width)
+	}
+}
+
+func (l *launcher) tiled(name string, blocks, width, groups size) {
+	l.launch(name, blocks, divideUp(width, warp), groups)
+}
+
+// partials turns the arguments into those of a Reduction.
+func (l *launcher) partials(wanted, room size) size {
+	l.slots = append(l.slots, uint64(min(wanted, room)))
+	return min(wanted, room)
+}
+
+// columnSums runs the first two passes of a norm.
+func (l *launcher) columnSums(name string, rows, width size) {
+	l.tiled(name+"_partials", l.partials(divideUp(rows, rowsPerPartial), C.SCRATCH_ROWS/2), width, 1)
+	l.flat(name+"_totals", width)
+}
+
+func (l *launcher) multiply(out uint64, a, b cublas.Operand, rows, depth, width size) {
+	switch {
+	case l.err != nil || rows == 0:
+	case depth == 0:
+		l.err = cu.MemsetD32Async(cu.DevicePtr(out), 0, int64(rows*width), l.stream)
+	default:
+		l.err = l.blas.Multiply(out, a, b, int(rows), int(depth), int(width))
+	}
+}
+
+func (l *launcher) linear(a C.linear_args) {
+	var first size
+	for g, last := range a.groups.ends[:a.groups.count] {
+		x := cublas.Operand{Address: address(a.x, first*a.depth)}
+		w := cublas.Operand{Address: address(a.w, size(g)*a.depth*a.width), Transposed: a.transposed != 0}
+		l.multiply(address(a.out, first*a.width), x, w, last-first, a.depth, a.width)
+		first = last
+	}
+	if a.bias != nil || a.base != nil || a.activation != C.ACTIVATION_NONE {
+		l.packed("linear_epilogue", first, a.width)
+	}
+}
+
+func (l *launcher) linearGrad(a C.linear_grad_args) {
+	var first, largest size
+	for g, last := range a.groups.ends[:a.groups.count] {
+		x := cublas.Operand{Address: address(a.x, first*a.depth), Transposed: true}
+		dy := cublas.Operand{Address: address(a.dy, first*a.width)}
+		l.multiply(address(a.dw, size(g)*a.depth*a.width), x, dy, a.depth, last-first, a.width)
+		first, largest = last, max(largest, last-first)
+	}
+	if a.dbias != nil {
+		partials := l.partials(divideUp(largest, rowsPerPartial), C.SCRATCH_ROWS/a.groups.count)
+		l.tiled("bias_partials", partials, a.width, a.groups.count)
+		l.flat("bias_totals", a.groups.count*a.width)
+	}
+	if a.dw_base != nil {
+		dw, rows := address(a.dw, 0), a.groups.count*a.depth
+		l.slots = append(l.slots[:0], dw, dw, address(a.dw_base, 0), uint64(rows), uint64(a.width), C.ACTIVATION_NONE, math.Float64bits(1))
+		l.packed("combine", rows, a.width)
+	}
+}
