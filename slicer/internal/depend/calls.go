@@ -18,9 +18,10 @@ type function struct {
 	failing  bool // what can make it throw is kept
 }
 
-// A function's inputs from outer scopes past this many are asked without regard
-// to order, which keeps the work linear in the number of calls.
-const maxInputs = 96
+// Past this many inputs, a function is taken to read the whole of its
+// arguments, and outer variables at any time. That keeps the work linear in the
+// number of calls, and ends the paths that recursion over a structure grows.
+const maxInputs = 64
 
 func (s *slicer) function(n int) *function {
 	if s.functions[n] == nil {
@@ -123,8 +124,15 @@ func (s *slicer) input(n int, q query) {
 		return
 	}
 	f.asked[q] = true
-	if len(f.inputs) >= maxInputs && !s.isPassed(n, q) {
-		s.later(func() { s.askOutside(n, q) })
+	switch {
+	case len(f.inputs) < maxInputs:
+	case !s.isPassed(n, q) && !s.IsReceiver(q.place, n):
+		s.later(func() { s.askAnywhere(q) })
+		return
+	case q.place.Len > 0:
+		for _, whole := range wholeRoot(q.place) {
+			s.input(n, whole)
+		}
 		return
 	}
 	f.inputs = append(f.inputs, q)

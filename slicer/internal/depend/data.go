@@ -43,10 +43,15 @@ func (s *slicer) aliases(q query) (queries []query) {
 	}
 	if !complete {
 		// Needing all that was put in the root reaches the aliases from their other end.
-		root := heap.Place{Root: q.place.Root, Instance: q.place.Instance}
-		queries = append(queries, query{root, false, deep}, query{root, true, deep})
+		queries = append(queries, wholeRoot(q.place)...)
 	}
 	return queries
+}
+
+// wholeRoot covers every query under the root of p.
+func wholeRoot(p heap.Place) []query {
+	root := heap.Place{Root: p.Root}
+	return []query{{root, false, deep}, {root, true, deep}}
 }
 
 func (s *slicer) askAliases(n int, q query) {
