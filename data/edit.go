@@ -2,7 +2,8 @@ package data
 
 import (
 	"fmt"
-	"slices"
+
+	"github.com/tanto-repair/tanto/data/internal/edit"
 )
 
 // Op is a kind of edit.
@@ -10,11 +11,11 @@ type Op uint8
 
 // The four edits, and None for a change that is not one of them.
 const (
-	None Op = iota
-	AddNode
-	DelNode
-	RepType
-	RepVal
+	None    = Op(edit.None)
+	AddNode = Op(edit.AddNode)
+	DelNode = Op(edit.DelNode)
+	RepType = Op(edit.RepType)
+	RepVal  = Op(edit.RepVal)
 )
 
 var opNames = []string{"NONE", "ADD_NODE", "DEL_NODE", "REP_TYPE", "REP_VAL"}
@@ -50,5 +51,5 @@ type Patch struct {
 
 // Apply returns a patched copy of the source that the patch was made for.
 func (p Patch) Apply(source []byte) []byte {
-	return slices.Concat(source[:p.Start], []byte(p.Text), source[p.End:])
+	return edit.Patch(p).Apply(source)
 }

@@ -135,16 +135,14 @@ func (s *Site) toTree(e Edit) (edit.Edit, error) {
 	}
 	// Where the slice leaves out the children that follow, one place in the
 	// graph stands for several in the file. The first on the line is meant.
-	for later := inTree; !s.tree.Touches(later, s.line); {
+	later := inTree
+	for !s.tree.Touches(later, s.line) {
 		later.Sibling = s.tree.Next(later.Node, later.Sibling)
 		if later.Sibling < 0 || s.numbers[later.Sibling] >= 0 {
-			break
-		}
-		if s.tree.Touches(later, s.line) {
-			return later, nil
+			return inTree, nil
 		}
 	}
-	return inTree, nil
+	return later, nil
 }
 
 func (s *Site) fromTree(inTree edit.Edit) (e Edit, inGraph bool) {

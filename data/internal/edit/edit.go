@@ -15,7 +15,7 @@ import (
 	"github.com/tanto-repair/tanto/slicer"
 )
 
-// Op is a kind of edit, numbered as in package data.
+// Op is a kind of edit. Package data exports these numbers.
 type Op uint8
 
 // The four edits, and None for any other change.
