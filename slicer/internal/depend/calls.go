@@ -40,6 +40,10 @@ func (s *slicer) call(n int, level need, skip int) {
 		case skip == syntax.None || !s.Contains(skip, site.Function):
 			s.activate(site)
 			s.results(site.Function, pick(s.Resolved(n) && level == run, run, deep))
+			if level > run && s.GlobalName(s.First(n)) == "Promise" { // its value goes through resolve or reject
+				s.keepUses(site.Function, 0)
+				s.keepUses(site.Function, 1)
+			}
 		}
 	}
 	// Unknown code can read all of its receiver. Of this, it is taken to read what unknown code wrote.
@@ -98,6 +102,15 @@ func (s *slicer) activate(site *heap.Site) {
 	})
 }
 
+// keepUses keeps every use of a function's parameter.
+func (s *slicer) keepUses(function, position int) {
+	if parameter := s.ParameterAt(function, position); s.Kind(parameter) == syntax.Identifier {
+		for _, use := range s.Variables[parameter].Uses {
+			s.demand(use, shallow)
+		}
+	}
+}
+
 // keepCallbackUses keeps the places where a function of this file calls or stores the callback that it is given.
 func (s *slicer) keepCallbackUses(callback *heap.Site) {
 	for _, site := range s.SitesAt(callback.Node) {
@@ -106,11 +119,7 @@ func (s *slicer) keepCallbackUses(callback *heap.Site) {
 			continue
 		}
 		s.activate(site)
-		if parameter := s.ParameterAt(site.Function, position); s.Kind(parameter) == syntax.Identifier {
-			for _, use := range s.Variables[parameter].Uses {
-				s.demand(use, shallow)
-			}
-		}
+		s.keepUses(site.Function, position)
 	}
 }
 
@@ -172,6 +181,8 @@ func (s *slicer) askAtSite(site *heap.Site, q query) {
 // askOutside asks an input of a function whose caller is unknown.
 func (s *slicer) askOutside(function int, q query) {
 	switch {
+	case s.budget <= 0:
+		s.askCoarsely(q.place)
 	case s.IsThis(q.place):
 		for _, alias := range s.aliases(q) {
 			s.askAnywhere(alias)

@@ -2,6 +2,7 @@ package depend
 
 import (
 	"math"
+	"slices"
 	"sort"
 )
 
@@ -21,6 +22,7 @@ func newCandidates[T any](items []T, time func(T) int) *candidates[T] {
 	for i, item := range items {
 		c.left[i] = candidate[T]{item: item, time: time(item)}
 	}
+	slices.SortFunc(c.left, func(a, b candidate[T]) int { return a.time - b.time })
 	return c
 }
 

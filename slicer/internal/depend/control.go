@@ -1,9 +1,6 @@
 package depend
 
 import (
-	"cmp"
-	"slices"
-
 	"github.com/tanto-repair/tanto/slicer/internal/flow"
 	"github.com/tanto-repair/tanto/slicer/internal/heap"
 	"github.com/tanto-repair/tanto/slicer/internal/syntax"
@@ -14,7 +11,7 @@ type exit = int
 
 // exits indexes what can cut code short.
 type exits struct {
-	byTarget map[int][]exit // in order of time
+	byTarget map[int][]exit // by the node whose rest they skip
 	byLoop   map[int][]exit // those that leave the loop
 	failures map[int][]exit // what can throw out of each function
 }
@@ -47,9 +44,6 @@ func findExits(h *heap.Heap) exits {
 		if h.Kind(n) != syntax.Throw && (caught || level == stated && h.Discarded(n)) {
 			e.add(h, flow.Jump{Node: n, Target: target})
 		}
-	}
-	for _, list := range e.byTarget {
-		slices.SortFunc(list, func(a, b exit) int { return cmp.Compare(h.Time(a), h.Time(b)) })
 	}
 	return e
 }

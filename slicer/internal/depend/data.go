@@ -32,7 +32,12 @@ func (s *slicer) read(n int, places []heap.Place, level need) {
 	}
 }
 
-func (s *slicer) aliases(q query) (queries []query) {
+// aliases restates a query for each name of its place.
+func (s *slicer) aliases(q query) []query {
+	queries, known := s.restated[q]
+	if known {
+		return queries
+	}
 	purpose := heap.ReadSlot
 	if q.inside {
 		purpose = heap.ReadInside
@@ -45,6 +50,8 @@ func (s *slicer) aliases(q query) (queries []query) {
 		// Needing all that was put in the root reaches the aliases from their other end.
 		queries = append(queries, wholeRoot(q.place)...)
 	}
+	s.budget -= len(queries) - 1
+	s.restated[q] = queries
 	return queries
 }
 
@@ -55,13 +62,35 @@ func wholeRoot(p heap.Place) []query {
 }
 
 func (s *slicer) askAliases(n int, q query) {
+	if s.budget <= 0 {
+		s.askCoarsely(q.place)
+		return
+	}
 	for _, alias := range s.aliases(q) {
 		s.ask(n, alias)
 	}
 }
 
+// askCoarsely takes all writes under the root of p and of its aliases, wherever they are.
+func (s *slicer) askCoarsely(p heap.Place) {
+	if s.coarse[p.Root] {
+		return
+	}
+	s.coarse[p.Root] = true
+	for _, whole := range wholeRoot(p) {
+		s.askAnywhere(whole)
+		for _, alias := range s.aliases(whole) {
+			s.later(func() { s.askCoarsely(alias.place) })
+		}
+	}
+}
+
 // ask takes the writes that can reach node n.
 func (s *slicer) ask(n int, q query) {
+	if s.budget--; s.budget <= 0 {
+		s.askCoarsely(q.place)
+		return
+	}
 	function := s.Function(n)
 	var last heap.Overwrite
 	overwritten := false
@@ -96,6 +125,7 @@ func (s *slicer) ask(n int, q query) {
 
 // askAnywhere takes the writes that can reach a read whose time is unknown.
 func (s *slicer) askAnywhere(q query) {
+	s.budget--
 	s.takeLoose(heap.Anywhere, q)
 	s.inputOfOwner(q)
 }
@@ -122,7 +152,9 @@ func (s *slicer) writes(function int, q query) *candidates[*heap.Write] {
 	}
 	key := pendingKey{function, q}
 	if s.pending[key] == nil {
-		s.pending[key] = newCandidates(s.Writes(function, q.place, q.inside), func(w *heap.Write) int { return s.Time(w.Node) })
+		found, searched := s.Writes(function, q.place, q.inside)
+		s.budget -= searched / 4
+		s.pending[key] = newCandidates(found, func(w *heap.Write) int { return s.Time(w.Node) })
 	}
 	return s.pending[key]
 }

@@ -42,7 +42,16 @@ type slicer struct {
 	pending   map[pendingKey]*candidates[*heap.Write]
 	taken     map[*heap.Effect]need
 	jumpsLeft map[int]*candidates[exit]
+	restated  map[query][]query
+	budget    int            // questions left before order and paths are given up
+	coarse    map[int32]bool // roots whose writes are all taken
 }
+
+// The budget of exact questions keeps the time of a slice linear in the size of the file.
+const (
+	baseBudget    = 20000
+	budgetPerNode = 4
+)
 
 // Backward returns, indexed by node, what can affect the nodes of a line that starts at offset start.
 func (a *Analysis) Backward(line []int, start int) []bool {
@@ -55,6 +64,9 @@ func (a *Analysis) Backward(line []int, start int) []bool {
 		pending:   map[pendingKey]*candidates[*heap.Write]{},
 		taken:     map[*heap.Effect]need{},
 		jumpsLeft: map[int]*candidates[exit]{},
+		restated:  map[query][]query{},
+		budget:    baseBudget + budgetPerNode*len(a.Nodes),
+		coarse:    map[int32]bool{},
 	}
 	for _, n := range line {
 		s.seed(n, start)

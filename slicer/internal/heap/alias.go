@@ -22,6 +22,7 @@ const (
 func (h *Heap) link(from, to Place, kind linkKind) {
 	if from != to {
 		file(h.links, 0, from, link{from, to, kind})
+		h.linkCount++
 	}
 }
 

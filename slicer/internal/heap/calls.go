@@ -63,21 +63,29 @@ func (h *Heap) resolveCalls() {
 		}
 	}
 	r := callResolver{Heap: h, made: map[[2]int]bool{}}
-	for range resolveRounds {
-		r.changed = false
+	for round, links := 0, -1; round < resolveRounds && links < h.linkCount; round++ {
+		links = h.linkCount
 		for _, n := range nodes {
 			r.resolve(n)
 		}
-		if !r.changed {
-			break
+		if round == 0 {
+			for _, n := range nodes {
+				if h.Kind(n) == syntax.Call && !h.Resolved(n) {
+					h.linkBuiltin(n)
+				}
+			}
+		}
+	}
+	for _, n := range nodes {
+		if h.Kind(n) == syntax.Call || h.Kind(n) == syntax.New {
+			r.resolveCallbacks(n)
 		}
 	}
 }
 
 type callResolver struct {
 	*Heap
-	made    map[[2]int]bool // pairs of a new expression and its class or function
-	changed bool
+	made map[[2]int]bool // pairs of a new expression and its class or function
 }
 
 // callables lists the functions and classes that an expression can yield.
@@ -133,7 +141,6 @@ func (r *callResolver) resolve(n int) {
 		r.resolveAccessor(n)
 	case syntax.Call, syntax.New:
 		r.resolveCall(n)
-		r.resolveCallbacks(n)
 	default:
 		for _, component := range r.callables(r.Child(n, "name")) {
 			r.add(Site{Node: n, Opaque: true}, component)
@@ -187,7 +194,7 @@ func (r *callResolver) resolveCall(call int) {
 	for _, target := range targets {
 		if pair := [2]int{call, int(target.Root)}; r.Kind(call) == syntax.New && !r.made[pair] {
 			r.link(rootAt(call), r.instancesOf(pair[1]), toResult)
-			r.made[pair], r.changed = true, true
+			r.made[pair] = true
 		}
 		if !r.isAccessor(int(target.Root)) {
 			r.add(site, target)
@@ -212,7 +219,7 @@ func (r *callResolver) resolveCallbacks(call int) {
 					site.elements = extend(r.Places(r.First(list)), anyName)
 				}
 			}
-			if syntax.IsFunction(r.Kind(int(callback.Root))) {
+			if function := int(callback.Root); syntax.IsFunction(r.Kind(function)) && !r.isAccessor(function) {
 				r.add(site, callback)
 			}
 		}
@@ -276,7 +283,6 @@ func (r *callResolver) add(site Site, target Place) {
 	if site.Kind != Direct {
 		return
 	}
-	r.changed = true
 	if kind := r.Kind(site.Node); kind == syntax.Call || kind == syntax.New {
 		r.link(rootAt(site.Node), r.resultOf(site.Function), toResult)
 	} else if kind == syntax.Member {

@@ -86,9 +86,11 @@ type Heap struct {
 	*flow.Flow
 	Variables []*scope.Variable
 
+	built      bool
 	names      map[string]Name
 	places     [][]Place
 	links      map[bucket][]link
+	linkCount  int
 	families   map[Place]int32 // the this root of each home object
 	familyNode []int           // a member of each family
 	parameters map[int32]int   // position of each root that is a parameter
@@ -147,14 +149,8 @@ func New(f *flow.Flow, variables []*scope.Variable) *Heap {
 	stores := h.findStores()
 	h.resolveCalls()
 	h.recordWrites(stores)
+	h.built = true
 	return h
-}
-
-func (h *Heap) intern(name string) Name {
-	if _, known := h.names[name]; !known {
-		h.names[name] = prototype + Name(len(h.names))
-	}
-	return h.names[name]
 }
 
 // keyText is the property that a key or an index names, or empty if that is
@@ -165,6 +161,12 @@ func (h *Heap) keyText(key int) string {
 		return h.Value(key)
 	case syntax.ComputedName:
 		return h.keyText(h.First(key))
+	case syntax.Member:
+		if h.GlobalName(h.First(key)) == "Symbol" {
+			return "Symbol." + h.Value(h.Last(key))
+		}
+	case syntax.Identifier:
+		return h.constantKey(key)
 	case syntax.String:
 		// Numeric keys are merged, as a["0"] is a[0].
 		if text := h.Value(key); text[1] < '0' || text[1] > '9' {
@@ -174,12 +176,35 @@ func (h *Heap) keyText(key int) string {
 	return ""
 }
 
-// keyName looks up a key. All keys are interned by findPlaces.
-func (h *Heap) keyName(key int) Name {
-	if name, known := h.names[h.keyText(key)]; known {
-		return name
+// constantKey is the property that a const holding a string or a symbol names.
+func (h *Heap) constantKey(leaf int) string {
+	if h.Variables[leaf] == nil {
+		return ""
 	}
-	return anyName
+	declarator := h.Parent(h.Variables[leaf].Leaf())
+	if h.Kind(h.Parent(declarator)) != syntax.Const {
+		return ""
+	}
+	value := h.Last(declarator)
+	if h.Kind(value) == syntax.String {
+		return h.keyText(value)
+	}
+	if callee := h.First(value); h.Kind(value) == syntax.Call && (h.GlobalName(callee) == "Symbol" || h.GlobalName(h.First(callee)) == "Symbol") {
+		return "Symbol " + h.Value(leaf)
+	}
+	return ""
+}
+
+// keyName is the name of a key, interned if the heap is still being built.
+func (h *Heap) keyName(key int) Name {
+	text := h.keyText(key)
+	if _, known := h.names[text]; !known {
+		if text == "" || h.built {
+			return anyName
+		}
+		h.names[text] = prototype + Name(len(h.names))
+	}
+	return h.names[text]
 }
 
 // Places lists the places that hold the value of expression n, without their aliases.
@@ -210,13 +235,7 @@ func (h *Heap) placesOf(n int) []Place {
 	either := func(a, b string) []Place {
 		return slices.Concat(h.findPlaces(h.Child(n, a)), h.findPlaces(h.Child(n, b)))
 	}
-	kind := h.Kind(n)
-	if kind != syntax.String || h.Nodes[n].Field != "argument" {
-		if key := h.keyText(n); key != "" {
-			h.intern(key)
-		}
-	}
-	switch kind {
+	switch h.Kind(n) {
 	case syntax.Identifier, syntax.Shorthand, syntax.ShorthandPattern:
 		if variable := h.Variables[n]; variable != nil && variable.Name != "undefined" {
 			return []Place{rootAt(variable.Leaf())}
@@ -226,7 +245,6 @@ func (h *Heap) placesOf(n int) []Place {
 	case syntax.Super:
 		return h.superAt(n)
 	case syntax.Member, syntax.Subscript:
-		h.findPlaces(h.Last(n))
 		return extend(h.findPlaces(h.First(n)), h.keyName(h.Last(n)))
 	case syntax.Parenthesized, syntax.Await, syntax.Sequence:
 		return h.findPlaces(h.Last(n))

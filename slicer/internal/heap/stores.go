@@ -13,6 +13,8 @@ type store struct {
 type storeFinder struct {
 	*Heap
 	stores []store
+	// CommonJS starts these two off as one object.
+	exports, moduleExports []Place
 }
 
 // findStores lists what the syntax writes, and links each slot to its value.
@@ -21,6 +23,7 @@ func (h *Heap) findStores() []store {
 	for n := range h.Nodes {
 		f.visit(n)
 	}
+	h.linkAll(f.exports, f.moduleExports, toValue)
 	return f.stores
 }
 
@@ -92,6 +95,8 @@ func (f *storeFinder) visit(n int) {
 	case syntax.Declarator:
 		if value := f.Child(n, "value"); value != syntax.None {
 			f.assign(n, f.First(n), f.Places(value))
+		} else {
+			f.assign(syntax.None, f.First(n), nil)
 		}
 	case syntax.Assignment:
 		f.assign(n, f.First(n), f.Places(n))
@@ -119,11 +124,14 @@ func (f *storeFinder) visit(n int) {
 		f.visitClass(n)
 	case syntax.Function, syntax.FunctionDeclaration, syntax.Arrow, syntax.Method:
 		f.visitFunction(n)
-	case syntax.Call:
-		f.linkBuiltin(n)
 	case syntax.Identifier:
 		if variable := f.Variables[n]; variable != nil && variable.Name == "arguments" {
 			f.variadic[f.Function(variable.Scope)] = true
+		}
+		if f.GlobalName(n) == "module" && f.Kind(f.Parent(n)) == syntax.Member && f.keyText(f.Last(f.Parent(n))) == "exports" {
+			f.moduleExports = f.Places(f.Parent(n))
+		} else if f.GlobalName(n) == "exports" {
+			f.exports = f.Places(n)
 		}
 	}
 }
@@ -149,6 +157,7 @@ func (f *storeFinder) visitFunction(n int) {
 	for parameter := range f.Children(f.Child(n, "parameters")) {
 		if f.Kind(parameter) == syntax.RestPattern {
 			f.variadic[n] = true
+			f.assign(syntax.None, parameter, nil)
 			break
 		}
 		place := f.ParameterPlace(parameter)

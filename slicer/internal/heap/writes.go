@@ -1,9 +1,6 @@
 package heap
 
 import (
-	"cmp"
-	"slices"
-
 	"github.com/tanto-repair/tanto/slicer/internal/syntax"
 )
 
@@ -44,8 +41,8 @@ func (h *Heap) HasWrites(function int, p Place) bool {
 		h.writes[bucket{int32(function), p.Root, everyName}] != nil
 }
 
-// Writes lists, in the order in which they run, a function's writes that overlap p.
-func (h *Heap) Writes(function int, p Place, inside bool) (found []*Write) {
+// Writes lists a function's writes that overlap p, and counts those that it looked at.
+func (h *Heap) Writes(function int, p Place, inside bool) (found []*Write, searched int) {
 	heads := []Name{p.Path[0], anyName}
 	if p.Len == 0 && !inside {
 		heads = heads[:1]
@@ -54,13 +51,12 @@ func (h *Heap) Writes(function int, p Place, inside bool) (found []*Write) {
 	}
 	for _, head := range heads {
 		for _, w := range h.writes[bucket{int32(function), p.Root, head}] {
-			if p.Overlaps(w.Place, inside) {
+			if searched++; p.Overlaps(w.Place, inside) {
 				found = append(found, w)
 			}
 		}
 	}
-	slices.SortStableFunc(found, func(a, b *Write) int { return cmp.Compare(h.Time(a.Node), h.Time(b.Node)) })
-	return found
+	return found, searched
 }
 
 func (h *Heap) recordWrites(stores []store) {

@@ -1,7 +1,7 @@
 // Package render prints a set of nodes as JavaScript.
 //
-// Tokens stay on their lines, so each line printed is part of one line of the
-// source. Comments go. The only tokens added are those that keep the meaning:
+// Each line printed is what remains of one line of the source, and comments
+// go. The only tokens added are those that keep the meaning:
 // {} for a body that was left out, else {} so that an else keeps its if, and a
 // semicolon where a statement would run into the next.
 package render
@@ -21,6 +21,7 @@ type printer struct {
 	lines    []int
 	stop     int    // end of the last token printed
 	unended  string // kind of the statement just printed, if it lacks its semicolon
+	keyword  string // of a declaration, moved down to its first kept declarator
 	lostElse int    // else clauses left out since the last token
 }
 
@@ -57,12 +58,24 @@ func (p *printer) omit(token syntax.Token) {
 	}
 }
 
-// wanted drops stray semicolons, and the commas beside what was left out of a list.
+func (p *printer) sameLine(a, b int) bool { return p.Line(a) == p.Line(b) }
+
+// wanted drops stray semicolons and the commas beside what was left out of a
+// list, and moves the tokens that would keep the line of a dropped declarator.
 func (p *printer) wanted(token syntax.Token) bool {
 	list := int(token.Owner)
 	kind := p.Kind(list)
 	switch string(p.text(token)) {
+	case "var", "let", "const":
+		if first := p.First(list); syntax.IsDeclaration(kind) && !p.kept[first] && p.sameLine(int(token.Start), p.Nodes[first].Start) {
+			p.keyword = string(p.text(token)) + " "
+			return false
+		}
 	case ";":
+		if syntax.IsDeclaration(kind) && !p.sameLine(p.stop-1, int(token.Start)) {
+			p.out.WriteByte(';') // its own line holds only what was left out
+			return false
+		}
 		return !syntax.HoldsStatements(kind) && kind != syntax.ClassBody
 	case ",":
 		needsNext := syntax.IsDeclaration(kind) || kind == syntax.ImportClause
@@ -110,6 +123,8 @@ func (p *printer) print(token syntax.Token) {
 	} else {
 		p.startLine(line)
 	}
+	p.out.WriteString(p.keyword)
+	p.keyword = ""
 	p.out.Write(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")))
 	for range bytes.Count(text, []byte("\n")) {
 		line++
