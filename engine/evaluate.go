@@ -80,7 +80,7 @@ type labelled struct {
 	site    *data.Site
 	truth   data.Edit
 	inGraph bool
-	fixed   fingerprint
+	fixed   data.Digest
 }
 
 func (m *Model) newLabelled(pair data.Pair) (sample labelled, err error) {

@@ -85,15 +85,12 @@ func (m *Model) Fix(source []byte, line int, search Search) ([]Patch, error) {
 	return patches, nil
 }
 
-// fingerprint is equal for sources with the same code.
-type fingerprint = [32]byte
-
 // proposal is a prediction with its patch and the patched source's identity. One
 // with an unknown value has neither.
 type proposal struct {
 	katana.Prediction
 	patch  data.Patch
-	result fingerprint
+	result data.Digest
 }
 
 // Each try may parse the whole file, so a line that admits few patches must not try them all.
@@ -112,7 +109,7 @@ func (m *Model) propose(site *data.Site, source []byte, search Search) (iter.Seq
 		return nil, err
 	}
 	return func(yield func(proposal) bool) {
-		seen, failures := map[fingerprint]bool{original: true}, 0
+		seen, failures := map[data.Digest]bool{original: true}, 0
 		for prediction := range predictions {
 			p := proposal{Prediction: prediction}
 			if !p.Unknown {

@@ -2,7 +2,9 @@ package main
 
 import (
 	"bytes"
+	"encoding/json"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -52,4 +54,54 @@ func writeFile(t *testing.T, name, content string) string {
 
 func TestUnknownCommandIsWrongUsage(t *testing.T) {
 	refuse(t, 2, "unknown flag", "--no-such-flag")
+}
+
+// TestMain lets tests start this binary as tanto, for what needs a process of its own.
+func TestMain(m *testing.M) {
+	if os.Getenv("TANTO_TEST_MAIN") != "" {
+		main()
+	}
+	os.Exit(m.Run())
+}
+
+func subprocess(args ...string) *exec.Cmd {
+	process := exec.Command(os.Args[0], args...)
+	process.Env = append(os.Environ(), "TANTO_TEST_MAIN=1")
+	return process
+}
+
+func outcomeOf(t *testing.T, process *exec.Cmd) result {
+	t.Helper()
+	var stdout, stderr strings.Builder
+	process.Stdout, process.Stderr = &stdout, &stderr
+	if err := process.Run(); process.ProcessState == nil {
+		t.Fatal(err)
+	}
+	return result{process.ProcessState.ExitCode(), stdout.String(), stderr.String()}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func readFile(t *testing.T, path ...string) string {
+	t.Helper()
+	content, err := os.ReadFile(filepath.Join(path...))
+	must(t, err)
+	return string(content)
+}
+
+// decodeLines parses JSON Lines.
+func decodeLines[T any](t *testing.T, text string) []T {
+	t.Helper()
+	var values []T
+	for line := range strings.Lines(text) {
+		var value T
+		must(t, json.Unmarshal([]byte(line), &value))
+		values = append(values, value)
+	}
+	return values
 }

@@ -12,11 +12,12 @@ constexpr int BLOCK = 256, WARP = 32, TILE_ROWS = BLOCK / WARP;
 
 // A kernel takes its arguments as one struct. The emulator defines this macro too.
 #ifndef KERNEL
-#define KERNEL(name, Args) extern "C" __global__ void __launch_bounds__(BLOCK) name(const __grid_constant__ Args a)
+#define KERNEL(name, Args) \
+  extern "C" __global__ void __launch_bounds__(BLOCK) name(const __grid_constant__ Args a)
 #endif
 
 // Defines name_x1 and name_x4 from a template over the floats that a thread handles.
-#define FLAT_KERNELS(name, Args) \
+#define FLAT_KERNELS(name, Args)          \
   KERNEL(name##_x1, Args) { name<1>(a); } \
   KERNEL(name##_x4, Args) { name<4>(a); }
 

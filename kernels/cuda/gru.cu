@@ -28,10 +28,12 @@ KERNEL(gru_grad, gru_grad_args) {
   const Element e = flat_element<1>(a.width);
   if (e.row >= a.rows) return;
   const Gates g(a, e);
-  const float taken = a.dy[e.at] * g.mask * (1 - g.update), dcandidate = taken * (1 - g.candidate * g.candidate);
+  const float taken = a.dy[e.at] * g.mask * (1 - g.update),
+              dcandidate = taken * (1 - g.candidate * g.candidate);
   a.dstate[e.at] = a.dy[e.at] - taken;
   a.dfrom_input[g.at] = a.dfrom_state[g.at] = dcandidate * g.remembered * g.reset * (1 - g.reset);
-  a.dfrom_input[g.at + a.width] = a.dfrom_state[g.at + a.width] = taken * g.update * (a.state[e.at] - g.candidate);
+  a.dfrom_input[g.at + a.width] = a.dfrom_state[g.at + a.width] =
+      taken * g.update * (a.state[e.at] - g.candidate);
   a.dfrom_input[g.at + 2 * a.width] = dcandidate;
   a.dfrom_state[g.at + 2 * a.width] = dcandidate * g.reset;
 }

@@ -9,7 +9,8 @@ __device__ void linear_epilogue(const linear_args &a) {
   while (group < a.groups.count && e.row >= a.groups.ends[group]) group++;
   if (group == a.groups.count) return;
   const float scale = a.scale ? a.scale[e.row] : 1;
-  const Pack<N> base = load_optional<N>(a.base, e.at), bias = load_optional<N>(a.bias, group * a.width + e.column);
+  const Pack<N> base = load_optional<N>(a.base, e.at),
+                bias = load_optional<N>(a.bias, group * a.width + e.column);
   Pack<N> out = load<N>(a.out + e.at);
   EACH_LANE(k) out.v[k] = activate(out.v[k] + base.v[k] + scale * bias.v[k], a.activation);
   store(a.out + e.at, out);
@@ -25,7 +26,8 @@ KERNEL(bias_partials, Reduction<linear_grad_args>) {
     sum += (a.scale ? a.scale[row] : 1) * a.dy[row * a.width + column];
   }
   sum = tile_sum(sum);
-  if (tile_row() == 0 && column < a.width) a.scratch[(group * a.partials + blockIdx.x) * a.width + column] = sum;
+  if (tile_row() == 0 && column < a.width)
+    a.scratch[(group * a.partials + blockIdx.x) * a.width + column] = sum;
 }
 
 // bias_totals, flat over [groups, width].

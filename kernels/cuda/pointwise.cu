@@ -19,7 +19,8 @@ __device__ void activation_grad(const activation_grad_args &a) {
   if (e.row >= a.rows) return;
   const Pack<N> y = load<N>(a.y + e.at);
   Pack<N> d = load<N>(a.dy + e.at);
-  EACH_LANE(k) d.v[k] *= a.activation == ACTIVATION_TANH ? 1 - y.v[k] * y.v[k] : (y.v[k] > 0 ? 1 : y.v[k] + 1);
+  EACH_LANE(k)
+  d.v[k] *= a.activation == ACTIVATION_TANH ? 1 - y.v[k] * y.v[k] : (y.v[k] > 0 ? 1 : y.v[k] + 1);
   store(a.dx + e.at, d);
 }
 FLAT_KERNELS(activation_grad, activation_grad_args)

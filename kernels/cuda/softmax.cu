@@ -22,9 +22,11 @@ struct Choices {
 KERNEL(softmax_loss, softmax_loss_args) {
   const Choices choices(a);
   float top = -INFINITY, sum = 0;
-  for (int64_t i = threadIdx.x; i < choices.count; i += BLOCK) top = fmaxf(top, choices.at(a.dense, a.ragged, i));
+  for (int64_t i = threadIdx.x; i < choices.count; i += BLOCK)
+    top = fmaxf(top, choices.at(a.dense, a.ragged, i));
   top = block_reduce(top, [](float x, float y) { return fmaxf(x, y); });
-  for (int64_t i = threadIdx.x; i < choices.count; i += BLOCK) sum += expf(choices.at(a.dense, a.ragged, i) - top);
+  for (int64_t i = threadIdx.x; i < choices.count; i += BLOCK)
+    sum += expf(choices.at(a.dense, a.ragged, i) - top);
   sum = block_sum(sum);
   if (threadIdx.x > 0) return;
   const int target = a.target[blockIdx.x];
@@ -37,6 +39,7 @@ KERNEL(softmax_loss_grad, softmax_loss_grad_args) {
   const int target = a.target[blockIdx.x];
   const float dloss = target >= 0 ? a.dloss[blockIdx.x] : 0, log_sum = a.log_sum[blockIdx.x];
   for (int64_t i = threadIdx.x; i < choices.count; i += BLOCK) {
-    choices.at(a.ddense, a.dragged, i) = dloss * (expf(choices.at(a.dense, a.ragged, i) - log_sum) - (i == target));
+    choices.at(a.ddense, a.dragged, i) =
+        dloss * (expf(choices.at(a.dense, a.ragged, i) - log_sum) - (i == target));
   }
 }

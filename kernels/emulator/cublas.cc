@@ -51,8 +51,9 @@ int cublasSetStream_v2(Handle *handle, CUstream stream) {
   return SUCCESS;
 }
 
-int cublasSgemm_v2(Handle *handle, int op_a, int op_b, int m, int n, int k, const float *alpha_at, const float *a_data,
-                   int lda, const float *b_data, int ldb, const float *beta_at, float *c, int ldc) {
+int cublasSgemm_v2(Handle *handle, int op_a, int op_b, int m, int n, int k, const float *alpha_at,
+                   const float *a_data, int lda, const float *b_data, int ldb, const float *beta_at, float *c,
+                   int ldc) {
   const Matrix a{a_data, op_a, lda, m, k}, b{b_data, op_b, ldb, k, n};
   if (!a.valid() || !b.valid() || !Matrix{c, OP_N, ldc, m, n}.valid()) return INVALID_VALUE;
   const float alpha = *alpha_at, beta = *beta_at;
@@ -63,7 +64,8 @@ int cublasSgemm_v2(Handle *handle, int op_a, int op_b, int m, int n, int k, cons
         const float factor = b.at(p, j);
         for (int i = 0; i < m; i++) column[i] += a.at(i, p) * factor;
       }
-      for (int i = 0; i < m; i++) c[i + j * ldc] = alpha * column[i] + (beta == 0 ? 0 : beta * c[i + j * ldc]);
+      for (int i = 0; i < m; i++)
+        c[i + j * ldc] = alpha * column[i] + (beta == 0 ? 0 : beta * c[i + j * ldc]);
     }
   });
   return status == CUDA_SUCCESS ? SUCCESS : EXECUTION_FAILED;

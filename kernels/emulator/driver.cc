@@ -59,11 +59,11 @@ void protect_memory(int access) {
 
 #define REQUIRE(condition, error) \
   if (!(condition)) return CUDA_ERROR_##error
-#define ENTER \
+#define ENTER                  \
   std::lock_guard guard(lock); \
   REQUIRE(initialised, NOT_INITIALIZED)
 #define ENTER_CONTEXT \
-  ENTER; \
+  ENTER;              \
   REQUIRE(context_is_current(), INVALID_CONTEXT)
 
 bool context_is_current() {
@@ -173,7 +173,9 @@ CUresult cuModuleUnload(CUmodule module) {
 // The kernel must also be in the image that nvcc made.
 CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name) {
   ENTER_CONTEXT;
-  REQUIRE(kernels().count(name) && module->image.find(std::string(".text.") + name + '\0') != std::string::npos, NOT_FOUND);
+  REQUIRE(
+      kernels().count(name) && module->image.find(std::string(".text.") + name + '\0') != std::string::npos,
+      NOT_FOUND);
   *function = reinterpret_cast<CUfunction>(&kernels()[name]);
   return CUDA_SUCCESS;
 }
@@ -243,8 +245,9 @@ CUresult cuMemsetD32Async(CUdeviceptr to, unsigned value, size_t count, CUstream
   return enqueue(stream, [=] { std::fill_n((unsigned *)to, count, value); });
 }
 
-CUresult cuLaunchKernel(CUfunction function, unsigned x, unsigned y, unsigned z, unsigned threads, unsigned threads_y,
-                        unsigned threads_z, unsigned shared_bytes, CUstream stream, void **parameters, void **extra) {
+CUresult cuLaunchKernel(CUfunction function, unsigned x, unsigned y, unsigned z, unsigned threads,
+                        unsigned threads_y, unsigned threads_z, unsigned shared_bytes, CUstream stream,
+                        void **parameters, void **extra) {
   REQUIRE(function, INVALID_HANDLE);
   const Kernel kernel = *reinterpret_cast<Kernel *>(function);
   REQUIRE(x >= 1 && x <= INT32_MAX && y >= 1 && y <= 65535 && z >= 1 && z <= 65535, INVALID_VALUE);

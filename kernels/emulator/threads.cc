@@ -104,7 +104,8 @@ void run_block() {
 void __syncthreads() { wait_at(AT_BARRIER); }
 
 float __shfl_xor_sync(unsigned mask, float value, int distance) {
-  if (mask != 0xffffffffu || distance < 0 || distance >= int(LANES)) fail("only whole-warp shuffles are emulated");
+  if (mask != 0xffffffffu || distance < 0 || distance >= int(LANES))
+    fail("only whole-warp shuffles are emulated");
   Thread &self = threads[threadIdx.x];
   self.offered = value;
   self.distance = distance;

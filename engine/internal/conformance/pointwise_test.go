@@ -61,6 +61,10 @@ func mix(x uint32) uint32 {
 	return x ^ x>>16
 }
 
+func kept(key uint32, salt, column int, rate float64) bool {
+	return mix(mix(key^uint32(salt))+uint32(column)*0x9e3779b9) >= uint32(rate*(1<<32))
+}
+
 func TestDropout(t *testing.T) {
 	const salt, rate = 3, 0.25
 	for _, width := range []int{128, 37} {
@@ -74,7 +78,7 @@ func TestDropout(t *testing.T) {
 			}, func(in [][]float64) []float64 {
 				out := make([]float64, len(in[0]))
 				for i, x := range in[0] {
-					if mix(mix(keys[i/width]^salt)+uint32(i%width)*0x9e3779b9) >= rate*(1<<32) {
+					if kept(keys[i/width], salt, i%width, rate) {
 						out[i] = x / (1 - rate)
 					}
 				}

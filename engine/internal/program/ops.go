@@ -122,7 +122,9 @@ func (p *Program) Combine(x, y *Tensor, factor float64, activation Activation) *
 func (p *Program) Add(x, y *Tensor) *Tensor { return p.Combine(x, y, 1, Identity) }
 
 // Scale computes factor * x.
-func (p *Program) Scale(x *Tensor, factor float64) *Tensor { return p.Combine(x, nil, factor, Identity) }
+func (p *Program) Scale(x *Tensor, factor float64) *Tensor {
+	return p.Combine(x, nil, factor, Identity)
+}
 
 // Dropout zeroes a share of x and scales up the rest. Which elements go depends
 // on the row's key, the column and the salt alone, not on the row's place in the batch.

@@ -79,7 +79,8 @@ static void input_gradient_range(const void *args, range r) {
     EACH_VECTOR(c, n, 0, a.width, {
       vec scale = load(a.saved + a.width + c, n);
       vec unit = (load(a.x + row * a.width + c, n) - load(a.saved + c, n)) * scale;
-      vec centred = load(a.dy + row * a.width + c, n) - share * (load(a.dshift + c, n) + unit * load(a.dgain + c, n));
+      vec centred =
+          load(a.dy + row * a.width + c, n) - share * (load(a.dshift + c, n) + unit * load(a.dgain + c, n));
       store(a.dx + row * a.width + c, centred * scale * load(a.gain + c, n), n);
     });
   }

@@ -11,7 +11,8 @@ int cpu_paths(cpu_path paths[MAX_PATHS]) {
   if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq")) {
     paths[count++] = (cpu_path){"avx512", run_avx512};
   }
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) paths[count++] = (cpu_path){"avx2", run_avx2};
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+    paths[count++] = (cpu_path){"avx2", run_avx2};
 #endif
   paths[count++] = (cpu_path){"portable", run_portable};
 #ifdef WIDE_LANES

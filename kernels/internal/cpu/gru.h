@@ -26,7 +26,9 @@ static void gru_range(const void *args, range r) {
   }
 }
 
-static void gru(pool *p, const gru_args *a) { each_range(p, a->rows, rows_per_task(3 * a->width), gru_range, a); }
+static void gru(pool *p, const gru_args *a) {
+  each_range(p, a->rows, rows_per_task(3 * a->width), gru_range, a);
+}
 
 static void gru_grad_range(const void *args, range r) {
   const gru_grad_args a = *(const gru_grad_args *)args;

@@ -59,13 +59,14 @@ static void pack_panel(float *panel, strided b, int64_t depth, int64_t columns) 
     }
   }
   for (; k < depth; k++) {
-    for (int j = 0; j < columns; j++) panel[k * TILE_WIDTH + j] = b.data[k * b.row_stride + j * b.column_stride];
+    for (int j = 0; j < columns; j++)
+      panel[k * TILE_WIDTH + j] = b.data[k * b.row_stride + j * b.column_stride];
   }
 }
 
 // to = from + a panel, for one tile. Rows past `rows` repeat the last and are not stored.
-INLINE void multiply_tile(float *to, const float *from, int64_t stride, strided a, const float *panel, int64_t depth,
-                          int rows, int columns) {
+INLINE void multiply_tile(float *to, const float *from, int64_t stride, strided a, const float *panel,
+                          int64_t depth, int rows, int columns) {
   vec left[TILE_ROWS], right[TILE_ROWS];
   int64_t row_start[TILE_ROWS];
 #pragma GCC unroll 8
@@ -94,13 +95,17 @@ INLINE void multiply_tile(float *to, const float *from, int64_t stride, strided 
 }
 
 // Kept out of line, so that the loop over depth has every register to itself.
-__attribute__((noinline)) static void multiply_full_tile(float *to, const float *from, int64_t stride, const float *a, int64_t row_stride, int64_t column_stride,
-                                                         const float *panel, int64_t depth) {
-  multiply_tile(to, from, stride, (strided){a, row_stride, column_stride}, panel, depth, TILE_ROWS, TILE_WIDTH);
+__attribute__((noinline)) static void multiply_full_tile(float *to, const float *from, int64_t stride,
+                                                         const float *a, int64_t row_stride,
+                                                         int64_t column_stride, const float *panel,
+                                                         int64_t depth) {
+  multiply_tile(to, from, stride, (strided){a, row_stride, column_stride}, panel, depth, TILE_ROWS,
+                TILE_WIDTH);
 }
 
-__attribute__((noinline)) static void multiply_edge_tile(float *to, const float *from, int64_t stride, strided a,
-                                                         const float *panel, int64_t depth, int rows, int columns) {
+__attribute__((noinline)) static void multiply_edge_tile(float *to, const float *from, int64_t stride,
+                                                         strided a, const float *panel, int64_t depth,
+                                                         int rows, int columns) {
   multiply_tile(to, from, stride, a, panel, depth, rows, columns);
 }
 
@@ -171,14 +176,18 @@ static void linear_task(const void *context, int64_t task) {
   const linear_args a = *(const linear_args *)job->args;
   int64_t block = task / job->column_parts;
   range group = group_rows(&a.groups, 0);
-  for (; block >= row_blocks(group); group = group_rows(&a.groups, group.number + 1)) block -= row_blocks(group);
+  for (; block >= row_blocks(group); group = group_rows(&a.groups, group.number + 1))
+    block -= row_blocks(group);
   const range rows = part_of(group, TILE_ROWS, block, row_blocks(group));
-  const range columns = part_of((range){0, 0, a.width}, TILE_WIDTH, task % job->column_parts, job->column_parts);
+  const range columns =
+      part_of((range){0, 0, a.width}, TILE_WIDTH, task % job->column_parts, job->column_parts);
 
   const float *w = a.w + group.number * a.depth * a.width;
   strided b = a.transposed ? (strided){w, 1, a.depth} : (strided){w, a.width, 1};
-  multiply_block((product){.a = {a.x, a.depth, 1}, .b = b, .base = a.base, .c = a.out, .depth = a.depth, .width = a.width},
-                 rows, columns);
+  multiply_block(
+      (product){
+          .a = {a.x, a.depth, 1}, .b = b, .base = a.base, .c = a.out, .depth = a.depth, .width = a.width},
+      rows, columns);
   if (!a.bias && a.activation == ACTIVATION_NONE) return;
   for (int64_t row = rows.first; row < rows.last; row++) {
     float *out = a.out + row * a.width;
@@ -202,7 +211,8 @@ static void linear_grad_task(const void *context, int64_t task) {
   const product_job *job = context;
   const linear_grad_args a = *(const linear_grad_args *)job->args;
   const range group = group_rows(&a.groups, task / job->column_parts);
-  const range columns = part_of((range){0, 0, a.width}, TILE_WIDTH, task % job->column_parts, job->column_parts);
+  const range columns =
+      part_of((range){0, 0, a.width}, TILE_WIDTH, task % job->column_parts, job->column_parts);
   const int64_t weights = group.number * a.depth * a.width, biases = group.number * a.width;
   product m = {.a = {a.x + group.first * a.depth, 1, a.depth},
                .b = {a.dy + group.first * a.width, a.width, 1},
@@ -213,7 +223,8 @@ static void linear_grad_task(const void *context, int64_t task) {
   if (a.dbias) {
     m.sums = a.dbias + biases;
     m.scale = a.scale ? a.scale + group.first : NULL;
-    EACH_VECTOR(c, n, columns.first, columns.last, { store(m.sums + c, load_optional(a.dbias_base, biases + c, n), n); });
+    EACH_VECTOR(c, n, columns.first, columns.last,
+                { store(m.sums + c, load_optional(a.dbias_base, biases + c, n), n); });
   }
   multiply_block(m, (range){0, 0, a.depth}, columns);
 }

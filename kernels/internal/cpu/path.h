@@ -30,8 +30,8 @@ PRAGMA(GCC target(TARGET))
 #include "optimizer.h"
 
 void PATH(pool *p, const cpu_call *call) {
-#define CASE(name) \
-  case KERNEL_##name: \
+#define CASE(name)             \
+  case KERNEL_##name:          \
     name(p, &call->args.name); \
     break;
   switch (call->kernel) { EACH_KERNEL(CASE) }

@@ -1,4 +1,4 @@
-//go:build widelanes
+// go:build widelanes
 
 // The AVX-512 path's lanes and tiles in ordinary instructions, so that tests cover
 // its tails and packing on any processor.

@@ -8,7 +8,9 @@ static void combine_range(const void *args, range r) {
   });
 }
 
-static void combine(pool *p, const combine_args *a) { each_range(p, a->rows * a->width, TASK_FLOATS, combine_range, a); }
+static void combine(pool *p, const combine_args *a) {
+  each_range(p, a->rows * a->width, TASK_FLOATS, combine_range, a);
+}
 
 static void activation_grad_range(const void *args, range r) {
   const activation_grad_args a = *(const activation_grad_args *)args;
@@ -43,4 +45,6 @@ static void dropout_range(const void *args, range r) {
   }
 }
 
-static void dropout(pool *p, const dropout_args *a) { each_range(p, a->rows, rows_per_task(a->width), dropout_range, a); }
+static void dropout(pool *p, const dropout_args *a) {
+  each_range(p, a->rows, rows_per_task(a->width), dropout_range, a);
+}

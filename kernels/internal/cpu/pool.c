@@ -95,7 +95,8 @@ pool *pool_open(int threads) {
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setstacksize(&attributes, 1 << 20);  // products pack their panels on the stack
-  while (p->workers < threads - 1 && !pthread_create(&p->worker[p->workers], &attributes, work, p)) p->workers++;
+  while (p->workers < threads - 1 && !pthread_create(&p->worker[p->workers], &attributes, work, p))
+    p->workers++;
   pthread_attr_destroy(&attributes);
   if (p->workers == threads - 1) return p;
   pool_close(p);

@@ -9,17 +9,17 @@ typedef float unaligned_vec __attribute__((vector_size(4 * LANES), aligned(4), m
 
 // Runs the body for each vector of [first, last): `i` is its start and `n` its live lanes.
 // The body is compiled twice, so that only the tail pays for partial loads.
-#define EACH_VECTOR(i, n, first, last, ...) \
-  do { \
-    int64_t i = (first), i##_last = (last); \
+#define EACH_VECTOR(i, n, first, last, ...)     \
+  do {                                          \
+    int64_t i = (first), i##_last = (last);     \
     for (; i + LANES <= i##_last; i += LANES) { \
-      const int n = LANES; \
-      __VA_ARGS__ \
-    } \
-    if (i < i##_last) { \
-      const int n = i##_last - i; \
-      __VA_ARGS__ \
-    } \
+      const int n = LANES;                      \
+      __VA_ARGS__                               \
+    }                                           \
+    if (i < i##_last) {                         \
+      const int n = i##_last - i;               \
+      __VA_ARGS__                               \
+    }                                           \
   } while (0)
 
 INLINE int64_t least(int64_t a, int64_t b) { return a < b ? a : b; }
@@ -36,7 +36,9 @@ INLINE vec load(const void *from, int n) {
   return v;
 }
 
-INLINE vec load_optional(const float *from, int64_t at, int n) { return from ? load(from + at, n) : splat(0); }
+INLINE vec load_optional(const float *from, int64_t at, int n) {
+  return from ? load(from + at, n) : splat(0);
+}
 
 INLINE void store(void *to, vec v, int n) {
   if (n >= LANES) {

@@ -12,11 +12,14 @@ static float largest(const float *x, range r, float best) {
 
 static float sum_of_exponentials(const float *x, range r, float origin) {
   vec sum = {0};
-  EACH_VECTOR(i, n, r.first, r.last, { sum += choose(lane_numbers() < n, exponential(load(x + i, n) - origin), splat(0)); });
+  EACH_VECTOR(i, n, r.first, r.last,
+              { sum += choose(lane_numbers() < n, exponential(load(x + i, n) - origin), splat(0)); });
   return lane_sum(sum);
 }
 
-static range dense_scores(int64_t classes, int64_t row) { return (range){row, row * classes, (row + 1) * classes}; }
+static range dense_scores(int64_t classes, int64_t row) {
+  return (range){row, row * classes, (row + 1) * classes};
+}
 
 static range ragged_scores(const int32_t *offsets, int64_t row) {
   return offsets ? (range){row, offsets[row], offsets[row + 1]} : (range){row, 0, 0};
@@ -29,11 +32,13 @@ static void softmax_loss_range(const void *args, range r) {
     a.loss[row] = a.log_sum[row] = 0;
     if (a.classes == 0 && ragged.first == ragged.last) continue;
     float top = largest(a.ragged, ragged, largest(a.dense, dense, -INFINITY));
-    float log_rest = logf(sum_of_exponentials(a.dense, dense, top) + sum_of_exponentials(a.ragged, ragged, top));
+    float log_rest =
+        logf(sum_of_exponentials(a.dense, dense, top) + sum_of_exponentials(a.ragged, ragged, top));
     a.log_sum[row] = top + log_rest;
     const int64_t target = a.target[row];
     if (target < 0) continue;
-    float score = target < a.classes ? a.dense[dense.first + target] : a.ragged[ragged.first + target - a.classes];
+    float score =
+        target < a.classes ? a.dense[dense.first + target] : a.ragged[ragged.first + target - a.classes];
     a.loss[row] = top - score + log_rest;
   }
 }

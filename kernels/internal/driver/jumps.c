@@ -1,4 +1,4 @@
-//go:build cuda
+// go:build cuda
 
 // Defines each driver function as a jump through a slot. The symbols are hidden, so that
 // cuBLAS still finds the driver's own.
@@ -13,8 +13,8 @@ static CUresult not_loaded(void) { return CUDA_ERROR_NOT_INITIALIZED; }
 
 // The extra level lets cuda.h rename the function first.
 #define DEFINE(name) DEFINE_SYMBOL(name)
-#define DEFINE_SYMBOL(name) \
-  HIDDEN void *slot_##name = not_loaded; \
+#define DEFINE_SYMBOL(name)                                                                             \
+  HIDDEN void *slot_##name = not_loaded;                                                                \
   __asm__(".pushsection .text\n.globl " #name "\n.hidden " #name "\n.type " #name ", @function\n" #name \
           ": jmp *slot_" #name "(%rip)\n.popsection");
 EACH_DRIVER_FUNCTION(DEFINE)

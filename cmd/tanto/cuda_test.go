@@ -1,0 +1,90 @@
+//go:build cuda
+
+package main
+
+import (
+	"encoding/json"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// emulated runs the command in a process of its own, as the driver is loaded
+// once. It sees the named libraries of the emulator, and the given kind of GPU.
+func emulated(t *testing.T, gpu string, libraries []string, args ...string) result {
+	t.Helper()
+	emulator := os.Getenv("TANTO_EMULATOR")
+	if emulator == "" {
+		t.Skip("skipped: run make test-cuda")
+	}
+	folder := t.TempDir()
+	for _, library := range libraries {
+		if err := os.Symlink(filepath.Join(emulator, library), filepath.Join(folder, library)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	process := subprocess(args...)
+	process.Env = append(process.Env, "LD_LIBRARY_PATH="+folder, "TANTO_EMULATOR_GPU="+gpu)
+	return outcomeOf(t, process)
+}
+
+var bothLibraries = []string{"libcuda.so.1", "libcublas.so.13"}
+
+func installed(library string) bool {
+	listing, _ := exec.Command("/sbin/ldconfig", "-p").Output()
+	return strings.Contains(string(listing), library)
+}
+
+func TestCUDAIsChosenOrTheCauseIsGiven(t *testing.T) {
+	for _, tc := range []struct {
+		name, gpu        string
+		libraries        []string
+		absent           string // a library that the host must not have
+		selected, reason string
+	}{
+		{"a GPU", "", bothLibraries, "", "cuda", "available"},
+		{"no driver", "", nil, "libcuda.so", "cpu", "no NVIDIA driver"},
+		{"no device", "none", bothLibraries, "", "cpu", "no CUDA-capable device"},
+		{"an old GPU", "old", bothLibraries, "", "cpu", "compute capability 7.0"},
+		{"no cuBLAS", "", bothLibraries[:1], "libcublas.so", "cpu", "cuBLAS is not installed"},
+	} {
+		t.Run(tc.name, func(t *testing.T) {
+			if tc.absent != "" && installed(tc.absent) {
+				t.Skipf("skipped: this host has %s", tc.absent)
+			}
+			var got struct{ Selected, Reason string }
+			auto := emulated(t, tc.gpu, tc.libraries, "devices", "--json")
+			if json.Unmarshal([]byte(auto.stdout), &got) != nil || got.Selected != tc.selected || !strings.Contains(got.Reason, tc.reason) {
+				t.Errorf("devices = %+v, want %s because of %q", auto, tc.selected, tc.reason)
+			}
+			forced := emulated(t, tc.gpu, tc.libraries, "devices", "--device", "cuda")
+			if tc.selected == "cpu" && (forced.status != 1 || !strings.Contains(forced.stderr, tc.reason)) {
+				t.Errorf("--device cuda = %+v, want a failure because of %q", forced, tc.reason)
+			}
+		})
+	}
+}
+
+func TestCUDARunResumesAndFixesOnEitherDevice(t *testing.T) {
+	graphs, run := tinyData(t), filepath.Join(t.TempDir(), "run")
+	if got := emulated(t, "", bothLibraries, trainTiny(graphs, run, "--device", "cuda", "--steps", "3")...); got.status != 0 {
+		t.Fatalf("train = %+v", got)
+	}
+	succeed(t, "train", "-o", run, "--resume", "--steps", "5", "--device", "cpu")
+
+	fix := []string{"fix", writeFile(t, "a.js", unseenBug), "--line", "2", "--model", run, "--json", "--device"}
+	want := patchesOf(t, succeed(t, append(fix, "cpu")...))
+	got := patchesOf(t, emulated(t, "", bothLibraries, append(fix, "cuda")...).stdout)
+	if len(got) != len(want) || got[0].Patch != want[0].Patch {
+		t.Errorf("the GPU gives %+v, and the CPU %+v", got, want)
+	}
+}
+
+func TestCUDAOutOfMemoryIsAMessage(t *testing.T) {
+	got := emulated(t, "small", bothLibraries, "bench", "--device", "cuda")
+	if got.status != 1 || !strings.Contains(got.stderr, "on the GPU: OutOfMemory") {
+		t.Errorf("bench = %+v, want a failure for lack of memory", got)
+	}
+}

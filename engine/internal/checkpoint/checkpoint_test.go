@@ -1,0 +1,104 @@
+package checkpoint
+
+import (
+	"bytes"
+	"math"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/tanto-repair/tanto/data"
+	"github.com/tanto-repair/tanto/engine/internal/katana"
+	"github.com/tanto-repair/tanto/engine/internal/nn"
+)
+
+func small() *Checkpoint {
+	graphs := data.Generate(4, 6, 1)
+	graphs[0].FixedValues = []string{`"naïve <b>"`, `"naïve <b>"`, `"naïve <b>"`}
+	model := katana.New(katana.Config{Width: 3, Layers: 1}, data.NewVocabulary(graphs, 2))
+	all := &model.Parameters
+	return &Checkpoint{model, data.File, all.Initial(1),
+		&nn.Moments{Mean: all.Initial(2)[:all.TrainedFloats()], Square: all.Initial(3)[:all.TrainedFloats()]}, []byte(`{"step":3}`)}
+}
+
+func written(t *testing.T, c *Checkpoint) (path string, content []byte) {
+	path = filepath.Join(t.TempDir(), "c.safetensors")
+	err := c.Write(path)
+	if err == nil {
+		content, err = os.ReadFile(path)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return path, content
+}
+
+func TestEverythingSurvivesTheFile(t *testing.T) {
+	want := small()
+	path, _ := written(t, want)
+	got, err := Read(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	parts := func(c *Checkpoint) []any {
+		return []any{c.Model.Config, c.Model.Vocabulary, c.Context, c.Weights, c.Moments, c.Training}
+	}
+	if !reflect.DeepEqual(parts(got), parts(want)) {
+		t.Errorf("read %v, wrote %v", parts(got), parts(want))
+	}
+}
+
+func TestAWrongFileIsRefusedByItsCause(t *testing.T) {
+	_, content := written(t, small())
+	changed := func(from, to string) []byte { return bytes.Replace(content, []byte(from), []byte(to), 1) }
+	spoiled := small()
+	spoiled.Weights[0] = float32(math.NaN())
+	_, notFinite := written(t, spoiled)
+	for cause, file := range map[string][]byte{
+		"not a whole safetensors file": content[:len(content)-1],
+		"not written by Tanto":         changed("tanto_version", "other_version"),
+		"format version 2":             changed(`"tanto_version":"1"`, `"tanto_version":"2"`),
+		`holds model "sabre2"`:         changed(`"katana"`, `"sabre2"`),
+		"the width is 0":               changed(`width\":3`, `width\":0`),
+		"call for F32":                 changed(`width\":3`, `width\":4`),
+		"is missing":                   changed(`layers\":1`, `layers\":2`),
+		"broken vocabulary":            changed(`"vocabulary":"{`, `"vocabulary":"[`),
+		"not finite":                   notFinite,
+	} {
+		if _, err := decode(file); err == nil || !strings.Contains(err.Error(), cause) {
+			t.Errorf("got %v, want an error with %q", err, cause)
+		}
+	}
+}
+
+func TestAnAlteredHeaderGivesAnErrorOrAWholeModel(t *testing.T) {
+	_, content := written(t, small())
+	random, header := rand.New(rand.NewPCG(1, 2)), bytes.Index(content, []byte("]}}"))
+	for range 300 {
+		altered := bytes.Clone(content)
+		altered[random.IntN(header)] = `0129-",:[]{}x`[random.IntN(13)]
+		if c, err := decode(altered); err == nil && len(c.Weights) != c.Model.Parameters.Floats() {
+			t.Fatalf("%d weights for a model of %d", len(c.Weights), c.Model.Parameters.Floats())
+		}
+	}
+}
+
+func TestPythonOpensTheFile(t *testing.T) {
+	python := os.Getenv("TANTO_PYTHON")
+	if python == "" {
+		t.Skip("skipped: set TANTO_PYTHON to a Python with safetensors and numpy")
+	}
+	path, _ := written(t, small())
+	output, err := exec.Command(python, "-c", `
+import json, sys, safetensors
+with safetensors.safe_open(sys.argv[1], "numpy") as f:
+    print(f.get_tensor("encoder.layers.0.message.weight").shape, f.get_tensor("encoder.norm.running_var"),
+          ascii(json.loads(f.metadata()["vocabulary"])["values"][0]))`, path).CombinedOutput()
+	if want := `(6, 3, 3) [1. 1. 1.] '"na\xefve <b>"'` + "\n"; err != nil || string(output) != want {
+		t.Errorf("Python printed %s (%v), want %s", output, err, want)
+	}
+}
