@@ -125,7 +125,7 @@ func (s *slicer) keepCallbackUses(callback *heap.Site) {
 
 // input records that a read reaches the start of a function.
 func (s *slicer) input(n int, q query) {
-	if !s.Crosses(q.place, n) {
+	if !s.Crosses(q.place, n) || !s.Varies(q.place) {
 		return
 	}
 	f := s.function(n)

@@ -1,6 +1,8 @@
 package depend
 
 import (
+	"slices"
+
 	"github.com/tanto-repair/tanto/slicer/internal/heap"
 	"github.com/tanto-repair/tanto/slicer/internal/syntax"
 )
@@ -28,6 +30,9 @@ func (s *slicer) read(n int, places []heap.Place, level need) {
 		}
 		if level == deep {
 			s.askAliases(n, query{p, true, deep})
+			for _, hook := range s.Hooks(p) {
+				s.askAliases(n, query{hook, false, deep})
+			}
 		}
 	}
 }
@@ -45,6 +50,9 @@ func (s *slicer) aliases(q query) []query {
 	places, complete := s.Aliases(q.place, purpose)
 	for _, p := range places {
 		queries = append(queries, query{p, q.inside, q.level})
+		if slot, inherited := p.Prototype(); inherited {
+			queries = append(queries, query{slot, false, shallow})
+		}
 	}
 	if !complete {
 		// Needing all that was put in the root reaches the aliases from their other end.
@@ -164,6 +172,7 @@ func (s *slicer) take(w *heap.Write, level need) {
 	s.later(func() {
 		if w.Effect == nil {
 			s.demand(w.Node, s.writerNeed(w.Node, level))
+			s.keepTarget(w)
 			return
 		}
 		s.keepSite(w.Site)
@@ -174,6 +183,16 @@ func (s *slicer) take(w *heap.Write, level need) {
 			}
 		}
 	})
+}
+
+// keepTarget keeps the part of a declaration's pattern that makes a write.
+func (s *slicer) keepTarget(w *heap.Write) {
+	if variable := s.Variable(w.Place); variable != nil && w.Place.Len == 0 {
+		first, _ := slices.BinarySearch(variable.Declarations, w.Node)
+		if first < len(variable.Declarations) && s.Contains(w.Node, variable.Declarations[first]) {
+			s.keep(variable.Declarations[first])
+		}
+	}
 }
 
 // writerNeed is the level for nodes that store their value, and run for those that change a place otherwise.

@@ -50,7 +50,7 @@ type slicer struct {
 // The budget of exact questions keeps the time of a slice linear in the size of the file.
 const (
 	baseBudget    = 20000
-	budgetPerNode = 4
+	budgetPerNode = 2
 )
 
 // Backward returns, indexed by node, what can affect the nodes of a line that starts at offset start.
@@ -106,6 +106,9 @@ func (s *slicer) seed(n, lineStart int) {
 // isWholeValue tells values from the nodes that only lead to one, such as a in a.b, and from targets.
 func (s *slicer) isWholeValue(n int) bool {
 	node := &s.Nodes[n]
+	if node.Kind == syntax.ObjectPattern {
+		return true
+	}
 	switch node.Field {
 	case "callee", "object", "name", "parameter", "heritage":
 		return false

@@ -108,7 +108,7 @@ func (s *slicer) operandNeed(n, c int, level need) need {
 		return pick(level > run && !s.Resolved(n), deep, shallow)
 	case syntax.Export, syntax.ExportSpecifier:
 		return pick(s.Kind(c) == syntax.ClassDeclaration, run, level)
-	case syntax.Array, syntax.Spread, syntax.Template, syntax.Substitution, syntax.ComputedName, syntax.Update,
+	case syntax.Spread, syntax.Template, syntax.Substitution, syntax.ComputedName, syntax.Update,
 		syntax.Throw, syntax.Yield, syntax.JSXExpression, syntax.Error:
 		return deep
 	}
@@ -120,7 +120,9 @@ func (s *slicer) optionalNeed(n int, level need) need {
 	switch s.Kind(n) {
 	case syntax.Object, syntax.ClassBody:
 		return pick(level == deep, deep, unneeded)
-	case syntax.JSXElement, syntax.JSXOpening, syntax.JSXSelfClosing:
+	case syntax.ObjectPattern:
+		return pick(level == deep, run, unneeded)
+	case syntax.Array, syntax.JSXElement, syntax.JSXOpening, syntax.JSXSelfClosing:
 		return pick(level > run, deep, unneeded)
 	case syntax.Var, syntax.Let, syntax.Const, syntax.Using:
 		return pick(level == shallow, shallow, unneeded)
@@ -146,6 +148,9 @@ func (s *slicer) callOperandNeed(call, c int) need {
 func (s *slicer) argumentNeed(call, argument int) need {
 	if s.Kind(argument) == syntax.This {
 		return shallow // handing over this is too common to mean that every member matters
+	}
+	if s.Inherits(call) && s.Kind(argument) != syntax.Object {
+		return shallow
 	}
 	sites := s.SitesAt(call)
 	isCallback := slices.ContainsFunc(sites, func(site *heap.Site) bool {

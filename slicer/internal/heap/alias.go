@@ -44,6 +44,7 @@ const (
 	ReadInside
 	writeSlot
 	findFunction
+	findCallee // a findFunction for an expression that is being called
 )
 
 // Aliases of one place are cut at this many, which bounds the cost of each question.
@@ -111,13 +112,15 @@ func (h *Heap) follow(at alias, l link, siblings []link, purpose Purpose) (alias
 	var follows bool
 	switch l.kind {
 	case toHome:
-		follows = extra > 0 && !at.inBase
+		// An index is not taken to name a method, unless it is called.
+		indexed := at.Path[0] == anyName && purpose != findCallee && slices.Contains(l.to.names(), prototype)
+		follows = extra > 0 && !at.inBase && !indexed
 	case toFallback:
 		follows = (extra > 1 || extra == 1 && purpose != writeSlot) && !defines(siblings, at.Place, l.from.Len+1)
 	case toPossible:
-		follows = extra > 0 && purpose == findFunction && !at.inBase
+		follows = extra > 0 && purpose >= findFunction && !at.inBase
 	default:
-		follows = extra > 0 || purpose == ReadInside || extra == 0 && purpose == findFunction
+		follows = extra > 0 || purpose == ReadInside || extra == 0 && purpose >= findFunction
 	}
 	if !follows || int(l.to.Len)+len(rest) > maxPath {
 		return at, false
@@ -143,7 +146,7 @@ func defines(links []link, p Place, length int32) bool {
 
 // boundAtInstance restates a parameter or this in terms of the call that made p's instance.
 func (h *Heap) boundAtInstance(p Place, purpose Purpose) (bound []Place) {
-	if p.Instance <= 0 || p.Len == 0 && purpose != ReadInside && purpose != findFunction {
+	if p.Instance <= 0 || p.Len == 0 && purpose != ReadInside && purpose < findFunction {
 		return nil
 	}
 	call := int(p.Instance)

@@ -38,6 +38,17 @@ func words(list string) map[string]bool {
 	return set
 }
 
+// Hooks lists the methods of the value at p that the language calls by itself,
+// to iterate or convert it, as far as the file has any of those names.
+func (h *Heap) Hooks(p Place) (hooks []Place) {
+	for _, text := range []string{"Symbol.iterator", "Symbol.asyncIterator", "Symbol.toPrimitive", "toString", "valueOf", "toJSON"} {
+		if name := h.names[text]; h.defined[name] {
+			hooks = append(hooks, p.with(name))
+		}
+	}
+	return hooks
+}
+
 // Method splits a call such as a.b() into its receiver and the method's name.
 // The receiver is None for a call of another form.
 func (h *Heap) Method(call int) (receiver int, name string) {
@@ -64,6 +75,12 @@ func (h *Heap) extendsArgument(call int) bool {
 	first := h.firstArgument(call)
 	return (extenders[name] || h.GlobalName(receiver) == "Reflect" && (name == "set" || name == "deleteProperty")) &&
 		first != syntax.None && h.Nodes[first].End < h.Nodes[call].End
+}
+
+// Inherits reports whether a call only makes one object inherit from another, and so reads neither.
+func (h *Heap) Inherits(call int) bool {
+	receiver, name := h.Method(call)
+	return name == "inherits" || h.GlobalName(receiver) == "Object" && (name == "create" || name == "setPrototypeOf")
 }
 
 // linkBuiltin records the aliases that well-known methods make.
@@ -102,14 +119,15 @@ func (h *Heap) linkBuiltin(call int) {
 	}
 }
 
-// mutatedBy is the expression whose object a call of unknown code changes, or None.
-func (h *Heap) mutatedBy(call int) int {
+// mutatedBy is the expression whose object a call of unknown code changes,
+// or None. Only for the standard library's methods is that more than a guess.
+func (h *Heap) mutatedBy(call int) (object int, certain bool) {
 	if h.extendsArgument(call) {
-		return h.firstArgument(call)
+		return h.firstArgument(call), true
 	}
 	receiver, name := h.Method(call)
 	if receiver == syntax.None || namespaces[h.GlobalName(receiver)] {
-		return syntax.None
+		return syntax.None, false
 	}
 	verb := name
 	if end := strings.IndexFunc(name, unicode.IsUpper); end > 0 {
@@ -119,7 +137,7 @@ func (h *Heap) mutatedBy(call int) int {
 	// guess would tie every method of a class to every other.
 	forEffect := !readers[name] && !iterators[name] && h.Kind(receiver) != syntax.This && h.Discarded(call)
 	if !mutators[verb] && !forEffect {
-		return syntax.None
+		return syntax.None, false
 	}
 	// In a.b().c(), b is taken to return a, as fluent interfaces do.
 	for forEffect && h.Kind(receiver) == syntax.Call && !h.Resolved(receiver) {
@@ -130,7 +148,7 @@ func (h *Heap) mutatedBy(call int) int {
 		}
 		receiver = inner
 	}
-	return receiver
+	return receiver, mutators[name]
 }
 
 // Harmless reports whether a call of unknown code can be trusted not to throw.

@@ -91,7 +91,11 @@ type callResolver struct {
 // callables lists the functions and classes that an expression can yield.
 func (h *Heap) callables(n int) (found []Place) {
 	for _, p := range h.Places(n) {
-		aliases, _ := h.Aliases(p, findFunction)
+		purpose := findFunction
+		if h.Nodes[n].Field == "callee" {
+			purpose = findCallee
+		}
+		aliases, _ := h.Aliases(p, purpose)
 		for _, a := range aliases {
 			if a.Len == 0 && !h.IsThis(a) && (syntax.IsFunction(h.Kind(int(a.Root))) || syntax.IsClass(h.Kind(int(a.Root)))) {
 				found = append(found, a)
@@ -143,7 +147,10 @@ func (r *callResolver) resolve(n int) {
 		r.resolveCall(n)
 	default:
 		for _, component := range r.callables(r.Child(n, "name")) {
-			r.add(Site{Node: n, Opaque: true}, component)
+			// Which members of a class run is up to the framework.
+			if syntax.IsFunction(r.Kind(int(component.Root))) {
+				r.add(Site{Node: n, Opaque: true}, component)
+			}
 		}
 	}
 }

@@ -58,6 +58,13 @@ func (p Place) with(names ...Name) Place {
 	return p
 }
 
+// Prototype is the prototype slot that p's path leads through, if any. No
+// expression reads that slot when an instance inherits from it.
+func (p Place) Prototype() (Place, bool) {
+	at := slices.Index(p.names(), prototype)
+	return Place{Root: p.Root}.with(p.Path[:at+1]...), at >= 0 && at+1 < int(p.Len)
+}
+
 func extend(places []Place, names ...Name) []Place {
 	longer := make([]Place, len(places))
 	for i, p := range places {
@@ -95,6 +102,7 @@ type Heap struct {
 	familyNode []int           // a member of each family
 	parameters map[int32]int   // position of each root that is a parameter
 	variadic   map[int]bool    // functions that read arguments or have a rest parameter
+	defined    map[Name]bool   // properties that are given an object or a function
 	accessors  map[Name]bool
 	sitesAt    map[int][]*Site
 	sitesOf    map[int][]*Site
@@ -102,6 +110,7 @@ type Heap struct {
 	effects    map[effectKey]*Effect
 	effectsOf  map[int]int
 	unspread   []*Effect
+	written    map[int32]bool // roots
 	deferred   map[int32]bool // roots that a stored callback writes
 	overwrites map[bucket][]Overwrite
 }
@@ -134,12 +143,14 @@ func New(f *flow.Flow, variables []*scope.Variable) *Heap {
 		families:   map[Place]int32{},
 		parameters: map[int32]int{},
 		variadic:   map[int]bool{},
+		defined:    map[Name]bool{},
 		accessors:  map[Name]bool{},
 		sitesAt:    map[int][]*Site{},
 		sitesOf:    map[int][]*Site{},
 		writes:     map[bucket][]*Write{},
 		effects:    map[effectKey]*Effect{},
 		effectsOf:  map[int]int{},
+		written:    map[int32]bool{},
 		deferred:   map[int32]bool{},
 		overwrites: map[bucket][]Overwrite{},
 	}

@@ -30,6 +30,9 @@ func (h *Heap) findStores() []store {
 func (f *storeFinder) store(node int, slots, values []Place) {
 	for _, slot := range slots {
 		f.stores = append(f.stores, store{slot, node})
+		if slot.Len > 0 && len(values) > 0 {
+			f.defined[slot.Path[slot.Len-1]] = true
+		}
 	}
 	f.linkAll(slots, values, toValue)
 }
@@ -49,9 +52,7 @@ func (f *storeFinder) assign(node, pattern int, values []Place) {
 func (h *Heap) Destructure(pattern int, values []Place, visit func(part int, values []Place)) {
 	switch h.Kind(pattern) {
 	case "":
-	case syntax.DefaultPattern, syntax.ShorthandDefault:
-		h.Destructure(h.First(pattern), append(values[:len(values):len(values)], h.Places(h.Last(pattern))...), visit)
-	case syntax.RestPattern, syntax.Parenthesized:
+	case syntax.DefaultPattern, syntax.ShorthandDefault, syntax.RestPattern, syntax.Parenthesized:
 		h.Destructure(h.First(pattern), values, visit)
 	case syntax.ObjectPattern, syntax.ArrayPattern:
 		visit(pattern, values)
@@ -95,11 +96,11 @@ func (f *storeFinder) visit(n int) {
 	case syntax.Declarator:
 		if value := f.Child(n, "value"); value != syntax.None {
 			f.assign(n, f.First(n), f.Places(value))
-		} else {
-			f.assign(syntax.None, f.First(n), nil)
 		}
 	case syntax.Assignment:
 		f.assign(n, f.First(n), f.Places(n))
+	case syntax.DefaultPattern, syntax.ShorthandDefault:
+		f.assign(syntax.None, n, f.Places(f.Last(n)))
 	case syntax.Update:
 		f.store(n, f.Places(f.Child(n, "argument")), nil)
 	case syntax.Unary:
@@ -157,7 +158,6 @@ func (f *storeFinder) visitFunction(n int) {
 	for parameter := range f.Children(f.Child(n, "parameters")) {
 		if f.Kind(parameter) == syntax.RestPattern {
 			f.variadic[n] = true
-			f.assign(syntax.None, parameter, nil)
 			break
 		}
 		place := f.ParameterPlace(parameter)

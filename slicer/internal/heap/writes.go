@@ -10,6 +10,8 @@ type Write struct {
 	Node   int
 	Site   *Site   // for a change by a function
 	Effect *Effect // likewise
+
+	guessed bool // from how unknown code is called
 }
 
 // Effect gathers the writes by which one function changes one place that its callers can see.
@@ -34,6 +36,9 @@ const (
 
 // A function's effects past this many are untracked, which keeps the work linear in the number of calls.
 const maxEffects = 32
+
+// Varies reports whether anything in the file can give a value to the root of p or a place under it.
+func (h *Heap) Varies(p Place) bool { return h.written[p.Root] || h.IsThis(p) || h.IsParameter(p) }
 
 // HasWrites reports whether a function writes to the root of p or under it.
 func (h *Heap) HasWrites(function int, p Place) bool {
@@ -65,8 +70,13 @@ func (h *Heap) recordWrites(stores []store) {
 	}
 	for n := range h.Nodes {
 		if h.Kind(n) == syntax.Call && !h.Resolved(n) {
-			for _, object := range h.Places(h.mutatedBy(n)) {
-				h.writeAliases(Write{Place: object.with(anyName), Node: n})
+			object, certain := h.mutatedBy(n)
+			changed := anyName
+			if _, name := h.Method(n); name == "inherits" {
+				changed = prototype
+			}
+			for _, p := range h.Places(object) {
+				h.writeAliases(Write{Place: p.with(changed), Node: n, guessed: !certain})
 			}
 		}
 		h.recordOverwrites(n)
@@ -83,7 +93,7 @@ func (h *Heap) recordWrites(stores []store) {
 func (h *Heap) restate(effect *Effect, site *Site) {
 	places, passed := h.Passed(effect.place, site)
 	for _, p := range places {
-		w := Write{p, site.Node, site, effect}
+		w := Write{Place: p, Node: site.Node, Site: site, Effect: effect}
 		if passed {
 			h.writeAliases(w)
 			continue
@@ -107,7 +117,10 @@ func (h *Heap) writeAliases(w Write) {
 func (h *Heap) write(w Write, original bool) {
 	function := h.Function(w.Node)
 	file(h.writes, function, w.Place, &w)
-	if original {
+	h.written[w.Place.Root] = true
+	// A guess counts along known calls and where the object is set up, but is too
+	// weak to tie together all the functions that use the object.
+	if original && (!w.guessed || h.Owner(w.Place) == function && !h.IsThis(w.Place)) {
 		file(h.writes, Anywhere, w.Place, &w)
 	}
 	rebindsParameter := w.Place.Len == 0 && h.Owner(w.Place) == function

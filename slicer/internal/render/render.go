@@ -78,11 +78,7 @@ func (p *printer) wanted(token syntax.Token) bool {
 		}
 		return !syntax.HoldsStatements(kind) && kind != syntax.ClassBody
 	case ",":
-		needsNext := syntax.IsDeclaration(kind) || kind == syntax.ImportClause
-		if !needsNext && kind != syntax.Object && kind != syntax.NamedImports && kind != syntax.ExportClause {
-			return true
-		}
-		return p.separates(list, int(token.Start), needsNext)
+		return p.separates(list, int(token.Start), syntax.IsDeclaration(kind) || kind == syntax.ImportClause)
 	}
 	return true
 }

@@ -7,13 +7,17 @@ import "iter"
 func (t *Tree) Optional(n int) bool {
 	node := &t.Nodes[n]
 	switch parent := t.Kind(node.Parent); parent {
-	case Program, Block, SwitchBody, ClassBody, Object, ImportClause, NamedImports, ExportClause:
+	case Program, Block, SwitchBody, ClassBody, Object, Array, ImportClause, NamedImports, ExportClause:
 		return true
 	case Case, Default:
 		return node.Field != "value"
 	case Var, Let, Const, Using:
 		field := t.Nodes[node.Parent].Field
 		return node.Kind == Declarator && field != "initializer" && field != "left"
+	case ObjectPattern:
+		// Beside a rest element, each property decides what that gets.
+		holder, last := t.Kind(t.Parent(node.Parent)), t.Nodes[node.Parent].End-1
+		return (holder == Declarator || holder == Parameters) && t.Kind(t.Parent(last)) != RestPattern
 	case Try:
 		return node.Kind == Finally && t.Child(node.Parent, "handler") != None
 	case JSXElement:
