@@ -1,0 +1,127 @@
+// Package peercase writes the folder from which a peer learns what to compute,
+// and what the answer must be. docs/peers.md lists its files.
+package peercase
+
+import (
+	"context"
+	"encoding/json"
+	"os"
+	"path/filepath"
+
+	"github.com/tanto-repair/tanto/data"
+	"github.com/tanto-repair/tanto/engine"
+	"github.com/tanto-repair/tanto/kernels"
+)
+
+// The runs of a case, each a folder inside it.
+const (
+	StartRun = "start" // the starting model
+	FirstRun = "first" // one step on, with Adam's moments
+	lastRun  = "last"  // referenceSteps on
+)
+
+const (
+	caseFile       = "case.json"
+	referenceSteps = 10
+	// No batch closes early under this budget.
+	nodeBudget = 1 << 24
+	// A peer collates its batches ahead and cycles through them, so it gets few.
+	timedGraphs, fewestTimedBatches = 1024, 4
+)
+
+// Case is the content of case.json. A batch is a list of rows of train.arrow.
+type Case struct {
+	Options engine.Options `json:"options"`
+	// Timed holds the batches to time, by their size.
+	Timed map[int][][]int `json:"timed"`
+
+	// The reference steps, which have no dropout.
+	Batches      [][]int   `json:"batches"`
+	Losses       []float64 `json:"losses"`
+	GradientNorm float64   `json:"gradient_norm"` // of the first step, before clipping
+	// InferenceLoss is that of the first batch after the last step, with the norms' running statistics.
+	InferenceLoss float64 `json:"inference_loss"`
+}
+
+// Write fills a folder. Pools maps each batch size to be timed to the number
+// of graphs, from the first, that its batches are drawn from.
+func Write(folder string, graphs []data.Graph, options engine.Options, pools map[int]int) error {
+	if err := os.MkdirAll(folder, 0o777); err != nil {
+		return err
+	}
+	if err := data.WriteGraphs(filepath.Join(folder, "train.arrow"), data.Single, graphs); err != nil {
+		return err
+	}
+	vocabulary := data.NewVocabulary(graphs, options.Values)
+	samples := make([]*data.Sample, len(graphs))
+	for i := range graphs {
+		samples[i] = data.NewSample(&graphs[i], vocabulary)
+	}
+	c := &Case{Options: options, Timed: map[int][][]int{}, Batches: deal(samples, options.Batch, referenceSteps, options.Seed)}
+	for size, pool := range pools {
+		c.Timed[size] = deal(samples[:pool], size, max(fewestTimedBatches, min(pool, timedGraphs)/size), options.Seed)
+	}
+	if err := c.train(folder, graphs); err != nil {
+		return err
+	}
+	text, err := json.Marshal(c)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(folder, caseFile), text, 0o666)
+}
+
+// deal returns the first batches that training takes.
+func deal(samples []*data.Sample, size, count int, seed uint64) (batches [][]int) {
+	for epoch := 1; len(batches) < count; epoch++ {
+		batches = append(batches, data.Batching{Size: size, Nodes: nodeBudget, Seed: seed}.Epoch(samples, epoch)...)
+	}
+	return batches[:count]
+}
+
+// train records the reference. It starts one step in, because fresh biases of
+// 0 and gains of 1 would hide a term that a peer leaves out.
+func (c *Case) train(folder string, graphs []data.Graph) error {
+	device, err := kernels.Open(kernels.Options{Device: "cpu"})
+	if err != nil {
+		return err
+	}
+	defer device.Close()
+	set := &data.Dataset{Context: data.Single, Train: graphs}
+	for _, row := range c.Batches[0] {
+		set.Valid = append(set.Valid, graphs[row])
+	}
+	run := engine.Run{Options: c.Options, Overwrite: true}
+	run.Options.Dropout, run.Options.NodeBudget, run.Options.Epochs = 0, nodeBudget, 0
+	train := func(name string, steps int) error {
+		run.Folder, run.Options.Steps = filepath.Join(folder, name), steps
+		_, err := engine.Train(context.Background(), device, set, run)
+		return err
+	}
+	if err := train(StartRun, 1); err != nil {
+		return err
+	}
+	run.Init = run.Folder
+	if err := train(FirstRun, 1); err != nil {
+		return err
+	}
+	run.OnStep = func(step engine.Step, validLoss *float64) {
+		if c.Losses = append(c.Losses, step.Loss); step.Number == 1 {
+			c.GradientNorm = step.GradientNorm
+		}
+		if validLoss != nil {
+			c.InferenceLoss = *validLoss
+		}
+	}
+	return train(lastRun, referenceSteps)
+}
+
+// Read loads a folder's case.json.
+func Read(folder string) (*Case, error) {
+	text, err := os.ReadFile(filepath.Join(folder, caseFile))
+	if err != nil {
+		return nil, err
+	}
+	c := &Case{}
+	return c, json.Unmarshal(text, c)
+}
