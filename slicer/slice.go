@@ -62,7 +62,8 @@ func (t *Tree) enclosing(onLine []int) []bool {
 const windowNodes = 500
 
 // Window returns the unsliced context of the line: the whole file, cut to at
-// most 500 nodes around the line. A line out of range or without code is an error.
+// most 500 nodes around the line, the line's own first. A line out of range or
+// without code is an error.
 func (t *Tree) Window(line int) (*Slice, error) {
 	onLine, err := t.NodesOn(line)
 	if err != nil {
@@ -83,6 +84,7 @@ func (t *Tree) Window(line int) (*Slice, error) {
 		room -= len(path)
 		return true
 	}
+	add(0)
 	for _, n := range onLine {
 		add(n)
 	}

@@ -16,6 +16,8 @@ func TestGrammarFaultsSpoilNothing(t *testing.T) {
 		{"modifiers on lines of their own", "class A { static // s\nset\nv(x) {} }", "class A { static set v(x) {} }"},
 		{"static getter over two lines", "class A { static get\nv() {} }", "class A { static get v() {} }"},
 		{"field named get", "class A { get\n}", "class A { get; }"},
+		{"export over two lines", "export\nfunction f() {}\nexport\ndefault 1", "export function f() {} export default 1"},
+		{"from on its own line", "export { a }\nfrom 'a'\nf()", "export { a } from 'a'; f()"},
 		{"let over two lines", "let\na = 1", "let a = 1"},
 		{"await over two lines", "async () => { const a = await\nf() }", "async () => { const a = await f() }"},
 		{"increment before a bracket", "a++\n[b].map(f)", "a++; [b].map(f)"},

@@ -2,9 +2,12 @@ package mend
 
 import (
 	"bytes"
+	"regexp"
 
 	"github.com/tanto-repair/tanto/slicer/internal/concrete"
 )
+
+var continuesExport = regexp.MustCompile(`^from\s*["']`)
 
 // maskLineEnds finds the line ends that the grammar misreads without an error:
 // those that do end a statement, as after return, and those that do not, as
@@ -31,6 +34,14 @@ func maskLineEnds(text []byte, nodes []concrete.Node) (masked []byte) {
 		case "return_statement", "yield_expression":
 			if nextToken(nodes, i+2) < int(node.End) {
 				respell(i+1, ';')
+			}
+		case "identifier", "export":
+			if string(text[node.Start:node.Stop]) == "export" {
+				respell(i, ' ')
+			}
+		case "export_clause":
+			if next := nextToken(nodes, int(node.End)); next < len(nodes) && continuesExport.Match(text[nodes[next].Start:]) {
+				respell(i, ' ')
 			}
 		case "call_expression", "subscript_expression":
 			// Neither x++ nor an arrow's block can be called or indexed.

@@ -41,18 +41,26 @@ func Tree(source []byte, nodes []concrete.Node, faulty bool) Result {
 	if m.faulty {
 		m.maskRejected()
 	}
-	if m.faulty {
-		m.maskErrors()
+	m.mendLineEnds()
+	if !m.faulty {
+		return m.Result
 	}
+	m.maskErrors()
 	for m.faulty && m.maskFault() {
 	}
+	m.mendLineEnds()
+	return m.Result
+}
+
+func (m *mender) mendLineEnds() {
 	// Joining static to get can reveal that get must be joined too.
 	for range 2 {
-		if text := maskLineEnds(m.text, m.Nodes); text != nil {
-			m.adoptUnlessWorse(text)
+		text := maskLineEnds(m.text, m.Nodes)
+		if text == nil {
+			return
 		}
+		m.adoptUnlessWorse(text)
 	}
-	return m.Result
 }
 
 func (m *mender) adopt(text []byte) {
