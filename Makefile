@@ -63,7 +63,7 @@ build/link/libcuda.a:
 
 EMULATOR := build/emulator
 EMULATOR_CXX := $(CXX) -std=c++17 -O2 -g -fPIC -Wall -Wno-unknown-pragmas -fno-strict-aliasing -isystem $(CUDA_INCLUDE)
-EMULATOR_DRIVER := kernels/emulator/driver.cc kernels/emulator/threads.cc
+EMULATOR_DRIVER := $(filter-out %/cublas.cc,$(wildcard kernels/emulator/*.cc))
 
 # The sanitizer stops a 16-byte load that a GPU would refuse.
 $(EMULATOR)/libcuda.so.1: $(CUDA_SOURCES) $(wildcard kernels/emulator/*) | need-toolkit

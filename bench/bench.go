@@ -1,8 +1,12 @@
-// Package bench measures how fast Tanto trains.
+// Package bench measures how fast Tanto trains and infers, and where the time goes.
+// docs/performance.md gives the method and the figures.
 package bench
 
 import (
-	"math"
+	"cmp"
+	"runtime"
+	"slices"
+	"syscall"
 	"time"
 
 	"github.com/tanto-repair/tanto/data"
@@ -10,42 +14,109 @@ import (
 	"github.com/tanto-repair/tanto/kernels"
 )
 
-// Result is the speed of whole training steps: waiting for the batch, upload,
-// forward, backward, optimiser and reading the loss.
+// Options say what to measure.
+type Options struct {
+	Model engine.Options
+	// Inference times the forward pass and loss, in place of whole training steps.
+	Inference bool
+	// Duration is about how long to time whole steps. The profile takes a quarter as long again.
+	Duration time.Duration
+}
+
+// Result is the speed of whole steps, from waiting for the batch to reading the loss.
 type Result struct {
 	GraphsPerSecond float64 `json:"graphs_per_second"`
 	NodesPerSecond  float64 `json:"nodes_per_second"`
 	Steps           int     `json:"steps"`
 	Seconds         float64 `json:"seconds"`
+	// WaitingShare is the share of that time spent waiting for batches to be packed.
+	WaitingShare float64 `json:"waiting_share"`
+	// Allocations counts Go's in the timed steps, those of dealing each new epoch included.
+	Allocations int `json:"allocations"`
 	// DeviceBytes counts the weights, the optimiser's state and the step's planned memory.
 	DeviceBytes int `json:"device_bytes"`
+	// PeakBytes is the process's peak resident memory, before the ceilings are measured.
+	PeakBytes int `json:"peak_bytes"`
+
+	Ceilings Ceilings `json:"ceilings"`
+	// Ops gives each kernel's mean for one step, slowest first.
+	Ops []Op `json:"ops"`
+}
+
+// Op is a kernel's cost, and how close it comes to the ceiling that bounds it.
+type Op struct {
+	engine.Cost
+	Bound          string  `json:"bound"` // "arithmetic" or "bandwidth"
+	ShareOfCeiling float64 `json:"share_of_ceiling"`
 }
 
 const (
-	// The first steps plan memory, touch it for the first time and load kernels.
-	warmupSteps = 2
+	// The first steps plan memory, touch it for the first time, and on a GPU capture the step.
+	warmupSteps = 3
 	fewestSteps = 3
 )
 
-// Train times the steps of a fresh model for about the given duration.
-func Train(device *kernels.Device, set *data.Dataset, options engine.Options, duration time.Duration) (Result, error) {
-	options.Steps, options.Epochs = math.MaxInt, 0
-	var (
-		result        Result
-		graphs, nodes int
-		err           error
-	)
-	result.DeviceBytes, err = engine.Rehearse(device, set, options, func(step engine.Step, took time.Duration) bool {
-		if step.Number > warmupSteps {
-			result.Steps++
-			result.Seconds += took.Seconds()
-			graphs, nodes = graphs+step.Graphs, nodes+step.Nodes
-		}
-		return result.Steps < fewestSteps || result.Seconds < duration.Seconds()
-	})
+// Measure times a fresh model on the set's training graphs.
+func Measure(device *kernels.Device, set *data.Dataset, options Options) (*Result, error) {
+	rehearsal, err := engine.NewRehearsal(device, set, options.Model, options.Inference)
 	if err != nil {
-		return Result{}, err
+		return nil, err
 	}
-	result.GraphsPerSecond, result.NodesPerSecond = float64(graphs)/result.Seconds, float64(nodes)/result.Seconds
+	defer rehearsal.Close()
+	result, err := timeSteps(rehearsal, options.Duration)
+	if err != nil {
+		return nil, err
+	}
+	var costs []engine.Cost
+	steps := 0
+	for began := time.Now(); steps == 0 || time.Since(began) < options.Duration/4; steps++ {
+		if _, err := rehearsal.Profile(&costs); err != nil {
+			return nil, err
+		}
+	}
+	result.DeviceBytes, result.PeakBytes = rehearsal.Bytes(), peakResidentBytes()
+	if result.Ceilings, err = measureCeilings(device, result.DeviceBytes, options.Duration/20); err != nil {
+		return nil, err
+	}
+	for _, cost := range costs {
+		result.Ops = append(result.Ops, result.Ceilings.rate(cost, steps))
+	}
+	slices.SortFunc(result.Ops, func(a, b Op) int { return cmp.Compare(b.Seconds, a.Seconds) })
 	return result, nil
+}
+
+func timeSteps(rehearsal *engine.Rehearsal, duration time.Duration) (*Result, error) {
+	for range warmupSteps {
+		if _, err := rehearsal.Step(); err != nil {
+			return nil, err
+		}
+	}
+	var (
+		result        = &Result{}
+		graphs, nodes int
+		waited        time.Duration
+		before, after runtime.MemStats
+	)
+	runtime.ReadMemStats(&before)
+	for began := time.Now(); result.Steps < fewestSteps || result.Seconds < duration.Seconds(); result.Steps++ {
+		step, err := rehearsal.Step()
+		if err != nil {
+			return nil, err
+		}
+		graphs, nodes, waited = graphs+step.Graphs, nodes+step.Nodes, waited+step.Waited
+		result.Seconds = time.Since(began).Seconds()
+	}
+	runtime.ReadMemStats(&after)
+	result.GraphsPerSecond, result.NodesPerSecond = float64(graphs)/result.Seconds, float64(nodes)/result.Seconds
+	result.WaitingShare, result.Allocations = waited.Seconds()/result.Seconds, int(after.Mallocs-before.Mallocs)
+	return result, nil
+}
+
+func peakResidentBytes() int {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // it cannot fail for one's own process
+	if runtime.GOOS == "darwin" {
+		return int(usage.Maxrss)
+	}
+	return int(usage.Maxrss) << 10
 }

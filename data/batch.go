@@ -1,101 +1,188 @@
 package data
 
-import (
-	"cmp"
-	"slices"
-)
+import "slices"
 
-// Sample is a graph in a vocabulary's numbers, ready to be packed.
-type Sample struct {
-	Graph *Graph
-	types []int32
-	// edges are by type, then target; those of type t end at edgeEnds[t].
-	edges    []Edge
-	edgeEnds [EdgeTypes]int
-}
-
-// NewSample numbers a graph's types and orders its edges.
-func NewSample(g *Graph, vocabulary *Vocabulary) *Sample {
-	s := &Sample{Graph: g, types: make([]int32, len(g.Types)), edges: slices.Clone(g.Edges)}
-	for node, name := range g.Types {
-		s.types[node] = vocabulary.NodeTypes.Number(name)
-	}
-	slices.SortFunc(s.edges, func(a, b Edge) int {
-		return cmp.Or(cmp.Compare(a.Type, b.Type), cmp.Compare(a.Target, b.Target), cmp.Compare(a.Source, b.Source))
-	})
-	for _, edge := range s.edges {
-		s.edgeEnds[edge.Type]++
-	}
-	for t := 1; t < EdgeTypes; t++ {
-		s.edgeEnds[t] += s.edgeEnds[t-1]
-	}
-	return s
-}
-
-func (s *Sample) edgesOfType(t int) []Edge {
-	if t == 0 {
-		return s.edges[:s.edgeEnds[0]]
-	}
-	return s.edges[s.edgeEnds[t-1]:s.edgeEnds[t]]
-}
-
-// Batch is several graphs packed into one, with no padding.
+// Messages is one round of message passing.
 //
-// An inbox is a node with one edge type by which something reaches it. Most
-// nodes lack most types, so a model transforms inboxes, not nodes times types.
+// A message is the sum of what reaches a node by one edge type. A node lacks
+// most types, and nodes with the same lone sender, such as siblings, get the
+// same message, so there are far fewer messages than nodes times types.
+type Messages struct {
+	// Senders links each message to the nodes that it sums, and Degrees counts them.
+	Senders Links
+	Degrees []float32
+	// Messages are ordered by edge type: those of type t end at Ends[t].
+	Ends [EdgeTypes]int
+	// Inboxes links each node to the messages that reach it.
+	Inboxes Links
+}
+
+// Batch is several graphs packed into one.
 type Batch struct {
 	// Members links each graph to its nodes, which start at Members.Offsets[graph].
 	Members Links
-	// Types links each node to its type.
-	Types Links
-	// Senders links each inbox to the nodes that reach it, and Degrees counts them.
-	Senders Links
-	Degrees []float32
-	// Receivers links each inbox to its node.
-	Receivers Links
-	// Inboxes are ordered by edge type: those of type t end at InboxEnds[t].
-	InboxEnds [EdgeTypes]int
+	// Nodes of one type start out alike. Kin links each node to a group of its
+	// like, and Types links each group to its type.
+	Kin, Types Links
+	// In the First round a lone sender stands for all of its kin, so whole graphs share messages.
+	First, Later Messages
+
+	nodeTypes int
+	// Scratch: each type's open group, each group's size, and each group's message of the current edge type.
+	groupOf, groupSizes, groupMessage []int32
+	// Scratch: the batch's numbers for every sample's messages, in both rounds.
+	numbers [2][]int32
 }
 
-// Pack replaces the batch's content, and reuses its memory.
+// mostKin bounds the rows that the backward pass sums into one, which is serial work.
+const mostKin = 256
+
+// Pack replaces the batch's content and reuses its memory. Finish must follow.
 func (b *Batch) Pack(samples []*Sample, vocabulary *Vocabulary) {
+	b.nodeTypes = vocabulary.NodeTypes.Len()
+	b.packNodes(samples)
+	messages := 0
+	for _, s := range samples {
+		messages += s.senders.Len()
+	}
+	for round, m := range b.rounds() {
+		b.numbers[round] = filled(b.numbers[round], messages, 0)
+		b.packSenders(m, samples, b.numbers[round], m == &b.First)
+		m.Inboxes.Reset()
+		numbers := b.numbers[round]
+		for _, s := range samples {
+			for node := range s.types {
+				for _, message := range s.inboxes.row(node) {
+					m.Inboxes.Sources = append(m.Inboxes.Sources, numbers[message])
+				}
+				m.Inboxes.AddRow()
+			}
+			numbers = numbers[s.senders.Len():]
+		}
+	}
+}
+
+func (b *Batch) rounds() [2]*Messages { return [2]*Messages{&b.First, &b.Later} }
+
+func filled(room []int32, count int, value int32) []int32 {
+	room = slices.Grow(room[:0], count)[:count]
+	for i := range room {
+		room[i] = value
+	}
+	return room
+}
+
+func (b *Batch) packNodes(samples []*Sample) {
 	b.Members.Reset()
+	b.Kin.Reset()
 	b.Types.Reset()
-	nodes := 0
+	b.groupOf, b.groupSizes = filled(b.groupOf, b.nodeTypes, -1), b.groupSizes[:0]
 	for _, s := range samples {
 		for _, number := range s.types {
-			b.Types.AddRow(number)
-			b.Members.Sources = append(b.Members.Sources, int32(nodes))
-			nodes++
+			if group := b.groupOf[number]; group < 0 || b.groupSizes[group] == mostKin {
+				b.groupOf[number], b.groupSizes = int32(b.Types.Len()), append(b.groupSizes, 0)
+				b.Types.AddRow(number)
+			}
+			b.groupSizes[b.groupOf[number]]++
+			b.Members.Sources = append(b.Members.Sources, int32(b.Kin.Len()))
+			b.Kin.AddRow(b.groupOf[number])
 		}
 		b.Members.AddRow()
 	}
-	b.Members.Finish(nodes)
-	b.Types.Finish(vocabulary.NodeTypes.Len())
-
-	b.Senders.Reset()
-	b.Receivers.Reset()
-	b.Degrees = b.Degrees[:0]
-	for t := range EdgeTypes {
-		for i, s := range samples {
-			b.addInboxes(s.edgesOfType(t), b.Members.Offsets[i])
-		}
-		b.InboxEnds[t] = len(b.Degrees)
-	}
-	b.Senders.Finish(nodes)
-	b.Receivers.Finish(nodes)
 }
 
-func (b *Batch) addInboxes(edges []Edge, firstNode int32) {
-	degree := 0
-	for i, edge := range edges {
-		b.Senders.Sources = append(b.Senders.Sources, firstNode+edge.Source)
-		degree++
-		if i+1 == len(edges) || edges[i+1].Target != edge.Target {
-			b.Senders.AddRow()
-			b.Receivers.AddRow(firstNode + edge.Target)
-			b.Degrees = append(b.Degrees, float32(degree))
-			degree = 0
+func (b *Batch) packSenders(m *Messages, samples []*Sample, numbers []int32, kinShare bool) {
+	m.Senders.Reset()
+	for t := range EdgeTypes {
+		b.groupMessage = filled(b.groupMessage, b.Types.Len(), -1)
+		numbers := numbers
+		for i, s := range samples {
+			firstNode := b.Members.Offsets[i]
+			for message := s.starts[t]; message < s.starts[t+1]; message++ {
+				senders := s.senders.row(int(message))
+				numbers[message] = int32(m.Senders.Len())
+				if kinShare && len(senders) == 1 {
+					shared := &b.groupMessage[b.Kin.Sources[firstNode+senders[0]]]
+					if *shared >= 0 {
+						numbers[message] = *shared
+						continue
+					}
+					*shared = numbers[message]
+				}
+				for _, sender := range senders {
+					m.Senders.Sources = append(m.Senders.Sources, firstNode+sender)
+				}
+				m.Senders.AddRow()
+			}
+			numbers = numbers[s.senders.Len():]
 		}
+		m.Ends[t] = m.Senders.Len()
+	}
+}
+
+// Shape is a batch's numbers of graphs, nodes, groups of kin, and messages of
+// each round and edge type.
+type Shape struct {
+	Graphs, Nodes, Groups int
+	Messages              [2][EdgeTypes]int
+}
+
+// Shape measures a batch that is packed, but not finished.
+func (b *Batch) Shape() Shape {
+	shape := Shape{Graphs: b.Members.Len(), Nodes: b.Kin.Len(), Groups: b.Types.Len()}
+	for round, m := range b.rounds() {
+		start := 0
+		for t, end := range m.Ends {
+			shape.Messages[round][t], start = end-start, end
+		}
+	}
+	return shape
+}
+
+// Finish pads the batch to a shape no smaller than its own, and builds the
+// backward links. Padding is linked to nothing.
+func (b *Batch) Finish(shape Shape) {
+	b.Members.Pad(shape.Graphs)
+	b.Members.Finish(shape.Nodes)
+	b.Kin.Pad(shape.Nodes)
+	b.Kin.Finish(shape.Groups)
+	b.Types.Pad(shape.Groups)
+	b.Types.Finish(b.nodeTypes)
+	for round, m := range b.rounds() {
+		m.spread(shape.Messages[round])
+		m.Senders.Finish(shape.Nodes)
+		m.Inboxes.Pad(shape.Nodes)
+		m.Inboxes.Finish(m.Senders.Len())
+		m.Degrees = m.Degrees[:0]
+		for message := range m.Senders.Len() {
+			m.Degrees = append(m.Degrees, float32(len(m.Senders.row(message))))
+		}
+	}
+}
+
+// spread follows each edge type's messages with empty ones, up to its count.
+func (m *Messages) spread(counts [EdgeTypes]int) {
+	var oldStarts, newStarts [EdgeTypes + 1]int
+	for t, count := range counts {
+		oldStarts[t+1], newStarts[t+1] = m.Ends[t], newStarts[t]+count
+		m.Ends[t] = newStarts[t+1]
+	}
+	if newStarts == oldStarts {
+		return
+	}
+	m.Senders.Pad(newStarts[EdgeTypes])
+	for t := EdgeTypes - 1; t >= 0; t-- {
+		end := m.Senders.Offsets[oldStarts[t+1]]
+		room := m.Senders.Offsets[newStarts[t]:newStarts[t+1]]
+		for i := copy(room, m.Senders.Offsets[oldStarts[t]:oldStarts[t+1]]); i < len(room); i++ {
+			room[i] = end
+		}
+	}
+	for i, message := range m.Inboxes.Sources {
+		t := 0
+		for int(message) >= oldStarts[t+1] {
+			t++
+		}
+		m.Inboxes.Sources[i] += int32(newStarts[t] - oldStarts[t])
 	}
 }

@@ -24,6 +24,18 @@ func (l *Links) AddRow(sources ...int32) {
 	l.Offsets = append(l.Offsets, int32(len(l.Sources)))
 }
 
+// Len counts the rows.
+func (l *Links) Len() int { return len(l.Offsets) - 1 }
+
+func (l *Links) row(r int) []int32 { return l.Sources[l.Offsets[r]:l.Offsets[r+1]] }
+
+// Pad appends empty rows until there are `rows`.
+func (l *Links) Pad(rows int) {
+	for l.Len() < rows {
+		l.AddRow()
+	}
+}
+
 // Finish builds the backward direction. It panics on a source outside
 // [0, sources), so that no kernel ever reads one.
 func (l *Links) Finish(sources int) {
@@ -38,8 +50,8 @@ func (l *Links) Finish(sources int) {
 	}
 	// Filling from the back leaves rows ascending, and turns each end into a start.
 	l.Rows = slices.Grow(l.Rows[:0], len(l.Sources))[:len(l.Sources)]
-	for row := len(l.Offsets) - 2; row >= 0; row-- {
-		for _, source := range l.Sources[l.Offsets[row]:l.Offsets[row+1]] {
+	for row := l.Len() - 1; row >= 0; row-- {
+		for _, source := range l.row(row) {
 			ends[source]--
 			l.Rows[ends[source]] = int32(row)
 		}

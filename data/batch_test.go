@@ -2,6 +2,7 @@ package data
 
 import (
 	"encoding/json"
+	"maps"
 	"reflect"
 	"slices"
 	"testing"
@@ -35,38 +36,63 @@ func TestLinksRunBothWays(t *testing.T) {
 	}
 }
 
+// edgesOf rebuilds a round's edges, with each source passed through `as`.
+func edgesOf(t *testing.T, m *Messages, as func(node int32) int32) map[Edge]int {
+	edges, filled := map[Edge]int{}, map[Edge]bool{}
+	for target := range m.Inboxes.Len() {
+		for _, message := range m.Inboxes.row(target) {
+			kind := uint8(slices.IndexFunc(m.Ends[:], func(end int) bool { return int(message) < end }))
+			senders, inbox := m.Senders.row(int(message)), Edge{Target: int32(target), Type: kind}
+			if filled[inbox] || len(senders) == 0 || float32(len(senders)) != m.Degrees[message] {
+				t.Fatalf("message %d is repeated, empty or miscounted", message)
+			}
+			filled[inbox] = true
+			for _, source := range senders {
+				edges[Edge{as(source), int32(target), kind}]++
+			}
+		}
+	}
+	return edges
+}
+
 func TestAPackedBatchHasEveryEdgeOnce(t *testing.T) {
-	graphs := append(mixedSizes(), Graph{Types: []string{"lone node"}})
+	twice := Graph{Types: []string{"a", "a"}, Edges: []Edge{{0, 1, 3}, {0, 1, 3}, {1, 1, 3}}}
+	graphs := append(mixedSizes(), Graph{Types: []string{"lone node"}}, twice)
 	samples, vocabulary := samplesOf(graphs)
 	var batch Batch
-	batch.Pack(samples[:3], vocabulary)
-	batch.Pack(samples, vocabulary)
+	for _, padding := range []int{0, 3, 1000, 0} {
+		batch.Pack(samples, vocabulary)
+		shape := batch.Shape()
+		shape.Graphs, shape.Nodes, shape.Groups = shape.Graphs+padding, shape.Nodes+padding, shape.Groups+padding
+		shape.Messages[0][1] += padding
+		shape.Messages[1][0] += padding
+		shape.Messages[1][4] += padding
+		batch.Finish(shape)
 
-	missing := map[Edge]int{}
-	for i, g := range graphs {
-		for _, e := range g.Edges {
-			missing[Edge{e.Source + batch.Members.Offsets[i], e.Target + batch.Members.Offsets[i], e.Type}]++
+		// In the first round, only a sender's type matters.
+		typeOf := func(node int32) int32 { return batch.Types.Sources[batch.Kin.Sources[node]] }
+		wantFirst, wantLater := map[Edge]int{}, map[Edge]int{}
+		for i, g := range graphs {
+			for _, e := range g.Edges {
+				first := batch.Members.Offsets[i]
+				wantFirst[Edge{vocabulary.NodeTypes.Number(g.Types[e.Source]), first + e.Target, e.Type}]++
+				wantLater[Edge{first + e.Source, first + e.Target, e.Type}]++
+			}
+		}
+		if !maps.Equal(edgesOf(t, &batch.First, typeOf), wantFirst) ||
+			!maps.Equal(edgesOf(t, &batch.Later, func(node int32) int32 { return node }), wantLater) || batch.Shape() != shape {
+			t.Errorf("with padding %d, the edges or the shape differ", padding)
 		}
 	}
-	inboxes, kind := map[Edge]bool{}, uint8(0)
-	for inbox, target := range batch.Receivers.Sources {
-		for inbox >= batch.InboxEnds[kind] {
-			kind++
-		}
-		senders := batch.Senders.Sources[batch.Senders.Offsets[inbox]:batch.Senders.Offsets[inbox+1]]
-		if key := (Edge{Target: target, Type: kind}); inboxes[key] || len(senders) == 0 || float32(len(senders)) != batch.Degrees[inbox] {
-			t.Fatalf("inbox %d is repeated, empty or miscounted", inbox)
-		} else {
-			inboxes[key] = true
-		}
-		for _, source := range senders {
-			missing[Edge{source, target, kind}]--
-		}
-	}
-	for edge, count := range missing {
-		if count != 0 {
-			t.Fatalf("edge %v is missing %d times", edge, count)
-		}
+}
+
+func TestLikeNodesShareMessages(t *testing.T) {
+	family := Graph{Types: []string{"parent", "child", "child"}, Edges: []Edge{{0, 1, ChildEdge}, {0, 2, ChildEdge}}}
+	samples, vocabulary := samplesOf(slices.Repeat([]Graph{family}, mostKin+1))
+	var batch Batch
+	batch.Pack(samples, vocabulary)
+	if got := batch.Shape().Messages; got[0][ChildEdge] != 2 || got[1][ChildEdge] != len(samples) {
+		t.Errorf("the rounds have %v messages", got)
 	}
 }
 

@@ -10,7 +10,6 @@ package engine
 
 import (
 	"context"
-	"time"
 
 	"github.com/tanto-repair/tanto/data"
 	"github.com/tanto-repair/tanto/engine/internal/train"
@@ -44,25 +43,4 @@ func Recorded(folder string) (options *Options, dataFolder string, err error) {
 // The graphs must be valid, as those of [data.ReadDataset] are.
 func Train(ctx context.Context, device *kernels.Device, set *data.Dataset, run Run) (int, error) {
 	return train.Train(ctx, device, set, run)
-}
-
-// Rehearse trains a fresh model and saves nothing. It calls `each` with every
-// step and its duration, until that returns false or the options' length is
-// reached, and returns the bytes of device memory that training took.
-func Rehearse(device *kernels.Device, set *data.Dataset, options Options, each func(Step, time.Duration) bool) (int, error) {
-	if err := options.Check(); err != nil {
-		return 0, err
-	}
-	trainer, err := train.New(device, set, options, train.Fresh(set, options), 0)
-	if err != nil {
-		return 0, err
-	}
-	defer trainer.Close()
-	for {
-		began := time.Now()
-		step, err := trainer.Step()
-		if err != nil || !each(step, time.Since(began)) || step.Number == step.Total {
-			return trainer.Bytes(), err
-		}
-	}
 }

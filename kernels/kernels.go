@@ -10,6 +10,7 @@
 package kernels
 
 import (
+	"cmp"
 	"fmt"
 	"runtime"
 
@@ -27,6 +28,9 @@ type Options struct {
 	Device  string // "auto", "cpu" or "cuda"
 	Threads int    // CPU threads; 0 uses every core
 	Path    string // one of CPUPaths; "" is the fastest
+	// Precision is that of the operands of dense products: "fp32" (the default), "bf16",
+	// or "tf32", which the CPU takes as fp32. Sums, weights and all else stay fp32.
+	Precision string
 }
 
 // Device is an open CPU or GPU. One goroutine may use it at a time.
@@ -41,11 +45,16 @@ type backend interface {
 	// Alloc returns the address of uninitialised memory, aligned to 256 bytes.
 	Alloc(bytes int) (uint64, error)
 	Free(address uint64) error
+	// Upload queues a copy, after earlier calls. The bytes may change once it returns.
 	Upload(address uint64, from []byte) error
 	// Download waits for earlier calls, and reports their failure.
 	Download(to []byte, address uint64) error
 	// Run queues the calls in order. It keeps no reference to them.
 	Run(calls []Call) error
+	// Replays says whether a list of calls runs faster when it comes again unchanged.
+	Replays() bool
+	// Launches counts the kernels started so far, apart from those of replayed lists.
+	Launches() int
 	Close() error
 }
 
@@ -55,11 +64,15 @@ func CPUPaths() []string { return cpu.Paths() }
 // Open opens the device that the options ask for. "auto" takes the first GPU
 // and falls back to the CPU, giving the cause in Reason.
 func Open(options Options) (*Device, error) {
+	precision := cmp.Or(call.Precision(options.Precision), call.FP32)
+	if precision != call.FP32 && precision != call.TF32 && precision != call.BF16 {
+		return nil, fmt.Errorf("unknown precision %q; choose fp32, bf16 or tf32", precision)
+	}
 	reason := "the CPU was asked for"
 	switch options.Device {
 	case "cpu":
 	case "", "auto", "cuda":
-		gpu, err := cuda.Open()
+		gpu, err := cuda.Open(precision)
 		if err == nil {
 			return &Device{gpu, "cuda", gpu.Name(), "a CUDA GPU is available"}, nil
 		}
@@ -73,7 +86,7 @@ func Open(options Options) (*Device, error) {
 	if options.Threads == 0 {
 		options.Threads = runtime.GOMAXPROCS(0)
 	}
-	host, err := cpu.Open(options.Path, options.Threads)
+	host, err := cpu.Open(options.Path, options.Threads, precision)
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,8 @@ package main
 
 import (
 	"fmt"
+	"io"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -21,7 +23,7 @@ const (
 
 func newBenchCommand() *cobra.Command {
 	options := engine.DefaultOptions()
-	cmd := &cobra.Command{Use: "bench", Short: "Time whole training steps on a device", Args: cobra.NoArgs}
+	cmd := &cobra.Command{Use: "bench", Short: "Time training or inference on a device, op by op", Args: cobra.NoArgs}
 	choice, flags := addDeviceFlags(cmd), cmd.Flags()
 	choice.addPrecisionFlag(cmd)
 	flags.StringVar(&options.Model, "model", options.Model, "the model's `name`")
@@ -29,6 +31,7 @@ func newBenchCommand() *cobra.Command {
 	nodes := flags.Int("nodes", 200, "nodes in each generated graph")
 	folder := flags.String("data", "", "time the training graphs of this `folder`, not generated ones")
 	duration := flags.Duration("time", 3*time.Second, "how long to measure")
+	inference := flags.Bool("inference", false, "time the forward pass and loss, not training")
 	asJSON := flags.Bool("json", false, "print the result as JSON")
 
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
@@ -52,23 +55,50 @@ func newBenchCommand() *cobra.Command {
 		} else if set, err = data.ReadDataset(*folder); err != nil {
 			return err
 		}
-		result, err := bench.Train(device, set, options, *duration)
+		result, err := bench.Measure(device, set, bench.Options{Model: options, Inference: *inference, Duration: *duration})
 		if err != nil {
 			return err
 		}
 		if *asJSON {
 			return printJSON(cmd.OutOrStdout(), struct {
-				bench.Result
+				*bench.Result
 				Device    string `json:"device"`
 				Name      string `json:"name"`
 				Model     string `json:"model"`
 				Precision string `json:"precision"`
 				Batch     int    `json:"batch"`
-			}{result, device.Kind, device.Name, options.Model, choice.precision, options.Batch})
+				Inference bool   `json:"inference"`
+			}{result, device.Kind, device.Name, options.Model, choice.Precision, options.Batch, *inference})
 		}
-		_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s on %s (%s), batches of %d %s: %.0f graphs/s, %.0f nodes/s, %d MB, over %d steps\n",
-			options.Model, device.Kind, device.Name, options.Batch, graphs, result.GraphsPerSecond, result.NodesPerSecond, result.DeviceBytes>>20, result.Steps)
-		return err
+		task := "Training"
+		if *inference {
+			task = "Inference"
+		}
+		return printBench(cmd.OutOrStdout(), result, fmt.Sprintf("%s of %s in %s on %s (%s), batches of %d %s",
+			task, options.Model, choice.Precision, device.Kind, device.Name, options.Batch, graphs))
 	}
 	return cmd
+}
+
+func printBench(w io.Writer, r *bench.Result, heading string) error {
+	var text strings.Builder
+	fmt.Fprintf(&text, "%s\n%.0f graphs/s and %.0f nodes/s over %d steps, %.1f%% of the time waiting for data\n",
+		heading, r.GraphsPerSecond, r.NodesPerSecond, r.Steps, 100*r.WaitingShare)
+	fmt.Fprintf(&text, "Memory: %d MB on the device, %d MB peak resident\n", r.DeviceBytes/1e6, r.PeakBytes/1e6)
+	fmt.Fprintf(&text, "Ceilings: %.0f GFLOP/s, %.1f GB/s\n\n", r.Ceilings.OperationsPerSecond/1e9, r.Ceilings.BytesPerSecond/1e9)
+	fmt.Fprintf(&text, "%-18s %8s %9s %9s %9s  %s\n", "Per step", "launches", "ms", "GFLOP", "MB", "share of its ceiling")
+	var total engine.Cost
+	row := func(c engine.Cost, note string) {
+		fmt.Fprintf(&text, "%-18s %8d %9.3f %9.2f %9.1f%s\n", c.Kernel, c.Launches, 1e3*c.Seconds, float64(c.Operations)/1e9, float64(c.Bytes)/1e6, note)
+	}
+	for _, op := range r.Ops {
+		row(op.Cost, fmt.Sprintf("  %3.0f%% of %s", 100*op.ShareOfCeiling, op.Bound))
+		total = engine.Cost{
+			Kernel: "total", Launches: total.Launches + op.Launches, Seconds: total.Seconds + op.Seconds,
+			Operations: total.Operations + op.Operations, Bytes: total.Bytes + op.Bytes,
+		}
+	}
+	row(total, "")
+	_, err := io.WriteString(w, text.String())
+	return err
 }

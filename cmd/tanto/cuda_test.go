@@ -82,6 +82,21 @@ func TestCUDARunResumesAndFixesOnEitherDevice(t *testing.T) {
 	}
 }
 
+func TestCUDAStepIsOneGraphAndOneWait(t *testing.T) {
+	trace := filepath.Join(t.TempDir(), "trace")
+	t.Setenv("TANTO_EMULATOR_TRACE", trace)
+	graphs := filepath.Join(t.TempDir(), "graphs")
+	succeed(t, "prepare", "--train", tinyPairs(t, "f"), "-o", graphs)
+	if got := emulated(t, "", bothLibraries, trainTiny(graphs, t.TempDir(), "--device", "cuda", "--steps", "12")...); got.status != 0 {
+		t.Fatalf("train = %+v", got)
+	}
+	// The next batch crosses the bus behind the launch, and the host waits only for the loss.
+	const step = "graph\nupload\ndependency\ncopy\ndownload\nwait\n"
+	if calls := readFile(t, trace); !strings.Contains(calls, strings.Repeat(step, 8)) {
+		t.Errorf("no eight steady steps among the last calls:\n%s", calls[max(0, len(calls)-600):])
+	}
+}
+
 func TestCUDAOutOfMemoryIsAMessage(t *testing.T) {
 	got := emulated(t, "small", bothLibraries, "bench", "--device", "cuda")
 	if got.status != 1 || !strings.Contains(got.stderr, "on the GPU: OutOfMemory") {

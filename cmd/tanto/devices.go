@@ -17,20 +17,17 @@ func init() { commands = append(commands, newDevicesCommand) }
 const cpuPathVariable = "TANTO_CPU_PATH"
 
 // deviceFlags are the flags of every command that runs kernels.
-type deviceFlags struct {
-	kernels.Options
-	precision string
-}
+type deviceFlags struct{ kernels.Options }
 
 func addDeviceFlags(cmd *cobra.Command) *deviceFlags {
-	d := &deviceFlags{precision: "fp32"}
+	d := &deviceFlags{kernels.Options{Precision: "fp32"}}
 	cmd.Flags().StringVar(&d.Device, "device", "auto", "auto, cpu or cuda")
 	cmd.Flags().IntVar(&d.Threads, "threads", 0, "number of CPU threads (default all cores)")
 	return d
 }
 
 func (d *deviceFlags) addPrecisionFlag(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&d.precision, "precision", d.precision, "precision of the arithmetic; only fp32 is built so far")
+	cmd.Flags().StringVar(&d.Precision, "precision", d.Precision, "operands of dense products: fp32, bf16, or on a GPU tf32")
 }
 
 func (d *deviceFlags) open() (*kernels.Device, error) {
@@ -39,8 +36,8 @@ func (d *deviceFlags) open() (*kernels.Device, error) {
 		return nil, usagef("--device is %q; it must be auto, cpu or cuda", d.Device)
 	case d.Threads < 0:
 		return nil, usagef("--threads cannot be negative")
-	case d.precision != "fp32":
-		return nil, usagef("--precision is %q; only fp32 is built so far", d.precision)
+	case !slices.Contains([]string{"fp32", "bf16", "tf32"}, d.Precision):
+		return nil, usagef("--precision is %q; it must be fp32, bf16 or tf32", d.Precision)
 	}
 	d.Path = os.Getenv(cpuPathVariable)
 	return kernels.Open(d.Options)

@@ -1,6 +1,28 @@
-// Batch norm, each way in three launches: tiled partial sums, a thread per column that
+// Batch norm with dropout, each way in three launches: tiled partial sums, a thread per column that
 // adds them up, and a flat pass. Forward moves 12 bytes an element, and backward 20.
 #include "common.cuh"
+
+__device__ inline uint32_t mix(uint32_t x) {
+  x = (x ^ (x >> 16)) * MIX_FIRST;
+  x = (x ^ (x >> 15)) * MIX_SECOND;
+  return x ^ (x >> 16);
+}
+
+// The mask is hashed again wherever it is needed, not stored, and is the CPU's.
+struct Dropout {
+  const uint32_t *keys;
+  uint32_t salt, threshold;
+  float scale;
+
+  template <class Args>
+  __device__ explicit Dropout(const Args &a)
+      : keys(a.keys), salt(a.salt), threshold(a.rate * 4294967296.0), scale(1 / float(1 - a.rate)) {}
+
+  __device__ float operator()(float x, int64_t row, uint32_t column) const {
+    if (!keys) return x;
+    return mix(mix(keys[row] ^ salt) + column * MIX_COLUMN) >= threshold ? x * scale : 0;
+  }
+};
 
 // Leaves this block's two rows of partial sums.
 __device__ inline void store_partials(float *scratch, int64_t width, float first, float second) {
@@ -19,8 +41,9 @@ __device__ inline double total_of(const float *scratch, int64_t partials, int64_
 // Sums are taken about the first row, so that a large mean does not swamp the variance.
 KERNEL(batch_norm_partials, Reduction<batch_norm_args>) {
   const int64_t column = tile_column();
-  const Rows rows = share_of({0, a.rows});
+  const Rows rows = share_of({0, *a.live});
   float sum = 0, squares = 0;
+#pragma unroll 4
   for (int64_t row = rows.first + tile_row(); row < rows.last && column < a.width; row += TILE_ROWS) {
     const float d = a.x[row * a.width + column] - a.x[column];
     sum += d;
@@ -34,11 +57,12 @@ KERNEL(batch_norm_totals, Reduction<batch_norm_args>) {
   const int64_t c = flat_element<1>(a.width).at;
   if (c >= a.width) return;
   double mean = a.running_mean[c], variance = a.running_variance[c];
-  if (a.partials > 0) {
-    const double offset = total_of(a.scratch, a.partials, a.width, c) / a.rows;
-    const double spread = total_of(a.scratch, a.partials, a.width, a.width + c) / a.rows - offset * offset;
+  const int live = *a.live;
+  if (a.partials > 0 && live > 0) {
+    const double offset = total_of(a.scratch, a.partials, a.width, c) / live;
+    const double spread = total_of(a.scratch, a.partials, a.width, a.width + c) / live - offset * offset;
     const double batch_mean = a.x[c] + offset, batch_variance = spread < 0 ? 0 : spread;
-    const double unbiased = a.rows > 1 ? batch_variance * a.rows / (a.rows - 1) : batch_variance;
+    const double unbiased = live > 1 ? batch_variance * live / (live - 1) : batch_variance;
     a.running_mean[c] = mean + a.momentum * (batch_mean - mean);
     a.running_variance[c] = variance + a.momentum * (unbiased - variance);
     mean = batch_mean, variance = batch_variance;
@@ -51,20 +75,24 @@ template <int N>
 __device__ void batch_norm(const batch_norm_args &a) {
   const Element e = flat_element<N>(a.width);
   if (e.row >= a.rows) return;
+  if (e.row >= *a.live) return store(a.out + e.at, Pack<N>{});
+  const Dropout drop(a);
   const Pack<N> mean = load<N>(a.saved + e.column), scale = load<N>(a.saved + a.width + e.column);
   const Pack<N> gain = load<N>(a.gain + e.column), shift = load<N>(a.shift + e.column);
   Pack<N> x = load<N>(a.x + e.at);
-  EACH_LANE(k) x.v[k] = (x.v[k] - mean.v[k]) * scale.v[k] * gain.v[k] + shift.v[k];
+  EACH_LANE(k) x.v[k] = drop((x.v[k] - mean.v[k]) * scale.v[k] * gain.v[k] + shift.v[k], e.row, e.column + k);
   store(a.out + e.at, x);
 }
-FLAT_KERNELS(batch_norm, batch_norm_args)
+PACKED_KERNELS(batch_norm, batch_norm_args)
 
 KERNEL(batch_norm_grad_partials, Reduction<batch_norm_grad_args>) {
   const int64_t column = tile_column();
-  const Rows rows = share_of({0, a.rows});
+  const Rows rows = share_of({0, *a.live});
   float dshift = 0, dgain = 0;
+  const Dropout drop(a);
+#pragma unroll 4
   for (int64_t row = rows.first + tile_row(); row < rows.last && column < a.width; row += TILE_ROWS) {
-    const float dy = a.dy[row * a.width + column];
+    const float dy = drop(a.dy[row * a.width + column], row, column);
     dshift += dy;
     dgain += dy * (a.x[row * a.width + column] - a.saved[column]);
   }
@@ -82,15 +110,18 @@ template <int N>
 __device__ void batch_norm_grad(const batch_norm_grad_args &a) {
   const Element e = flat_element<N>(a.width);
   if (e.row >= a.rows) return;
+  if (e.row >= *a.live) return store(a.dx + e.at, Pack<N>{});
+  const Dropout drop(a);
   const Pack<N> mean = load<N>(a.saved + e.column), scale = load<N>(a.saved + a.width + e.column);
   const Pack<N> dshift = load<N>(a.dshift + e.column), dgain = load<N>(a.dgain + e.column);
   const Pack<N> gain = load<N>(a.gain + e.column), x = load<N>(a.x + e.at);
-  const float share = 1.0f / a.rows;
+  const float share = 1.0f / *a.live;
   Pack<N> d = load<N>(a.dy + e.at);
   EACH_LANE(k) {
     const float unit = (x.v[k] - mean.v[k]) * scale.v[k];
-    d.v[k] = (d.v[k] - share * (dshift.v[k] + unit * dgain.v[k])) * scale.v[k] * gain.v[k];
+    const float centred = drop(d.v[k], e.row, e.column + k) - share * (dshift.v[k] + unit * dgain.v[k]);
+    d.v[k] = centred * scale.v[k] * gain.v[k] * slope(x.v[k], a.activation);
   }
   store(a.dx + e.at, d);
 }
-FLAT_KERNELS(batch_norm_grad, batch_norm_grad_args)
+PACKED_KERNELS(batch_norm_grad, batch_norm_grad_args)

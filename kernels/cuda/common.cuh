@@ -17,7 +17,7 @@ constexpr int BLOCK = 256, WARP = 32, TILE_ROWS = BLOCK / WARP;
 #endif
 
 // Defines name_x1 and name_x4 from a template over the floats that a thread handles.
-#define FLAT_KERNELS(name, Args)          \
+#define PACKED_KERNELS(name, Args)        \
   KERNEL(name##_x1, Args) { name<1>(a); } \
   KERNEL(name##_x4, Args) { name<4>(a); }
 
@@ -56,7 +56,9 @@ struct Element {
 // The first element of a flat kernel's thread. Past the end, its row is too.
 template <int N>
 __device__ inline Element flat_element(int64_t width) {
-  const int64_t at = (int64_t(blockIdx.x) * BLOCK + threadIdx.x) * N, row = at / width;
+  const int64_t at = (int64_t(blockIdx.x) * BLOCK + threadIdx.x) * N;
+  // A 64-bit division costs several times more.
+  const int64_t row = (at | width) >> 32 ? at / width : uint32_t(at) / uint32_t(width);
   return {at, row, at - row * width};
 }
 
@@ -107,4 +109,11 @@ __device__ inline float activate(float x, int64_t activation) {
   if (activation == ACTIVATION_TANH) return tanhf(x);
   if (activation == ACTIVATION_ELU) return x > 0 ? x : expm1f(x);
   return x;
+}
+
+// The activation's slope where it gave y.
+__device__ inline float slope(float y, int64_t activation) {
+  if (activation == ACTIVATION_TANH) return 1 - y * y;
+  if (activation == ACTIVATION_ELU) return y > 0 ? 1 : y + 1;
+  return 1;
 }

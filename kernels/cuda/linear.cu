@@ -2,6 +2,7 @@
 #include "common.cuh"
 
 // linear_epilogue, flat: base, bias and activation, in place, for all groups at once.
+// Where out reuses the base, cuBLAS has added it already.
 template <int N>
 __device__ void linear_epilogue(const linear_args &a) {
   const Element e = flat_element<N>(a.width);
@@ -9,13 +10,17 @@ __device__ void linear_epilogue(const linear_args &a) {
   while (group < a.groups.count && e.row >= a.groups.ends[group]) group++;
   if (group == a.groups.count) return;
   const float scale = a.scale ? a.scale[e.row] : 1;
-  const Pack<N> base = load_optional<N>(a.base, e.at),
+  const Pack<N> base = load_optional<N>(a.base == a.out ? nullptr : a.base, e.at),
                 bias = load_optional<N>(a.bias, group * a.width + e.column);
   Pack<N> out = load<N>(a.out + e.at);
-  EACH_LANE(k) out.v[k] = activate(out.v[k] + base.v[k] + scale * bias.v[k], a.activation);
+  const Pack<N> activated = load_optional<N>(a.activated, e.at);
+  EACH_LANE(k) {
+    const float sum = out.v[k] + base.v[k] + scale * bias.v[k];
+    out.v[k] = a.activated ? sum * slope(activated.v[k], a.activation) : activate(sum, a.activation);
+  }
   store(a.out + e.at, out);
 }
-FLAT_KERNELS(linear_epilogue, linear_args)
+PACKED_KERNELS(linear_epilogue, linear_args)
 
 // bias_partials, tiled, with a block along z per group. Reads dy once.
 KERNEL(bias_partials, Reduction<linear_grad_args>) {

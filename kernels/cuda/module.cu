@@ -8,3 +8,4 @@
 #include "gru.cu"
 #include "softmax.cu"
 #include "optimizer.cu"
+#include "peak.cu"

@@ -38,4 +38,4 @@ __device__ void adam(const adam_args &a) {
   store(a.mean + at, mean);
   store(a.square + at, square);
 }
-FLAT_KERNELS(adam, adam_args)
+PACKED_KERNELS(adam, adam_args)

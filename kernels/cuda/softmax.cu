@@ -42,4 +42,7 @@ KERNEL(softmax_loss_grad, softmax_loss_grad_args) {
     choices.at(a.ddense, a.dragged, i) =
         dloss * (expf(choices.at(a.dense, a.ragged, i) - log_sum) - (i == target));
   }
+  // The blocks share the padding.
+  const Rows padding = share_of({a.offsets ? a.offsets[a.rows] : 0, a.ragged_rows});
+  for (int64_t i = padding.first + threadIdx.x; i < padding.last; i += BLOCK) a.dragged[i] = 0;
 }

@@ -7,12 +7,14 @@
 
 namespace {
 
-// Values of cublasStatus_t and cublasOperation_t.
-enum { SUCCESS = 0, NOT_INITIALIZED = 1, INVALID_VALUE = 7, EXECUTION_FAILED = 13 };
+// Values of cublasStatus_t, cublasOperation_t, cudaDataType, cublasComputeType_t and cublasGemmAlgo_t.
+enum { SUCCESS = 0, NOT_INITIALIZED = 1, INVALID_VALUE = 7, EXECUTION_FAILED = 13, NOT_SUPPORTED = 15 };
 enum { OP_N = 0, OP_T = 1 };
+enum { R_32F = 0, COMPUTE_32F = 68, COMPUTE_FAST_16BF = 75, COMPUTE_FAST_TF32 = 77, GEMM_DEFAULT = -1 };
 
 struct Handle {
   CUstream stream = nullptr;
+  bool has_workspace = false;
 };
 
 // A matrix that is rows x columns after its operation.
@@ -26,8 +28,19 @@ struct Matrix {
            is_device_memory(data, (size_t(stride) * (length - 1) + height) * sizeof(float));
   }
 
-  float at(size_t row, size_t column) const {
-    return operation == OP_N ? data[row + column * stride] : data[column + row * stride];
+  // The elements, column by column, each to the nearest value without its low bits.
+  std::vector<float> rounded(int dropped_bits) const {
+    std::vector<float> values(size_t(rows) * columns);
+    for (size_t column = 0, at = 0; column < size_t(columns); column++) {
+      for (size_t row = 0; row < size_t(rows); row++, at++) {
+        values[at] = operation == OP_N ? data[row + column * stride] : data[column + row * stride];
+        if (dropped_bits == 0 || values[at] != values[at]) continue;
+        uint32_t &bits = reinterpret_cast<uint32_t &>(values[at]);
+        bits = (bits + (1u << (dropped_bits - 1)) - 1 + (bits >> dropped_bits & 1)) >> dropped_bits
+                                                                                           << dropped_bits;
+      }
+    }
+    return values;
   }
 };
 
@@ -47,22 +60,32 @@ int cublasDestroy_v2(Handle *handle) {
 }
 
 int cublasSetStream_v2(Handle *handle, CUstream stream) {
-  handle->stream = stream;
+  *handle = {stream, false};
   return SUCCESS;
 }
 
-int cublasSgemm_v2(Handle *handle, int op_a, int op_b, int m, int n, int k, const float *alpha_at,
-                   const float *a_data, int lda, const float *b_data, int ldb, const float *beta_at, float *c,
-                   int ldc) {
+int cublasSetWorkspace_v2(Handle *handle, void *workspace, size_t bytes) {
+  handle->has_workspace = size_t(workspace) % 256 == 0 && is_device_memory(workspace, bytes);
+  return handle->has_workspace ? SUCCESS : INVALID_VALUE;
+}
+
+int cublasGemmEx(Handle *handle, int op_a, int op_b, int m, int n, int k, const float *alpha_at,
+                 const float *a_data, int a_type, int lda, const float *b_data, int b_type, int ldb,
+                 const float *beta_at, float *c, int c_type, int ldc, int compute, int algorithm) {
   const Matrix a{a_data, op_a, lda, m, k}, b{b_data, op_b, ldb, k, n};
   if (!a.valid() || !b.valid() || !Matrix{c, OP_N, ldc, m, n}.valid()) return INVALID_VALUE;
+  const int dropped_bits = compute == COMPUTE_FAST_16BF ? 16 : compute == COMPUTE_FAST_TF32 ? 13 : 0;
+  if (a_type != R_32F || b_type != R_32F || c_type != R_32F || algorithm != GEMM_DEFAULT)
+    return NOT_SUPPORTED;
+  if (dropped_bits == 0 && compute != COMPUTE_32F) return NOT_SUPPORTED;
+  if (thread_is_capturing() && !handle->has_workspace) return EXECUTION_FAILED;
   const float alpha = *alpha_at, beta = *beta_at;
-  const CUresult status = enqueue(handle->stream, [=] {
+  const CUresult status = enqueue(handle->stream, "product", [=] {
+    const std::vector<float> left = a.rounded(dropped_bits), right = b.rounded(dropped_bits);
     for (size_t j = 0; j < size_t(n); j++) {
       std::vector<float> column(m);
-      for (int p = 0; p < k; p++) {
-        const float factor = b.at(p, j);
-        for (int i = 0; i < m; i++) column[i] += a.at(i, p) * factor;
+      for (size_t p = 0; p < size_t(k); p++) {
+        for (int i = 0; i < m; i++) column[i] += left[i + p * m] * right[p + j * k];
       }
       for (int i = 0; i < m; i++)
         c[i + j * ldc] = alpha * column[i] + (beta == 0 ? 0 : beta * c[i + j * ldc]);

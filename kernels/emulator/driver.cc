@@ -1,18 +1,9 @@
-// A mock libcuda.so.1 that runs kernels on the CPU. It checks logic, and says nothing of speed.
-//
-// It refuses what the real driver refuses, and makes likely what that leaves to chance: work
-// runs only when its stream is synchronised, fresh memory is NaN, the host faults if it touches
-// device memory, and so does a kernel that runs off either end of an allocation.
-//
-// TANTO_EMULATOR_GPU=none, old or small stands for no GPU, one of compute capability 7.0,
-// and one with 4 MB of memory.
+// The mock's device, context, modules and launches.
 #include <stdio.h>
-#include <sys/mman.h>
+#include <stdlib.h>
 
 #include <fstream>
 #include <iterator>
-#include <mutex>
-#include <set>
 #include <vector>
 
 #include "mock.h"
@@ -22,76 +13,34 @@ struct CUctx_st {};
 struct CUmod_st {
   std::string image;
 };
-struct CUstream_st {
-  std::vector<std::function<void()>> queue;
-};
 
-namespace {
+std::recursive_mutex driver_lock;
+bool driver_started;
+int live_objects;
 
-constexpr size_t PAGE = 4096, ALIGNMENT = 256;
-
-std::recursive_mutex lock;
-bool initialised;
-int retained;
-CUctx_st primary;
-thread_local CUcontext current;
-std::set<CUstream> streams;
-
-struct Allocation {
-  size_t bytes;
-  char *pages;
-  size_t page_bytes;
-};
-std::map<CUdeviceptr, Allocation> allocations;
+static int retained;
+static CUctx_st primary;
+static thread_local CUcontext current;
 
 bool gpu_is(const char *kind) {
   const char *set = getenv("TANTO_EMULATOR_GPU");
   return set && strcmp(set, kind) == 0;
 }
 
-size_t round_up(size_t bytes, size_t unit) { return (bytes + unit - 1) / unit * unit; }
-
-void protect_memory(int access) {
-  for (auto &[start, allocation] : allocations) mprotect(allocation.pages, allocation.page_bytes, access);
+void trace(const char *what) {
+  if (const char *path = getenv("TANTO_EMULATOR_TRACE")) std::ofstream(path, std::ios::app) << what << '\n';
 }
 
-}  // namespace
-
-#define REQUIRE(condition, error) \
-  if (!(condition)) return CUDA_ERROR_##error
-#define ENTER                  \
-  std::lock_guard guard(lock); \
-  REQUIRE(initialised, NOT_INITIALIZED)
-#define ENTER_CONTEXT \
-  ENTER;              \
-  REQUIRE(context_is_current(), INVALID_CONTEXT)
-
 bool context_is_current() {
-  std::lock_guard guard(lock);
+  std::lock_guard guard(driver_lock);
   return retained > 0 && current == &primary;
 }
 
-bool is_device_memory(const void *start, size_t bytes) {
-  std::lock_guard guard(lock);
-  auto after = allocations.upper_bound(CUdeviceptr(start));
-  if (after == allocations.begin()) return false;
-  auto &[base, allocation] = *std::prev(after);
-  return CUdeviceptr(start) + bytes <= base + allocation.bytes;
-}
-
-// The null stream is refused: work there would race with a non-blocking stream.
-CUresult enqueue(CUstream stream, std::function<void()> work) {
-  ENTER_CONTEXT;
-  REQUIRE(streams.count(stream), INVALID_HANDLE);
-  stream->queue.push_back(std::move(work));
-  return CUDA_SUCCESS;
-}
-
 CUresult cuInit(unsigned flags) {
-  std::lock_guard guard(lock);
+  std::lock_guard guard(driver_lock);
   REQUIRE(flags == 0, INVALID_VALUE);
   REQUIRE(!gpu_is("none"), NO_DEVICE);
-  initialised = true;
+  driver_started = true;
   return CUDA_SUCCESS;
 }
 
@@ -132,7 +81,7 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice) {
 CUresult cuDevicePrimaryCtxRelease(CUdevice) {
   ENTER;
   REQUIRE(retained > 0, INVALID_CONTEXT);
-  REQUIRE(--retained > 0 || (allocations.empty() && streams.empty()), ILLEGAL_STATE);
+  REQUIRE(--retained > 0 || live_objects == 0, ILLEGAL_STATE);
   return CUDA_SUCCESS;
 }
 
@@ -180,71 +129,6 @@ CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *
   return CUDA_SUCCESS;
 }
 
-CUresult cuMemAlloc(CUdeviceptr *start, size_t bytes) {
-  ENTER_CONTEXT;
-  REQUIRE(bytes > 0, INVALID_VALUE);
-  size_t used = bytes;
-  for (auto &[base, allocation] : allocations) used += allocation.bytes;
-  REQUIRE(used <= (gpu_is("small") ? size_t(4) << 20 : size_t(8) << 30), OUT_OF_MEMORY);
-  const size_t page_bytes = round_up(bytes, PAGE);
-  void *mapping = mmap(nullptr, page_bytes + 2 * PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  REQUIRE(mapping != MAP_FAILED, OUT_OF_MEMORY);
-  char *pages = static_cast<char *>(mapping) + PAGE;
-  mprotect(pages, page_bytes, PROT_READ | PROT_WRITE);
-  memset(pages, 0xff, page_bytes);
-  mprotect(pages, page_bytes, PROT_NONE);
-  *start = CUdeviceptr(pages + page_bytes - round_up(bytes, ALIGNMENT));
-  allocations[*start] = {bytes, pages, page_bytes};
-  return CUDA_SUCCESS;
-}
-
-CUresult cuMemFree(CUdeviceptr start) {
-  ENTER_CONTEXT;
-  REQUIRE(allocations.count(start), INVALID_VALUE);
-  munmap(allocations[start].pages - PAGE, allocations[start].page_bytes + 2 * PAGE);
-  allocations.erase(start);
-  return CUDA_SUCCESS;
-}
-
-CUresult cuStreamCreate(CUstream *stream, unsigned) {
-  ENTER_CONTEXT;
-  streams.insert(*stream = new CUstream_st);
-  return CUDA_SUCCESS;
-}
-
-CUresult cuStreamSynchronize(CUstream stream) {
-  ENTER_CONTEXT;
-  REQUIRE(streams.count(stream), INVALID_HANDLE);
-  protect_memory(PROT_READ | PROT_WRITE);
-  for (auto &work : stream->queue) work();
-  stream->queue.clear();
-  protect_memory(PROT_NONE);
-  return CUDA_SUCCESS;
-}
-
-CUresult cuStreamDestroy(CUstream stream) {
-  ENTER_CONTEXT;
-  REQUIRE(cuStreamSynchronize(stream) == CUDA_SUCCESS, INVALID_HANDLE);
-  streams.erase(stream);
-  delete stream;
-  return CUDA_SUCCESS;
-}
-
-CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void *from, size_t bytes, CUstream stream) {
-  REQUIRE(is_device_memory((void *)to, bytes), INVALID_VALUE);
-  return enqueue(stream, [=] { memcpy((void *)to, from, bytes); });
-}
-
-CUresult cuMemcpyDtoHAsync(void *to, CUdeviceptr from, size_t bytes, CUstream stream) {
-  REQUIRE(is_device_memory((void *)from, bytes), INVALID_VALUE);
-  return enqueue(stream, [=] { memcpy(to, (void *)from, bytes); });
-}
-
-CUresult cuMemsetD32Async(CUdeviceptr to, unsigned value, size_t count, CUstream stream) {
-  REQUIRE(to % 4 == 0 && is_device_memory((void *)to, 4 * count), INVALID_VALUE);
-  return enqueue(stream, [=] { std::fill_n((unsigned *)to, count, value); });
-}
-
 CUresult cuLaunchKernel(CUfunction function, unsigned x, unsigned y, unsigned z, unsigned threads,
                         unsigned threads_y, unsigned threads_z, unsigned shared_bytes, CUstream stream,
                         void **parameters, void **extra) {
@@ -255,5 +139,6 @@ CUresult cuLaunchKernel(CUfunction function, unsigned x, unsigned y, unsigned z,
   REQUIRE(threads_y == 1 && threads_z == 1 && shared_bytes == 0 && !extra, NOT_SUPPORTED);
   std::vector<uint64_t> parameter(kernel.parameter_bytes / sizeof(uint64_t));
   memcpy(parameter.data(), parameters[0], kernel.parameter_bytes);
-  return enqueue(stream, [=] { run_grid({x, y, z}, threads, [&] { kernel.run(parameter.data()); }); });
+  return enqueue(stream, "kernel",
+                 [=] { run_grid({x, y, z}, threads, [&] { kernel.run(parameter.data()); }); });
 }

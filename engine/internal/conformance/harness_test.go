@@ -45,17 +45,23 @@ func open(t *testing.T, options kernels.Options) program.Device {
 
 // onEachDevice runs a subtest for each back end under test.
 func onEachDevice(t *testing.T, test func(*testing.T, program.Device)) {
+	onEachDeviceIn(t, "fp32", test)
+}
+
+func onEachDeviceIn(t *testing.T, precision string, test func(*testing.T, program.Device)) {
 	if testCUDA {
-		t.Run("cuda", func(t *testing.T) { test(t, open(t, kernels.Options{Device: "cuda"})) })
+		t.Run("cuda", func(t *testing.T) { test(t, open(t, kernels.Options{Device: "cuda", Precision: precision})) })
 		return
 	}
 	for _, path := range kernels.CPUPaths() {
-		t.Run(path, func(t *testing.T) { test(t, open(t, kernels.Options{Device: "cpu", Path: path, Threads: 3})) })
+		t.Run(path, func(t *testing.T) {
+			test(t, open(t, kernels.Options{Device: "cpu", Path: path, Threads: 3, Precision: precision}))
+		})
 	}
 }
 
 func TestEveryBackEndIsCovered(t *testing.T) {
-	for _, path := range []string{"avx512", "avx512-emulated", "avx2", "portable"} {
+	for _, path := range []string{"avx512-bf16", "avx512", "avx512-emulated", "avx2", "portable"} {
 		t.Run(path, func(t *testing.T) {
 			if !slices.Contains(kernels.CPUPaths(), path) {
 				t.Skipf("skipped: this processor or build has no %s path", path)
@@ -83,6 +89,17 @@ func filled(rows, width int, value func() float64) matrix {
 		m.values[i] = float64(float32(value()))
 	}
 	return m
+}
+
+const bf16Bits = 8
+
+// roundAll keeps so many significant bits of each value, in place, with ties to even.
+func roundAll(values []float64, bits int) []float64 {
+	for i, v := range values {
+		fraction, exponent := math.Frexp(v)
+		values[i] = math.Ldexp(math.RoundToEven(math.Ldexp(fraction, bits)), exponent-bits)
+	}
+	return values
 }
 
 func seeded() *rand.Rand { return rand.New(rand.NewPCG(1, 2)) }
@@ -275,11 +292,16 @@ func (c opCase) finiteDifferences(weight []float64, random *rand.Rand) (slopes [
 }
 
 // check holds every back end to the reference: values, gradients, and guards.
-func (c opCase) check(t *testing.T) {
+func (c opCase) check(t *testing.T) { c.checkIn(t, "fp32") }
+
+func (c opCase) checkIn(t *testing.T, precision string) {
 	random, want := rand.New(rand.NewPCG(3, 4)), c.reference(c.values())
 	weight := normal(random, len(want), 1, 1)
+	if precision == "bf16" {
+		roundAll(weight.values, bf16Bits)
+	}
 	slopes := c.finiteDifferences(weight.values, random)
-	onEachDevice(t, func(t *testing.T, device program.Device) {
+	onEachDeviceIn(t, precision, func(t *testing.T, device program.Device) {
 		b := newBench(t, device)
 		in := make([]tensor, len(c.inputs))
 		for i, m := range c.inputs {

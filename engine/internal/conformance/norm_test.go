@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/tanto-repair/tanto/engine/internal/program"
@@ -27,31 +28,73 @@ func normalised(x, gain, shift, mean, variance []float64) (out []float64) {
 	return out
 }
 
+func mix(x uint32) uint32 {
+	x = (x ^ x>>16) * 0x7feb352d
+	x = (x ^ x>>15) * 0x846ca68b
+	return x ^ x>>16
+}
+
+func kept(key uint32, salt, column int, rate float64) bool {
+	return mix(mix(key^uint32(salt))+uint32(column)*0x9e3779b9) >= uint32(rate*(1<<32))
+}
+
+func TestDropoutsHashDropsItsShare(t *testing.T) {
+	const side = 300
+	var byRow, byColumn [side]float64
+	for i := range side * side {
+		if !kept(uint32(i/side), 3, i%side, 0.25) {
+			byRow[i/side] += 1.0 / side
+			byColumn[i%side] += 1.0 / side
+		}
+	}
+	// Four standard deviations.
+	wantClose(t, "share dropped", append(byRow[:], byColumn[:]...), slices.Repeat([]float64{0.25}, 2*side), 0, 0.1)
+}
+
 func TestBatchNorm(t *testing.T) {
+	const salt = 3
 	for _, tc := range []struct {
-		name        string
-		rows, width int
-		mean        float64
+		name                 string
+		live, padding, width int
+		mean, dropout        float64
+		activation           program.Activation // before the norm, whose gradient takes in its slope
 	}{
-		{"one row has no variance", 1, 8, 0},
-		{"odd width", 6, 19, 0},
-		{"several partial sums", 300, 128, 0},
-		{"a mean that would swamp the variance", 200, 8, 100},
-		{"more rows than the scratch has partial sums", 34000, 2, 0},
+		{name: "one row has no variance", live: 1, width: 8},
+		{name: "odd width", live: 6, width: 19},
+		{name: "several partial sums", live: 300, width: 128},
+		{name: "a mean that would swamp the variance", live: 200, width: 8, mean: 100},
+		{name: "more rows than the scratch has partial sums", live: 34000, width: 2},
+		{name: "padding counts for nothing", live: 7, padding: 300, width: 12},
+		{name: "dropout with a tail", live: 40, width: 37, dropout: 0.25},
+		{name: "a layer's end", live: 150, padding: 5, width: 128, dropout: 0.1, activation: program.Tanh},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
-			random := seeded()
-			x := filled(tc.rows, tc.width, func() float64 { return tc.mean + random.NormFloat64() })
+			random, keys := seeded(), make([]uint32, tc.live+tc.padding)
+			for i := range keys {
+				keys[i] = random.Uint32()
+			}
+			x := filled(len(keys), tc.width, func() float64 { return tc.mean + random.NormFloat64() })
 			opCase{
 				[]matrix{x, normal(random, 1, tc.width, 1), normal(random, 1, tc.width, 1)},
 				func(p *program.Program, in []tensor) tensor {
 					// Computed tensors stand in for the running statistics, which this test ignores.
-					running := program.Norm{Gain: in[1], Shift: in[2], RunningMean: p.Scale(in[1], 0), RunningVariance: p.Scale(in[1], 0)}
-					return p.BatchNorm(in[0], running, true)
+					norm := program.Norm{Gain: in[1], Shift: in[2], RunningMean: p.Scale(in[1], 0), RunningVariance: p.Scale(in[1], 0)}
+					rows := program.NormRows{Live: column(p, []int32{int32(tc.live)})}
+					if tc.dropout > 0 {
+						rows.Keys, rows.Salt, rows.Dropout = column(p, keys), salt, tc.dropout
+					}
+					return p.BatchNorm(p.Combine(in[0], nil, 1, tc.activation), norm, rows, true)
 				},
 				func(in [][]float64) []float64 {
-					mean, variance := columnMoments(in[0], tc.width)
-					return normalised(in[0], in[1], in[2], mean, variance)
+					live := activatedAll(in[0][:tc.live*tc.width], tc.activation)
+					mean, variance := columnMoments(live, tc.width)
+					out := make([]float64, len(in[0]))
+					for i, y := range normalised(live, in[1], in[2], mean, variance) {
+						if kept(keys[i/tc.width], salt, i%tc.width, tc.dropout) {
+							out[i] = y / (1 - tc.dropout)
+						}
+					}
+					return out
 				},
 			}.check(t)
 		})
@@ -70,10 +113,10 @@ func TestBatchNormRunningStatistics(t *testing.T) {
 	}
 	onEachDevice(t, func(t *testing.T, device program.Device) {
 		b := newBench(t, device)
-		in := b.input(x)
+		in, all := b.input(x), program.NormRows{Live: column(b.Program, []int32{rows})}
 		norm := program.Norm{Gain: b.input(gain), Shift: b.input(shift), RunningMean: b.input(mean), RunningVariance: b.input(variance)}
-		b.Keep(b.BatchNorm(in, norm, true))
-		inferred := b.output(b.BatchNorm(in, norm, false), rows*width)
+		b.Keep(b.BatchNorm(in, norm, all, true))
+		inferred := b.output(b.BatchNorm(in, norm, all, false), rows*width)
 		b.run()
 		wantClose(t, "running mean", b.read(norm.RunningMean), wantMean, tolerance, 0)
 		wantClose(t, "running variance", b.read(norm.RunningVariance), wantVariance, tolerance, 0)

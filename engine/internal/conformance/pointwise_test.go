@@ -1,7 +1,6 @@
 package conformance
 
 import (
-	"fmt"
 	"math"
 	"testing"
 
@@ -53,47 +52,6 @@ func TestActivationsKeepNaN(t *testing.T) {
 		}
 		wantClose(t, "tanh(-Inf)", b.read(finite), []float64{-1}, 0, 0)
 	})
-}
-
-func mix(x uint32) uint32 {
-	x = (x ^ x>>16) * 0x7feb352d
-	x = (x ^ x>>15) * 0x846ca68b
-	return x ^ x>>16
-}
-
-func kept(key uint32, salt, column int, rate float64) bool {
-	return mix(mix(key^uint32(salt))+uint32(column)*0x9e3779b9) >= uint32(rate*(1<<32))
-}
-
-func TestDropout(t *testing.T) {
-	const salt, rate = 3, 0.25
-	for _, width := range []int{128, 37} {
-		t.Run(fmt.Sprint("width ", width), func(t *testing.T) {
-			keys := make([]uint32, 300)
-			for i := range keys {
-				keys[i] = uint32(i)
-			}
-			c := opCase{[]matrix{normal(seeded(), len(keys), width, 1)}, func(p *program.Program, in []tensor) tensor {
-				return p.Dropout(in[0], column(p, keys), salt, rate)
-			}, func(in [][]float64) []float64 {
-				out := make([]float64, len(in[0]))
-				for i, x := range in[0] {
-					if kept(keys[i/width], salt, i%width, rate) {
-						out[i] = x / (1 - rate)
-					}
-				}
-				return out
-			}}
-			c.check(t)
-			dropped := 0.0
-			for _, x := range c.reference(c.values()) {
-				if x == 0 {
-					dropped++
-				}
-			}
-			wantClose(t, "share dropped", []float64{dropped / float64(len(keys)*width)}, []float64{rate}, 0, 0.015)
-		})
-	}
 }
 
 func TestGRU(t *testing.T) {

@@ -30,6 +30,7 @@ func TestGather(t *testing.T) {
 		{"no links", []int{0, 0}, 3, 4},
 		{"empty row between full ones", []int{3, 0, 2}, 4, 128},
 		{"hub", []int{1, 3000}, 50, 128},
+		{"hubs side by side, at and over the threshold", []int{33, 32, 0, 70, 41, 1, 2, 35, 90}, 5, 140},
 		{"width leaves a vector's tail", []int{2, 7}, 5, 132},
 		{"width rules out 16-byte loads", []int{2, 7, 1}, 5, 7},
 		{"rows for several tasks and blocks", slices.Repeat([]int{1, 2, 0}, 100), 90, 128},
@@ -45,6 +46,19 @@ func TestGather(t *testing.T) {
 				[]matrix{normal(random, tc.sources, tc.width, 1)},
 				func(p *program.Program, in []tensor) tensor { return p.Gather(in[0], relate(p, rows, tc.sources)) },
 				func(in [][]float64) []float64 { return gathered(in[0], rows, tc.width) },
+			}.check(t)
+			opCase{
+				[]matrix{normal(random, tc.sources, tc.width, 0.1), normal(random, len(rows), tc.width, 1)},
+				func(p *program.Program, in []tensor) tensor {
+					return p.GatherOnto(p.Scale(in[1], 1), in[0], relate(p, rows, tc.sources), program.ELU)
+				},
+				func(in [][]float64) []float64 {
+					sums := gathered(in[0], rows, tc.width)
+					for i := range sums {
+						sums[i] += in[1][i]
+					}
+					return activatedAll(sums, program.ELU)
+				},
 			}.check(t)
 		})
 	}
@@ -78,6 +92,7 @@ func TestMaxPool(t *testing.T) {
 	} {
 		t.Run(tc.name, func(t *testing.T) {
 			rows, total := runs(tc.sizes)
+			total += 2 // padding
 			// Distinct values keep finite differences away from the kinks.
 			order, next := seeded().Perm(total*tc.width), -1
 			x := filled(total, tc.width, func() float64 { next++; return tc.shift + float64(order[next])/64 })
@@ -138,6 +153,7 @@ func TestSoftmaxLoss(t *testing.T) {
 			random := seeded()
 			score := func() float64 { return tc.shift + 2*random.NormFloat64() }
 			rows, total := runs(tc.sizes)
+			total += 5 // padding
 			var inputs []matrix
 			if tc.classes > 0 {
 				inputs = append(inputs, filled(len(tc.targets), tc.classes, score))

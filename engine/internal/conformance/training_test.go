@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 
@@ -101,6 +102,54 @@ func TestTrainingRepeatsBitForBit(t *testing.T) {
 	}
 }
 
+// padded asks for the shapes that a GPU replays, and notes which it gets.
+type padded struct {
+	program.Device
+	lists *[]string
+}
+
+func (d padded) Replays() bool { return true }
+
+func (d padded) Run(calls []kernels.Call) error {
+	*d.lists = append(*d.lists, fmt.Sprint(calls))
+	return d.Device.Run(calls)
+}
+
+func TestPaddingChangesNothingButTheShapes(t *testing.T) {
+	options, device := shortRun(18, 2, 30, 60), padded{portable(t), new([]string)}
+	got, want := trainBriefly(t, device, options), trainBriefly(t, portable(t), options)
+	if !slices.Equal(got.end.Weights, want.end.Weights) || !slices.Equal(got.losses, want.losses) {
+		t.Errorf("with padding the losses are %v, and without %v", got.losses, want.losses)
+	}
+	// By then the planned memory has stopped moving. The nodes round up to 128 or 256.
+	if shapes := slices.Compact(slices.Sorted(slices.Values((*device.lists)[30:60]))); len(shapes) > 2 {
+		t.Errorf("the last 30 steps took %d shapes", len(shapes))
+	}
+}
+
+func TestBF16TrainsLikeFP32(t *testing.T) {
+	options := shortRun(32, 2, 30, 6)
+	want := trainBriefly(t, portable(t), options)
+	onEachDeviceIn(t, "bf16", func(t *testing.T, device program.Device) {
+		wantClose(t, "losses", trainBriefly(t, device, options).losses, want.losses, 1.0/256, 0)
+	})
+}
+
+func TestASteadyStepAllocatesNothing(t *testing.T) {
+	options := shortRun(8, 2, 10, 60)
+	set := &data.Dataset{Train: slices.Repeat(data.Generate(1, 20, 1), options.Batch*2*options.Steps)}
+	trainer, err := train.New(portable(t), set, options, train.Fresh(set, options), 0)
+	must(t, err)
+	defer trainer.Close()
+	step := func() { _, err = trainer.Step() }
+	for range 10 {
+		step()
+	}
+	if allocations := testing.AllocsPerRun(49, step); allocations > 0 || err != nil {
+		t.Errorf("a step makes %g allocations (%v)", allocations, err)
+	}
+}
+
 // counting records the traffic between host and device.
 type counting struct {
 	program.Device
@@ -132,8 +181,8 @@ func TestAStepStaysOnTheDevice(t *testing.T) {
 			_, err := trainer.Step()
 			must(t, err)
 		}
-		// One batch goes in; a loss per graph and the gradient's norm come back.
-		if want := (counting{device, 0, 1, 1, 4 * (options.Batch + 1)}); *counted != want {
+		// One batch goes in; a loss per graph and the gradient's norm, padded to 16 bytes, come back.
+		if want := (counting{device, 0, 1, 1, 16 + 4*options.Batch}); *counted != want {
 			t.Errorf("a steady step's traffic is %+v, want %+v", *counted, want)
 		}
 	})

@@ -75,9 +75,10 @@ func TestAWideBeamListsEveryEditAtItsTrainingLoss(t *testing.T) {
 	}
 	b := nn.NewBuilder(u.weights, false)
 	objective := u.Objective(b, 0)
+	b.Keep(objective.Loss)
 	run := b.Compile(u.device)
 	defer run.Close()
-	u.Pack(&batch, samples, indices, 0, 0)
+	u.Pack(&batch, samples, indices, 0, 0, nil)
 	objective.Feed(&batch)
 	must(t, run.Run())
 	losses, err := run.Read(objective.Loss, nil)

@@ -166,14 +166,22 @@ func (p *packedChoices) add(m *Model, g *data.Graph, firstNode int32, c choices)
 	}
 }
 
-func (p *packedChoices) finish(m *Model, nodes int) {
+// finish pads the rows and both kinds of candidates to the given numbers, and builds the backward links.
+func (p *packedChoices) finish(m *Model, nodes, rows, values, siblings int) {
+	for len(p.hasType) < rows {
+		p.add(m, &data.Graph{}, 0, noChoices)
+	}
 	p.location.Finish(nodes)
 	p.op.Finish(operations)
 	p.editType.Finish(m.Vocabulary.EditTypes.Len())
 	p.valueWord.Finish(m.Vocabulary.Values.Len())
 	p.valueNode.Finish(nodes)
-	for _, c := range []*candidates{&p.values, &p.siblings} {
-		c.nodes.Finish(nodes)
-		c.owners.Finish(len(c.nodes.Sources))
-	}
+	p.values.finish(nodes, values)
+	p.siblings.finish(nodes, siblings)
+}
+
+func (c *candidates) finish(nodes, count int) {
+	c.nodes.Pad(count)
+	c.nodes.Finish(nodes)
+	c.owners.Finish(c.nodes.Len())
 }

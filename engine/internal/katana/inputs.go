@@ -8,36 +8,52 @@ import (
 
 // graphInputs is a data.Batch, as a program's inputs.
 type graphInputs struct {
-	graphs, nodes                      *program.Dim
-	inboxEnds                          []*program.Dim
-	members, types, senders, receivers program.Relation
-	degrees                            tensor
-	keys                               tensor // dropout's, one per node; set in training alone
+	graphs, nodes       *program.Dim
+	members, kin, types program.Relation
+	rounds              [2]messageInputs
+	live                tensor
+	keys                tensor // dropout's, one per node; set in training alone
+}
+
+type messageInputs struct {
+	senders, inboxes program.Relation
+	degrees          tensor
+	ends             []*program.Dim
 }
 
 func (m *Model) newGraphInputs(b *nn.Builder) *graphInputs {
-	g := &graphInputs{graphs: program.Variable(), nodes: program.Variable()}
-	for range data.EdgeTypes {
-		g.inboxEnds = append(g.inboxEnds, program.Variable())
-	}
-	inboxes := g.inboxEnds[data.EdgeTypes-1]
+	g, groups := &graphInputs{graphs: program.Variable(), nodes: program.Variable()}, program.Variable()
 	g.members = b.Relation(g.graphs, g.nodes)
-	g.types = b.Relation(g.nodes, program.Fixed(m.Vocabulary.NodeTypes.Len()))
-	g.senders = b.Relation(inboxes, g.nodes)
-	g.receivers = b.Relation(inboxes, g.nodes)
-	g.degrees = b.Input(inboxes, 1)
+	g.kin = b.Relation(g.nodes, groups)
+	g.types = b.Relation(groups, program.Fixed(m.Vocabulary.NodeTypes.Len()))
+	g.live = b.Input(program.Fixed(1), 1)
+	for round := range g.rounds {
+		ends := make([]*program.Dim, data.EdgeTypes)
+		for t := range ends {
+			ends[t] = program.Variable()
+		}
+		messages := ends[len(ends)-1]
+		g.rounds[round] = messageInputs{b.Relation(messages, g.nodes), b.Relation(g.nodes, messages), b.Input(messages, 1), ends}
+	}
 	return g
 }
 
 func (g *graphInputs) feed(batch *data.Batch) {
-	for t, end := range batch.InboxEnds {
-		g.inboxEnds[t].Set(end)
-	}
 	g.members.Feed(&batch.Members)
+	g.kin.Feed(&batch.Kin)
 	g.types.Feed(&batch.Types)
-	g.senders.Feed(&batch.Senders)
-	g.receivers.Feed(&batch.Receivers)
-	program.Feed(g.degrees, batch.Degrees)
+	program.Feed(g.live, batch.Members.Offsets[batch.Members.Len():])
+	g.rounds[0].feed(&batch.First)
+	g.rounds[1].feed(&batch.Later)
+}
+
+func (m messageInputs) feed(messages *data.Messages) {
+	for t, end := range messages.Ends {
+		m.ends[t].Set(end)
+	}
+	m.senders.Feed(&messages.Senders)
+	m.inboxes.Feed(&messages.Inboxes)
+	program.Feed(m.degrees, messages.Degrees)
 }
 
 // choiceInputs is a packedChoices, as a program's inputs.

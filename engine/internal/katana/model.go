@@ -84,15 +84,15 @@ func New(config Config, vocabulary *data.Vocabulary) *Model {
 
 // encode returns a vector for each node and for each graph.
 func (m *Model) encode(b *nn.Builder, g *graphInputs, dropout float64) (nodes, graphs tensor) {
-	// tanh commutes with the look-up, and the table is smaller than the batch.
-	h := b.Gather(b.Combine(m.nodeTypes.Table(b), nil, 1, program.Tanh), g.types)
-	h = m.inputNorm.Forward(b, h)
+	rows := program.NormRows{Live: g.live}
+	h := b.Gather(b.GatherOnto(nil, m.nodeTypes.Table(b), g.types, program.Tanh), g.kin)
+	h = m.inputNorm.Forward(b, h, rows)
 	pooled := b.MaxPool(h, g.members.Segments())
 	for i, l := range m.layers {
-		h = l.forward(b, h, g)
 		if dropout > 0 {
-			h = b.Dropout(h, g.keys, i, dropout)
+			rows.Keys, rows.Salt, rows.Dropout = g.keys, i, dropout
 		}
+		h = l.forward(b, h, g.rounds[min(i, 1)], rows)
 		pooled = b.Add(pooled, b.MaxPool(h, g.members.Segments()))
 	}
 	return h, b.Scale(pooled, 1/float64(len(m.layers)+1))
@@ -114,13 +114,14 @@ func newLayer(s *nn.Parameters, name string, width int) layer {
 	}
 }
 
-// forward works on inboxes alone. That is exact: the sum of W h + b over an
-// inbox's edges is W (sum h) + degree b, and an empty inbox adds tanh(0) = 0 to
-// the product of merge with the concatenated messages.
-func (l layer) forward(b *nn.Builder, h tensor, g *graphInputs) tensor {
-	messages := l.message.Forward(b, b.Gather(h, g.senders), affine{GroupEnds: g.inboxEnds, BiasScale: g.degrees, Activation: program.Tanh})
-	merged := b.Gather(l.merge.Forward(b, messages, affine{GroupEnds: g.inboxEnds}), g.receivers.Reversed())
-	return l.norm.Forward(b, l.output.Forward(b, l.mergeNorm.Forward(b, merged), affine{Add: h, Activation: program.Tanh}))
+// forward transforms each distinct message once. That is exact: the sum of W h + b
+// over a node's edges of one type is W (sum h) + degree b, and a type without edges
+// adds tanh(0) = 0 to the product of merge with the concatenated messages.
+func (l layer) forward(b *nn.Builder, h tensor, m messageInputs, rows program.NormRows) tensor {
+	messages := l.message.Forward(b, b.Gather(h, m.senders), affine{GroupEnds: m.ends, BiasScale: m.degrees, Activation: program.Tanh})
+	merged := b.Gather(l.merge.Forward(b, messages, affine{GroupEnds: m.ends}), m.inboxes)
+	merged = l.mergeNorm.Forward(b, merged, program.NormRows{Live: rows.Live})
+	return l.norm.Forward(b, l.output.Forward(b, merged, affine{Add: h, Activation: program.Tanh}), rows)
 }
 
 // stage is one choice of an edit, in the order they are made.
@@ -173,8 +174,7 @@ func newPointer(s *nn.Parameters, name string, width int) pointer {
 }
 
 func (p pointer) forward(b *nn.Builder, state, candidates tensor, owners program.Relation) program.Scores {
-	shared := b.Gather(p.state.Forward(b, state, affine{}), owners.Reversed())
-	x := p.node.Forward(b, candidates, affine{Add: shared, Activation: program.ELU})
+	x := b.GatherOnto(p.node.Forward(b, candidates, affine{}), p.state.Forward(b, state, affine{}), owners.Reversed(), program.ELU)
 	x = p.hidden.Forward(b, x, affine{Activation: program.ELU})
 	return program.Scores{Ragged: p.score.Forward(b, x, affine{}), Segments: owners.Segments()}
 }

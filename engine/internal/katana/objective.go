@@ -14,18 +14,20 @@ type Batch struct {
 	keys    []uint32
 	weights []float32
 	samples []*data.Sample
+	nodes   int // without padding
+	shape   shape
 }
 
 // Graphs counts the batch's graphs.
 func (b *Batch) Graphs() int { return len(b.samples) }
 
 // Nodes counts the batch's nodes.
-func (b *Batch) Nodes() int { return len(b.keys) }
+func (b *Batch) Nodes() int { return b.nodes }
 
 // Pack fills the batch with the samples at the indices. Dropout is keyed by
 // seed, step, the sample's index and the node, so a sample's mask does not
-// depend on the rest of its batch.
-func (m *Model) Pack(b *Batch, samples []*data.Sample, indices []int, seed uint64, step int) {
+// depend on the rest of its batch. Buckets, if not nil, pad the batch.
+func (m *Model) Pack(b *Batch, samples []*data.Sample, indices []int, seed uint64, step int, buckets *Buckets) {
 	b.samples, b.keys, b.weights = b.samples[:0], b.keys[:0], b.weights[:0]
 	b.choices.reset()
 	stepKey := scramble(scramble(seed) + uint64(step))
@@ -39,8 +41,16 @@ func (m *Model) Pack(b *Batch, samples []*data.Sample, indices []int, seed uint6
 			b.keys = append(b.keys, uint32(scramble(sampleKey+uint64(node))))
 		}
 	}
-	b.choices.finish(m, len(b.keys))
 	b.graphs.Pack(b.samples, m.Vocabulary)
+	b.nodes = len(b.keys)
+	b.shape = shape{b.graphs.Shape(), b.choices.values.nodes.Len(), b.choices.siblings.nodes.Len()}
+	if buckets != nil {
+		buckets.round(&b.shape)
+	}
+	b.graphs.Finish(b.shape.Shape)
+	b.choices.finish(m, b.shape.Nodes, b.shape.Graphs, b.shape.values, b.shape.siblings)
+	b.keys = append(b.keys, make([]uint32, b.shape.Nodes-len(b.keys))...)
+	b.weights = append(b.weights, make([]float32, b.shape.Graphs-len(b.weights))...)
 }
 
 // scramble is SplitMix64's step.
@@ -76,7 +86,6 @@ func (m *Model) Objective(b *nn.Builder, dropout float64) *Objective {
 		}
 		o.Loss = loss
 	}
-	b.Keep(o.Loss)
 	return o
 }
 

@@ -77,7 +77,7 @@ func (s *Searcher) score(at stage, open []hypothesis) ([][]float32, error) {
 		s.choices.add(s.model, s.graph, 0, h.choices)
 		states = append(states, s.state...)
 	}
-	s.choices.finish(s.model, len(s.graph.Types))
+	s.choices.finish(s.model, len(s.graph.Types), 0, 0, 0)
 	program.Feed(p.nodes, s.nodes)
 	program.Feed(p.state, states)
 	p.choices.feed(&s.choices)
@@ -89,6 +89,7 @@ func (s *Searcher) score(at stage, open []hypothesis) ([][]float32, error) {
 
 func (s *Searcher) encode(p *stageProgram) (scores [][]float32, err error) {
 	s.batch.Pack([]*data.Sample{data.NewSample(s.graph, s.model.Vocabulary)}, s.model.Vocabulary)
+	s.batch.Finish(s.batch.Shape())
 	s.graphInputs.feed(&s.batch)
 	program.Feed(p.target, []int32{skipped})
 	if scores, err = p.logProbabilities(s.batch.Members.Offsets); err != nil {

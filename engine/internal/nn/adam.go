@@ -22,8 +22,6 @@ const (
 // Adam appends the backward pass and the update to a program, and owns their state.
 type Adam struct {
 	Gradient, Mean, Square *program.Buffer
-	// GradientNorm is the norm before clipping. When it is not finite, the step changed no weight.
-	GradientNorm *program.Tensor
 
 	options  AdamOptions
 	input    *program.Tensor
@@ -55,8 +53,9 @@ func NewAdam(device program.Device, parameters *Parameters, options AdamOptions,
 	return a, nil
 }
 
-// Minimise makes each run of b take one step against sum(weight * loss).
-func (a *Adam) Minimise(b *Builder, parameters *Parameters, loss, weight *program.Tensor) {
+// Minimise makes each run of b take one step against sum(weight * loss). It returns the
+// gradient's norm before clipping; when that is not finite, the step changed no weight.
+func (a *Adam) Minimise(b *Builder, parameters *Parameters, loss, weight *program.Tensor) *program.Tensor {
 	trained := parameters.Trained()
 	wanted := make([]*program.Tensor, len(trained))
 	for i, p := range trained {
@@ -69,9 +68,9 @@ func (a *Adam) Minimise(b *Builder, parameters *Parameters, loss, weight *progra
 		return b.At(program.Place{Buffer: buffer}, 1, parameters.TrainedFloats())
 	}
 	a.input = b.Input(program.Fixed(1), len(a.settings))
-	a.GradientNorm = b.Length(whole(a.Gradient))
-	b.Keep(a.GradientNorm)
-	b.Adam(whole(b.weights), whole(a.Mean), whole(a.Square), whole(a.Gradient), a.GradientNorm, a.input, parameters.ends[Decayed])
+	norm := b.Length(whole(a.Gradient))
+	b.Adam(whole(b.weights), whole(a.Mean), whole(a.Square), whole(a.Gradient), norm, a.input, parameters.ends[Decayed])
+	return norm
 }
 
 // Feed sets up the next run as the given step, counted from 1.

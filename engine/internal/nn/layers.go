@@ -56,11 +56,11 @@ func (s *Parameters) BatchNorm(name string, width int) BatchNorm {
 }
 
 // Forward applies the norm.
-func (n BatchNorm) Forward(b *Builder, x tensor) tensor {
+func (n BatchNorm) Forward(b *Builder, x tensor, rows program.NormRows) tensor {
 	return b.BatchNorm(x, program.Norm{
 		Gain: b.tensor(n.gain), Shift: b.tensor(n.shift),
 		RunningMean: b.tensor(n.mean), RunningVariance: b.tensor(n.variance),
-	}, b.Training)
+	}, rows, b.Training)
 }
 
 // GRU is a gated recurrent cell whose input is as wide as its state.

@@ -9,6 +9,8 @@ type Device interface {
 	Upload(address uint64, from []byte) error
 	Download(to []byte, address uint64) error
 	Run(calls []kernels.Call) error
+	Replays() bool
+	Launches() int
 }
 
 // Buffer is device memory that outlasts a run and that programs can share.
@@ -43,8 +45,11 @@ func NewBuffer(device Device, values []float32) (*Buffer, error) {
 // Read copies the buffer from the device.
 func (b *Buffer) Read() ([]float32, error) {
 	values := make([]float32, b.floats)
-	return values, b.device.Download(Bytes(values), b.address)
+	return values, b.ReadInto(values)
 }
+
+// ReadInto waits for the device, and copies the buffer's first len(values) floats.
+func (b *Buffer) ReadInto(values []float32) error { return b.device.Download(Bytes(values), b.address) }
 
 // Close frees the memory, if there is any.
 func (b *Buffer) Close() {

@@ -43,8 +43,20 @@ func (p *Program) Compile(device Device) *Executable {
 	return e
 }
 
-// Run uploads the fed inputs in one copy, and queues every op.
+// Run stages and launches.
 func (e *Executable) Run() error {
+	if err := e.Stage(); err != nil {
+		return err
+	}
+	return e.Launch()
+}
+
+// Launch queues every op, on the inputs last staged.
+func (e *Executable) Launch() error { return e.device.Run(e.calls) }
+
+// Stage uploads the fed inputs in one copy, which a GPU overlaps with the launch before.
+// That launch's results are lost, apart from those stored in buffers.
+func (e *Executable) Stage() error {
 	if !e.fits() {
 		if err := e.replan(); err != nil {
 			return err
@@ -57,10 +69,7 @@ func (e *Executable) Run() error {
 	for _, size := range e.sizes {
 		*size.slot = uint64(size.dim.rows)
 	}
-	if err := e.device.Upload(e.arena, e.staging); err != nil {
-		return err
-	}
-	return e.device.Run(e.calls)
+	return e.device.Upload(e.arena, e.staging)
 }
 
 func (e *Executable) fits() bool {
@@ -72,10 +81,12 @@ func (e *Executable) fits() bool {
 	return e.arena != 0
 }
 
-// replan leaves an eighth of headroom, so that it happens only a few times in a run.
+const spareRows = 32
+
+// replan leaves headroom, so that it happens only a few times in a run.
 func (e *Executable) replan() error {
 	for dim, capacity := range e.capacity {
-		e.capacity[dim] = max(capacity, dim.rows+dim.rows/8)
+		e.capacity[dim] = max(capacity, dim.rows+dim.rows/8+spareRows)
 	}
 	e.Close()
 	e.layout = e.program.plan(func(dim *Dim) int { return max(dim.rows, e.capacity[dim]) })

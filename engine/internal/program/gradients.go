@@ -6,7 +6,7 @@ import "slices"
 // gradient of each wanted tensor.
 func (p *Program) Gradients(out, weight *Tensor, wanted ...*Tensor) []*Tensor {
 	require(out.sameShape(weight), "Gradients: the weight does not fit the output")
-	b := &backward{p, map[*Tensor]*Tensor{out: weight}, map[*Tensor]bool{}}
+	b := &backward{p, map[*Tensor]*Tensor{out: weight}, map[*Tensor]bool{}, len(p.ops)}
 	for _, t := range wanted {
 		b.needed[t] = true
 	}
@@ -33,8 +33,9 @@ func (p *Program) Gradients(out, weight *Tensor, wanted ...*Tensor) []*Tensor {
 
 type backward struct {
 	*Program
-	gradient map[*Tensor]*Tensor // the sum so far
-	needed   map[*Tensor]bool
+	gradient   map[*Tensor]*Tensor // the sum so far
+	needed     map[*Tensor]bool
+	forwardOps int
 }
 
 // accumulate adds to t's gradient. Kernels that take a base skip it, and add as they write.
@@ -48,26 +49,55 @@ func (b *backward) accumulate(t, share *Tensor) {
 	b.gradient[t] = share
 }
 
+// beforeActivation carries dy, the whole gradient of y, through the activation that gave y.
+// Where it can, it has the op that computes dy apply the slope as it writes.
 func (b *backward) beforeActivation(dy, y *Tensor, activation Activation) *Tensor {
 	if activation == Identity {
 		return dy
 	}
+	switch source := b.soleSource(dy, y); {
+	case source != nil && source.kernel == "linear":
+		source.inputs[5], source.scalars[3] = y, int(activation)
+		return dy
+	case source != nil && source.kernel == "batch_norm_grad" && source.inputs[1] == y:
+		source.scalars[4] = int(activation)
+		return dy
+	}
 	dx := like(dy)
-	b.emit("activation_grad", list(dx), list(dy, y), y.Rows, y.Width, int(activation))
+	b.emit("activation_grad", list(dx), list(dy, y), y.Rows, y.Width, int(activation)).reusable = dy
 	return dx
+}
+
+// soleSource returns the backward op that computes dy, if dy is the gradient of y and has no other use.
+func (b *backward) soleSource(dy, y *Tensor) *op {
+	for t, gradient := range b.gradient {
+		if gradient == dy && t != y {
+			return nil
+		}
+	}
+	for _, o := range slices.Backward(b.ops[b.forwardOps:]) {
+		if slices.Contains(o.inputs, dy) {
+			return nil
+		} else if o.outputs[0] == dy {
+			return o
+		}
+	}
+	return nil
 }
 
 // rules gives, for each op, the ops that carry dy, the gradient of its first
 // output, back to its inputs.
 var rules = map[string]func(b *backward, o *op, dy *Tensor){
 	"segment_sum": func(b *backward, o *op, dy *Tensor) {
-		x := o.inputs[0]
-		b.gradient[x] = b.gatherOnto(b.gradient[x], dy, o.detail.(Relation).Reversed())
+		x, g := o.inputs[0], o.detail.(gathering)
+		dy = b.beforeActivation(dy, o.outputs[0], g.activation)
+		b.accumulate(o.inputs[3], dy)
+		b.gradient[x] = b.GatherOnto(b.gradient[x], dy, g.relation.Reversed(), Identity)
 	},
 
 	"segment_max": func(b *backward, o *op, dy *Tensor) {
 		x, dx := o.inputs[0], like(o.inputs[0])
-		b.emit("segment_max_grad", list(dx), list(dy, o.outputs[1], o.inputs[1], b.gradient[x]), o.scalars...)
+		b.emit("segment_max_grad", list(dx), list(dy, o.outputs[1], b.gradient[x]), dy.Rows, x.Rows, x.Width).reusable = b.gradient[x]
 		b.gradient[x] = dx
 	},
 
@@ -93,7 +123,8 @@ var rules = map[string]func(b *backward, o *op, dy *Tensor){
 		require(o.detail.(bool), "BatchNorm has a gradient only in training")
 		x, gain, shift := o.inputs[0], o.inputs[1], o.inputs[2]
 		dx, dgain, dshift := like(x), like(gain), like(shift)
-		b.emit("batch_norm_grad", list(dx, dgain, dshift, scratch(x.Width)), list(dy, x, gain, o.outputs[1]), x.Rows, x.Width)
+		b.emit("batch_norm_grad", list(dx, dgain, dshift, scratch(x.Width)), list(dy, x, gain, o.outputs[1], o.inputs[5], o.inputs[6]),
+			append(slices.Clone(o.scalars[:4]), int(Identity))...).reusable = dy
 		b.accumulate(x, dx)
 		b.accumulate(gain, dgain)
 		b.accumulate(shift, dshift)
@@ -109,12 +140,6 @@ var rules = map[string]func(b *backward, o *op, dy *Tensor){
 		b.accumulate(o.inputs[1], dy)
 	},
 
-	"dropout": func(b *backward, o *op, dy *Tensor) {
-		dx := like(dy)
-		b.emit("dropout", list(dx), list(dy, o.inputs[1]), o.scalars...)
-		b.accumulate(o.inputs[0], dx)
-	},
-
 	"gru": func(b *backward, o *op, dy *Tensor) {
 		shares := list(like(o.inputs[0]), like(o.inputs[1]), like(o.inputs[2]))
 		b.emit("gru_grad", shares, append(list(dy), o.inputs...), o.scalars...)
@@ -125,7 +150,11 @@ var rules = map[string]func(b *backward, o *op, dy *Tensor){
 
 	"softmax_loss": func(b *backward, o *op, dy *Tensor) {
 		shares := list(like(o.inputs[0]), like(o.inputs[1]))
-		b.emit("softmax_loss_grad", shares, append(list(dy, o.outputs[1]), o.inputs...), o.scalars...)
+		raggedRows := Fixed(0)
+		if shares[1] != nil {
+			raggedRows = shares[1].Rows
+		}
+		b.emit("softmax_loss_grad", shares, append(list(dy, o.outputs[1]), o.inputs...), append(slices.Clone(o.scalars), raggedRows)...)
 		for i, share := range shares {
 			b.accumulate(o.inputs[i], share)
 		}

@@ -10,12 +10,20 @@ const (
 )
 
 // Gather sums, for each row of the relation, its source rows of x.
-func (p *Program) Gather(x *Tensor, r Relation) *Tensor { return p.gatherOnto(nil, x, r) }
+func (p *Program) Gather(x *Tensor, r Relation) *Tensor { return p.GatherOnto(nil, x, r, Identity) }
 
-func (p *Program) gatherOnto(base, x *Tensor, r Relation) *Tensor {
-	require(x.Rows.matches(r.sources), "Gather: x does not have the relation's source rows")
+// gathering is the detail of a segment_sum op.
+type gathering struct {
+	relation   Relation
+	activation Activation
+}
+
+// GatherOnto computes activation(base + Gather(x, r)) in one pass. base may be nil.
+func (p *Program) GatherOnto(base, x *Tensor, r Relation, activation Activation) *Tensor {
 	out := matrix(r.rows, x.Width)
-	p.emit("segment_sum", list(out), list(x, r.offsets, r.columns, base), r.rows, x.Width).detail = r
+	require(x.Rows.matches(r.sources) && (base == nil || base.sameShape(out)), "Gather: the relation does not fit its tensors")
+	o := p.emit("segment_sum", list(out), list(x, r.offsets, r.columns, base), r.rows, x.Width, int(activation))
+	o.detail, o.reusable = gathering{r, activation}, base
 	return out
 }
 
@@ -68,7 +76,8 @@ func (p *Program) product(x, w *Tensor, width int, transposed bool, a Affine) *T
 	out := matrix(x.Rows, width)
 	require(a.Add == nil || a.Add.sameShape(out), "Linear: the added tensor does not fit the result")
 	scalars := append([]any{x.Width, width, flag(transposed), int(a.Activation)}, a.groupSlots()...)
-	p.emit("linear", list(out), list(x, w, a.Bias, a.BiasScale, a.Add), scalars...).detail = a
+	o := p.emit("linear", list(out), list(x, w, a.Bias, a.BiasScale, a.Add, nil), scalars...)
+	o.detail, o.reusable = a, a.Add
 	return out
 }
 
@@ -85,6 +94,17 @@ type Norm struct {
 	RunningMean, RunningVariance *Tensor
 }
 
+// NormRows describes the rows that a batch norm works on.
+type NormRows struct {
+	// Live is one integer: the rows from there on are padding, and become zero.
+	Live *Tensor
+	// Given a key for each row, dropout follows the norm. Which elements go depends on
+	// the key, the column and the salt alone, not on the row's place in the batch.
+	Keys    *Tensor
+	Salt    int
+	Dropout float64
+}
+
 // The defaults of PyTorch's BatchNorm1d, with which Katana was trained.
 const (
 	normMomentum = 0.1
@@ -93,14 +113,15 @@ const (
 
 // BatchNorm normalises each column of x. In training it uses the batch's
 // statistics and moves the running ones; otherwise it uses the running ones.
-func (p *Program) BatchNorm(x *Tensor, n Norm, training bool) *Tensor {
+func (p *Program) BatchNorm(x *Tensor, n Norm, rows NormRows, training bool) *Tensor {
 	inputs := list(x, n.Gain, n.Shift, n.RunningMean, n.RunningVariance)
 	for _, row := range inputs[1:] {
 		require(row.sameShape(matrix(Fixed(1), x.Width)), "BatchNorm: a parameter does not fit x")
 	}
+	require(rows.Keys == nil || rows.Keys.sameShape(matrix(x.Rows, 1)) && rows.Dropout >= 0 && rows.Dropout < 1, "BatchNorm: bad dropout")
 	out := like(x)
-	p.emit("batch_norm", list(out, matrix(Fixed(2), x.Width), scratch(x.Width)), inputs,
-		x.Rows, x.Width, flag(training), normMomentum, normEpsilon).detail = training
+	p.emit("batch_norm", list(out, matrix(Fixed(2), x.Width), scratch(x.Width)), append(inputs, rows.Live, rows.Keys),
+		x.Rows, x.Width, rows.Salt, rows.Dropout, flag(training), normMomentum, normEpsilon).detail = training
 	return out
 }
 
@@ -114,7 +135,8 @@ type combination struct {
 func (p *Program) Combine(x, y *Tensor, factor float64, activation Activation) *Tensor {
 	require(y == nil || x.sameShape(y), "Combine: the shapes differ")
 	out := like(x)
-	p.emit("combine", list(out), list(x, y), x.Rows, x.Width, int(activation), factor).detail = combination{activation, factor}
+	o := p.emit("combine", list(out), list(x, y), x.Rows, x.Width, int(activation), factor)
+	o.detail, o.reusable = combination{activation, factor}, x
 	return out
 }
 
@@ -124,15 +146,6 @@ func (p *Program) Add(x, y *Tensor) *Tensor { return p.Combine(x, y, 1, Identity
 // Scale computes factor * x.
 func (p *Program) Scale(x *Tensor, factor float64) *Tensor {
 	return p.Combine(x, nil, factor, Identity)
-}
-
-// Dropout zeroes a share of x and scales up the rest. Which elements go depends
-// on the row's key, the column and the salt alone, not on the row's place in the batch.
-func (p *Program) Dropout(x, keys *Tensor, salt int, rate float64) *Tensor {
-	require(keys.sameShape(matrix(x.Rows, 1)) && rate >= 0 && rate < 1, "Dropout: bad keys or rate")
-	out := like(x)
-	p.emit("dropout", list(out), list(x, keys), x.Rows, x.Width, salt, rate)
-	return out
 }
 
 // GRU gates a state, given the projections of an input and of that state, each

@@ -34,7 +34,8 @@ func (p *Program) prune() {
 }
 
 // plan gives each tensor the lowest free room, and frees it after its last reader.
-// An op's outputs are placed before its inputs are freed, so they never overlap.
+// An op's outputs are placed before its inputs are freed, so they overlap only where
+// the op allows it. That keeps a running sum in the cache.
 func (p *Program) plan(capacity func(*Dim) int) layout {
 	l := layout{spans: map[*Tensor]span{}}
 	var live []span // by start
@@ -59,14 +60,22 @@ func (p *Program) plan(capacity func(*Dim) int) layout {
 			lastUse[t] = o
 		}
 	}
+	dies := func(t *Tensor, o *op) bool {
+		return t != nil && t.outside == nil && !t.input && !t.kept && lastUse[t] == o
+	}
 	for _, o := range p.ops {
-		for _, t := range o.outputs {
-			if t != nil && t.outside == nil {
+		for i, t := range o.outputs {
+			switch {
+			case t == nil || t.outside != nil:
+			case i == 0 && dies(o.reusable, o) && o.readsOnce(o.reusable):
+				l.spans[t] = l.spans[o.reusable]
+				delete(lastUse, o.reusable)
+			default:
 				place(t)
 			}
 		}
 		for _, t := range o.tensors() {
-			if t == nil || t.outside != nil || t.input || t.kept || lastUse[t] != o {
+			if !dies(t, o) {
 				continue
 			}
 			at, _ := slices.BinarySearchFunc(live, l.spans[t], func(a, b span) int { return cmp.Compare(a.start, b.start) })
@@ -75,6 +84,10 @@ func (p *Program) plan(capacity func(*Dim) int) layout {
 		}
 	}
 	return l
+}
+
+func (o *op) readsOnce(t *Tensor) bool {
+	return !slices.Contains(o.inputs[slices.Index(o.inputs, t)+1:], t)
 }
 
 // tensors lists the op's tensors in slot order.

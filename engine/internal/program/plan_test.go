@@ -42,6 +42,17 @@ func TestTensorsThatAreAliveTogetherNeverOverlap(t *testing.T) {
 	}
 }
 
+func TestASumTakesTheRoomOfAnInputThatDies(t *testing.T) {
+	p := New()
+	kept := p.Scale(p.Input(Fixed(64), 1), 2)
+	p.Keep(kept)
+	first := p.Scale(kept, 2)
+	second := p.Add(first, kept)
+	if spans := p.plan(currentRows).spans; spans[first] == spans[kept] || spans[second] != spans[first] {
+		t.Errorf("the rooms are %v, %v and %v", spans[kept], spans[first], spans[second])
+	}
+}
+
 func TestPruningKeepsOnlyWhatIsRead(t *testing.T) {
 	p := New()
 	x := p.Input(Fixed(1), 1)

@@ -53,6 +53,7 @@ type Tensor struct {
 	input   bool
 	fed     []byte // an input's value for the next run
 	kept    bool   // readable after a run
+	scratch bool   // a kernel's room for partial sums
 	outside *Place // set when the tensor lives in a Buffer
 }
 
@@ -68,7 +69,7 @@ func Bytes[T float32 | int32 | uint32](values []T) []byte {
 }
 
 // Feed gives an input its value, and so its rows. The values must stay
-// unchanged until the next Run returns.
+// unchanged until the next Stage or Run returns.
 func Feed[T float32 | int32 | uint32](input *Tensor, values []T) {
 	input.Rows.Set(len(values) / input.Width)
 	input.fed = Bytes(values)
@@ -82,6 +83,8 @@ type op struct {
 	scalars []any     // *Dim, int or float64
 	// detail holds what the op's gradient rule needs beyond its tensors.
 	detail any
+	// reusable is an input whose memory the first output may take, if nothing reads it later.
+	reusable *Tensor
 }
 
 // Program is a list of ops under construction.
@@ -142,7 +145,9 @@ func like(t *Tensor) *Tensor {
 // scratchRows is SCRATCH_ROWS of the kernels.
 const scratchRows = 512
 
-func scratch(width int) *Tensor { return matrix(Fixed(scratchRows), width) }
+func scratch(width int) *Tensor {
+	return &Tensor{Rows: Fixed(scratchRows), Width: width, scratch: true}
+}
 
 func require(holds bool, what string) {
 	if !holds {
@@ -173,7 +178,7 @@ func (r Relation) Segments() Segments { return Segments{r.rows, r.sources, r.off
 
 // Feed gives the relation its links for the next run.
 func (r Relation) Feed(links *data.Links) {
-	r.rows.Set(len(links.Offsets) - 1)
+	r.rows.Set(links.Len())
 	r.sources.Set(len(links.BackOffsets) - 1)
 	Feed(r.offsets, links.Offsets)
 	Feed(r.columns, links.Sources)
@@ -181,7 +186,7 @@ func (r Relation) Feed(links *data.Links) {
 	Feed(r.backRows, links.Rows)
 }
 
-// Segments cuts all rows of a tensor into consecutive runs.
+// Segments cuts the rows of a tensor into consecutive runs. Rows after the last are padding.
 type Segments struct {
 	count, members *Dim
 	offsets        *Tensor

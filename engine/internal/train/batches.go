@@ -1,6 +1,8 @@
 package train
 
 import (
+	"runtime"
+
 	"github.com/tanto-repair/tanto/data"
 	"github.com/tanto-repair/tanto/engine/internal/katana"
 )
@@ -11,25 +13,48 @@ type plannedBatch struct {
 	step, epoch int // both from 1
 	endsEpoch   bool
 	indices     []int
+	packed      chan struct{}
 }
 
-// prefetcher packs the batches of a run ahead of the device, in a goroutine.
+// prefetcher packs the batches of a run ahead of the device, several at a time, and hands them over in order.
 type prefetcher struct {
-	ready, free chan *plannedBatch
-	stop        chan struct{}
+	planned, free chan *plannedBatch
+	stop          chan struct{}
 }
 
-// One batch is on the device, one waits, and one is being packed.
-const prefetchBuffers = 3
+const (
+	// One core cannot pack as fast as a GPU trains.
+	mostPackers = 8
+	// bucketBatches is the number of batches whose shapes set the padding.
+	bucketBatches = 8
+)
 
 // prefetch starts after the first `done` steps. Their batches are dealt again
 // and passed over, so the step's number is all that a checkpoint must hold.
-func prefetch(model *katana.Model, samples []*data.Sample, batching data.Batching, done int) *prefetcher {
-	p := &prefetcher{make(chan *plannedBatch, prefetchBuffers), make(chan *plannedBatch, prefetchBuffers), make(chan struct{})}
-	for range prefetchBuffers {
-		p.free <- &plannedBatch{}
+func prefetch(model *katana.Model, samples []*data.Sample, batching data.Batching, done int, pad bool) *prefetcher {
+	var buckets *katana.Buckets
+	packers := 1
+	if pad {
+		first := batching.Epoch(samples, 1)
+		buckets = model.NewBuckets(samples, first[:min(len(first), bucketBatches)])
+		packers = min(runtime.GOMAXPROCS(0), mostPackers)
+	}
+	buffers := packers + 2
+	p := &prefetcher{make(chan *plannedBatch, buffers), make(chan *plannedBatch, buffers), make(chan struct{})}
+	for range buffers {
+		p.free <- &plannedBatch{packed: make(chan struct{}, 1)}
+	}
+	unpacked := make(chan *plannedBatch, buffers)
+	for range packers {
+		go func() {
+			for b := range unpacked {
+				model.Pack(&b.Batch, samples, b.indices, batching.Seed, b.step, buckets)
+				b.packed <- struct{}{}
+			}
+		}()
 	}
 	go func() {
+		defer close(unpacked)
 		for step, epoch := 0, 1; ; epoch++ {
 			batches := batching.Epoch(samples, epoch)
 			for i, indices := range batches {
@@ -39,8 +64,8 @@ func prefetch(model *katana.Model, samples []*data.Sample, batching data.Batchin
 				select {
 				case b := <-p.free:
 					b.step, b.epoch, b.endsEpoch, b.indices = step, epoch, i == len(batches)-1, indices
-					model.Pack(&b.Batch, samples, indices, batching.Seed, step)
-					p.ready <- b
+					unpacked <- b
+					p.planned <- b
 				case <-p.stop:
 					return
 				}
@@ -48,6 +73,13 @@ func prefetch(model *katana.Model, samples []*data.Sample, batching data.Batchin
 		}
 	}()
 	return p
+}
+
+// next waits for the next batch, which must be sent back to p.free.
+func (p *prefetcher) next() *plannedBatch {
+	b := <-p.planned
+	<-b.packed
+	return b
 }
 
 // countSteps is the length of a run. Epochs differ in length where the node budget closes batches.

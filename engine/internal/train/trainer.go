@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"time"
 
 	"github.com/tanto-repair/tanto/data"
 	"github.com/tanto-repair/tanto/engine/internal/checkpoint"
@@ -22,6 +23,8 @@ type Step struct {
 	Loss          float64 // the batch's mean
 	GradientNorm  float64 // before clipping
 	Rate          float64
+	// Waited is the time spent waiting for the batch to be packed.
+	Waited time.Duration
 }
 
 // Trainer holds a model on a device. A step is one program: forward, backward, clipping and Adam.
@@ -36,13 +39,22 @@ type Trainer struct {
 
 	weights          *program.Buffer
 	adam             *nn.Adam
-	training, scored lossProgram
-	read             []float32
+	training, scored *lossProgram
+	// results holds the gradient's norm and each graph's loss, so that one copy fetches them.
+	results *program.Buffer
+	fetched []float32
 }
+
+// The losses start on a 16-byte boundary, as kernels need.
+const normAt, lossesAt = 0, 4
 
 type lossProgram struct {
 	*katana.Objective
 	run *program.Executable
+	// The staged batch, and the id of its first graph. Its Number is 0 until there is one.
+	next   Step
+	nextID string
+	err    error
 }
 
 // Fresh returns an untrained model, with the vocabulary of the training graphs.
@@ -57,30 +69,38 @@ func New(device program.Device, set *data.Dataset, o Options, from *checkpoint.C
 		return nil, errors.New("the data set has no training graphs")
 	}
 	t := &Trainer{options: o, model: from.Model, context: set.Context}
+	t.fetched = make([]float32, lossesAt+o.Batch)
 	var err error
-	if t.weights, err = program.NewBuffer(device, from.Weights); err != nil {
-		return nil, err
+	if t.weights, err = program.NewBuffer(device, from.Weights); err == nil {
+		t.results, err = program.NewBuffer(device, t.fetched)
 	}
-	adamOptions := nn.AdamOptions{Clip: o.Clip, WeightDecay: o.WeightDecay, Decoupled: o.Optimizer == "adamw"}
-	if t.adam, err = nn.NewAdam(device, &t.model.Parameters, adamOptions, from.Moments); err != nil {
+	if err == nil {
+		adamOptions := nn.AdamOptions{Clip: o.Clip, WeightDecay: o.WeightDecay, Decoupled: o.Optimizer == "adamw"}
+		t.adam, err = nn.NewAdam(device, &t.model.Parameters, adamOptions, from.Moments)
+	}
+	if err != nil {
 		t.weights.Close()
+		t.results.Close()
 		return nil, err
 	}
-
-	b := nn.NewBuilder(t.weights, true)
-	objective := t.model.Objective(b, o.Dropout)
-	t.adam.Minimise(b, &t.model.Parameters, objective.Loss, objective.Weight)
-	t.training = lossProgram{objective, b.Compile(device)}
-
-	b = nn.NewBuilder(t.weights, false)
-	objective = t.model.Objective(b, 0)
-	t.scored = lossProgram{objective, b.Compile(device)}
+	t.training, t.scored = t.compile(device, true, o.Dropout), t.compile(device, false, 0)
 
 	t.samples = t.encode(set.Train)
 	t.batching = data.Batching{Size: o.Batch, Nodes: o.nodeBudget(), Seed: o.Seed, Balance: o.Balance}
 	t.total = countSteps(t.samples, t.batching, o)
-	t.batches = prefetch(t.model, t.samples, t.batching, done)
+	t.batches = prefetch(t.model, t.samples, t.batching, done, device.Replays())
 	return t, nil
+}
+
+func (t *Trainer) compile(device program.Device, training bool, dropout float64) *lossProgram {
+	b := nn.NewBuilder(t.weights, training)
+	objective := t.model.Objective(b, dropout)
+	if training {
+		norm := t.adam.Minimise(b, &t.model.Parameters, objective.Loss, objective.Weight)
+		b.Store(norm, program.Place{Buffer: t.results, Offset: normAt})
+	}
+	b.Store(objective.Loss, program.Place{Buffer: t.results, Offset: lossesAt})
+	return &lossProgram{Objective: objective, run: b.Compile(device)}
 }
 
 func (t *Trainer) encode(graphs []data.Graph) []*data.Sample {
@@ -91,41 +111,71 @@ func (t *Trainer) encode(graphs []data.Graph) []*data.Sample {
 	return samples
 }
 
-// sumOfLosses runs a program on a batch.
-func (t *Trainer) sumOfLosses(p lossProgram, batch *katana.Batch) (sum float64, err error) {
-	p.Feed(batch)
-	if err := p.run.Run(); err != nil {
-		return 0, err
+// stage uploads the next batch. A failure is kept for that batch's own step.
+func (t *Trainer) stage(p *lossProgram) {
+	began := time.Now()
+	batch := t.batches.next()
+	p.next = Step{
+		Number: batch.step, Total: t.total, Epoch: batch.epoch, EndsEpoch: batch.endsEpoch,
+		Graphs: batch.Graphs(), Nodes: batch.Nodes(), Rate: t.options.rateAt(batch.step, t.total), Waited: time.Since(began),
 	}
-	t.read, err = p.run.Read(p.Loss, t.read)
-	for _, loss := range t.read {
+	p.nextID = t.samples[batch.indices[0]].Graph.ID
+	t.adam.Feed(batch.step, p.next.Rate)
+	p.Feed(&batch.Batch)
+	p.err = p.run.Stage()
+	t.batches.free <- batch
+}
+
+// sumOfLosses waits for the device.
+func (t *Trainer) sumOfLosses(graphs int) (sum float64, err error) {
+	err = t.results.ReadInto(t.fetched[:lossesAt+graphs])
+	for _, loss := range t.fetched[lossesAt:][:graphs] {
 		sum += float64(loss)
 	}
 	return sum, err
 }
 
-// Step trains on the next batch.
-func (t *Trainer) Step() (Step, error) {
-	batch := <-t.batches.ready
-	defer func() { t.batches.free <- batch }()
-	step := Step{
-		Number: batch.step, Total: t.total, Epoch: batch.epoch, EndsEpoch: batch.endsEpoch,
-		Graphs: batch.Graphs(), Nodes: batch.Nodes(), Rate: t.options.rateAt(batch.step, t.total),
+// advance launches the staged batch, stages the next behind it, and only then waits.
+func (t *Trainer) advance(p *lossProgram, launch func(*program.Executable) error) (Step, error) {
+	if p.next.Number == 0 {
+		t.stage(p)
 	}
-	t.adam.Feed(step.Number, step.Rate)
-	sum, err := t.sumOfLosses(t.training, &batch.Batch)
+	step, id, err := p.next, p.nextID, p.err
 	if err == nil {
-		t.read, err = t.training.run.Read(t.adam.GradientNorm, t.read)
+		err = launch(p.run)
+	}
+	if err == nil {
+		t.stage(p)
+		step.Loss, err = t.sumOfLosses(step.Graphs)
 	}
 	if err != nil {
 		return step, fmt.Errorf("step %d, of %d nodes: %w", step.Number, step.Nodes, err)
 	}
-	step.Loss, step.GradientNorm = sum/float64(step.Graphs), float64(t.read[0])
+	step.Loss, step.GradientNorm = step.Loss/float64(step.Graphs), float64(t.fetched[normAt])
 	if !finite(step.Loss + step.GradientNorm) {
 		return step, fmt.Errorf("step %d, whose batch starts with graph %q, has loss %g and gradient norm %g; lower --lr",
-			step.Number, t.samples[batch.indices[0]].Graph.ID, step.Loss, step.GradientNorm)
+			step.Number, id, step.Loss, step.GradientNorm)
 	}
 	return step, nil
+}
+
+// Step trains on the next batch.
+func (t *Trainer) Step() (Step, error) { return t.advance(t.training, (*program.Executable).Launch) }
+
+// Rehearse is for measurements: it takes a step of training or of inference alone and,
+// given costs, adds what each op took. A trainer that infers must do nothing else.
+func (t *Trainer) Rehearse(inference bool, costs *[]program.Cost) (Step, error) {
+	p := t.training
+	if inference {
+		p = t.scored
+	}
+	if costs == nil {
+		return t.advance(p, (*program.Executable).Launch)
+	}
+	return t.advance(p, func(run *program.Executable) (err error) {
+		*costs, err = run.Profile(*costs)
+		return err
+	})
 }
 
 func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
@@ -135,8 +185,12 @@ func (t *Trainer) Loss(graphs []data.Graph) (float64, error) {
 	samples, total := t.encode(graphs), 0.0
 	var batch katana.Batch
 	for _, indices := range (data.Batching{Size: t.batching.Size, Nodes: t.batching.Nodes}).Epoch(samples, 0) {
-		t.model.Pack(&batch, samples, indices, 0, 0)
-		sum, err := t.sumOfLosses(t.scored, &batch)
+		t.model.Pack(&batch, samples, indices, 0, 0, nil)
+		t.scored.Feed(&batch)
+		if err := t.scored.run.Run(); err != nil {
+			return 0, err
+		}
+		sum, err := t.sumOfLosses(len(indices))
 		if err != nil {
 			return 0, err
 		}
@@ -170,5 +224,6 @@ func (t *Trainer) Close() {
 	t.training.run.Close()
 	t.scored.run.Close()
 	t.adam.Close()
+	t.results.Close()
 	t.weights.Close()
 }

@@ -1,9 +1,9 @@
 // The kernels that every device offers, and their arguments in slot order.
 //
-// Each field fills one 8-byte slot. Matrices are packed row by row, and indices
-// are 32-bit. A field marked "optional" may be null. `base` is added to the
-// result, which lets a gradient accumulate without a pass of its own. No output
-// overlaps an input, except where a kernel says that it updates in place.
+// Each field fills one 8-byte slot. Matrices are packed row by row, and indices are 32-bit.
+// A field marked "optional" may be null. `base` is added to the result, which lets a gradient
+// accumulate without a pass of its own. The first output may be the very input that is marked
+// "reusable"; no other output overlaps an input, except where a kernel updates in place.
 #pragma once
 #include <stdint.h>
 
@@ -17,13 +17,13 @@ typedef struct {
   int64_t count, ends[MAX_GROUPS];
 } row_groups;
 
-// out[r] = base[r] + the sum of x[columns[i]] for i in [offsets[r], offsets[r+1]).
+// out[r] = activation(base[r] + the sum of x[columns[i]] for i in [offsets[r], offsets[r+1])).
 typedef struct {
   float *out;
   const float *x;
   const int32_t *offsets, *columns;
-  const float *base;  // optional
-  int64_t rows, width;
+  const float *base;  // optional, reusable
+  int64_t rows, width, activation;
 } segment_sum_args;
 
 // out[s] = the column maxima of rows [offsets[s], offsets[s+1]) of x, and winner[s]
@@ -39,17 +39,20 @@ typedef struct {
 typedef struct {
   float *dx;
   const float *dy;
-  const int32_t *winner, *offsets;
-  const float *base;  // optional
-  int64_t segments, width;
+  const int32_t *winner;
+  const float *base;  // optional, reusable
+  int64_t segments, rows, width;
 } segment_max_grad_args;
 
 // out = activation(x W[g] + scale * bias[g] + base) for the rows of each group g.
-// W[g] is [depth, width], or [width, depth] when transposed.
+// W[g] is [depth, width], or [width, depth] when transposed. Given `activated`, the sum is
+// multiplied instead by the activation's slope where it gave those values.
 typedef struct {
   float *out;
   const float *x, *w;
-  const float *bias, *scale, *base;  // optional; scale has one value per row
+  const float *bias, *scale;  // optional; scale has one value per row
+  const float *base;          // optional, reusable
+  const float *activated;     // optional
   int64_t depth, width, transposed, activation;
   row_groups groups;
 } linear_args;
@@ -64,26 +67,40 @@ typedef struct {
   row_groups groups;
 } linear_grad_args;
 
-// Normalises each column. In training it uses the batch's statistics and moves the
-// running ones in place. `saved` gets two rows: the mean and 1 / standard deviation.
+// Normalises each column. In training it uses the batch's statistics and moves the running
+// ones in place. `saved` gets two rows: the mean and 1 / standard deviation. Rows from
+// live[0] on are padding: they count for nothing, and become zero.
+//
+// Given keys, dropout follows: it zeroes the elements where mix(mix(keys[row] ^ salt) +
+// column * MIX_COLUMN) is under rate * 2^32, and scales the rest by 1 / (1 - rate).
 typedef struct {
   float *out, *saved, *scratch;
   const float *x, *gain, *shift;
   float *running_mean, *running_variance;
-  int64_t rows, width, training;
+  const int32_t *live;
+  const uint32_t *keys;  // optional
+  int64_t rows, width, salt;
+  double rate;
+  int64_t training;
   double momentum, epsilon;
 } batch_norm_args;
 
+// dx is also multiplied by the slope of the activation that gave x.
 typedef struct {
   float *dx, *dgain, *dshift, *scratch;
-  const float *dy, *x, *gain, *saved;
-  int64_t rows, width;
+  const float *dy;  // reusable
+  const float *x, *gain, *saved;
+  const int32_t *live;
+  const uint32_t *keys;  // optional
+  int64_t rows, width, salt;
+  double rate;
+  int64_t activation;
 } batch_norm_grad_args;
 
 // out = activation(factor * (x + y)).
 typedef struct {
   float *out;
-  const float *x;
+  const float *x;  // reusable
   const float *y;  // optional
   int64_t rows, width, activation;
   double factor;
@@ -92,19 +109,10 @@ typedef struct {
 // dx = dy * the activation's slope where it gave y.
 typedef struct {
   float *dx;
-  const float *dy, *y;
+  const float *dy;  // reusable
+  const float *y;
   int64_t rows, width, activation;
 } activation_grad_args;
-
-// Zeroes the elements where mix(mix(keys[row] ^ salt) + column * MIX_COLUMN) is under
-// rate * 2^32, and scales the rest by 1 / (1 - rate). It is its own gradient.
-typedef struct {
-  float *out;
-  const float *x;
-  const uint32_t *keys;
-  int64_t rows, width, salt;
-  double rate;
-} dropout_args;
 
 // The gates of a GRU. Both projections are [rows, 3 * width]: reset, update, candidate.
 // A row whose mask is 0 keeps its state.
@@ -132,11 +140,12 @@ typedef struct {
   int64_t rows, classes;
 } softmax_loss_args;
 
+// Ragged rows past the last segment are padding, and get zero.
 typedef struct {
   float *ddense, *dragged;
   const float *dloss, *log_sum, *dense, *ragged;
   const int32_t *offsets, *target;
-  int64_t rows, classes;
+  int64_t rows, classes, ragged_rows;
 } softmax_loss_grad_args;
 
 // out[0] = the Euclidean norm of x. Scratch has width 1.
@@ -163,6 +172,13 @@ typedef struct {
   int64_t count, decayed;
 } adam_args;
 
+// Not an op: does about `operations` of arithmetic on registers alone, to measure the
+// device's peak. What it leaves in out[0] means nothing.
+typedef struct {
+  float *out;
+  int64_t operations;
+} peak_args;
+
 // The dropout hash's constants.
 #define MIX_FIRST 0x7feb352du
 #define MIX_SECOND 0x846ca68bu
@@ -171,4 +187,4 @@ typedef struct {
 #define EACH_KERNEL(X)                                                                                    \
   X(segment_sum)                                                                                          \
   X(segment_max) X(segment_max_grad) X(linear) X(linear_grad) X(batch_norm) X(batch_norm_grad) X(combine) \
-      X(activation_grad) X(dropout) X(gru) X(gru_grad) X(softmax_loss) X(softmax_loss_grad) X(norm) X(adam)
+      X(activation_grad) X(gru) X(gru_grad) X(softmax_loss) X(softmax_loss_grad) X(norm) X(adam) X(peak)

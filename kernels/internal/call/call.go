@@ -43,3 +43,12 @@ func Number(c Call) (int, error) {
 	}
 	return kernel.number, nil
 }
+
+// Precision is that of a dense product's operands. Sums and everything else stay fp32.
+type Precision string
+
+const (
+	FP32 Precision = "fp32"
+	TF32 Precision = "tf32" // on a GPU; the CPU takes it as FP32
+	BF16 Precision = "bf16"
+)

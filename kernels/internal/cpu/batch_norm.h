@@ -1,97 +1,134 @@
-// Batch norm. Each range of rows leaves two rows of partial sums in the scratch, and one
-// thread adds them up in order.
+// Batch norm, with dropout after it. Each range of rows leaves two rows of partial sums in
+// the scratch, and one thread adds them up in order.
 
-static int64_t rows_per_partial(int64_t rows, int64_t width) {
-  return most(rows_per_task(width), divide_up(rows, SCRATCH_ROWS / 2));
+typedef struct {
+  uvec key;
+  uint32_t threshold;
+  float scale;  // 0 without dropout
+} row_dropout;
+
+INLINE uvec mix(uvec x) {
+  x = (x ^ (x >> 16)) * MIX_FIRST;
+  x = (x ^ (x >> 15)) * MIX_SECOND;
+  return x ^ (x >> 16);
 }
 
-static double total_of(const float *scratch, int64_t partials, int64_t width, int64_t at) {
-  double total = 0;
-  for (int64_t i = 0; i < partials; i++) total += scratch[2 * i * width + at];
-  return total;
+INLINE row_dropout dropout_of(const uint32_t *keys, int64_t row, uint32_t salt, double rate) {
+  if (!keys) return (row_dropout){.scale = 0};
+  return (row_dropout){mix((uvec){0} + (keys[row] ^ salt)), rate * 0x1p32, 1 / (1 - rate)};
+}
+
+// The mask is hashed again wherever it is needed, not stored.
+INLINE vec drop(vec x, row_dropout d, uint32_t column) {
+  if (d.scale == 0) return x;
+  const uvec hash = mix(d.key + (uvec)lane_numbers() * MIX_COLUMN + column * MIX_COLUMN);
+  return choose(hash >= d.threshold, x * d.scale, splat(0));
+}
+
+static int64_t rows_per_partial(int64_t rows, int64_t width) {
+  return most(2 * rows_per_task(width), divide_up(rows, SCRATCH_ROWS / 2));
+}
+
+static float *cleared_partial(float *scratch, range r, int64_t width) {
+  return memset(scratch + 2 * r.number * width, 0, 2 * width * sizeof(float));
+}
+
+INLINE void add_to(float *sums, vec v, int n) { store(sums, load(sums, n) + v, n); }
+
+// Adds every partial sum to the first.
+static void total_partials(float *scratch, int64_t partials, int64_t width) {
+  EACH_VECTOR(c, n, 0, 2 * width, {
+    vec total = {0};
+    for (int64_t i = 0; i < partials; i++) total += load(scratch + 2 * i * width + c, n);
+    store(scratch + c, total, n);
+  });
+}
+
+static void clear_padding(float *out, int64_t live, int64_t rows, int64_t width) {
+  memset(out + live * width, 0, (rows - live) * width * sizeof(float));
 }
 
 // Sums are taken about the first row, so that a large mean does not swamp the variance.
 static void moments_range(const void *args, range r) {
   const batch_norm_args a = *(const batch_norm_args *)args;
-  float *sums = a.scratch + 2 * r.number * a.width;
-  EACH_VECTOR(c, n, 0, a.width, {
-    vec origin = load(a.x + c, n), sum = {0}, squares = {0};
-    for (int64_t row = r.first; row < r.last; row++) {
-      vec d = load(a.x + row * a.width + c, n) - origin;
-      sum += d;
-      squares += d * d;
-    }
-    store(sums + c, sum, n);
-    store(sums + a.width + c, squares, n);
-  });
+  float *sums = cleared_partial(a.scratch, r, a.width);
+  for (int64_t row = r.first; row < r.last; row++) {
+    EACH_VECTOR(c, n, 0, a.width, {
+      vec d = load(a.x + row * a.width + c, n) - load(a.x + c, n);
+      add_to(sums + c, d, n);
+      add_to(sums + a.width + c, d * d, n);
+    });
+  }
 }
 
 static void normalise_range(const void *args, range r) {
   const batch_norm_args a = *(const batch_norm_args *)args;
   for (int64_t row = r.first; row < r.last; row++) {
+    const row_dropout dropout = dropout_of(a.keys, row, a.salt, a.rate);
     EACH_VECTOR(c, n, 0, a.width, {
       vec unit = (load(a.x + row * a.width + c, n) - load(a.saved + c, n)) * load(a.saved + a.width + c, n);
-      store(a.out + row * a.width + c, unit * load(a.gain + c, n) + load(a.shift + c, n), n);
+      store(a.out + row * a.width + c, drop(unit * load(a.gain + c, n) + load(a.shift + c, n), dropout, c),
+            n);
     });
   }
 }
 
 static void batch_norm(pool *p, const batch_norm_args *a) {
-  const int64_t step = rows_per_partial(a->rows, a->width);
-  const int64_t partials = a->training ? each_range(p, a->rows, step, moments_range, a) : 0;
+  const int64_t live = *a->live, step = rows_per_partial(live, a->width);
+  const int measured = a->training && live > 0;
+  if (measured) total_partials(a->scratch, each_range(p, live, step, moments_range, a), a->width);
   for (int64_t c = 0; c < a->width; c++) {
     double mean = a->running_mean[c], variance = a->running_variance[c];
-    if (partials > 0) {
-      double offset = total_of(a->scratch, partials, a->width, c) / a->rows;
+    if (measured) {
+      double offset = (double)a->scratch[c] / live;
       mean = a->x[c] + offset;
-      variance = total_of(a->scratch, partials, a->width, a->width + c) / a->rows - offset * offset;
+      variance = (double)a->scratch[a->width + c] / live - offset * offset;
       if (variance < 0) variance = 0;
-      double unbiased = variance * a->rows / most(a->rows - 1, 1);
+      double unbiased = variance * live / most(live - 1, 1);
       a->running_mean[c] += a->momentum * (mean - a->running_mean[c]);
       a->running_variance[c] += a->momentum * (unbiased - a->running_variance[c]);
     }
     a->saved[c] = mean;
     a->saved[a->width + c] = 1 / sqrt(variance + a->epsilon);
   }
-  each_range(p, a->rows, step, normalise_range, a);
+  each_range(p, live, step, normalise_range, a);
+  clear_padding(a->out, live, a->rows, a->width);
 }
 
 static void gradient_sums_range(const void *args, range r) {
   const batch_norm_grad_args a = *(const batch_norm_grad_args *)args;
-  float *sums = a.scratch + 2 * r.number * a.width;
-  EACH_VECTOR(c, n, 0, a.width, {
-    vec mean = load(a.saved + c, n), dshift = {0}, dgain = {0};
-    for (int64_t row = r.first; row < r.last; row++) {
-      vec dy = load(a.dy + row * a.width + c, n);
-      dshift += dy;
-      dgain += dy * (load(a.x + row * a.width + c, n) - mean);
-    }
-    store(sums + c, dshift, n);
-    store(sums + a.width + c, dgain * load(a.saved + a.width + c, n), n);
-  });
+  float *sums = cleared_partial(a.scratch, r, a.width);
+  for (int64_t row = r.first; row < r.last; row++) {
+    const row_dropout dropout = dropout_of(a.keys, row, a.salt, a.rate);
+    EACH_VECTOR(c, n, 0, a.width, {
+      vec dy = drop(load(a.dy + row * a.width + c, n), dropout, c);
+      add_to(sums + c, dy, n);
+      add_to(sums + a.width + c, dy * (load(a.x + row * a.width + c, n) - load(a.saved + c, n)), n);
+    });
+  }
 }
 
 static void input_gradient_range(const void *args, range r) {
   const batch_norm_grad_args a = *(const batch_norm_grad_args *)args;
-  const float share = 1.0f / a.rows;
+  const float share = 1.0f / *a.live;
   for (int64_t row = r.first; row < r.last; row++) {
+    const row_dropout dropout = dropout_of(a.keys, row, a.salt, a.rate);
     EACH_VECTOR(c, n, 0, a.width, {
-      vec scale = load(a.saved + a.width + c, n);
-      vec unit = (load(a.x + row * a.width + c, n) - load(a.saved + c, n)) * scale;
-      vec centred =
-          load(a.dy + row * a.width + c, n) - share * (load(a.dshift + c, n) + unit * load(a.dgain + c, n));
-      store(a.dx + row * a.width + c, centred * scale * load(a.gain + c, n), n);
+      vec x = load(a.x + row * a.width + c, n), scale = load(a.saved + a.width + c, n);
+      vec unit = (x - load(a.saved + c, n)) * scale, dy = drop(load(a.dy + row * a.width + c, n), dropout, c);
+      vec centred = dy - share * (load(a.dshift + c, n) + unit * load(a.dgain + c, n));
+      store(a.dx + row * a.width + c, centred * scale * load(a.gain + c, n) * slope(x, a.activation), n);
     });
   }
 }
 
 static void batch_norm_grad(pool *p, const batch_norm_grad_args *a) {
-  const int64_t step = rows_per_partial(a->rows, a->width);
-  const int64_t partials = each_range(p, a->rows, step, gradient_sums_range, a);
+  const int64_t live = *a->live, step = rows_per_partial(live, a->width);
+  total_partials(a->scratch, each_range(p, live, step, gradient_sums_range, a), a->width);
   for (int64_t c = 0; c < a->width; c++) {
-    a->dshift[c] = total_of(a->scratch, partials, a->width, c);
-    a->dgain[c] = total_of(a->scratch, partials, a->width, a->width + c);
+    a->dshift[c] = a->scratch[c];
+    a->dgain[c] = a->scratch[a->width + c] * a->saved[a->width + c];
   }
-  each_range(p, a->rows, step, input_gradient_range, a);
+  each_range(p, live, step, input_gradient_range, a);
+  clear_padding(a->dx, live, a->rows, a->width);
 }

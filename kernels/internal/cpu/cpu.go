@@ -24,9 +24,10 @@ const maxThreads = 1024
 
 // Device is the processor, with one instruction set and a pool of threads.
 type Device struct {
-	path  C.cpu_path
-	pool  *C.pool
-	calls []C.cpu_call
+	path     C.cpu_path
+	pool     *C.pool
+	calls    []C.cpu_call
+	launches int
 }
 
 func paths() []C.cpu_path {
@@ -44,7 +45,7 @@ func Paths() []string {
 }
 
 // Open starts the threads. An empty path means the fastest.
-func Open(path string, threads int) (*Device, error) {
+func Open(path string, threads int, precision call.Precision) (*Device, error) {
 	index := 0
 	if path != "" {
 		if index = slices.Index(Paths(), path); index < 0 {
@@ -54,7 +55,11 @@ func Open(path string, threads int) (*Device, error) {
 	if threads < 1 || threads > maxThreads {
 		return nil, fmt.Errorf("cannot use %d threads; the limit is 1 to %d", threads, maxThreads)
 	}
-	pool := C.pool_open(C.int(threads))
+	bf16 := C.int(0)
+	if precision == call.BF16 {
+		bf16 = 1
+	}
+	pool := C.pool_open(C.int(threads), bf16)
 	if pool == nil {
 		return nil, fmt.Errorf("the system refused to start %d threads", threads)
 	}
@@ -69,9 +74,13 @@ func (d *Device) Name() string {
 	return C.GoString(d.path.name) + ", " + threads
 }
 
+func (d *Device) Replays() bool { return false }
+
+func (d *Device) Launches() int { return d.launches }
+
 func (d *Device) Alloc(bytes int) (uint64, error) {
-	var memory unsafe.Pointer
-	if C.posix_memalign(&memory, 256, C.size_t(max(bytes, 1))) != 0 {
+	memory := C.cpu_alloc(C.size_t(max(bytes, 1)))
+	if memory == nil {
 		return 0, fmt.Errorf("allocate %d MB: out of memory", bytes>>20)
 	}
 	return uint64(uintptr(memory)), nil
@@ -106,6 +115,7 @@ func (d *Device) Run(calls []call.Call) error {
 		d.calls[i].kernel = C.int64_t(kernel)
 		copy((*[C.MAX_SLOTS]uint64)(unsafe.Pointer(&d.calls[i].args))[:], c.Args)
 	}
+	d.launches += len(calls)
 	C.cpu_run(d.pool, d.path.run, unsafe.SliceData(d.calls), C.int64_t(len(calls)))
 	return nil
 }

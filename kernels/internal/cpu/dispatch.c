@@ -1,5 +1,9 @@
 #include "dispatch.h"
 
+#include <stdlib.h>
+#include <sys/mman.h>
+
+void run_avx512_bf16(pool *, const cpu_call *);
 void run_avx512(pool *, const cpu_call *);
 void run_avx2(pool *, const cpu_call *);
 void run_portable(pool *, const cpu_call *);
@@ -9,6 +13,7 @@ int cpu_paths(cpu_path paths[MAX_PATHS]) {
   int count = 0;
 #ifdef __x86_64__
   if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq")) {
+    if (__builtin_cpu_supports("avx512bf16")) paths[count++] = (cpu_path){"avx512-bf16", run_avx512_bf16};
     paths[count++] = (cpu_path){"avx512", run_avx512};
   }
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
@@ -19,6 +24,17 @@ int cpu_paths(cpu_path paths[MAX_PATHS]) {
   paths[count++] = (cpu_path){"avx512-emulated", run_widelanes};
 #endif
   return count;
+}
+
+// Gathers jump about large buffers, where huge pages spare most address translations.
+void *cpu_alloc(size_t bytes) {
+  const size_t huge_page = 2 << 20;
+  void *memory;
+  if (posix_memalign(&memory, bytes < huge_page ? 256 : huge_page, bytes)) return NULL;
+#ifdef MADV_HUGEPAGE
+  if (bytes >= huge_page) madvise(memory, bytes, MADV_HUGEPAGE);
+#endif
+  return memory;
 }
 
 void cpu_run(pool *p, path_fn run, const cpu_call *calls, int64_t count) {

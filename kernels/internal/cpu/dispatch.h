@@ -1,5 +1,7 @@
 // Chooses among the builds of the kernels, one per instruction set, and runs calls.
 #pragma once
+#include <stddef.h>
+
 #include "../call/arguments.h"
 #include "pool.h"
 
@@ -24,8 +26,10 @@ typedef struct {
 enum { EACH_KERNEL(KERNEL_ID) };
 #undef KERNEL_ID
 
-enum { MAX_PATHS = 4 };
+enum { MAX_PATHS = 5 };
 
 // Fills in the paths that this processor can run, fastest first, and returns their number.
 int cpu_paths(cpu_path paths[MAX_PATHS]);
+// Returns memory for free(), or null.
+void *cpu_alloc(size_t bytes);
 void cpu_run(pool *p, path_fn run, const cpu_call *calls, int64_t count);

@@ -1,8 +1,8 @@
-// go:build widelanes
-
-// The AVX-512 path's lanes and tiles in ordinary instructions, so that tests cover
-// its tails and packing on any processor.
+// The AVX-512 paths' lanes and tiles in ordinary instructions, so that tests cover their
+// tails and packing on any processor. The build tag `widelanes` asks for it.
+#ifdef WIDE_LANES
 #define PATH run_widelanes
 #define LANES 16
 #define TILE_ROWS 8
 #include "path.h"
+#endif

@@ -32,7 +32,7 @@ struct pool {
   atomic_int sleepers, closing;
   pthread_mutex_t lock;
   pthread_cond_t wake;
-  int workers;
+  int workers, bf16;
   pthread_t worker[];
 };
 
@@ -87,9 +87,10 @@ static void *work(void *argument) {
   return NULL;
 }
 
-pool *pool_open(int threads) {
+pool *pool_open(int threads, int bf16) {
   pool *p = calloc(1, sizeof(pool) + threads * sizeof(pthread_t));
   if (!p) return NULL;
+  p->bf16 = bf16;
   pthread_mutex_init(&p->lock, NULL);
   pthread_cond_init(&p->wake, NULL);
   pthread_attr_t attributes;
@@ -111,6 +112,8 @@ void pool_close(pool *p) {
   pthread_mutex_destroy(&p->lock);
   free(p);
 }
+
+int pool_bf16(const pool *p) { return p->bf16; }
 
 int pool_threads(const pool *p) { return p->workers + 1; }
 

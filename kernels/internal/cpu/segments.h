@@ -16,12 +16,13 @@ static void segment_sum_range(const void *args, range r) {
         const float *x = a.x + a.columns[i] * a.width + column;
         for (int s = 0; s < STRIP; s++) sum[s] += load(x + s * LANES, LANES);
       }
-      for (int s = 0; s < STRIP; s++) store(a.out + at + column + s * LANES, sum[s], LANES);
+      for (int s = 0; s < STRIP; s++)
+        store(a.out + at + column + s * LANES, activate(sum[s], a.activation), LANES);
     }
     EACH_VECTOR(c, n, column, a.width, {
       vec sum = load_optional(a.base, at + c, n);
       for (int32_t i = first; i < last; i++) sum += load(a.x + a.columns[i] * a.width + c, n);
-      store(a.out + at + c, sum, n);
+      store(a.out + at + c, activate(sum, a.activation), n);
     });
   }
 }
@@ -51,17 +52,20 @@ static void segment_max_task(const void *args, int64_t segment) {
 
 static void segment_max(pool *p, const segment_max_args *a) { pool_run(p, a->segments, segment_max_task, a); }
 
-static void segment_max_grad_task(const void *args, int64_t segment) {
+static void fill_base_range(const void *args, range r) {
   const segment_max_grad_args a = *(const segment_max_grad_args *)args;
-  for (int32_t row = a.offsets[segment]; row < a.offsets[segment + 1]; row++) {
-    EACH_VECTOR(c, n, 0, a.width, {
-      ivec won = (ivec)load(a.winner + segment * a.width + c, n) == row;
-      vec share = choose(won, load(a.dy + segment * a.width + c, n), splat(0));
-      store(a.dx + row * a.width + c, share + load_optional(a.base, row * a.width + c, n), n);
-    });
+  EACH_VECTOR(i, n, r.first, r.last, { store(a.dx + i, load_optional(a.base, i, n), n); });
+}
+
+static void add_to_winners_task(const void *args, int64_t segment) {
+  const segment_max_grad_args a = *(const segment_max_grad_args *)args;
+  for (int64_t c = 0, at = segment * a.width; c < a.width; c++, at++) {
+    if (a.winner[at] >= 0) a.dx[a.winner[at] * a.width + c] += a.dy[at];
   }
 }
 
+// Where dx reuses its base, only the winners are touched.
 static void segment_max_grad(pool *p, const segment_max_grad_args *a) {
-  pool_run(p, a->segments, segment_max_grad_task, a);
+  if (a->dx != a->base) each_range(p, a->rows * a->width, TASK_FLOATS, fill_base_range, a);
+  pool_run(p, a->segments, add_to_winners_task, a);
 }

@@ -71,6 +71,26 @@ INLINE vec multiply_add(vec a, vec b, vec c) {
 #endif
 }
 
+// A pair is two bfloat16 values in one lane. Rounding is to the nearest, ties to even.
+INLINE uvec round_to_bf16(vec v) {
+  const uvec bits = (uvec)v;
+  return (uvec)choose(v != v, splat(NAN), (vec)(bits + 0x7fffu + ((bits >> 16) & 1)));
+}
+
+INLINE vec make_pairs(vec low, vec high) {
+  return (vec)(round_to_bf16(low) >> 16 | (round_to_bf16(high) & 0xffff0000u));
+}
+
+// c + the products of the high halves + those of the low halves.
+INLINE vec dot_pairs(vec a, vec b, vec c) {
+#ifdef DOT_PAIRS
+  return DOT_PAIRS(a, b, c);
+#else
+  c = multiply_add((vec)((uvec)a & 0xffff0000u), (vec)((uvec)b & 0xffff0000u), c);
+  return multiply_add((vec)((uvec)a << 16), (vec)((uvec)b << 16), c);
+#endif
+}
+
 INLINE vec square_root(vec v) {
 #ifdef SQRT
   return SQRT(v);
@@ -118,4 +138,11 @@ INLINE vec activate(vec x, int64_t activation) {
   if (activation == ACTIVATION_TANH) return hyperbolic_tangent(x);
   if (activation == ACTIVATION_ELU) return choose(x > 0.0f, x, exp_minus_one(x));
   return x;
+}
+
+// The activation's slope where it gave y.
+INLINE vec slope(vec y, int64_t activation) {
+  if (activation == ACTIVATION_TANH) return 1.0f - y * y;
+  if (activation == ACTIVATION_ELU) return choose(y > 0.0f, splat(1), y + 1.0f);
+  return splat(1);
 }

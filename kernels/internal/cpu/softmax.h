@@ -72,4 +72,5 @@ static void softmax_loss_grad_range(const void *args, range r) {
 
 static void softmax_loss_grad(pool *p, const softmax_loss_grad_args *a) {
   each_range(p, a->rows, softmax_rows_per_task(a->classes), softmax_loss_grad_range, a);
+  for (int64_t i = a->offsets ? a->offsets[a->rows] : 0; i < a->ragged_rows; i++) a->dragged[i] = 0;
 }

@@ -14,27 +14,35 @@ typedef struct {
 	int (*create)(void **);
 	int (*destroy)(void *);
 	int (*set_stream)(void *, void *);
-	int (*sgemm)(void *, int, int, int, int, int, const float *, const float *, int, const float *, int,
-	             const float *, float *, int);
+	int (*set_workspace)(void *, void *, size_t);
+	int (*gemm)(void *, int, int, int, int, int, const void *, const void *, int, int, const void *, int, int,
+	            const void *, void *, int, int, int, int);
 } blas;
 
 static int blas_load(blas *b, const char *name) {
 	void *library = dlopen(name, RTLD_NOW | RTLD_LOCAL);
 	return library && (b->create = dlsym(library, "cublasCreate_v2")) && (b->destroy = dlsym(library, "cublasDestroy_v2")) &&
-	       (b->set_stream = dlsym(library, "cublasSetStream_v2")) && (b->sgemm = dlsym(library, "cublasSgemm_v2"));
+	       (b->set_stream = dlsym(library, "cublasSetStream_v2")) &&
+	       (b->set_workspace = dlsym(library, "cublasSetWorkspace_v2")) && (b->gemm = dlsym(library, "cublasGemmEx"));
 }
 
-static int blas_start(blas *b, void *stream) {
+// The workspace comes last, because setting the stream resets it.
+static int blas_start(blas *b, void *stream, uint64_t workspace, size_t bytes) {
 	int status = b->create(&b->handle);
-	if (status == 0 && (status = b->set_stream(b->handle, stream)) != 0) b->destroy(b->handle);
+	if (status != 0) return status;
+	if ((status = b->set_stream(b->handle, stream)) == 0) status = b->set_workspace(b->handle, (void *)workspace, bytes);
+	if (status != 0) b->destroy(b->handle);
 	return status;
 }
 
 static int blas_stop(blas *b) { return b->destroy(b->handle); }
 
-static int blas_sgemm(blas *b, int op_a, int op_b, int m, int n, int k, uint64_t a, int lda, uint64_t bm, int ldb, uint64_t c) {
-	const float one = 1, zero = 0;
-	return b->sgemm(b->handle, op_a, op_b, m, n, k, &one, (const float *)a, lda, (const float *)bm, ldb, &zero, (float *)c, m);
+static int blas_gemm(blas *b, int op_a, int op_b, int m, int n, int k, uint64_t a, int lda, uint64_t bm, int ldb,
+                     float beta, uint64_t c, int compute) {
+	enum { CUDA_R_32F = 0, CUBLAS_GEMM_DEFAULT = -1 };
+	const float one = 1;
+	return b->gemm(b->handle, op_a, op_b, m, n, k, &one, (void *)a, CUDA_R_32F, lda, (void *)bm, CUDA_R_32F, ldb, &beta,
+	               (void *)c, CUDA_R_32F, m, compute, CUBLAS_GEMM_DEFAULT);
 }
 */
 import "C"
@@ -43,20 +51,32 @@ import (
 	"errors"
 	"fmt"
 	"unsafe"
+
+	"github.com/tanto-repair/tanto/kernels/internal/call"
 )
 
 // Handle is cuBLAS on one stream. Its calls need that stream's context to be current.
-type Handle struct{ blas C.blas }
+type Handle struct {
+	blas    C.blas
+	compute C.int
+}
+
+// WorkspaceBytes is NVIDIA's advice for Hopper. With a workspace, cuBLAS allocates nothing inside a captured step.
+const WorkspaceBytes = 32 << 20
+
+// computeTypes are CUBLAS_COMPUTE_32F, and its FAST_TF32 and FAST_16BF forms, which
+// let tensor cores round fp32 operands as they read them.
+var computeTypes = map[call.Precision]C.int{call.FP32: 68, call.TF32: 77, call.BF16: 75}
 
 // Open takes the newest cuBLAS that starts with this driver.
-func Open(stream unsafe.Pointer) (*Handle, error) {
-	h, err := &Handle{}, errors.New("cuBLAS is not installed: neither libcublas.so.13 nor libcublas.so.12 is on the library path")
+func Open(stream unsafe.Pointer, workspace uint64, precision call.Precision) (*Handle, error) {
+	h, err := &Handle{compute: computeTypes[precision]}, errors.New("cuBLAS is not installed: neither libcublas.so.13 nor libcublas.so.12 is on the library path")
 	for _, name := range []string{"libcublas.so.13", "libcublas.so.12"} {
 		text := C.CString(name)
 		loaded := C.blas_load(&h.blas, text) != 0
 		C.free(unsafe.Pointer(text))
 		if loaded {
-			if err = check("start "+name, C.blas_start(&h.blas, stream)); err == nil {
+			if err = check("start "+name, C.blas_start(&h.blas, stream, C.uint64_t(workspace), WorkspaceBytes)); err == nil {
 				return h, nil
 			}
 		}
@@ -85,13 +105,17 @@ func (o Operand) layout(rows, columns int) (operation, stride C.int) {
 	return 0, C.int(columns)
 }
 
-// Multiply queues out[rows, width] = a[rows, depth] b[depth, width]. cuBLAS is
-// column-major, where the same bytes are the transposes, so it is asked for b' a'.
-func (h *Handle) Multiply(out uint64, a, b Operand, rows, depth, width int) error {
+// Multiply queues out[rows, width] = a[rows, depth] b[depth, width], or with `onto` +=.
+// cuBLAS is column-major, where the same bytes are the transposes, so it is asked for b' a'.
+func (h *Handle) Multiply(out uint64, onto bool, a, b Operand, rows, depth, width int) error {
 	opA, strideA := a.layout(rows, depth)
 	opB, strideB := b.layout(depth, width)
-	return check("multiply", C.blas_sgemm(&h.blas, opB, opA, C.int(width), C.int(rows), C.int(depth),
-		C.uint64_t(b.Address), strideB, C.uint64_t(a.Address), strideA, C.uint64_t(out)))
+	var beta C.float
+	if onto {
+		beta = 1
+	}
+	return check("multiply", C.blas_gemm(&h.blas, opB, opA, C.int(width), C.int(rows), C.int(depth),
+		C.uint64_t(b.Address), strideB, C.uint64_t(a.Address), strideA, beta, C.uint64_t(out), h.compute))
 }
 
 // Close releases the handle.

@@ -5,6 +5,7 @@ package cuda
 import (
 	"errors"
 
+	"github.com/tanto-repair/tanto/kernels/internal/call"
 	"github.com/tanto-repair/tanto/kernels/internal/cpu"
 )
 
@@ -12,6 +13,6 @@ import (
 type Device = cpu.Device
 
 // Open says why there is no GPU to open.
-func Open() (*Device, error) {
+func Open(call.Precision) (*Device, error) {
 	return nil, errors.New("this binary was built without the CUDA back end; run make where nvcc is installed")
 }

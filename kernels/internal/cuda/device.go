@@ -24,16 +24,18 @@ var image string
 // kernels can be changed on a host that has nvcc but no Go.
 const imageVariable = "TANTO_CUDA_MODULE"
 
-// Device is one GPU, with one stream on which everything is queued.
+// Device is one GPU, with one stream for its work and one for uploads.
 type Device struct {
 	name    string
 	context cu.CUContext
 	launcher
-	undo []func() error // what Close releases, in reverse order
+	uploads uploader
+	replays replayer
+	undo    []func() error // what Close releases, in reverse order
 }
 
 // Open starts the first GPU, or says why it cannot be used.
-func Open() (*Device, error) {
+func Open(precision call.Precision) (*Device, error) {
 	if err := driver.Load(); err != nil {
 		return nil, err
 	}
@@ -55,13 +57,13 @@ func Open() (*Device, error) {
 		return nil, fmt.Errorf("start %s: %w", d.name, err)
 	}
 	d.undo = append(d.undo, gpu.ReleasePrimaryCtx)
-	if err := d.inContext("start "+d.name, d.start); err != nil {
+	if err := d.inContext("start "+d.name, func() error { return d.start(precision) }); err != nil {
 		return nil, errors.Join(err, d.Close())
 	}
 	return d, nil
 }
 
-func (d *Device) start() (err error) {
+func (d *Device) start(precision call.Precision) (err error) {
 	if path := os.Getenv(imageVariable); path != "" {
 		d.module, err = cu.Load(path)
 	} else {
@@ -76,11 +78,16 @@ func (d *Device) start() (err error) {
 		return err
 	}
 	d.undo = append(d.undo, d.stream.Destroy)
-	if d.blas, err = cublas.Open(unsafe.Pointer(d.stream.C())); err != nil {
+	workspace, err := cu.MemAlloc(cublas.WorkspaceBytes)
+	if err != nil {
 		return err
 	}
-	d.undo = append(d.undo, d.blas.Close, d.stream.Synchronize)
-	return nil
+	d.undo = append(d.undo, func() error { return cu.MemFree(workspace) })
+	if d.blas, err = cublas.Open(unsafe.Pointer(d.stream.C()), uint64(workspace), precision); err != nil {
+		return err
+	}
+	d.undo = append(d.undo, d.blas.Close, d.uploads.close, d.replays.forget, d.stream.Synchronize)
+	return d.uploads.open(d.stream)
 }
 
 // inContext holds the goroutine to one thread, because a context is current per thread.
@@ -99,6 +106,10 @@ func (d *Device) inContext(what string, do func() error) error {
 
 func (d *Device) Name() string { return d.name }
 
+func (d *Device) Replays() bool { return true }
+
+func (d *Device) Launches() int { return d.launches }
+
 func (d *Device) Alloc(bytes int) (address uint64, err error) {
 	err = d.inContext(fmt.Sprintf("allocate %d MB on the GPU", bytes>>20), func() error {
 		memory, err := cu.MemAlloc(int64(max(bytes, 1)))
@@ -108,33 +119,25 @@ func (d *Device) Alloc(bytes int) (address uint64, err error) {
 	return address, err
 }
 
-// Free waits first, as queued kernels may still use the memory.
+// Free waits first, as queued kernels may still use the memory. Captured steps may too, so they go.
 func (d *Device) Free(address uint64) error {
 	return d.inContext("free GPU memory", func() error {
-		return errors.Join(d.stream.Synchronize(), cu.MemFree(cu.DevicePtr(address)))
+		return errors.Join(d.stream.Synchronize(), d.replays.forget(), cu.MemFree(cu.DevicePtr(address)))
 	})
 }
 
 func (d *Device) Upload(address uint64, from []byte) error {
-	return d.transfer("copy to the GPU", from, func(host unsafe.Pointer) error {
-		return cu.MemcpyHtoDAsync(cu.DevicePtr(address), host, int64(len(from)), d.stream)
-	})
+	return d.inContext("copy to the GPU", func() error { return d.uploads.send(cu.DevicePtr(address), from) })
 }
 
 func (d *Device) Download(to []byte, address uint64) error {
-	return d.transfer("copy from the GPU", to, func(host unsafe.Pointer) error {
-		return cu.MemcpyDtoHAsync(host, cu.DevicePtr(address), int64(len(to)), d.stream)
-	})
-}
-
-// transfer queues a copy and waits for it, with the Go memory pinned until then.
-func (d *Device) transfer(what string, host []byte, queue func(unsafe.Pointer) error) error {
-	return d.inContext(what, func() error {
-		if len(host) > 0 {
+	return d.inContext("copy from the GPU", func() error {
+		if len(to) > 0 {
+			// The driver keeps the pointer until the copy has run.
 			var pinner runtime.Pinner
-			pinner.Pin(&host[0])
+			pinner.Pin(&to[0])
 			defer pinner.Unpin()
-			if err := queue(unsafe.Pointer(&host[0])); err != nil {
+			if err := cu.MemcpyDtoHAsync(unsafe.Pointer(&to[0]), cu.DevicePtr(address), int64(len(to)), d.stream); err != nil {
 				return err
 			}
 		}
@@ -143,14 +146,7 @@ func (d *Device) transfer(what string, host []byte, queue func(unsafe.Pointer) e
 }
 
 func (d *Device) Run(calls []call.Call) error {
-	return d.inContext("run on the GPU", func() error {
-		for _, c := range calls {
-			if err := d.queue(c); err != nil {
-				return fmt.Errorf("%s: %w", c.Kernel, err)
-			}
-		}
-		return nil
-	})
+	return d.inContext("run on the GPU", func() error { return d.replays.run(&d.launcher, calls) })
 }
 
 func (d *Device) Close() error {

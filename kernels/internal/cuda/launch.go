@@ -7,7 +7,6 @@ import "C"
 
 import (
 	"fmt"
-	"math"
 	"unsafe"
 
 	"gorgonia.org/cu"
@@ -25,6 +24,9 @@ const (
 // rowsPerPartial gives each thread of a tile 16 rows, until the scratch is full.
 const rowsPerPartial = 128
 
+// peakBlocks fills the largest GPU several times over.
+const peakBlocks = 4096
+
 type size = C.int64_t
 
 // launcher turns calls into launches on one stream. After a failure it launches
@@ -37,6 +39,7 @@ type launcher struct {
 
 	slots    []uint64
 	pointers []unsafe.Pointer
+	launches int
 	err      error
 }
 
@@ -49,6 +52,15 @@ func address(floats *C.float, offset size) uint64 {
 
 func divideUp(a, b size) size { return (a + b - 1) / b }
 
+func (l *launcher) queueAll(calls []call.Call) error {
+	for _, c := range calls {
+		if err := l.queue(c); err != nil {
+			return fmt.Errorf("%s: %w", c.Kernel, err)
+		}
+	}
+	return nil
+}
+
 func (l *launcher) queue(c call.Call) error {
 	if _, err := call.Number(c); err != nil {
 		return err
@@ -57,13 +69,16 @@ func (l *launcher) queue(c call.Call) error {
 	switch name := c.Kernel; name {
 	case "segment_sum":
 		a := arguments[C.segment_sum_args](l)
-		l.packed(name, a.rows, a.width)
+		name, columns := form(name, a.width)
+		l.tiled(name, divideUp(a.rows, block/warp), columns, 1)
 	case "segment_max":
 		a := arguments[C.segment_max_args](l)
-		l.tiled(name, a.segments, a.width, 1)
+		name, columns := form(name, a.width)
+		l.tiled(name, a.segments, columns, 1)
 	case "segment_max_grad":
 		a := arguments[C.segment_max_grad_args](l)
-		l.tiled(name, a.segments, a.width, 1)
+		l.fill(address(a.dx, 0), address(a.base, 0), a.rows*a.width)
+		l.flat(name, a.segments*a.width)
 	case "linear":
 		l.linear(arguments[C.linear_args](l))
 	case "linear_grad":
@@ -82,9 +97,6 @@ func (l *launcher) queue(c call.Call) error {
 	case "activation_grad":
 		a := arguments[C.activation_grad_args](l)
 		l.packed(name, a.rows, a.width)
-	case "dropout":
-		a := arguments[C.dropout_args](l)
-		l.packed(name, a.rows, a.width)
 	case "gru":
 		a := arguments[C.gru_args](l)
 		l.flat(name, a.rows*a.width)
@@ -101,6 +113,8 @@ func (l *launcher) queue(c call.Call) error {
 		l.launch("norm_total", 1, 1, 1)
 	case "adam":
 		l.packed(name, 1, arguments[C.adam_args](l).count)
+	case "peak":
+		l.launch(name, peakBlocks, 1, 1)
 	default:
 		return fmt.Errorf("kernel %s has no CUDA version", name)
 	}
@@ -124,18 +138,23 @@ func (l *launcher) launch(name string, x, y, z size) {
 	for i := range l.slots {
 		l.pointers = append(l.pointers, unsafe.Pointer(&l.slots[i]))
 	}
+	l.launches++
 	l.err = function.Launch(int(x), int(y), int(z), block, 1, 1, 0, l.stream, l.pointers)
 }
 
 func (l *launcher) flat(name string, threads size) { l.launch(name, divideUp(threads, block), 1, 1) }
 
-// packed launches the 16-byte form of a flat kernel where every row is aligned for it.
-func (l *launcher) packed(name string, rows, width size) {
+// form picks a kernel's 16-byte form where every row is aligned for it, and counts the threads of a row.
+func form(name string, width size) (string, size) {
 	if width%4 == 0 {
-		l.flat(name+"_x4", rows*width/4)
-	} else {
-		l.flat(name+"_x1", rows*width)
+		return name + "_x4", width / 4
 	}
+	return name + "_x1", width
+}
+
+func (l *launcher) packed(name string, rows, width size) {
+	name, columns := form(name, width)
+	l.flat(name, rows*columns)
 }
 
 func (l *launcher) tiled(name string, blocks, width, groups size) {
@@ -154,45 +173,56 @@ func (l *launcher) columnSums(name string, rows, width size) {
 	l.flat(name+"_totals", width)
 }
 
-func (l *launcher) multiply(out uint64, a, b cublas.Operand, rows, depth, width size) {
-	switch {
-	case l.err != nil || rows == 0:
-	case depth == 0:
-		l.err = cu.MemsetD32Async(cu.DevicePtr(out), 0, int64(rows*width), l.stream)
-	default:
-		l.err = l.blas.Multiply(out, a, b, int(rows), int(depth), int(width))
+// fill gives `out` the values of base, or zeros without one.
+func (l *launcher) fill(out, base uint64, floats size) {
+	if l.err != nil || floats == 0 || out == base {
+		return
+	}
+	if l.launches++; base == 0 {
+		l.err = cu.MemsetD32Async(cu.DevicePtr(out), 0, int64(floats), l.stream)
+	} else {
+		l.err = cu.MemcpyDtoDAsync(cu.DevicePtr(out), cu.DevicePtr(base), 4*int64(floats), l.stream)
+	}
+}
+
+// multiply writes a product or, with `onto`, adds it to what is there.
+func (l *launcher) multiply(out uint64, onto bool, a, b cublas.Operand, rows, depth, width size) {
+	if depth == 0 && !onto {
+		l.fill(out, 0, rows*width)
+	} else if l.err == nil && rows > 0 && depth > 0 {
+		l.launches++
+		l.err = l.blas.Multiply(out, onto, a, b, int(rows), int(depth), int(width))
 	}
 }
 
 func (l *launcher) linear(a C.linear_args) {
 	var first size
+	inPlace := a.base == a.out
 	for g, last := range a.groups.ends[:a.groups.count] {
 		x := cublas.Operand{Address: address(a.x, first*a.depth)}
 		w := cublas.Operand{Address: address(a.w, size(g)*a.depth*a.width), Transposed: a.transposed != 0}
-		l.multiply(address(a.out, first*a.width), x, w, last-first, a.depth, a.width)
+		l.multiply(address(a.out, first*a.width), inPlace, x, w, last-first, a.depth, a.width)
 		first = last
 	}
-	if a.bias != nil || a.base != nil || a.activation != C.ACTIVATION_NONE {
+	if a.bias != nil || a.base != nil && !inPlace || a.activation != C.ACTIVATION_NONE {
 		l.packed("linear_epilogue", first, a.width)
 	}
 }
 
 func (l *launcher) linearGrad(a C.linear_grad_args) {
+	if a.dw_base != nil {
+		l.fill(address(a.dw, 0), address(a.dw_base, 0), a.groups.count*a.depth*a.width)
+	}
 	var first, largest size
 	for g, last := range a.groups.ends[:a.groups.count] {
 		x := cublas.Operand{Address: address(a.x, first*a.depth), Transposed: true}
 		dy := cublas.Operand{Address: address(a.dy, first*a.width)}
-		l.multiply(address(a.dw, size(g)*a.depth*a.width), x, dy, a.depth, last-first, a.width)
+		l.multiply(address(a.dw, size(g)*a.depth*a.width), a.dw_base != nil, x, dy, a.depth, last-first, a.width)
 		first, largest = last, max(largest, last-first)
 	}
 	if a.dbias != nil {
 		partials := l.partials(divideUp(largest, rowsPerPartial), C.SCRATCH_ROWS/a.groups.count)
 		l.tiled("bias_partials", partials, a.width, a.groups.count)
 		l.flat("bias_totals", a.groups.count*a.width)
-	}
-	if a.dw_base != nil {
-		dw, rows := address(a.dw, 0), a.groups.count*a.depth
-		l.slots = append(l.slots[:0], dw, dw, address(a.dw_base, 0), uint64(rows), uint64(a.width), C.ACTIVATION_NONE, math.Float64bits(1))
-		l.packed("combine", rows, a.width)
 	}
 }

@@ -1,0 +1,71 @@
+package katana
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/tanto-repair/tanto/data"
+)
+
+// shape is every size of a Batch that a kernel's launch depends on.
+type shape struct {
+	data.Shape
+	values, siblings int // the pointers' candidates
+}
+
+const followers = 3 + 2*data.EdgeTypes
+
+// followers lists the sizes that grow with the number of nodes.
+func (s *shape) followers() (sizes [followers]*int) {
+	sizes[0], sizes[1], sizes[2] = &s.Groups, &s.values, &s.siblings
+	for t := range data.EdgeTypes {
+		sizes[3+2*t], sizes[4+2*t] = &s.Messages[0][t], &s.Messages[1][t]
+	}
+	return sizes
+}
+
+// Buckets pad batches to a few shapes, so that a GPU can replay a step that it has captured.
+//
+// The nodes are rounded up, and every other size follows them at a fixed share. So
+// a batch's shape depends on that batch alone, and a resumed run pads as an unbroken one.
+type Buckets struct {
+	graphs int
+	shares [followers]float64
+}
+
+// NewBuckets takes each size's largest share of the nodes among some typical batches.
+func (m *Model) NewBuckets(samples []*data.Sample, typical [][]int) *Buckets {
+	var (
+		buckets Buckets
+		batch   Batch
+	)
+	for _, indices := range typical {
+		m.Pack(&batch, samples, indices, 0, 0, nil)
+		buckets.graphs = max(buckets.graphs, len(indices))
+		for i, size := range batch.shape.followers() {
+			buckets.shares[i] = max(buckets.shares[i], float64(*size)/float64(batch.shape.Nodes))
+		}
+	}
+	return &buckets
+}
+
+// slackRows absorbs the chance variation of small sizes.
+const slackRows = 64
+
+func (b *Buckets) round(s *shape) {
+	s.Graphs, s.Nodes = max(s.Graphs, b.graphs), roundUp(s.Nodes)
+	for i, size := range s.followers() {
+		usual := (int(math.Ceil(b.shares[i]*float64(s.Nodes))) + slackRows + 7) &^ 7
+		if *size <= usual {
+			*size = usual
+		} else {
+			*size = roundUp(*size)
+		}
+	}
+}
+
+// roundUp keeps four significant bits, which adds at most an eighth, and rounds small sizes to 128.
+func roundUp(size int) int {
+	unit := 1 << max(7, bits.Len(uint(size))-4)
+	return (size + unit - 1) / unit * unit
+}

@@ -1,0 +1,46 @@
+package engine
+
+import (
+	"math"
+
+	"github.com/tanto-repair/tanto/data"
+	"github.com/tanto-repair/tanto/engine/internal/program"
+	"github.com/tanto-repair/tanto/engine/internal/train"
+	"github.com/tanto-repair/tanto/kernels"
+)
+
+// Cost is what the ops of one kernel took.
+type Cost = program.Cost
+
+// Rehearsal runs a fresh model over a data set without end, for measurements, and saves nothing.
+type Rehearsal struct {
+	trainer   *train.Trainer
+	inference bool
+}
+
+// NewRehearsal prepares whole training steps or, for inference, the forward pass and loss alone.
+func NewRehearsal(device *kernels.Device, set *data.Dataset, options Options, inference bool) (*Rehearsal, error) {
+	options.Steps, options.Epochs = math.MaxInt, 0
+	if err := options.Check(); err != nil {
+		return nil, err
+	}
+	trainer, err := train.New(device, set, options, train.Fresh(set, options), 0)
+	if err != nil {
+		return nil, err
+	}
+	return &Rehearsal{trainer, inference}, nil
+}
+
+// Step runs the next batch, and waits for its loss.
+func (r *Rehearsal) Step() (Step, error) { return r.trainer.Rehearse(r.inference, nil) }
+
+// Profile runs the next batch an op at a time, and adds what each took to costs.
+func (r *Rehearsal) Profile(costs *[]Cost) (Step, error) {
+	return r.trainer.Rehearse(r.inference, costs)
+}
+
+// Bytes is the device memory in use: weights, the optimiser's state and the planned step.
+func (r *Rehearsal) Bytes() int { return r.trainer.Bytes() }
+
+// Close frees that memory.
+func (r *Rehearsal) Close() { r.trainer.Close() }
