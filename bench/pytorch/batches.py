@@ -1,0 +1,234 @@
+"""Reads a case folder, and collates its graphs into batches."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pyarrow
+import torch
+from safetensors import safe_open
+from torch import Tensor
+from torch_geometric.data import Batch as Joined
+from torch_geometric.data import Data
+from torch_geometric.index import index2ptr
+
+EDGE_TYPES = 6
+CHILD_EDGE = 0
+OPERATIONS = ["NONE", "ADD_NODE", "DEL_NODE", "REP_TYPE", "REP_VAL"]
+SKIPPED = -100  # the target that cross_entropy ignores
+
+
+class Links(NamedTuple):
+    """A sparse matrix of ones, by rows and by columns."""
+
+    sources: Tensor
+    source_offsets: Tensor
+    targets: Tensor
+    target_offsets: Tensor
+
+
+class Edges(NamedTuple):
+    """A batch's edges, ordered by type."""
+
+    counts: list[int]  # of each type
+    senders: Links  # from nodes to edges
+    receivers: Links  # from edges to (node, edge type) rows
+
+
+class Candidates(NamedTuple):
+    """The nodes that a pointer chooses among, for each of some edits."""
+
+    nodes: Tensor
+    owners: Tensor
+    slots: Tensor  # each candidate's place in `blank`, flattened
+    blank: Tensor  # [edits, most candidates] of -inf
+    target: Tensor
+
+
+class Batch(NamedTuple):
+    """Graphs joined into one, and their true edits."""
+
+    types: Tensor
+    starts: Tensor
+    edges: Edges
+    locations: Candidates
+    location: Tensor
+    op: Tensor
+    edit_type: Tensor
+    values: Candidates
+    additions: Tensor  # the graphs whose edit is ADD_NODE
+    added_word: Tensor
+    added_node: Tensor  # -1 where the value is a word
+    siblings: Candidates
+
+
+@dataclass
+class Labelled:
+    """One graph, with its edit as the class chosen at each stage."""
+
+    graph: Data
+    location: int
+    op: int
+    edit_type: int
+    value: int
+    value_nodes: range
+    places: list[int]
+    sibling: int
+
+
+def integers(values: list[int]) -> Tensor:
+    return torch.tensor(values, dtype=torch.int64)
+
+
+def links(sources: Tensor, inputs: int, targets: Tensor, outputs: int) -> Links:
+    def compress(keys: Tensor, rows: int, values: Tensor) -> tuple[Tensor, Tensor]:
+        keys, order = keys.sort(stable=True)
+        return values[order], index2ptr(keys, rows)
+
+    return Links(
+        *compress(targets, outputs, sources), *compress(sources, inputs, targets)
+    )
+
+
+def typed_edges(graph: Data) -> Edges:
+    kind, order = graph.edge_type.sort(stable=True)
+    source, target = graph.edge_index[:, order]
+    nodes, count, each = graph.num_nodes, len(kind), torch.arange(len(kind))
+    return Edges(
+        kind.bincount(minlength=EDGE_TYPES).tolist(),
+        links(source, nodes, each, count),
+        links(each, count, target * EDGE_TYPES + kind, nodes * EDGE_TYPES),
+    )
+
+
+def candidates(lists: list[list[int]], targets: list[int]) -> Candidates:
+    widest = max([1, *map(len, lists)])
+    slots = integers(
+        [row * widest + i for row, nodes in enumerate(lists) for i in range(len(nodes))]
+    )
+    return Candidates(
+        integers([node for nodes in lists for node in nodes]),
+        slots // widest,
+        slots,
+        torch.full((len(lists), widest), -torch.inf),
+        integers(targets),
+    )
+
+
+def moved(value: Any, device: str) -> Any:
+    if isinstance(value, tuple):
+        return type(value)(*(moved(field, device) for field in value))
+    return value.to(device) if isinstance(value, Tensor) else value
+
+
+class Case:
+    """A folder that bench/compare wrote."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.record = json.loads((folder / "case.json").read_text())
+        self.options = self.record["options"]
+        with safe_open(self.weights("start"), "pt") as file:
+            vocabulary = json.loads(file.metadata()["vocabulary"])
+        # Number 0 is the unknown word.
+        self.node_types, self.edit_types, self.values = (
+            {word: number for number, word in enumerate(vocabulary[name], 1)}
+            for name in ("node_types", "edit_types", "values")
+        )
+        self.words = len(self.values) + 1
+
+    def weights(self, run: str) -> Path:
+        return self.folder / run / "model.safetensors"
+
+    def batches(self, rows: list[list[int]], device: str) -> list[Batch]:
+        graphs = self.read({row for batch in rows for row in batch})
+        return [
+            moved(self.collate([graphs[row] for row in batch]), device)
+            for batch in rows
+        ]
+
+    def read(self, wanted: set[int]) -> dict[int, Labelled]:
+        """Streams the file, so that it adds little to the peak memory."""
+        graphs, first = {}, 0
+        with pyarrow.OSFile(str(self.folder / "train.arrow")) as file:
+            reader = pyarrow.ipc.open_file(file)
+            for number in range(reader.num_record_batches):
+                record = reader.get_batch(number)
+                for row in wanted.intersection(range(first, first + len(record))):
+                    graphs[row] = self.label(
+                        record.slice(row - first, 1).to_pylist()[0]
+                    )
+                first += len(record)
+        pyarrow.default_memory_pool().release_unused()
+        return graphs
+
+    def label(self, row: dict[str, Any]) -> Labelled:
+        op, node, nodes = row["op"], row["node"], len(row["types"])
+        graph = Data(
+            x=integers([self.node_types.get(name, 0) for name in row["types"]]),
+            edge_index=torch.stack(
+                [integers(row["edge_source"]), integers(row["edge_target"])]
+            ),
+            edge_type=integers(row["edge_type"]),
+        )
+        edit_type = value = sibling = SKIPPED
+        value_nodes, places = range(0), []
+        if op in ("ADD_NODE", "REP_TYPE"):
+            edit_type = self.edit_types.get(row["type"], 0)
+        if op in ("ADD_NODE", "REP_VAL"):
+            value_nodes = range(nodes - len(row["values"]), nodes)
+            value = self.values.get(row["value"], 0)
+            if row["value"] in row["values"]:
+                value = self.words + row["values"].index(row["value"])
+        if op == "ADD_NODE":
+            source, target = graph.edge_index
+            children = target[(source == node) & (graph.edge_type == CHILD_EDGE)]
+            places = [node, *sorted(children.tolist())]
+            sibling = 0 if row["sibling"] < 0 else places.index(row["sibling"])
+        return Labelled(
+            graph,
+            node,
+            OPERATIONS.index(op),
+            edit_type,
+            value,
+            value_nodes,
+            places,
+            sibling,
+        )
+
+    def collate(self, edits: list[Labelled]) -> Batch:
+        joined = Joined.from_data_list([edit.graph for edit in edits])
+        placed = list(zip(edits, joined.ptr.tolist()))
+        additions = [i for i, edit in enumerate(edits) if edit.places]
+        added = [placed[i] for i in additions]
+        return Batch(
+            types=joined.x,
+            starts=joined.ptr,
+            edges=typed_edges(joined),
+            locations=candidates(
+                [list(range(at, at + e.graph.num_nodes)) for e, at in placed],
+                [e.location for e in edits],
+            ),
+            location=integers([at + e.location for e, at in placed]),
+            op=integers([e.op for e in edits]),
+            edit_type=integers([e.edit_type for e in edits]),
+            values=candidates(
+                [[at + node for node in e.value_nodes] for e, at in placed],
+                [e.value for e in edits],
+            ),
+            additions=integers(additions),
+            added_word=integers([min(e.value, self.words - 1) for e, _ in added]),
+            added_node=integers(
+                [
+                    at + e.value_nodes[e.value - self.words]
+                    if e.value >= self.words
+                    else -1
+                    for e, at in added
+                ]
+            ),
+            siblings=candidates(
+                [[at + node for node in e.places] for e, at in added],
+                [e.sibling for e, _ in added],
+            ),
+        )

@@ -1,0 +1,222 @@
+"""Katana in PyTorch. Modules are named and shaped as in Tanto's model files."""
+
+from pathlib import Path
+from typing import Any
+
+import torch
+import torch.nn.functional as F
+from batches import EDGE_TYPES, OPERATIONS, Batch, Candidates, Case, Edges, Links
+from safetensors.torch import load_file
+from torch import Tensor, nn
+
+
+def sum_rows(x: Tensor, rows: Tensor, offsets: Tensor) -> Tensor:
+    # Detached, embedding_bag skips the tables that its own backward would need.
+    return F.embedding_bag(
+        rows, x.detach(), offsets, mode="sum", include_last_offset=True
+    )
+
+
+class Propagate(torch.autograd.Function):
+    """A sparse product whose gradient is a gather too, by the transposed links."""
+
+    @staticmethod
+    def forward(context: Any, x: Tensor, links: Links) -> Tensor:
+        context.save_for_backward(links.targets, links.target_offsets)
+        return sum_rows(x, links.sources, links.source_offsets)
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None]:
+        return sum_rows(gradient.contiguous(), *context.saved_tensors), None
+
+
+def max_pool(h: Tensor, batch: Batch) -> Tensor:
+    return F.embedding_bag(
+        batch.locations.nodes, h, batch.starts, mode="max", include_last_offset=True
+    )
+
+
+def survivors(h: Tensor, rate: float) -> Tensor:
+    """Draws a dropout mask. The CPU's generator is serial, so one draw serves four."""
+    if h.is_cuda:
+        return torch.rand(h.shape, device=h.device) >= rate
+    bits = torch.empty(h.shape[0], h.shape[1] // 4, dtype=torch.int64)
+    return bits.random_(-(2**63), None).view(torch.int16) >= round((rate - 0.5) * 2**16)
+
+
+class Linear(nn.Module):
+    def __init__(self, *shape: int, bias: bool = True) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(torch.empty(shape))
+        bias_shape = (*shape[:-2], shape[-1])
+        self.bias: Any = nn.Parameter(torch.empty(bias_shape)) if bias else None
+
+    def forward(self, x: Tensor) -> Tensor:
+        if self.bias is None:
+            return x @ self.weight
+        return torch.addmm(self.bias, x, self.weight)
+
+
+class Layer(nn.Module):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.message = Linear(EDGE_TYPES, width, width)
+        self.merge = Linear(EDGE_TYPES * width, width, bias=False)
+        self.merge_norm = nn.BatchNorm1d(width)
+        self.output = Linear(width, width, bias=False)
+        self.norm = nn.BatchNorm1d(width)
+
+    def send(self, h: Tensor, edges: Edges) -> Tensor:
+        sources = Propagate.apply(h, edges.senders).split(edges.counts)
+        by_type = zip(self.message.bias.unbind(), sources, self.message.weight.unbind())
+        return torch.cat([torch.addmm(b, x, w) for b, x, w in by_type])
+
+    def receive(self, h: Tensor, edges: Edges) -> Tensor:
+        sums = Propagate.apply(self.send(h, edges), edges.receivers)
+        return sums.tanh_().view(h.shape[0], -1)
+
+    def forward(
+        self, h: Tensor, edges: Edges, kept: Tensor | None, scale: Tensor
+    ) -> Tensor:
+        merged = self.merge_norm(self.merge(self.receive(h, edges)))
+        h = torch.addmm(h, merged, self.output.weight).tanh_()
+        if kept is None:
+            return self.norm(h)
+        return self.norm(h).mul_(kept).mul_(scale)
+
+
+class Encoder(nn.Module):
+    def __init__(self, types: int, width: int, layers: int, dropout: float) -> None:
+        super().__init__()
+        self.types = nn.Embedding(types, width)
+        self.norm = nn.BatchNorm1d(width)
+        self.layers = nn.ModuleList(Layer(width) for _ in range(layers))
+        self.dropout = dropout
+        # As a tensor, it lets the check run the very kernels that are timed.
+        self.register_buffer("scale", torch.tensor(1 / (1 - dropout)), persistent=False)
+
+    def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
+        h = self.norm(self.types.weight.tanh().index_select(0, batch.types))
+        pooled = max_pool(h, batch)
+        for layer in self.layers:
+            kept = survivors(h, self.dropout) if self.training else None
+            h = layer(h, batch.edges, kept, self.scale)
+            pooled = pooled + max_pool(h, batch)
+        return h, pooled / (len(self.layers) + 1)
+
+
+class Pointer(nn.Module):
+    """Scores [state, node]. The state's half of the first layer runs once an edit."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.state = Linear(width, 2 * width)
+        self.node = Linear(width, 2 * width, bias=False)
+        self.hidden = Linear(2 * width, 2 * width)
+        self.score = Linear(2 * width, 1)
+
+    def forward(self, state: Tensor, nodes: Tensor, among: Candidates) -> Tensor:
+        shared = self.state(state).index_select(0, among.owners)
+        x = F.elu_(torch.addmm(shared, nodes, self.node.weight))
+        scores = self.score(F.elu_(self.hidden(x))).flatten().float()
+        padded = among.blank.flatten().index_copy(0, among.slots, scores)
+        return padded.view_as(among.blank)
+
+
+class Head(nn.Module):
+    def __init__(self, width: int, classes: int) -> None:
+        super().__init__()
+        self.hidden = Linear(width, width)
+        self.score = Linear(width, classes)
+
+    def forward(self, state: Tensor) -> Tensor:
+        return self.score(self.hidden(state).tanh()).float()
+
+
+class Cell(nn.Module):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.input = Linear(width, 3 * width)
+        self.state = Linear(width, 3 * width)
+
+    def forward(self, state: Tensor, x: Tensor) -> Tensor:
+        taken, own = self.input, self.state
+        return torch.gru_cell(
+            x, state, taken.weight.T, own.weight.T, taken.bias, own.bias
+        )
+
+
+class Stage(nn.Module):
+    """One choice of an edit: among classes, among nodes, or both."""
+
+    def __init__(self, width: int, classes: int = 0, points: bool = False) -> None:
+        super().__init__()
+        if classes:
+            self.head = Head(width, classes)
+            self.words = nn.Embedding(classes, width)
+        if points:
+            self.pointer = Pointer(width)
+
+
+def cross_entropy(scores: Tensor, target: Tensor) -> Tensor:
+    return F.cross_entropy(scores, target, reduction="sum")
+
+
+class Decoder(nn.Module):
+    def __init__(self, width: int, types: int, words: int) -> None:
+        super().__init__()
+        self.cell = Cell(width)
+        self.location = Stage(width, points=True)
+        self.op = Stage(width, len(OPERATIONS))
+        self.edit_type = Stage(width, types)
+        self.value = Stage(width, words, points=True)
+        self.sibling = Stage(width, points=True)
+
+    def forward(self, nodes: Tensor, state: Tensor, b: Batch) -> Tensor:
+        scores = self.location.pointer(state, nodes, b.locations)
+        loss = cross_entropy(scores, b.locations.target)
+
+        # One gather, so that the backward pass fills one node-sized gradient.
+        wanted = [b.location, b.values.nodes, b.added_node.clamp(0), b.siblings.nodes]
+        location, values, added, siblings = nodes.index_select(
+            0, torch.cat(wanted)
+        ).split([rows.shape[0] for rows in wanted])
+
+        state = self.cell(state, location)
+        loss = loss + cross_entropy(self.op.head(state), b.op)
+
+        state = self.cell(state, self.op.words(b.op))
+        loss = loss + cross_entropy(self.edit_type.head(state), b.edit_type)
+
+        typed = self.cell(state, self.edit_type.words(b.edit_type.clamp(0)))
+        state = torch.where(b.edit_type[:, None] >= 0, typed, state)
+        scores = [self.value.head(state), self.value.pointer(state, values, b.values)]
+        loss = loss + cross_entropy(torch.cat(scores, 1), b.values.target)
+
+        word = self.value.words(b.added_word)
+        value = torch.where(b.added_node[:, None] >= 0, added, word)
+        state = self.cell(state.index_select(0, b.additions), value)
+        scores = self.sibling.pointer(state, siblings, b.siblings)
+        return loss + cross_entropy(scores, b.siblings.target)
+
+
+def read_tensors(path: Path) -> dict[str, Tensor]:
+    """Reads one of Tanto's files. A module cannot have a child called `type`."""
+    return {
+        name.replace("decoder.type.", "decoder.edit_type."): tensor
+        for name, tensor in load_file(path).items()
+    }
+
+
+class Katana(nn.Module):
+    """Maps a batch to its mean loss, starting from the case's weights."""
+
+    def __init__(self, case: Case, dropout: float) -> None:
+        super().__init__()
+        width, layers = case.options["width"], case.options["layers"]
+        self.encoder = Encoder(len(case.node_types) + 1, width, layers, dropout)
+        self.decoder = Decoder(width, len(case.edit_types) + 1, case.words)
+        self.load_state_dict(read_tensors(case.weights("start")))
+
+    def forward(self, batch: Batch) -> Tensor:
+        return self.decoder(*self.encoder(batch), batch) / batch.op.shape[0]

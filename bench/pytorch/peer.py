@@ -1,0 +1,137 @@
+"""The PyTorch peer: checks itself against a case, or times it. Prints JSON lines."""
+
+import argparse
+import itertools
+import json
+import os
+import resource
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+import agreement
+import torch
+from batches import Case
+from steps import MODES, Runner, Setting
+
+
+def report(**fields: Any) -> None:
+    print(json.dumps(fields), flush=True)
+
+
+def check(arguments: argparse.Namespace) -> None:
+    for folder, precision, mode in itertools.product(
+        arguments.cases, arguments.precisions, arguments.modes
+    ):
+        setting = Setting(arguments.device, precision, mode)
+        found = agreement.errors(Case(folder), setting)
+        if wrong := agreement.mismatches(found, precision):
+            sys.exit(
+                f"PyTorch ({precision}, {mode}) disagrees with Tanto on {folder}: "
+                + "; ".join(wrong)
+            )
+        report(data=folder.name, torch=torch.__version__, errors=found, **vars(setting))
+
+
+def compilations() -> int:
+    return int(torch._dynamo.utils.counters["stats"]["unique_graphs"])
+
+
+def measure(
+    runner: Runner, case: Case, size: int, inference: bool, seconds: float
+) -> dict[str, float]:
+    on_gpu = runner.setting.device == "cuda"
+
+    def now() -> float:
+        if on_gpu:
+            torch.cuda.synchronize()
+        return time.perf_counter()
+
+    batches = case.batches(case.record["timed"][str(size)], runner.setting.device)
+    work = list(zip(runner.steps(batches, inference), batches))
+    # Growing the heap is paid for here, by the largest batch.
+    largest = max(work, key=lambda pair: len(pair[1].types))
+    for step, _ in work if on_gpu else [largest]:
+        step()
+
+    compiled, began, steps, graphs, nodes = compilations(), now(), 0, 0, 0
+    for step, batch in itertools.cycle(work):
+        result = step()
+        steps, graphs, nodes = (
+            steps + 1,
+            graphs + len(batch.op),
+            nodes + len(batch.types),
+        )
+        if compilations() != compiled:
+            compiled, began, steps, graphs, nodes = compilations(), now(), 0, 0, 0
+        elif time.perf_counter() - began >= seconds:
+            break
+    took = now() - began
+    if not result.isfinite().all():
+        sys.exit(f"PyTorch's loss at batch {size} is not finite")
+    return {
+        "graphs_per_second": graphs / took,
+        "nodes_per_second": nodes / took,
+        "steps": steps,
+        "seconds": took,
+    }
+
+
+def peak_bytes() -> int:
+    unit = 1 if sys.platform == "darwin" else 1024
+    return unit * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+
+
+def time_steps(arguments: argparse.Namespace) -> None:
+    on_gpu = arguments.device == "cuda"
+    if on_gpu:
+        torch.set_float32_matmul_precision("high")  # TF32
+    case = Case(arguments.case)
+    setting = Setting(arguments.device, arguments.precision, arguments.mode)
+    runner = Runner(case, setting, case.options["dropout"])
+    # In rising order, the peak so far is that of the latest size.
+    for size in sorted(arguments.batches):
+        speed = measure(runner, case, size, arguments.inference, arguments.seconds)
+        report(
+            batch=size,
+            threads=torch.get_num_threads(),
+            peak_bytes=peak_bytes(),
+            device_bytes=torch.cuda.max_memory_allocated() if on_gpu else 0,
+            **speed,
+        )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
+    parser.add_argument("--threads", type=int, default=os.cpu_count())
+    commands = parser.add_subparsers(required=True)
+    precisions = list(agreement.TOLERANCES)
+
+    checking = commands.add_parser("check", help="fail unless the results are Tanto's")
+    checking.set_defaults(run=check)
+    checking.add_argument("cases", type=Path, nargs="+")
+    checking.add_argument(
+        "--precisions", choices=precisions, nargs="+", default=["fp32"]
+    )
+    checking.add_argument("--modes", choices=MODES, nargs="+", default=["eager"])
+
+    timing = commands.add_parser("time", help="time whole steps")
+    timing.set_defaults(run=time_steps)
+    timing.add_argument("case", type=Path)
+    timing.add_argument("--precision", choices=precisions, default="fp32")
+    timing.add_argument("--mode", choices=MODES, default="eager")
+    timing.add_argument("--batches", type=int, nargs="+", default=[10])
+    timing.add_argument("--seconds", type=float, default=2)
+    timing.add_argument("--inference", action="store_true")
+
+    arguments = parser.parse_args()
+    if arguments.device == "cuda" and not torch.cuda.is_available():
+        sys.exit("this PyTorch cannot use CUDA; install pytorch-gpu from conda-forge")
+    torch.set_num_threads(arguments.threads)
+    arguments.run(arguments)
+
+
+if __name__ == "__main__":
+    main()
