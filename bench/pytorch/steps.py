@@ -1,8 +1,12 @@
 """Training and inference steps in each of the peer's modes."""
 
+import ctypes
+import os
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 import torch
 from batches import Batch, Case
@@ -11,8 +15,10 @@ from torch import Tensor
 
 MODES = ["eager", "compile", "graphs", "compile-graphs"]
 
-# tanh by way of exp is about three times as fast as the library's.
-CPU_COMPILER = {"cpp.use_decompose_tanh": True}
+CPU_COMPILER = {
+    "cpp.use_decompose_tanh": True,  # by way of exp, which is faster
+    "cpp.enable_floating_point_contract_flag": "fast",
+}
 
 Step = Callable[[], Tensor]
 
@@ -22,6 +28,22 @@ class Setting:
     device: str
     precision: str
     mode: str
+
+
+def vectorise_compiled_code() -> None:
+    """conda-forge's PyTorch keeps SLEEF in a library that compiled kernels do not link.
+
+    The compiler's probe for SIMD then fails, and it silently writes scalar code.
+    """
+    from torch._inductor.cpu_vec_isa import pick_vec_isa
+
+    for library in Path(sys.prefix, "lib").glob("libsleef.so"):
+        ctypes.CDLL(str(library), ctypes.RTLD_GLOBAL)
+        os.environ["LD_PRELOAD"] = str(library)  # the probe is another process
+    if not pick_vec_isa():
+        sys.exit(
+            "torch.compile cannot build SIMD code here, which would be unfair to it"
+        )
 
 
 class Runner:
@@ -40,11 +62,12 @@ class Runner:
             self.compile()
 
     def compile(self) -> None:
+        # Sizes 0 and 1, and long sums, each get code of their own.
+        torch._dynamo.config.recompile_limit = 64
         if self.setting.device == "cuda":
-            # Sizes 0 and 1 each get code of their own, and additions are that rare.
-            torch._dynamo.config.recompile_limit = 64
             self.model.compile(dynamic=True)
             return
+        vectorise_compiled_code()
         # These hold nearly all of a CPU's work. Their code is shared by the
         # layers, and by models of any vocabulary.
         for module in [*self.model.encoder.layers, self.model.decoder.location.pointer]:
