@@ -46,7 +46,7 @@ typedef struct {
 
 // out = activation(x W[g] + scale * bias[g] + base) for the rows of each group g.
 // W[g] is [depth, width], or [width, depth] when transposed. Given `activated`, the sum is
-// multiplied instead by the activation's slope where it gave those values.
+// multiplied instead by the activation's slope where it gave those values, and has no bias.
 typedef struct {
   float *out;
   const float *x, *w;
@@ -184,7 +184,8 @@ typedef struct {
 #define MIX_SECOND 0x846ca68bu
 #define MIX_COLUMN 0x9e3779b9u
 
-#define EACH_KERNEL(X)                                                                                    \
-  X(segment_sum)                                                                                          \
-  X(segment_max) X(segment_max_grad) X(linear) X(linear_grad) X(batch_norm) X(batch_norm_grad) X(combine) \
+#define EACH_KERNEL(X)                                                                     \
+  X(segment_sum)                                                                           \
+  X(segment_max)                                                                           \
+  X(segment_max_grad) X(linear) X(linear_grad) X(batch_norm) X(batch_norm_grad) X(combine) \
       X(activation_grad) X(gru) X(gru_grad) X(softmax_loss) X(softmax_loss_grad) X(norm) X(adam) X(peak)

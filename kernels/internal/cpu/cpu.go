@@ -61,7 +61,7 @@ func Open(path string, threads int, precision call.Precision) (*Device, error) {
 	}
 	pool := C.pool_open(C.int(threads), bf16)
 	if pool == nil {
-		return nil, fmt.Errorf("the system refused to start %d threads", threads)
+		return nil, fmt.Errorf("the system refused to start %d threads, or their memory", threads)
 	}
 	return &Device{path: paths()[index], pool: pool}, nil
 }

@@ -1,8 +1,5 @@
 #include "dispatch.h"
 
-#include <stdlib.h>
-#include <sys/mman.h>
-
 void run_avx512_bf16(pool *, const cpu_call *);
 void run_avx512(pool *, const cpu_call *);
 void run_avx2(pool *, const cpu_call *);
@@ -26,19 +23,8 @@ int cpu_paths(cpu_path paths[MAX_PATHS]) {
   return count;
 }
 
-// Gathers jump about large buffers, where huge pages spare most address translations.
-void *cpu_alloc(size_t bytes) {
-  const size_t huge_page = 2 << 20;
-  void *memory;
-  if (posix_memalign(&memory, bytes < huge_page ? 256 : huge_page, bytes)) return NULL;
-#ifdef MADV_HUGEPAGE
-  if (bytes >= huge_page) madvise(memory, bytes, MADV_HUGEPAGE);
-#endif
-  return memory;
-}
-
 void cpu_run(pool *p, path_fn run, const cpu_call *calls, int64_t count) {
-  unsigned mode = flush_denormals();
+  unsigned mode = pool_enter(p);
   for (int64_t i = 0; i < count; i++) run(p, &calls[i]);
-  restore_denormals(mode);
+  pool_leave(mode);
 }

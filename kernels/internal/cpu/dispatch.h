@@ -1,7 +1,5 @@
 // Chooses among the builds of the kernels, one per instruction set, and runs calls.
 #pragma once
-#include <stddef.h>
-
 #include "../call/arguments.h"
 #include "pool.h"
 
@@ -30,6 +28,4 @@ enum { MAX_PATHS = 5 };
 
 // Fills in the paths that this processor can run, fastest first, and returns their number.
 int cpu_paths(cpu_path paths[MAX_PATHS]);
-// Returns memory for free(), or null.
-void *cpu_alloc(size_t bytes);
 void cpu_run(pool *p, path_fn run, const cpu_call *calls, int64_t count);

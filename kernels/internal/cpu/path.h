@@ -4,7 +4,7 @@
 //   LANES       floats in a vector
 //   TILE_ROWS   rows of a product's register tile, which is two vectors wide
 //   TARGET      the instruction sets to compile for, if any
-//   FMA, SQRT, DOT_PAIRS   their instructions, if any
+//   FMA, SQRT, MIN, MAX, DOT_PAIRS   their instructions, if any
 #include <math.h>
 #include <stddef.h>
 #include <string.h>
@@ -22,8 +22,10 @@ PRAGMA(GCC target(TARGET))
 #include "simd.h"
 #include "ranges.h"
 #include "pointwise.h"
+#include "packing.h"
 #include "product.h"
 #include "linear.h"
+#include "linear_grad.h"
 #include "peak.h"
 #include "segments.h"
 #include "batch_norm.h"

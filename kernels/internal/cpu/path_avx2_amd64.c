@@ -6,4 +6,6 @@
 #define TARGET "avx2,fma"
 #define FMA _mm256_fmadd_ps
 #define SQRT _mm256_sqrt_ps
+#define MIN _mm256_min_ps
+#define MAX _mm256_max_ps
 #include "path.h"

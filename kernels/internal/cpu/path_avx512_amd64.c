@@ -6,4 +6,6 @@
 #define TARGET "avx512f,avx512dq,fma"
 #define FMA _mm512_fmadd_ps
 #define SQRT _mm512_sqrt_ps
+#define MIN _mm512_min_ps
+#define MAX _mm512_max_ps
 #include "path.h"

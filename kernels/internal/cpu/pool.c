@@ -4,19 +4,21 @@
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
 
 #ifdef __x86_64__
 #include <xmmintrin.h>
-unsigned flush_denormals(void) {
+static unsigned flush_denormals(void) {
   unsigned mode = _mm_getcsr();
   _mm_setcsr(mode | 0x8040);
   return mode;
 }
-void restore_denormals(unsigned mode) { _mm_setcsr(mode); }
+void pool_leave(unsigned mode) { _mm_setcsr(mode); }
 static void pause_briefly(void) { _mm_pause(); }
 #else
-unsigned flush_denormals(void) { return 0; }
-void restore_denormals(unsigned mode) { (void)mode; }
+static unsigned flush_denormals(void) { return 0; }
+void pool_leave(unsigned mode) { (void)mode; }
 static void pause_briefly(void) { __asm__ volatile("" ::: "memory"); }
 #endif
 
@@ -27,7 +29,10 @@ enum { SPINS = 200, YIELDS = 400 };
 struct pool {
   task_fn run;
   const void *context;
-  int64_t count;
+  int64_t count, jobs;
+  char *workspaces;
+  float *shared;
+  atomic_int joined;
   atomic_llong unclaimed, unfinished;
   atomic_int sleepers, closing;
   pthread_mutex_t lock;
@@ -35,6 +40,19 @@ struct pool {
   int workers, bf16;
   pthread_t worker[];
 };
+
+static _Thread_local void *workspace;
+
+// Gathers jump about large buffers, where huge pages spare most address translations.
+void *cpu_alloc(size_t bytes) {
+  const size_t huge_page = 2 << 20;
+  void *memory;
+  if (posix_memalign(&memory, bytes < huge_page ? 256 : huge_page, bytes)) return NULL;
+#ifdef MADV_HUGEPAGE
+  if (bytes >= huge_page) madvise(memory, bytes, MADV_HUGEPAGE);
+#endif
+  return memory;
+}
 
 // The job is read only after a claim: it cannot change while one of its tasks is open.
 static int run_one(pool *p) {
@@ -74,6 +92,7 @@ static void wake_all(pool *p) {
 static void *work(void *argument) {
   pool *p = argument;
   flush_denormals();
+  workspace = p->workspaces + (size_t)(1 + atomic_fetch_add(&p->joined, 1)) * WORKSPACE_BYTES;
   for (int idle = 0; !atomic_load(&p->closing);) {
     if (run_one(p)) {
       idle = 0;
@@ -93,13 +112,13 @@ pool *pool_open(int threads, int bf16) {
   p->bf16 = bf16;
   pthread_mutex_init(&p->lock, NULL);
   pthread_cond_init(&p->wake, NULL);
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, 1 << 20);  // products pack their panels on the stack
-  while (p->workers < threads - 1 && !pthread_create(&p->worker[p->workers], &attributes, work, p))
-    p->workers++;
-  pthread_attr_destroy(&attributes);
-  if (p->workers == threads - 1) return p;
+  p->workspaces = cpu_alloc((size_t)threads * WORKSPACE_BYTES);
+  p->shared = cpu_alloc(SHARED_FLOATS * sizeof(float));
+  if (p->workspaces && p->shared) {
+    memset(p->workspaces, 0, (size_t)threads * WORKSPACE_BYTES);
+    while (p->workers < threads - 1 && !pthread_create(&p->worker[p->workers], NULL, work, p)) p->workers++;
+    if (p->workers == threads - 1) return p;
+  }
   pool_close(p);
   return NULL;
 }
@@ -110,14 +129,25 @@ void pool_close(pool *p) {
   for (int i = 0; i < p->workers; i++) pthread_join(p->worker[i], NULL);
   pthread_cond_destroy(&p->wake);
   pthread_mutex_destroy(&p->lock);
+  free(p->workspaces);
+  free(p->shared);
   free(p);
 }
 
+unsigned pool_enter(pool *p) {
+  workspace = p->workspaces;
+  return flush_denormals();
+}
+
+void *pool_workspace(void) { return workspace; }
+float *pool_shared(pool *p) { return p->shared; }
+int64_t pool_job(const pool *p) { return p->jobs; }
 int pool_bf16(const pool *p) { return p->bf16; }
 
 int pool_threads(const pool *p) { return p->workers + 1; }
 
 void pool_run(pool *p, int64_t count, task_fn run, const void *context) {
+  p->jobs++;
   if (count <= 1 || p->workers == 0) {
     for (int64_t task = 0; task < count; task++) run(context, task);
     return;

@@ -1,66 +1,57 @@
 // Dense products, C = A B, in fp32 or with operands rounded to bfloat16.
 //
-// B is packed into panels that stay in the first-level cache, and A is read where it lies,
-// through strides, so one register tile serves plain and transposed operands. Every element
-// of C is summed in order of depth: how the work is split does not change its bits.
+// Tanto's are tall: many rows against a small B. So B is packed, a slab at a time, and stays in
+// the second-level cache, while A and C stream past it once, a tile's rows at a time, each
+// fetched during the tile before. Every element of C is summed in order of depth.
 
-enum { TILE_WIDTH = 2 * LANES, PANEL_DEPTH = LANES > 8 ? 128 : 256, MOST_ROWS = 256 };
+enum { SLAB_DEPTH = 256, SLAB_WIDTH = 256 };
 
+// A thread's packed part of B, as panels of TILE_WIDTH columns. It is kept for the thread's
+// next task of the same job.
 typedef struct {
-  const float *data;
-  int64_t row_stride, column_stride;
-} strided;
+  float panels[(SLAB_DEPTH + LINE_FLOATS) * SLAB_WIDTH];
+  float tiles[(SLAB_DEPTH + LINE_FLOATS) * SLAB_WIDTH];  // a transposed A
+  int64_t job;
+  const float *source;
+} slab;
+_Static_assert(sizeof(slab) <= WORKSPACE_BYTES, "a slab must fit a thread's workspace");
 
+// Memory that will be needed soon, and is fetched a few lines at a time between tiles.
 typedef struct {
-  strided a, b;
-  const float *base;  // optional start of C
-  float *c;
-  int64_t depth, width, bf16;
-  // Optional: sums[j] += scale' B[:, j], taken while the panel is at hand.
-  float *sums;
-  const float *scale;
-} product;
+  const float *next, *end;
+} upcoming;
 
-typedef float quad __attribute__((vector_size(16), aligned(4), may_alias));
-typedef int32_t quad_order __attribute__((vector_size(16)));
-#ifdef __clang__
-#define SHUFFLE(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
-#else
-#define SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (quad_order){__VA_ARGS__})
-#endif
-
-INLINE void transpose_4x4(float *to, const float *from, int64_t stride) {
-  quad a = *(const quad *)from, b = *(const quad *)(from + stride);
-  quad c = *(const quad *)(from + 2 * stride), d = *(const quad *)(from + 3 * stride);
-  quad ab_low = SHUFFLE(a, b, 0, 4, 1, 5), ab_high = SHUFFLE(a, b, 2, 6, 3, 7);
-  quad cd_low = SHUFFLE(c, d, 0, 4, 1, 5), cd_high = SHUFFLE(c, d, 2, 6, 3, 7);
-  *(quad *)to = SHUFFLE(ab_low, cd_low, 0, 1, 4, 5);
-  *(quad *)(to + TILE_WIDTH) = SHUFFLE(ab_low, cd_low, 2, 3, 6, 7);
-  *(quad *)(to + 2 * TILE_WIDTH) = SHUFFLE(ab_high, cd_high, 0, 1, 4, 5);
-  *(quad *)(to + 3 * TILE_WIDTH) = SHUFFLE(ab_high, cd_high, 2, 3, 6, 7);
+INLINE upcoming upcoming_rows(const float *matrix, int64_t width, int64_t first, int64_t last) {
+  return matrix && first < last ? (upcoming){matrix + first * width, matrix + last * width} : (upcoming){0};
 }
 
-// Copies depth x columns of b, padded with zeros to TILE_WIDTH columns.
-static void pack_panel(float *panel, strided b, int64_t depth, int64_t columns) {
-  int64_t k = 0;
-  if (columns < TILE_WIDTH) {
-    memset(panel, 0, depth * TILE_WIDTH * sizeof(float));
-  } else if (b.column_stride == 1) {
-    for (; k < depth; k++) {
-      store(panel + k * TILE_WIDTH, load(b.data + k * b.row_stride, LANES), LANES);
-      store(panel + k * TILE_WIDTH + LANES, load(b.data + k * b.row_stride + LANES, LANES), LANES);
+enum { STREAMS = 3 };
+
+typedef struct {
+  upcoming streams[STREAMS];
+  int64_t lines;  // of each stream, before each tile
+} lookahead;
+
+INLINE void fetch_ahead(lookahead *ahead) {
+  for (int s = 0; s < STREAMS; s++) {
+    const float *next = ahead->streams[s].next;
+    for (int64_t i = least(ahead->lines, (ahead->streams[s].end - next) / LINE_FLOATS); i > 0;
+         i--, next += LINE_FLOATS) {
+      __builtin_prefetch(next, 0, 2);
     }
-  } else {
-    k = depth & ~3;
-    for (int j = 0; j < TILE_WIDTH; j += 4) {
-      for (int64_t i = 0; i < k; i += 4) {
-        transpose_4x4(panel + i * TILE_WIDTH + j, b.data + j * b.column_stride + i, b.column_stride);
-      }
-    }
+    ahead->streams[s].next = next;
   }
-  for (; k < depth; k++) {
-    for (int j = 0; j < columns; j++)
-      panel[k * TILE_WIDTH + j] = b.data[k * b.row_stride + j * b.column_stride];
+}
+
+static void pack_slab(float *panels, const float *b, int64_t stride, int transposed, int64_t depth,
+                      int64_t width, int bf16) {
+  if (transposed) {
+    pack_transposed(panels, b, stride, depth, width);
+  } else {
+    pack_strips(panels, b, stride, depth, width, TILE_WIDTH);
+  }
+  for (int64_t j = 0; bf16 && j < width; j += TILE_WIDTH, panels += packed_stride(depth, TILE_WIDTH)) {
+    pair_strip(panels, depth, TILE_WIDTH);
   }
 }
 
@@ -97,102 +88,47 @@ INLINE void multiply_tile(float *to, const float *from, int64_t stride, strided 
   }
 }
 
-// One panel's columns of C, tile by tile.
-INLINE void multiply_strip(float *to, const float *from, int64_t stride, strided a, const float *panel,
-                           int64_t depth, int64_t rows, int columns, int pairs) {
-  for (; rows > 0; rows -= TILE_ROWS) {
-    if (rows >= TILE_ROWS && columns == TILE_WIDTH) {
-      multiply_tile(to, from, stride, a, panel, depth, TILE_ROWS, TILE_WIDTH, pairs);
+// Whole tiles are kept out of line, so that the loop over depth has every register to itself.
+#define WHOLE_TILE(name, row_step, depth_step, pairs)                                                        \
+  __attribute__((noinline)) static void name(float *to, const float *from, int64_t stride, const float *a,   \
+                                             int64_t row_stride, const float *panel, int64_t depth) {        \
+    multiply_tile(to, from, stride, (strided){a, row_step, depth_step}, panel, depth, TILE_ROWS, TILE_WIDTH, \
+                  pairs);                                                                                    \
+  }
+WHOLE_TILE(plain_tile, row_stride, 1, 0)
+WHOLE_TILE(plain_pairs_tile, row_stride, 1, 1)
+WHOLE_TILE(transposed_tile, 1, TILE_ROWS, 0)
+WHOLE_TILE(transposed_pairs_tile, 1, TILE_ROWS, 1)
+
+// A product with one slab: C is [rows, width] within rows of `stride` floats.
+typedef struct {
+  const float *panels;
+  const float *start;  // optional values to add
+  float *c;
+  int64_t depth, width, stride, bf16;
+} slab_product;
+
+// Computes up to TILE_ROWS rows of C, from `row` on. `a` is those rows of A: row-major or a
+// packed tile, and in bf16 already paired.
+static void multiply_rows(const slab_product *m, strided a, int64_t row, int rows, lookahead *ahead) {
+  const int transposed = a.column_stride != 1, whole = rows == TILE_ROWS;
+  const int64_t depth = m->bf16 ? pair_count(m->depth) : m->depth,
+                apart = packed_stride(m->depth, TILE_WIDTH);
+  const float *panel = m->panels;
+  for (int64_t j = 0; j < m->width; j += TILE_WIDTH, panel += apart) {
+    float *to = m->c + row * m->stride + j;
+    const float *from = m->start ? m->start + row * m->stride + j : NULL;
+    const int columns = least(TILE_WIDTH, m->width - j);
+    fetch_ahead(ahead);
+    if (whole && columns == TILE_WIDTH && m->bf16) {
+      (transposed ? transposed_pairs_tile : plain_pairs_tile)(to, from, m->stride, a.data, a.row_stride,
+                                                              panel, depth);
+    } else if (whole && columns == TILE_WIDTH) {
+      (transposed ? transposed_tile : plain_tile)(to, from, m->stride, a.data, a.row_stride, panel, depth);
+    } else if (m->bf16) {
+      multiply_tile(to, from, m->stride, a, panel, depth, rows, columns, 1);
     } else {
-      multiply_tile(to, from, stride, a, panel, depth, least(rows, TILE_ROWS), columns, pairs);
-    }
-    to += TILE_ROWS * stride;
-    from = from ? from + TILE_ROWS * stride : NULL;
-    a.data += TILE_ROWS * a.row_stride;
-  }
-}
-
-// Kept out of line, so that the loop over depth has every register to itself.
-__attribute__((noinline)) static void multiply_floats(float *to, const float *from, int64_t stride, strided a,
-                                                      const float *panel, int64_t depth, int64_t rows,
-                                                      int columns) {
-  multiply_strip(to, from, stride, a, panel, depth, rows, columns, 0);
-}
-
-__attribute__((noinline)) static void multiply_pairs(float *to, const float *from, int64_t stride, strided a,
-                                                     const float *panel, int64_t depth, int64_t rows,
-                                                     int columns) {
-  multiply_strip(to, from, stride, a, panel, depth, rows, columns, 1);
-}
-
-// In bfloat16, depth k shares a lane with depth k + LANES, in runs of 2 * LANES padded with
-// zeros. Then pairs are made from whole vectors, whichever way a matrix lies.
-static int64_t pair_count(int64_t depth) { return divide_up(depth, 2 * LANES) * LANES; }
-static int64_t low_depth(int64_t pair) { return pair / LANES * 2 * LANES + pair % LANES; }
-
-// Pairs the rows of a [depth, width] matrix. `to` may be `from`.
-static void pair_rows(float *to, const float *from, int64_t stride, int64_t depth, int64_t width) {
-  for (int64_t pair = 0; pair < pair_count(depth); pair++) {
-    const int64_t low = low_depth(pair), high = low + LANES;
-    EACH_VECTOR(c, n, 0, width, {
-      const vec lows = load(from + low * stride + c, low < depth ? n : 0);
-      store(to + pair * width + c, make_pairs(lows, load(from + high * stride + c, high < depth ? n : 0)), n);
-    });
-  }
-}
-
-static strided pair_operand(float *to, strided a, int64_t rows, int64_t depth) {
-  if (a.column_stride != 1) {
-    pair_rows(to, a.data, a.column_stride, depth, rows);
-    return (strided){to, 1, rows};
-  }
-  const int64_t pairs = pair_count(depth);
-  for (int64_t row = 0; row < rows; row++) {
-    for (int64_t k = 0; k < depth; k += 2 * LANES) {
-      const float *from = a.data + row * a.row_stride + k;
-      store(to + row * pairs + k / 2,
-            make_pairs(load(from, depth - k), load(from + LANES, depth - k - LANES)), LANES);
-    }
-  }
-  return (strided){to, pairs, 1};
-}
-
-static void add_panel_sums(float *sums, const float *scale, const float *panel, int64_t depth, int columns) {
-  vec left = load(sums, columns), right = load(sums + LANES, columns - LANES);
-  for (int64_t k = 0; k < depth; k++) {
-    vec factor = splat(scale ? scale[k] : 1);
-    left = multiply_add(factor, load(panel + k * TILE_WIDTH, LANES), left);
-    right = multiply_add(factor, load(panel + k * TILE_WIDTH + LANES, LANES), right);
-  }
-  store(sums, left, columns);
-  store(sums + LANES, right, columns - LANES);
-}
-
-// At most MOST_ROWS rows. It runs once even at depth 0, which writes the base or zeros.
-static void multiply_block(product m, range rows, range columns) {
-  float panel[PANEL_DEPTH * TILE_WIDTH] __attribute__((aligned(64)));
-  float paired[MOST_ROWS * PANEL_DEPTH / 2] __attribute__((aligned(64)));
-  const int64_t height = rows.last - rows.first;
-  for (int64_t k = 0; k == 0 || k < m.depth; k += PANEL_DEPTH) {
-    const int64_t depth = least(PANEL_DEPTH, m.depth - k);
-    const float *start = k == 0 ? m.base : m.c;
-    strided a = m.a;
-    a.data += rows.first * a.row_stride + k * a.column_stride;
-    if (m.bf16) a = pair_operand(paired, a, height, depth);
-    for (int64_t j = columns.first; j < columns.last; j += TILE_WIDTH) {
-      const int width = least(TILE_WIDTH, columns.last - j);
-      strided b = m.b;
-      b.data += k * b.row_stride + j * b.column_stride;
-      pack_panel(panel, b, depth, width);
-      if (m.sums) add_panel_sums(m.sums + j, m.scale ? m.scale + k : NULL, panel, depth, width);
-      const int64_t at = rows.first * m.width + j;
-      const float *from = start ? start + at : NULL;
-      if (m.bf16) {
-        pair_rows(panel, panel, TILE_WIDTH, depth, TILE_WIDTH);
-        multiply_pairs(m.c + at, from, m.width, a, panel, pair_count(depth), height, width);
-      } else {
-        multiply_floats(m.c + at, from, m.width, a, panel, depth, height, width);
-      }
+      multiply_tile(to, from, m->stride, a, panel, depth, rows, columns, 0);
     }
   }
 }

@@ -100,10 +100,19 @@ INLINE vec square_root(vec v) {
 #endif
 }
 
+// NaN stays NaN: x86's minimum and maximum give their second operand when either is NaN.
+INLINE vec clamp(vec x, float limit) {
+#ifdef MIN
+  return MIN(splat(limit), MAX(splat(-limit), x));
+#else
+  return choose(x < -limit, splat(-limit), choose(x > limit, splat(limit), x));
+#endif
+}
+
 // Splits e^x into 2^k * (1 + rest), with |x| held to 87 so that 2^k is a normal float.
 // Returning the rest apart keeps e^x - 1 accurate near zero. NaN stays NaN.
 INLINE vec exp_parts(vec x, vec *power) {
-  x = choose(x < -87.0f, splat(-87), choose(x > 87.0f, splat(87), x));
+  x = clamp(x, 87);
   const float round_to_integer = 0x1.8p23f;
   vec shifted = x * 1.44269504f + round_to_integer;
   vec k = shifted - round_to_integer;
@@ -127,9 +136,14 @@ INLINE vec exp_minus_one(vec x) {
   return power * rest + (power - 1.0f);
 }
 
+// x P(x^2) / Q(x^2), fitted for the least relative error up to 9, where tanh rounds to 1.
+// In float32 the error stays under 4e-7.
 INLINE vec hyperbolic_tangent(vec x) {
-  vec e = exp_minus_one(x + x);
-  return e / (e + 2.0f);
+  x = clamp(x, 9);
+  const vec s = x * x;
+  vec p = (((s * 1.34198279e-08f + 2.06612676e-05f) * s + 0.00349899638f) * s + 0.133839801f) * s + 1.0f;
+  vec q = (((s * 7.80473215e-07f + 0.000329103874f) * s + 0.0258902069f) * s + 0.46717301f) * s + 1.0f;
+  return clamp(x * p / q, 1);
 }
 
 INLINE vec sigmoid(vec x) { return 1.0f / (1.0f + exponential(-x)); }
