@@ -50,10 +50,14 @@ def measure(
 
     batches = case.batches(case.record["timed"][str(size)], runner.setting.device)
     work = list(zip(runner.steps(batches, inference), batches))
-    # Growing the heap is paid for here, by the largest batch.
+    # Growing the heap is paid for here, by the largest batch. Where malloc gives
+    # memory back, every step pays, and only the first size needs warming up.
     largest = max(work, key=lambda pair: len(pair[1].types))
-    for step, _ in work if on_gpu else [largest]:
-        step()
+    keeps_heap = "MALLOC_TRIM_THRESHOLD_" in os.environ
+    if on_gpu or keeps_heap or not runner.warm:
+        for step, _ in work if on_gpu else [largest]:
+            step()
+    runner.warm = True
 
     compiled, began, steps, graphs, nodes = compilations(), now(), 0, 0, 0
     for step, batch in itertools.cycle(work):

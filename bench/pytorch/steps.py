@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 import torch
+import torch._inductor.config
 from batches import Batch, Case
 from katana import Katana
 from torch import Tensor
@@ -51,6 +52,7 @@ class Runner:
 
     def __init__(self, case: Case, setting: Setting, dropout: float) -> None:
         self.setting = setting
+        self.warm = False
         self.captures = setting.mode.endswith("graphs")
         self.clip = case.options["clip"]
         self.model = Katana(case, dropout).to(setting.device)
@@ -64,6 +66,8 @@ class Runner:
     def compile(self) -> None:
         # Sizes 0 and 1, and long sums, each get code of their own.
         torch._dynamo.config.recompile_limit = 64
+        # A pool of compilers would still be starting up while the first steps are timed.
+        torch._inductor.config.compile_threads = 1
         if self.setting.device == "cuda":
             self.model.compile(dynamic=True)
             return
