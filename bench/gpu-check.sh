@@ -21,5 +21,8 @@ fi
 ./tanto devices --device cuda
 TANTO_TEST_DEVICE=cuda ./conformance.test
 for batch in ${BATCHES:-10 64 512 2048}; do
-	./tanto bench --device cuda --batch "$batch" --nodes "${NODES:-200}"
+	for precision in ${PRECISIONS:-fp32 tf32 bf16}; do
+		echo
+		./tanto bench --device cuda --precision "$precision" --batch "$batch" --nodes "${NODES:-200}"
+	done
 done

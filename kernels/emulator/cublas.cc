@@ -93,4 +93,17 @@ int cublasGemmEx(Handle *handle, int op_a, int op_b, int m, int n, int k, const 
   });
   return status == CUDA_SUCCESS ? SUCCESS : EXECUTION_FAILED;
 }
+
+int cublasGemmStridedBatchedEx(Handle *handle, int op_a, int op_b, int m, int n, int k, const float *alpha,
+                               const float *a, int a_type, int lda, long long a_stride, const float *b,
+                               int b_type, int ldb, long long b_stride, const float *beta, float *c,
+                               int c_type, int ldc, long long c_stride, int count, int compute,
+                               int algorithm) {
+  int status = count < 0 || c_stride < 1LL * ldc * (n - 1) + m ? INVALID_VALUE : SUCCESS;
+  for (int i = 0; i < count && status == SUCCESS; i++) {
+    status = cublasGemmEx(handle, op_a, op_b, m, n, k, alpha, a + i * a_stride, a_type, lda, b + i * b_stride,
+                          b_type, ldb, beta, c + i * c_stride, c_type, ldc, compute, algorithm);
+  }
+  return status;
+}
 }

@@ -68,6 +68,8 @@ var linearCases = []linearCase{
 	{name: "more rows than a block or a panel", groups: []int{1100}, depth: 36, width: 32, bias: true, activation: program.ELU},
 	{name: "more rows than the scratch has partial sums", groups: []int{9000, 1, 0, 0, 0, 0, 0, 2}, depth: 2, width: 4, bias: true},
 	{name: "empty groups", groups: []int{0, 5, 0, 260, 1, 0}, depth: 12, width: 20, bias: true, scale: true},
+	{name: "runs of equal groups", groups: []int{7, 7, 7, 2, 0, 0, 9, 9}, depth: 5, width: 12, bias: true, added: true},
+	{name: "wider than a slab both ways", groups: []int{300}, depth: 280, width: 270, bias: true},
 	{name: "messages", groups: []int{30, 17, 8, 8, 3, 25}, depth: 128, width: 128, bias: true, scale: true, activation: program.Tanh},
 }
 

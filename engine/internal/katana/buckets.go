@@ -3,6 +3,7 @@ package katana
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/tanto-repair/tanto/data"
 )
@@ -49,8 +50,13 @@ func (m *Model) NewBuckets(samples []*data.Sample, typical [][]int) *Buckets {
 	return &buckets
 }
 
-// slackRows absorbs the chance variation of small sizes.
-const slackRows = 64
+const (
+	// slackRows absorbs the chance variation of small sizes.
+	slackRows = 64
+	// In a small step, launches cost a GPU more than rows. So there each edge type
+	// gets equally many messages, and their six products become one launch.
+	launchBoundNodes = 8192
+)
 
 func (b *Buckets) round(s *shape) {
 	s.Graphs, s.Nodes = max(s.Graphs, b.graphs), roundUp(s.Nodes)
@@ -60,6 +66,12 @@ func (b *Buckets) round(s *shape) {
 			*size = usual
 		} else {
 			*size = roundUp(*size)
+		}
+	}
+	for round := 0; s.Nodes <= launchBoundNodes && round < len(s.Messages); round++ {
+		most := slices.Max(s.Messages[round][:])
+		for t := range s.Messages[round] {
+			s.Messages[round][t] = most
 		}
 	}
 }

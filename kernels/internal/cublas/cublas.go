@@ -17,13 +17,16 @@ typedef struct {
 	int (*set_workspace)(void *, void *, size_t);
 	int (*gemm)(void *, int, int, int, int, int, const void *, const void *, int, int, const void *, int, int,
 	            const void *, void *, int, int, int, int);
+	int (*batched)(void *, int, int, int, int, int, const void *, const void *, int, int, long long, const void *, int, int,
+	               long long, const void *, void *, int, int, long long, int, int, int);
 } blas;
 
 static int blas_load(blas *b, const char *name) {
 	void *library = dlopen(name, RTLD_NOW | RTLD_LOCAL);
 	return library && (b->create = dlsym(library, "cublasCreate_v2")) && (b->destroy = dlsym(library, "cublasDestroy_v2")) &&
 	       (b->set_stream = dlsym(library, "cublasSetStream_v2")) &&
-	       (b->set_workspace = dlsym(library, "cublasSetWorkspace_v2")) && (b->gemm = dlsym(library, "cublasGemmEx"));
+	       (b->set_workspace = dlsym(library, "cublasSetWorkspace_v2")) && (b->gemm = dlsym(library, "cublasGemmEx")) &&
+	       (b->batched = dlsym(library, "cublasGemmStridedBatchedEx"));
 }
 
 // The workspace comes last, because setting the stream resets it.
@@ -38,9 +41,13 @@ static int blas_start(blas *b, void *stream, uint64_t workspace, size_t bytes) {
 static int blas_stop(blas *b) { return b->destroy(b->handle); }
 
 static int blas_gemm(blas *b, int op_a, int op_b, int m, int n, int k, uint64_t a, int lda, uint64_t bm, int ldb,
-                     float beta, uint64_t c, int compute) {
+                     float beta, uint64_t c, int count, int compute) {
 	enum { CUDA_R_32F = 0, CUBLAS_GEMM_DEFAULT = -1 };
 	const float one = 1;
+	if (count > 1) {
+		return b->batched(b->handle, op_a, op_b, m, n, k, &one, (void *)a, CUDA_R_32F, lda, 1LL * m * k, (void *)bm, CUDA_R_32F,
+		                  ldb, 1LL * k * n, &beta, (void *)c, CUDA_R_32F, m, 1LL * m * n, count, compute, CUBLAS_GEMM_DEFAULT);
+	}
 	return b->gemm(b->handle, op_a, op_b, m, n, k, &one, (void *)a, CUDA_R_32F, lda, (void *)bm, CUDA_R_32F, ldb, &beta,
 	               (void *)c, CUDA_R_32F, m, compute, CUBLAS_GEMM_DEFAULT);
 }
@@ -105,9 +112,11 @@ func (o Operand) layout(rows, columns int) (operation, stride C.int) {
 	return 0, C.int(columns)
 }
 
-// Multiply queues out[rows, width] = a[rows, depth] b[depth, width], or with `onto` +=.
+// Multiply queues out[rows, width] = a[rows, depth] b[depth, width], or with `onto` +=,
+// for `count` products whose matrices lie end to end.
+//
 // cuBLAS is column-major, where the same bytes are the transposes, so it is asked for b' a'.
-func (h *Handle) Multiply(out uint64, onto bool, a, b Operand, rows, depth, width int) error {
+func (h *Handle) Multiply(out uint64, onto bool, a, b Operand, rows, depth, width, count int) error {
 	opA, strideA := a.layout(rows, depth)
 	opB, strideB := b.layout(depth, width)
 	var beta C.float
@@ -115,7 +124,7 @@ func (h *Handle) Multiply(out uint64, onto bool, a, b Operand, rows, depth, widt
 		beta = 1
 	}
 	return check("multiply", C.blas_gemm(&h.blas, opB, opA, C.int(width), C.int(rows), C.int(depth),
-		C.uint64_t(b.Address), strideB, C.uint64_t(a.Address), strideA, beta, C.uint64_t(out), h.compute))
+		C.uint64_t(b.Address), strideB, C.uint64_t(a.Address), strideA, beta, C.uint64_t(out), C.int(count), h.compute))
 }
 
 // Close releases the handle.

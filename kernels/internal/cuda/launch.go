@@ -185,27 +185,37 @@ func (l *launcher) fill(out, base uint64, floats size) {
 	}
 }
 
-// multiply writes a product or, with `onto`, adds it to what is there.
-func (l *launcher) multiply(out uint64, onto bool, a, b cublas.Operand, rows, depth, width size) {
+// multiply writes `count` products or, with `onto`, adds them to what is there.
+func (l *launcher) multiply(out uint64, onto bool, a, b cublas.Operand, rows, depth, width, count size) {
 	if depth == 0 && !onto {
-		l.fill(out, 0, rows*width)
+		l.fill(out, 0, count*rows*width)
 	} else if l.err == nil && rows > 0 && depth > 0 {
 		l.launches++
-		l.err = l.blas.Multiply(out, onto, a, b, int(rows), int(depth), int(width))
+		l.err = l.blas.Multiply(out, onto, a, b, int(rows), int(depth), int(width), int(count))
+	}
+}
+
+// eachRun visits runs of groups that have equally many rows, which cuBLAS takes in one launch.
+func eachRun(groups *C.row_groups, visit func(group, firstRow, rows, count size)) {
+	for group, first := size(0), size(0); group < groups.count; {
+		rows, count := groups.ends[group]-first, size(1)
+		for group+count < groups.count && groups.ends[group+count] == first+(count+1)*rows {
+			count++
+		}
+		visit(group, first, rows, count)
+		group, first = group+count, first+count*rows
 	}
 }
 
 func (l *launcher) linear(a C.linear_args) {
-	var first size
 	inPlace := a.base == a.out
-	for g, last := range a.groups.ends[:a.groups.count] {
+	eachRun(&a.groups, func(group, first, rows, count size) {
 		x := cublas.Operand{Address: address(a.x, first*a.depth)}
-		w := cublas.Operand{Address: address(a.w, size(g)*a.depth*a.width), Transposed: a.transposed != 0}
-		l.multiply(address(a.out, first*a.width), inPlace, x, w, last-first, a.depth, a.width)
-		first = last
-	}
+		w := cublas.Operand{Address: address(a.w, group*a.depth*a.width), Transposed: a.transposed != 0}
+		l.multiply(address(a.out, first*a.width), inPlace, x, w, rows, a.depth, a.width, count)
+	})
 	if a.bias != nil || a.base != nil && !inPlace || a.activation != C.ACTIVATION_NONE {
-		l.packed("linear_epilogue", first, a.width)
+		l.packed("linear_epilogue", a.groups.ends[a.groups.count-1], a.width)
 	}
 }
 
@@ -213,13 +223,13 @@ func (l *launcher) linearGrad(a C.linear_grad_args) {
 	if a.dw_base != nil {
 		l.fill(address(a.dw, 0), address(a.dw_base, 0), a.groups.count*a.depth*a.width)
 	}
-	var first, largest size
-	for g, last := range a.groups.ends[:a.groups.count] {
+	var largest size
+	eachRun(&a.groups, func(group, first, rows, count size) {
 		x := cublas.Operand{Address: address(a.x, first*a.depth), Transposed: true}
 		dy := cublas.Operand{Address: address(a.dy, first*a.width)}
-		l.multiply(address(a.dw, size(g)*a.depth*a.width), a.dw_base != nil, x, dy, a.depth, last-first, a.width)
-		first, largest = last, max(largest, last-first)
-	}
+		l.multiply(address(a.dw, group*a.depth*a.width), a.dw_base != nil, x, dy, a.depth, rows, a.width, count)
+		largest = max(largest, rows)
+	})
 	if a.dbias != nil {
 		partials := l.partials(divideUp(largest, rowsPerPartial), C.SCRATCH_ROWS/a.groups.count)
 		l.tiled("bias_partials", partials, a.width, a.groups.count)
