@@ -2,11 +2,13 @@
 
 GO ?= go
 PREFIX ?= $(HOME)/.local
-# Where `make toolkit` and `make tools` install.
+# Where `make toolkit`, `make tools` and `make peer` install.
 CACHE ?= $(HOME)/.cache/tanto
 CUDA_HOME ?= $(patsubst %/bin/nvcc,%,$(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc $(CACHE)/cuda/bin/nvcc)))
 TOOLS := $(CACHE)/tools/bin
 export TANTO_PYTHON ?= $(wildcard $(TOOLS)/python)
+PEER_PYTHON ?= $(CACHE)/peer/bin/python
+export TANTO_PEER_PYTHON ?= $(wildcard $(PEER_PYTHON))
 
 # The CUDA back end is for x86-64 Linux. `make CUDA_HOME=` leaves it out.
 ifeq ($(shell uname -sm),Linux x86_64)
@@ -16,23 +18,22 @@ endif
 
 FATBIN := kernels/internal/cuda/module.fatbin
 CUDA_SOURCES := $(wildcard kernels/cuda/*) kernels/internal/call/arguments.h
-# With the tag, cu finds our cuda.h first, and an empty libcuda in place of the driver.
-CUDA_ENV := CGO_CFLAGS="-O2 -g -Wno-deprecated-declarations -I$(CURDIR)/kernels/internal/driver/compat -isystem $(CUDA_INCLUDE)" \
-	CGO_LDFLAGS="-L$(CURDIR)/build/link"
-CUDA_GO := $(CUDA_ENV) $(GO)
 CUDA_BUILD := $(FATBIN) build/link/libcuda.a
 
 ifneq ($(CUDA_INCLUDE),)
-BUILD_GO := $(CUDA_GO)
+# cu finds our cuda.h first, and an empty libcuda in place of the driver. Builds without
+# the tag ignore both, and share the build cache by having the same flags.
+export CGO_CFLAGS += -O2 -g -Wno-deprecated-declarations '-I$(CURDIR)/kernels/internal/driver/compat' -isystem '$(CUDA_INCLUDE)'
+export CGO_LDFLAGS += '-L$(CURDIR)/build/link'
 BUILD_TAGS := cuda
 BUILD_NEEDS := $(CUDA_BUILD)
 endif
 
-.PHONY: all install quickstart test test-cuda gpu-bundle gpu-check bench lint toolkit tools need-toolkit clean
+.PHONY: all install quickstart test test-cuda gpu-bundle gpu-check bench lint toolkit tools peer need-toolkit clean
 .DELETE_ON_ERROR:
 
 all: $(BUILD_NEEDS)
-	$(BUILD_GO) build -tags '$(BUILD_TAGS)' -o bin/tanto ./cmd/tanto
+	$(GO) build -tags '$(BUILD_TAGS)' -o bin/tanto ./cmd/tanto
 
 install: all
 	install -d "$(DESTDIR)$(PREFIX)/bin"
@@ -46,8 +47,9 @@ test:
 	$(GO) test -tags widelanes ./...
 	@echo "Skipped: the CUDA tests. 'make test-cuda' emulates them, and 'make gpu-check' runs them on a GPU."
 
-bench: all
-	for batch in 10 64 512; do bin/tanto bench --batch $$batch || exit; done
+# DATA adds a prepared folder of real graphs. docs/peers.md lists the BENCH_FLAGS.
+bench: all peer
+	$(GO) run ./bench/compare -python "$(PEER_PYTHON)" $(if $(DATA),-data "$(DATA)") $(BENCH_FLAGS)
 
 # CUDA
 
@@ -77,17 +79,17 @@ $(EMULATOR)/libcublas.so.13: $(EMULATOR)/libcuda.so.1
 EMULATED := LD_LIBRARY_PATH="$(CURDIR)/$(EMULATOR)" TANTO_TEST_DEVICE=cuda
 
 test-cuda: $(CUDA_BUILD) $(EMULATOR)/libcublas.so.13
-	$(EMULATED) TANTO_EMULATOR_ORDER=forward $(CUDA_GO) test -count=1 -tags cuda ./engine/internal/conformance
-	$(EMULATED) TANTO_EMULATOR_ORDER=reverse $(CUDA_GO) test -count=1 -tags cuda ./engine/internal/conformance
-	TANTO_EMULATOR="$(CURDIR)/$(EMULATOR)" $(CUDA_GO) test -count=1 -tags cuda -run CUDA ./cmd/tanto
+	$(EMULATED) TANTO_EMULATOR_ORDER=forward $(GO) test -count=1 -tags cuda ./engine/internal/conformance
+	$(EMULATED) TANTO_EMULATOR_ORDER=reverse $(GO) test -count=1 -tags cuda ./engine/internal/conformance
+	TANTO_EMULATOR="$(CURDIR)/$(EMULATOR)" $(GO) test -count=1 -tags cuda -run CUDA ./cmd/tanto
 
 BUNDLE := build/tanto-gpu-check
 
 gpu-bundle: $(CUDA_BUILD)
 	rm -rf $(BUNDLE)
 	mkdir -p $(BUNDLE)/kernels/internal/call
-	$(CUDA_GO) build -tags cuda -ldflags '-s -w' -o $(BUNDLE)/tanto ./cmd/tanto
-	$(CUDA_GO) test -c -tags cuda -ldflags '-s -w' -o $(BUNDLE)/conformance.test ./engine/internal/conformance
+	$(GO) build -tags cuda -ldflags '-s -w' -o $(BUNDLE)/tanto ./cmd/tanto
+	$(GO) test -c -tags cuda -ldflags '-s -w' -o $(BUNDLE)/conformance.test ./engine/internal/conformance
 	cp bench/gpu-check.sh $(BUNDLE)/gpu-check
 	cp -R kernels/cuda $(BUNDLE)/kernels/
 	cp kernels/internal/call/arguments.h $(BUNDLE)/kernels/internal/call/
@@ -107,19 +109,23 @@ tools:
 		python=3.12 pyarrow safetensors numpy ruff mypy clang-format=22
 	GOBIN="$(TOOLS)" $(GO) install honnef.co/go/tools/cmd/staticcheck@v0.7.0
 
+peer:
+	test -x "$(PEER_PYTHON)" || micromamba create -q -y -p "$(CACHE)/peer" -c conda-forge \
+		python=3.12 'pytorch=*=cpu_generic*' pytorch_geometric pyarrow safetensors 'libblas=*=*openblas'
+
 sources = $(shell find cmd kernels engine slicer data bench docs $(foreach suffix,$(1),-name '*.$(suffix)' -o) -false)
 
 lint: export PATH := $(TOOLS):$(PATH)
 lint: $(CUDA_BUILD)
 	@unformatted=$$(gofmt -l .); test -z "$$unformatted" || { echo "gofmt would change: $$unformatted" >&2; exit 1; }
 	$(GO) vet -tags widelanes ./...
-	$(CUDA_GO) vet -tags cuda ./...
+	$(GO) vet -tags cuda ./...
 	env staticcheck -tags widelanes ./...
-	$(CUDA_ENV) staticcheck -tags cuda ./...
+	env staticcheck -tags cuda ./...
 	env clang-format --dry-run --Werror $(call sources,c h cc cu cuh)
 	env ruff check .
 	env ruff format --check .
-	env mypy --strict --ignore-missing-imports $(filter-out %_test.py,$(call sources,py))
+	env mypy --strict --ignore-missing-imports $(call sources,py)
 
 clean:
 	rm -rf bin build $(FATBIN)

@@ -75,6 +75,7 @@ func Measure(device *kernels.Device, set *data.Dataset, options Options) (*Resul
 		}
 	}
 	result.DeviceBytes, result.PeakBytes = rehearsal.Bytes(), peakResidentBytes()
+	rehearsal.Close() // so that the ceilings' buffer does not raise the process's peak
 	if result.Ceilings, err = measureCeilings(device, result.DeviceBytes, options.Duration/20); err != nil {
 		return nil, err
 	}

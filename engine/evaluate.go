@@ -89,7 +89,7 @@ func (m *Model) newLabelled(pair data.Pair) (sample labelled, err error) {
 		return sample, err
 	}
 	sample.source = []byte(pair.Buggy)
-	if sample.site, err = data.NewSite(sample.source, line, m.context); err != nil {
+	if sample.site, err = m.site(sample.source, line); err != nil {
 		return sample, err
 	}
 	if sample.truth, sample.inGraph, err = sample.site.Label([]byte(pair.Fixed)); err != nil {

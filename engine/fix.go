@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"fmt"
 	"iter"
 
 	"github.com/tanto-repair/tanto/data"
@@ -65,7 +66,7 @@ type Patch struct {
 // parses, changes the code, and differs from the others.
 func (m *Model) Fix(source []byte, line int, search Search) ([]Patch, error) {
 	search = search.withDefaults()
-	site, err := data.NewSite(source, line, m.context)
+	site, err := m.site(source, line)
 	if err != nil {
 		return nil, err
 	}
@@ -83,6 +84,17 @@ func (m *Model) Fix(source []byte, line int, search Search) ([]Patch, error) {
 		}
 	}
 	return patches, nil
+}
+
+// maxNodes holds a search to about a gigabyte.
+const maxNodes = 200_000
+
+func (m *Model) site(source []byte, line int) (*data.Site, error) {
+	site, err := data.NewSite(source, line, m.context)
+	if err == nil && len(site.Graph.Types) > maxNodes {
+		return nil, fmt.Errorf("the context of line %d has %d nodes, and the limit is %d", line, len(site.Graph.Types), maxNodes)
+	}
+	return site, err
 }
 
 // proposal is a prediction with its patch and the patched source's identity. One

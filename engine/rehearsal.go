@@ -42,5 +42,10 @@ func (r *Rehearsal) Profile(costs *[]Cost) (Step, error) {
 // Bytes is the device memory in use: weights, the optimiser's state and the planned step.
 func (r *Rehearsal) Bytes() int { return r.trainer.Bytes() }
 
-// Close frees that memory.
-func (r *Rehearsal) Close() { r.trainer.Close() }
+// Close frees that memory. It may be called again.
+func (r *Rehearsal) Close() {
+	if r.trainer != nil {
+		r.trainer.Close()
+		r.trainer = nil
+	}
+}

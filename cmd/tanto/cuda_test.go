@@ -27,7 +27,12 @@ func emulated(t *testing.T, gpu string, libraries []string, args ...string) resu
 	}
 	process := subprocess(args...)
 	process.Env = append(process.Env, "LD_LIBRARY_PATH="+folder, "TANTO_EMULATOR_GPU="+gpu)
-	return outcomeOf(t, process)
+	var stdout, stderr strings.Builder
+	process.Stdout, process.Stderr = &stdout, &stderr
+	if err := process.Run(); process.ProcessState == nil {
+		t.Fatal(err)
+	}
+	return result{process.ProcessState.ExitCode(), stdout.String(), stderr.String()}
 }
 
 var bothLibraries = []string{"libcuda.so.1", "libcublas.so.13"}

@@ -70,16 +70,6 @@ func subprocess(args ...string) *exec.Cmd {
 	return process
 }
 
-func outcomeOf(t *testing.T, process *exec.Cmd) result {
-	t.Helper()
-	var stdout, stderr strings.Builder
-	process.Stdout, process.Stderr = &stdout, &stderr
-	if err := process.Run(); process.ProcessState == nil {
-		t.Fatal(err)
-	}
-	return result{process.ProcessState.ExitCode(), stdout.String(), stderr.String()}
-}
-
 func must(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {

@@ -9,7 +9,7 @@ docs/data.md describes the columns.
 import sys
 from pathlib import Path
 
-import pyarrow as pa  # type: ignore[import-untyped]
+import pyarrow as pa
 
 # Edge types. The reverse of each is the next number.
 CHILD, NEXT_LEAF, VALUE = 0, 2, 4

@@ -35,7 +35,7 @@ type hypothesis struct {
 // best unfinished edits. Finished ones are all kept, and sorted only as far as
 // they are read, so that the caller can pass over those that give no patch.
 func (s *Searcher) Search(g *data.Graph, width int, permits Permits) (iter.Seq[Prediction], error) {
-	s.graph = g
+	s.graph, s.children = g, childrenOf(g)
 	open := []hypothesis{{choices: noChoices}}
 	var finished queue
 	for at := range stages {
@@ -77,11 +77,24 @@ func (s *Searcher) Search(g *data.Graph, width int, permits Permits) (iter.Seq[P
 	}
 	return func(yield func(Prediction) bool) {
 		for h := range finished.best() {
-			if !yield(Prediction{s.model.edit(g, h.choices), math.Exp(float64(h.logP)), h.choices[valueStage] == data.Unknown}) {
+			if !yield(Prediction{s.edit(h.choices), math.Exp(float64(h.logP)), h.choices[valueStage] == data.Unknown}) {
 				return
 			}
 		}
 	}, nil
+}
+
+func childrenOf(g *data.Graph) [][]int32 {
+	children := make([][]int32, len(g.Types))
+	for _, edge := range g.Edges {
+		if edge.Type == data.ChildEdge {
+			children[edge.Source] = append(children[edge.Source], edge.Target)
+		}
+	}
+	for _, list := range children {
+		slices.Sort(list)
+	}
+	return children
 }
 
 func (c choices) endsAt(at stage) bool {
@@ -104,21 +117,21 @@ func (s *Searcher) viable(c choices, at stage, permits Permits) bool {
 		}
 		return false
 	case opStage:
-		edit := s.model.edit(s.graph, c)
+		edit := s.edit(c)
 		if edit.Op == data.None || edit.Node >= firstValueNode(s.graph) {
 			return false
 		}
 		if permits(edit) {
 			return true
 		}
-		return edit.Op == data.AddNode && slices.ContainsFunc(places(nil, s.graph, c[locationStage])[1:], func(child int32) bool {
+		return edit.Op == data.AddNode && slices.ContainsFunc(s.children[edit.Node], func(child int32) bool {
 			edit.Sibling = int(child)
 			return permits(edit)
 		})
 	case typeStage:
 		return c[typeStage] != data.Unknown
 	case siblingStage:
-		return permits(s.model.edit(s.graph, c))
+		return permits(s.edit(c))
 	}
 	return true
 }

@@ -75,7 +75,8 @@ func (m *Model) label(g *data.Graph) choices {
 }
 
 // edit is the inverse of label, for the choices made so far. An unknown word is left empty.
-func (m *Model) edit(g *data.Graph, c choices) data.Edit {
+func (s *Searcher) edit(c choices) data.Edit {
+	m, g := s.model, s.graph
 	edit := data.Edit{Op: c.op(), Node: int(c[locationStage]), Sibling: -1}
 	if c[typeStage] > data.Unknown {
 		edit.Type = m.Vocabulary.EditTypes.Word(int(c[typeStage]))
@@ -86,7 +87,7 @@ func (m *Model) edit(g *data.Graph, c choices) data.Edit {
 		edit.Value = m.Vocabulary.Values.Word(value)
 	}
 	if c[siblingStage] > 0 {
-		edit.Sibling = int(places(nil, g, c[locationStage])[c[siblingStage]])
+		edit.Sibling = int(s.children[edit.Node][c[siblingStage]-1])
 	}
 	return edit
 }

@@ -17,6 +17,7 @@ type Searcher struct {
 
 	graphInputs *graphInputs
 	graph       *data.Graph
+	children    [][]int32 // of each node, in order
 	batch       data.Batch
 	choices     packedChoices
 	// The encoder's results, on their way to the later stages.

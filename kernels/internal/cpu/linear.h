@@ -7,6 +7,8 @@ static range group_rows(const row_groups *groups, int64_t group) {
   return (range){group, group ? groups->ends[group - 1] : 0, groups->ends[group]};
 }
 
+static int64_t all_rows(const row_groups *groups) { return groups->ends[groups->count - 1]; }
+
 // Groups are cut into blocks of `size` rows. Even an empty one has `fewest` blocks.
 typedef struct {
   const row_groups *groups;
@@ -110,7 +112,7 @@ static void linear_task(const void *context, int64_t task) {
         .lines = divide_up(TILE_ROWS * most(m.depth, m.width), divide_up(m.width, TILE_WIDTH) * LINE_FLOATS)};
     for (int64_t row = rows.first; row < rows.last; row += TILE_ROWS) {
       const int64_t next = least(row + TILE_ROWS, rows.last),
-                    after = streaming ? least(next + TILE_ROWS, rows.last) : 0;
+                    after = streaming ? least(next + TILE_ROWS, all_rows(&a->groups)) : 0;
       ahead.streams[0] = upcoming_rows(a->x, a->depth, next, after);
       ahead.streams[1] = upcoming_rows(a->out, a->width, next, after);
       ahead.streams[2] = upcoming_rows(a->activated ? a->activated : a->base, a->width, next, after);

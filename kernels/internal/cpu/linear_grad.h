@@ -67,7 +67,8 @@ static void linear_grad_task(const void *context, int64_t task) {
   // It runs once even without rows, which writes the base or zeros.
   for (int64_t first = rows.first; first == rows.first || first < rows.last;
        first += CHUNK_ROWS, m.start = m.c) {
-    const int64_t next = least(first + CHUNK_ROWS, rows.last), after = least(next + CHUNK_ROWS, rows.last);
+    const int64_t next = least(first + CHUNK_ROWS, rows.last),
+                  after = least(next + CHUNK_ROWS, all_rows(&a->groups));
     const strided dy = {a->dy + first * a->width + columns.first, a->width, 1};
     m.depth = next - first;
     pack_slab(packed->panels, dy.data, a->width, 0, m.depth, m.width, m.bf16);
@@ -96,8 +97,7 @@ static void add_partials_range(const void *context, range r) {
 
 static void linear_grad(pool *p, const linear_grad_args *a) {
   // Each block after a group's first follows a whole one, so there are at most rows / size.
-  const int64_t rows = a->groups.ends[a->groups.count - 1],
-                room = least(MOST_BLOCKS, SHARED_FLOATS / partial_floats(a));
+  const int64_t rows = all_rows(&a->groups), room = least(MOST_BLOCKS, SHARED_FLOATS / partial_floats(a));
   const int64_t size = FEWEST_BLOCK_ROWS * (1 + rows / ((room + 1) * FEWEST_BLOCK_ROWS));
   const product_job job = deal_product(p, a, (blocking){&a->groups, size, 1}, a->width);
   pool_run(p, task_count(&job), linear_grad_task, &job);

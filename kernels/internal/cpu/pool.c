@@ -26,19 +26,27 @@ static void pause_briefly(void) { __asm__ volatile("" ::: "memory"); }
 // its core to whoever needs it, and only then sleeps.
 enum { SPINS = 200, YIELDS = 400 };
 
+// A thread's run of consecutive tasks, on a cache line of its own. Taking them in order keeps
+// a thread on the same rows from kernel to kernel, and on the same packed weights.
+typedef struct {
+  atomic_llong unclaimed;
+  int64_t end;
+  pthread_t thread;
+  char rest_of_line[104];
+} share;
+
 struct pool {
   task_fn run;
   const void *context;
-  int64_t count, jobs;
+  int64_t jobs;
   char *workspaces;
   float *shared;
-  atomic_int joined;
-  atomic_llong unclaimed, unfinished;
-  atomic_int sleepers, closing;
+  atomic_llong unfinished;
+  atomic_int joined, sleepers, closing;
   pthread_mutex_t lock;
   pthread_cond_t wake;
-  int workers, bf16;
-  pthread_t worker[];
+  int threads, started, bf16;
+  share shares[];
 };
 
 static _Thread_local void *workspace;
@@ -54,17 +62,20 @@ void *cpu_alloc(size_t bytes) {
   return memory;
 }
 
-// The job is read only after a claim: it cannot change while one of its tasks is open.
-static int run_one(pool *p) {
-  long long left = atomic_load(&p->unclaimed);
-  while (left > 0) {
-    if (atomic_compare_exchange_weak(&p->unclaimed, &left, left - 1)) {
-      p->run(p->context, p->count - left);
-      atomic_fetch_sub(&p->unfinished, 1);
-      return 1;
+// Runs the thread's own tasks, then those that others have not reached, and says whether there
+// were any. The job is read only after a claim: it cannot change while one of its tasks is open.
+static int run_tasks(pool *p, int self) {
+  int64_t done = 0;
+  for (int i = 0; i < p->threads; i++) {
+    share *from = &p->shares[(self + i) % p->threads];
+    for (long long left = atomic_load(&from->unclaimed); left > 0;) {
+      if (!atomic_compare_exchange_weak(&from->unclaimed, &left, left - 1)) continue;
+      p->run(p->context, from->end - left--);
+      done++;
     }
   }
-  return 0;
+  if (done > 0) atomic_fetch_sub(&p->unfinished, done);
+  return done > 0;
 }
 
 static void back_off(int idle) {
@@ -78,7 +89,7 @@ static void back_off(int idle) {
 static void sleep_until_work(pool *p) {
   pthread_mutex_lock(&p->lock);
   atomic_fetch_add(&p->sleepers, 1);
-  if (atomic_load(&p->unclaimed) == 0 && !atomic_load(&p->closing)) pthread_cond_wait(&p->wake, &p->lock);
+  if (atomic_load(&p->unfinished) == 0 && !atomic_load(&p->closing)) pthread_cond_wait(&p->wake, &p->lock);
   atomic_fetch_sub(&p->sleepers, 1);
   pthread_mutex_unlock(&p->lock);
 }
@@ -92,9 +103,10 @@ static void wake_all(pool *p) {
 static void *work(void *argument) {
   pool *p = argument;
   flush_denormals();
-  workspace = p->workspaces + (size_t)(1 + atomic_fetch_add(&p->joined, 1)) * WORKSPACE_BYTES;
+  const int self = 1 + atomic_fetch_add(&p->joined, 1);
+  workspace = p->workspaces + (size_t)self * WORKSPACE_BYTES;
   for (int idle = 0; !atomic_load(&p->closing);) {
-    if (run_one(p)) {
+    if (run_tasks(p, self)) {
       idle = 0;
     } else if (idle < SPINS + YIELDS) {
       back_off(idle++);
@@ -107,8 +119,9 @@ static void *work(void *argument) {
 }
 
 pool *pool_open(int threads, int bf16) {
-  pool *p = calloc(1, sizeof(pool) + threads * sizeof(pthread_t));
+  pool *p = calloc(1, sizeof(pool) + threads * sizeof(share));
   if (!p) return NULL;
+  p->threads = threads;
   p->bf16 = bf16;
   pthread_mutex_init(&p->lock, NULL);
   pthread_cond_init(&p->wake, NULL);
@@ -116,8 +129,9 @@ pool *pool_open(int threads, int bf16) {
   p->shared = cpu_alloc(SHARED_FLOATS * sizeof(float));
   if (p->workspaces && p->shared) {
     memset(p->workspaces, 0, (size_t)threads * WORKSPACE_BYTES);
-    while (p->workers < threads - 1 && !pthread_create(&p->worker[p->workers], NULL, work, p)) p->workers++;
-    if (p->workers == threads - 1) return p;
+    while (p->started < threads - 1 && !pthread_create(&p->shares[p->started + 1].thread, NULL, work, p))
+      p->started++;
+    if (p->started == threads - 1) return p;
   }
   pool_close(p);
   return NULL;
@@ -126,7 +140,7 @@ pool *pool_open(int threads, int bf16) {
 void pool_close(pool *p) {
   atomic_store(&p->closing, 1);
   wake_all(p);
-  for (int i = 0; i < p->workers; i++) pthread_join(p->worker[i], NULL);
+  for (int i = 1; i <= p->started; i++) pthread_join(p->shares[i].thread, NULL);
   pthread_cond_destroy(&p->wake);
   pthread_mutex_destroy(&p->lock);
   free(p->workspaces);
@@ -144,20 +158,22 @@ float *pool_shared(pool *p) { return p->shared; }
 int64_t pool_job(const pool *p) { return p->jobs; }
 int pool_bf16(const pool *p) { return p->bf16; }
 
-int pool_threads(const pool *p) { return p->workers + 1; }
+int pool_threads(const pool *p) { return p->threads; }
 
 void pool_run(pool *p, int64_t count, task_fn run, const void *context) {
   p->jobs++;
-  if (count <= 1 || p->workers == 0) {
+  if (count <= 1 || p->threads == 1) {
     for (int64_t task = 0; task < count; task++) run(context, task);
     return;
   }
   p->run = run;
   p->context = context;
-  p->count = count;
   atomic_store(&p->unfinished, count);
-  atomic_store(&p->unclaimed, count);
+  for (int i = 0; i < p->threads; i++) {
+    p->shares[i].end = count * (i + 1) / p->threads;
+    atomic_store(&p->shares[i].unclaimed, p->shares[i].end - count * i / p->threads);
+  }
   if (atomic_load(&p->sleepers) > 0) wake_all(p);
-  while (run_one(p)) continue;
+  run_tasks(p, 0);
   for (int idle = 0; atomic_load(&p->unfinished) > 0; idle += idle < SPINS) back_off(idle);
 }

@@ -37,7 +37,7 @@ INLINE void fetch_ahead(lookahead *ahead) {
     const float *next = ahead->streams[s].next;
     for (int64_t i = least(ahead->lines, (ahead->streams[s].end - next) / LINE_FLOATS); i > 0;
          i--, next += LINE_FLOATS) {
-      __builtin_prefetch(next, 0, 2);
+      __builtin_prefetch(next);
     }
     ahead->streams[s].next = next;
   }
@@ -57,13 +57,14 @@ static void pack_slab(float *panels, const float *b, int64_t stride, int transpo
 
 typedef uint32_t __attribute__((may_alias)) float_bits;
 
-// to = from + a panel, for one tile. Rows past `rows` repeat the last and are not stored.
+// to = from + a panel, for a tile of `height` rows and one vector, or two if wide. Rows past
+// `rows` repeat the last and are not stored.
 INLINE void multiply_tile(float *to, const float *from, int64_t stride, strided a, const float *panel,
-                          int64_t depth, int rows, int columns, int pairs) {
+                          int64_t depth, int rows, int columns, int height, int wide, int pairs) {
   vec left[TILE_ROWS], right[TILE_ROWS];
   int64_t row_start[TILE_ROWS];
 #pragma GCC unroll 8
-  for (int i = 0; i < TILE_ROWS; i++) {
+  for (int i = 0; i < height; i++) {
     int64_t row = least(i, rows - 1);
     row_start[i] = row * a.row_stride;
     left[i] = load_optional(from, row * stride, columns);
@@ -73,18 +74,18 @@ INLINE void multiply_tile(float *to, const float *from, int64_t stride, strided 
   for (int64_t k = 0; k < depth; k++, a.data += a.column_stride, panel += TILE_WIDTH) {
     vec b_left = load(panel, LANES), b_right = load(panel + LANES, LANES);
 #pragma GCC unroll 8
-    for (int i = 0; i < TILE_ROWS; i++) {
+    for (int i = 0; i < height; i++) {
       vec x =
           pairs ? (vec)((uvec){0} + ((const float_bits *)a.data)[row_start[i]]) : splat(a.data[row_start[i]]);
       left[i] = pairs ? dot_pairs(x, b_left, left[i]) : multiply_add(x, b_left, left[i]);
-      right[i] = pairs ? dot_pairs(x, b_right, right[i]) : multiply_add(x, b_right, right[i]);
+      if (wide) right[i] = pairs ? dot_pairs(x, b_right, right[i]) : multiply_add(x, b_right, right[i]);
     }
   }
 #pragma GCC unroll 8
-  for (int i = 0; i < TILE_ROWS; i++) {
+  for (int i = 0; i < height; i++) {
     if (i >= rows) break;
     store(to + i * stride, left[i], columns);
-    store(to + i * stride + LANES, right[i], columns - LANES);
+    if (wide) store(to + i * stride + LANES, right[i], columns - LANES);
   }
 }
 
@@ -93,12 +94,27 @@ INLINE void multiply_tile(float *to, const float *from, int64_t stride, strided 
   __attribute__((noinline)) static void name(float *to, const float *from, int64_t stride, const float *a,   \
                                              int64_t row_stride, const float *panel, int64_t depth) {        \
     multiply_tile(to, from, stride, (strided){a, row_step, depth_step}, panel, depth, TILE_ROWS, TILE_WIDTH, \
-                  pairs);                                                                                    \
+                  TILE_ROWS, 1, pairs);                                                                      \
   }
 WHOLE_TILE(plain_tile, row_stride, 1, 0)
 WHOLE_TILE(plain_pairs_tile, row_stride, 1, 1)
 WHOLE_TILE(transposed_tile, 1, TILE_ROWS, 0)
 WHOLE_TILE(transposed_pairs_tile, 1, TILE_ROWS, 1)
+
+// An edge takes the smallest tile that covers it.
+#define EDGE_TILE(name, pairs)                                                                  \
+  static void name(float *to, const float *from, int64_t stride, strided a, const float *panel, \
+                   int64_t depth, int rows, int columns) {                                      \
+    if (columns <= LANES) {                                                                     \
+      multiply_tile(to, from, stride, a, panel, depth, rows, columns, TILE_ROWS, 0, pairs);     \
+    } else if (rows <= 4) {                                                                     \
+      multiply_tile(to, from, stride, a, panel, depth, rows, columns, 4, 1, pairs);             \
+    } else {                                                                                    \
+      multiply_tile(to, from, stride, a, panel, depth, rows, columns, TILE_ROWS, 1, pairs);     \
+    }                                                                                           \
+  }
+EDGE_TILE(edge_tile, 0)
+EDGE_TILE(edge_pairs_tile, 1)
 
 // A product with one slab: C is [rows, width] within rows of `stride` floats.
 typedef struct {
@@ -125,10 +141,8 @@ static void multiply_rows(const slab_product *m, strided a, int64_t row, int row
                                                               panel, depth);
     } else if (whole && columns == TILE_WIDTH) {
       (transposed ? transposed_tile : plain_tile)(to, from, m->stride, a.data, a.row_stride, panel, depth);
-    } else if (m->bf16) {
-      multiply_tile(to, from, m->stride, a, panel, depth, rows, columns, 1);
     } else {
-      multiply_tile(to, from, m->stride, a, panel, depth, rows, columns, 0);
+      (m->bf16 ? edge_pairs_tile : edge_tile)(to, from, m->stride, a, panel, depth, rows, columns);
     }
   }
 }
