@@ -184,9 +184,8 @@ typedef struct {
 #define MIX_SECOND 0x846ca68bu
 #define MIX_COLUMN 0x9e3779b9u
 
-#define EACH_KERNEL(X)                                                                                       \
-  X(segment_sum)                                                                                             \
-  X(segment_max)                                                                                             \
-  X(segment_max_grad)                                                                                        \
-  X(linear) X(linear_grad) X(batch_norm) X(batch_norm_grad) X(combine) X(activation_grad) X(gru) X(gru_grad) \
-      X(softmax_loss) X(softmax_loss_grad) X(norm) X(adam) X(peak)
+// clang-format off
+#define EACH_KERNEL(X) \
+  X(segment_sum) X(segment_max) X(segment_max_grad) X(linear) X(linear_grad) X(batch_norm) X(batch_norm_grad) \
+  X(combine) X(activation_grad) X(gru) X(gru_grad) X(softmax_loss) X(softmax_loss_grad) X(norm) X(adam) X(peak)
+// clang-format on

@@ -2,8 +2,14 @@
 
 // The part of tree-sitter 0.25's api.h that is used here. The library itself is
 // linked by its Go module, whose headers cgo cannot reach from another package.
-typedef struct { uint32_t context[4]; const void *id, *tree; } TSNode;
-typedef struct { const void *tree, *id; uint32_t context[3]; } TSTreeCursor;
+typedef struct {
+  uint32_t context[4];
+  const void *id, *tree;
+} TSNode;
+typedef struct {
+  const void *tree, *id;
+  uint32_t context[3];
+} TSTreeCursor;
 
 void ts_set_allocator(void *malloc, void *calloc, void *realloc, void *free);
 void *ts_parser_new(void);
