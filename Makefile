@@ -46,6 +46,8 @@ quickstart: all
 test:
 	$(GO) test -tags widelanes ./...
 	@echo "Skipped: the CUDA tests. 'make test-cuda' emulates them, and 'make gpu-check' runs them on a GPU."
+	@test -n "$(TANTO_PYTHON)" || echo "Skipped: the tests with pyarrow and safetensors. 'make tools' installs those."
+	@test -n "$(TANTO_PEER_PYTHON)" || echo "Skipped: the test of the PyTorch peer. 'make peer' installs it."
 
 # DATA adds a prepared folder of real graphs. docs/peers.md lists the BENCH_FLAGS.
 bench: all peer
