@@ -12,6 +12,7 @@
 package slicer
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"sync"
@@ -79,6 +80,8 @@ func (t *Tree) LineSpan(line int) (start, stop int, err error) {
 	switch count := t.syntax.LineCount(); {
 	case count == 0:
 		return 0, 0, fmt.Errorf("line %d is out of range: the source is empty", line)
+	case line > count && count == 1 && bytes.ContainsRune(bytes.TrimSpace(t.Source), '\r'):
+		return 0, 0, fmt.Errorf("line %d is out of range: the source ends its lines with CR alone; save it with LF or CRLF", line)
 	case line < 1 || line > count:
 		return 0, 0, fmt.Errorf("line %d is out of range: lines run from 1 to %d", line, count)
 	}

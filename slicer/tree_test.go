@@ -192,6 +192,12 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 	}
 }
 
+func TestLoneCarriageReturnsAreNamed(t *testing.T) {
+	if _, err := parse(t, "a()\rb()\r").Slice(2); err == nil || !strings.Contains(err.Error(), "CR alone") {
+		t.Errorf("got %v, want an error that names the line ends", err)
+	}
+}
+
 func TestLinesWithoutCodeAreRefused(t *testing.T) {
 	tree := parse(t, "f(\n\n// a\n/* b\nc */ `\n\n`)\n")
 	for line, cause := range []string{"out of range", "", "no code", "no code", "no code", "", "", "", "out of range"} {

@@ -35,7 +35,7 @@ func (t Tree) erase(start, stop int) Patch {
 		return Patch{before, after, ""}
 	case t.isAlone(start, stop):
 		return Patch{before, after + len(t.lineEnd(after)), ""}
-	case !t.startsLine(start) && (after == stop && before < start && !isWordByte(t.Source[min(stop, len(t.Source)-1)]) || t.endsLine(stop)):
+	case !t.startsLine(start) && (after == stop && before < start && !isWordRune(firstRune(t.Source[stop:])) || t.endsLine(stop)):
 		return t.splice(before, stop, "")
 	}
 	return t.splice(start, after, "")

@@ -118,6 +118,12 @@ func TestLeavesAreValuesWhateverTheirKind(t *testing.T) {
 	}
 }
 
+func TestNoBreakSpacesSeparateTokens(t *testing.T) {
+	wantExact(t, RepType, "for (a\u00a0in\u00a0b);", "for (a\u00a0of\u00a0b);")
+	wantExact(t, RepType, "var\u00a0é = 1", "let\u00a0é = 1")
+	wantExact(t, RepVal, "typeof\u00a0a", "typeof\u00a0ñ")
+}
+
 func TestTokensDoNotFuse(t *testing.T) {
 	wantExact(t, RepVal, "a<b", "a in b")
 	wantExact(t, RepVal, "a*+b", "a+ +b")

@@ -37,7 +37,7 @@ func (t Tree) pastComment(offset int) int {
 // nextToken skips white space and comments.
 func (t Tree) nextToken(offset int) int {
 	for offset < len(t.Source) {
-		if r, size := utf8.DecodeRune(t.Source[offset:]); unicode.IsSpace(r) || r == byteOrderMark {
+		if r, size := utf8.DecodeRune(t.Source[offset:]); isSpace(r) {
 			offset += size
 		} else if end := t.pastComment(offset); end > offset {
 			offset = end
@@ -50,15 +50,30 @@ func (t Tree) nextToken(offset int) int {
 
 // pastToken returns the end of the keyword or punctuation character at offset.
 func (t Tree) pastToken(offset int) int {
-	end := offset
-	for end < len(t.Source) && isWordByte(t.Source[end]) {
-		end++
-	}
+	end := len(t.Source) - len(bytes.TrimLeftFunc(t.Source[offset:], isWordRune))
 	return min(max(end, offset+1), len(t.Source))
 }
 
-func isWordByte(c byte) bool {
-	return c == '_' || c == '$' || c == '\\' || c >= utf8.RuneSelf || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
+// isSpace includes the no-break spaces that pasted code brings.
+func isSpace(r rune) bool { return unicode.IsSpace(r) || r == byteOrderMark }
+
+func isWordRune(r rune) bool {
+	return r == '_' || r == '$' || r == '\\' || r >= utf8.RuneSelf && !isSpace(r) || '0' <= r && r <= '9' || 'a' <= r|0x20 && r|0x20 <= 'z'
+}
+
+// firstRune and lastRune give a space for empty text.
+func firstRune(text []byte) rune {
+	if r, size := utf8.DecodeRune(text); size > 0 {
+		return r
+	}
+	return ' '
+}
+
+func lastRune(text []byte) rune {
+	if r, size := utf8.DecodeLastRune(text); size > 0 {
+		return r
+	}
+	return ' '
 }
 
 // pastSpaces and beforeSpaces skip spaces and tabs.
@@ -144,28 +159,25 @@ func (t Tree) stop(n int) int {
 
 // splice replaces a span by text, with a space where two tokens would fuse.
 func (t Tree) splice(start, end int, text string) Patch {
-	before, after := t.Source[:start], t.Source[end:]
-	if string(before) == string(byteOrderMark) {
-		before = nil
-	}
+	before, after := lastRune(t.Source[:start]), firstRune(t.Source[end:])
 	if text == "" {
-		if len(before) > 0 && len(after) > 0 && fuses(before[len(before)-1], after[0]) {
+		if fuses(before, after) {
 			text = " "
 		}
 		return Patch{start, end, text}
 	}
 	endsInRegex := len(text) > 2 && text[len(text)-1] == '/'
-	if len(after) > 0 && (fuses(text[len(text)-1], after[0]) || endsInRegex && isWordByte(after[0])) {
+	if fuses(lastRune([]byte(text)), after) || endsInRegex && isWordRune(after) {
 		text += " "
 	}
-	if len(before) > 0 && fuses(before[len(before)-1], text[0]) {
+	if fuses(before, firstRune([]byte(text))) {
 		text = " " + text
 	}
 	return Patch{start, end, text}
 }
 
-func fuses(a, b byte) bool {
-	return isWordByte(a) && isWordByte(b) || a == b && strings.IndexByte("+-/", a) >= 0
+func fuses(a, b rune) bool {
+	return isWordRune(a) && isWordRune(b) || a == b && strings.ContainsRune("+-/", a)
 }
 
 // join makes one patch of two that do not overlap, in source order.
