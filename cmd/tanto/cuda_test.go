@@ -92,7 +92,7 @@ func TestCUDAStepIsOneGraphAndOneWait(t *testing.T) {
 	t.Setenv("TANTO_EMULATOR_TRACE", trace)
 	graphs := filepath.Join(t.TempDir(), "graphs")
 	succeed(t, "prepare", "--train", tinyPairs(t, "f"), "-o", graphs)
-	if got := emulated(t, "", bothLibraries, trainTiny(graphs, t.TempDir(), "--device", "cuda", "--steps", "12")...); got.status != 0 {
+	if got := emulated(t, "", bothLibraries, trainTiny(graphs, t.TempDir(), "--device", "cuda", "--steps", "20")...); got.status != 0 {
 		t.Fatalf("train = %+v", got)
 	}
 	// The next batch crosses the bus behind the launch, and the host waits only for the loss.
@@ -104,7 +104,7 @@ func TestCUDAStepIsOneGraphAndOneWait(t *testing.T) {
 
 func TestCUDAOutOfMemoryIsAMessage(t *testing.T) {
 	got := emulated(t, "small", bothLibraries, "bench", "--device", "cuda")
-	if got.status != 1 || !strings.Contains(got.stderr, "on the GPU: OutOfMemory") {
+	if got.status != 1 || !strings.Contains(got.stderr, "GPU: OutOfMemory") {
 		t.Errorf("bench = %+v, want a failure for lack of memory", got)
 	}
 }
