@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-import pyarrow as pa  # type: ignore[import-untyped]
+import pyarrow as pa
 from pyarrow import feather
 
 folder = Path(sys.argv[1])
