@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tanto-repair/tanto/data"
 	"github.com/tanto-repair/tanto/slicer"
 )
 
@@ -17,7 +18,8 @@ func init() { commands = append(commands, newSliceCommand) }
 
 type sliceOptions struct {
 	line, fixedLine int
-	context, fixed  string
+	context         data.Context
+	fixed           string
 	json            bool
 }
 
@@ -26,8 +28,6 @@ type sliceReport struct {
 	Source string       `json:"source"`
 	Fixed  *sliceReport `json:"fixed,omitempty"`
 }
-
-var sliceContexts = []string{"dual", "dual-union", "single", "file"}
 
 func newSliceCommand() *cobra.Command {
 	var options sliceOptions
@@ -64,7 +64,7 @@ Contexts:
 	}
 	flags := command.Flags()
 	flags.IntVar(&options.line, "line", 0, "line to slice from, counted from 1 (required)")
-	flags.StringVar(&options.context, "context", "dual", "one of "+strings.Join(sliceContexts, ", "))
+	flags.StringVar((*string)(&options.context), "context", string(data.Dual), "one of the contexts above")
 	flags.StringVar(&options.fixed, "fixed", "", "the fixed version of FILE, for the dual contexts")
 	flags.IntVar(&options.fixedLine, "fixed-line", 0, "line of the fixed file (default: the same as --line)")
 	flags.BoolVar(&options.json, "json", false, "print JSON")
@@ -72,12 +72,13 @@ Contexts:
 }
 
 func (o *sliceOptions) check(cmd *cobra.Command) error {
+	_, unknownContext := data.ParseContext(string(o.context))
 	switch flags := cmd.Flags(); {
 	case !flags.Changed("line"):
 		return usagef("--line is required")
-	case !slices.Contains(sliceContexts, o.context):
-		return usagef("unknown context %q: choose from %s", o.context, strings.Join(sliceContexts, ", "))
-	case o.fixed != "" && o.context != "dual" && o.context != "dual-union":
+	case unknownContext != nil:
+		return usageError{unknownContext}
+	case o.fixed != "" && o.context != data.Dual && o.context != data.DualUnion:
 		return usagef("--fixed needs --context dual or dual-union")
 	case o.fixed == "" && flags.Changed("fixed-line"):
 		return usagef("--fixed-line needs --fixed")
@@ -99,7 +100,7 @@ func (o *sliceOptions) report(path string, warnings io.Writer) (*sliceReport, er
 	if err != nil {
 		return nil, err
 	}
-	if o.context == "dual-union" {
+	if o.context == data.DualUnion {
 		return newSliceReport(buggy.Union(fixed)), nil
 	}
 	report := newSliceReport(buggy)
@@ -117,7 +118,7 @@ func (o *sliceOptions) sliceFile(path string, line int, warnings io.Writer) (*sl
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	cut := tree.Slice
-	if o.context == "file" {
+	if o.context == data.File {
 		cut = tree.Window
 	}
 	slice, err := cut(line)
