@@ -34,6 +34,7 @@ type hypothesis struct {
 // Search returns edits, likeliest first. After each choice it keeps the `width`
 // best unfinished edits. Finished ones are all kept, and sorted only as far as
 // they are read, so that the caller can pass over those that give no patch.
+// They must be read before the next search.
 func (s *Searcher) Search(g *data.Graph, width int, permits Permits) (iter.Seq[Prediction], error) {
 	s.graph, s.children = g, childrenOf(g)
 	open := []hypothesis{{choices: noChoices}}

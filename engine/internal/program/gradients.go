@@ -49,6 +49,12 @@ func (b *backward) accumulate(t, share *Tensor) {
 	b.gradient[t] = share
 }
 
+// Where a fused slope goes among an op's inputs and scalars, in the order of the kernels' arguments.
+const (
+	linearActivated, linearActivation = 5, 3
+	normGradX, normGradActivation     = 1, 4
+)
+
 // beforeActivation carries dy, the whole gradient of y, through the activation that gave y.
 // Where it can, it has the op that computes dy apply the slope as it writes.
 func (b *backward) beforeActivation(dy, y *Tensor, activation Activation) *Tensor {
@@ -57,10 +63,10 @@ func (b *backward) beforeActivation(dy, y *Tensor, activation Activation) *Tenso
 	}
 	switch source := b.soleSource(dy, y); {
 	case source != nil && source.kernel == "linear":
-		source.inputs[5], source.scalars[3] = y, int(activation)
+		source.inputs[linearActivated], source.scalars[linearActivation] = y, int(activation)
 		return dy
-	case source != nil && source.kernel == "batch_norm_grad" && source.inputs[1] == y:
-		source.scalars[4] = int(activation)
+	case source != nil && source.kernel == "batch_norm_grad" && source.inputs[normGradX] == y:
+		source.scalars[normGradActivation] = int(activation)
 		return dy
 	}
 	dx := like(dy)
