@@ -74,8 +74,8 @@ func (e *example) build(options *PrepareOptions) (skipped string) {
 
 	var fixedValues []string
 	switch {
-	case options.Context == File:
-		if site, err = siteIn(buggy, pair.Line, File); err != nil {
+	case !options.Context.isSliced():
+		if site, err = siteIn(buggy, pair.Line, options.Context); err != nil {
 			return skipBadLine
 		}
 	case options.Context != Single && e.split == trainSplit:

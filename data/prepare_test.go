@@ -103,6 +103,9 @@ func TestOnlyTrainingGraphsSeeTheFixedSource(t *testing.T) {
 		Dual:      {false, true, false},
 		DualUnion: {true, true, false},
 		File:      {true, false, true},
+		Class:     {true, false, true},
+		Function:  {false, false, false},
+		Line:      {false, false, false},
 	} {
 		_, folder := prepare(t, PrepareOptions{Train: pair(1), Valid: pair(2), Context: context})
 		set, err := ReadDataset(folder)

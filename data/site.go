@@ -37,11 +37,7 @@ func NewSite(source []byte, line int, context Context) (*Site, error) {
 }
 
 func siteIn(tree edit.Tree, line int, context Context) (*Site, error) {
-	cut := tree.Slice
-	if context == File {
-		cut = tree.Window
-	}
-	slice, err := cut(line)
+	slice, err := context.Cut(tree.Tree, line)
 	if err != nil {
 		return nil, err
 	}

@@ -52,48 +52,8 @@ func (t *Tree) enclosing(onLine []int) []bool {
 	for unit > 0 && !syntax.IsFunction(t.Nodes[unit].Kind) && !syntax.IsClass(t.Nodes[unit].Kind) {
 		unit = t.Nodes[unit].Parent
 	}
-	for n := unit; n < t.Nodes[unit].End; n++ {
-		kept[n] = true
-	}
+	t.keepSubtree(kept, unit)
 	return kept
-}
-
-// windowNodes is the size of Hoppity's context.
-const windowNodes = 500
-
-// Window returns the unsliced context of the line: the whole file, cut to at
-// most 500 nodes around the line, the line's own first. A line out of range or
-// without code is an error.
-func (t *Tree) Window(line int) (*Slice, error) {
-	onLine, err := t.NodesOn(line)
-	if err != nil {
-		return nil, err
-	}
-	kept, room := make([]bool, len(t.Nodes)), windowNodes
-	add := func(n int) bool {
-		var path []int
-		for ; n >= 0 && !kept[n]; n = t.Nodes[n].Parent {
-			path = append(path, n)
-		}
-		if len(path) > room {
-			return false
-		}
-		for _, n := range path {
-			kept[n] = true
-		}
-		room -= len(path)
-		return true
-	}
-	add(0)
-	for _, n := range onLine {
-		add(n)
-	}
-	middle := onLine[len(onLine)/2]
-	for i, before, after := 0, true, true; before || after; i++ {
-		before = before && middle-i >= 0 && add(middle-i)
-		after = after && middle+i < len(kept) && add(middle+i)
-	}
-	return t.sliceOf(kept), nil
 }
 
 func (t *Tree) sliceOf(kept []bool) *Slice {

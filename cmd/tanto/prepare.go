@@ -63,7 +63,7 @@ Pairs that are not one-node fixes, or that repeat another, are counted and skipp
 	flags.StringArrayVar(&options.Train, "train", nil, "pairs `file` to train on; may be repeated")
 	flags.StringArrayVar(&options.Valid, "valid", nil, "pairs `file` to validate on; may be repeated")
 	flags.StringArrayVar(&options.Test, "test", nil, "pairs `file` to test on; may be repeated")
-	flags.StringVar(&contextName, "context", string(data.Dual), "what a graph covers: dual, dual-union, single or file")
+	flags.StringVar(&contextName, "context", string(data.Dual), "what a graph covers: dual, dual-union, single, file, function, class or line")
 	flags.Uint64Var(&options.Seed, "seed", 1, "seed of the split")
 	flags.IntVar(&options.Threads, "threads", 0, "number of threads (default all cores)")
 	flags.IntVar(&options.MaxNodes, "max-nodes", data.DefaultMaxNodes, "skip graphs with more nodes than this")
