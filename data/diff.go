@@ -23,8 +23,8 @@ type Change struct {
 }
 
 // Diff compares two sources. One that neither parser accepts is an error.
-func Diff(buggy, fixed []byte) (Change, error) {
-	before, after, err := parsePair(buggy, fixed)
+func Diff(language slicer.Language, buggy, fixed []byte) (Change, error) {
+	before, after, err := parsePair(language, buggy, fixed)
 	if err != nil {
 		return Change{}, err
 	}
@@ -46,11 +46,11 @@ func Diff(buggy, fixed []byte) (Change, error) {
 	return change, nil
 }
 
-func parsePair(buggy, fixed []byte) (before, after edit.Tree, err error) {
-	if before, err = parseProgram(buggy); err != nil {
+func parsePair(language slicer.Language, buggy, fixed []byte) (before, after edit.Tree, err error) {
+	if before, err = parseProgram(language, buggy); err != nil {
 		return before, after, fmt.Errorf("buggy source: %w", err)
 	}
-	if after, err = parseProgram(fixed); err != nil {
+	if after, err = parseProgram(language, fixed); err != nil {
 		return before, after, fmt.Errorf("fixed source: %w", err)
 	}
 	return before, after, nil
@@ -58,12 +58,26 @@ func parsePair(buggy, fixed []byte) (before, after edit.Tree, err error) {
 
 // parseProgram asks the second parser only where the first sees errors: the
 // first rejects some valid code, and an early error can be the bug to fix.
-func parseProgram(source []byte) (edit.Tree, error) {
-	tree, err := edit.Parse(source)
+func parseProgram(language slicer.Language, source []byte) (edit.Tree, error) {
+	tree, err := edit.Parse(language, source)
 	if err == nil && len(tree.SyntaxErrors()) > 0 {
-		err = slicer.Check(source)
+		err = language.Check(source)
 	}
 	return tree, err
+}
+
+// SourceLanguage is the language that the pair's Language names, or else that
+// of its Path, or else JavaScript. A name that is not known is an error.
+func (p Pair) SourceLanguage() (slicer.Language, error) {
+	byPath, _ := slicer.LanguageOf(p.Path)
+	if p.Language == "" {
+		return byPath, nil
+	}
+	named, err := slicer.ParseLanguage(p.Language)
+	if named == slicer.TypeScript && byPath == slicer.TSX {
+		return slicer.TSX, nil // data sets often call both TypeScript
+	}
+	return named, err
 }
 
 // BuggyLine returns the pair's Line if it has one, and else the line of the change.
@@ -71,7 +85,11 @@ func (p Pair) BuggyLine() (int, error) {
 	if p.Line > 0 {
 		return p.Line, nil
 	}
-	change, err := Diff([]byte(p.Buggy), []byte(p.Fixed))
+	language, err := p.SourceLanguage()
+	if err != nil {
+		return 0, err
+	}
+	change, err := Diff(language, []byte(p.Buggy), []byte(p.Fixed))
 	if err == nil && change.Line == 0 {
 		err = errors.New("the buggy and fixed sources have the same code")
 	}
@@ -84,8 +102,8 @@ type Digest [32]byte
 // Fingerprint is equal for two sources exactly when they have the same tokens,
 // leaving aside comments, spacing, quote style and optional punctuation. It
 // tolerates syntax errors, and fails only where [slicer.Parse] does.
-func Fingerprint(source []byte) (Digest, error) {
-	tree, err := edit.Parse(source)
+func Fingerprint(language slicer.Language, source []byte) (Digest, error) {
+	tree, err := edit.Parse(language, source)
 	if err != nil {
 		return Digest{}, err
 	}

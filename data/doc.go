@@ -4,7 +4,7 @@
 // A [Site] is one buggy line with the graph of its context. Training and
 // inference both start there:
 //
-//	site, err := data.NewSite(source, 3, data.Dual)
+//	site, err := data.NewSite(slicer.JavaScript, source, 3, data.Dual)
 //	edit, inGraph, err := site.Label(fixed) // the true fix, for training
 //	patch, err := site.Patch(edit)          // any edit, as bytes to replace
 //

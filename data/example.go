@@ -41,13 +41,14 @@ func newExample(pair Pair, split split, options *PrepareOptions) *example {
 
 func (e *example) build(options *PrepareOptions) (skipped string) {
 	pair := &e.pair
-	if !isJavaScript(pair.Language) {
+	language, err := pair.SourceLanguage()
+	if err != nil {
 		return skipLanguage
 	}
 	if isMinified(pair) {
 		return skipMinified
 	}
-	buggy, fixed, err := parsePair([]byte(pair.Buggy), []byte(pair.Fixed))
+	buggy, fixed, err := parsePair(language, []byte(pair.Buggy), []byte(pair.Fixed))
 	if err != nil {
 		return skipUnparsable
 	}
@@ -97,14 +98,6 @@ func (e *example) build(options *PrepareOptions) (skipped string) {
 	e.graph = site.Graph
 	e.graph.ID, e.graph.Edit, e.graph.FixedValues = pair.ID, label, fixedValues
 	return ""
-}
-
-func isJavaScript(language string) bool {
-	switch strings.ToLower(language) {
-	case "", "javascript", "js", "jsx":
-		return true
-	}
-	return false
 }
 
 // minifiedLineBytes is a mean line length that people do not write.

@@ -25,11 +25,11 @@ type Site struct {
 // NewSite builds the graph of a line's context. There is no fixed source
 // here, so [Dual] and [DualUnion] get the single slice. The site keeps source
 // without copying it. A line out of range or without code is an error.
-func NewSite(source []byte, line int, context Context) (*Site, error) {
+func NewSite(language slicer.Language, source []byte, line int, context Context) (*Site, error) {
 	if _, err := ParseContext(string(context)); err != nil {
 		return nil, err
 	}
-	tree, err := edit.Parse(source)
+	tree, err := edit.Parse(language, source)
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +47,7 @@ func siteIn(tree edit.Tree, line int, context Context) (*Site, error) {
 func siteOver(tree edit.Tree, line int, slice *slicer.Slice) *Site {
 	s := &Site{tree: tree, line: line, slice: slice}
 	s.Graph, s.numbers = buildGraph(tree, slice.Nodes)
-	s.sourceError = sync.OnceValue(func() error { return slicer.Check(tree.Source) })
+	s.sourceError = sync.OnceValue(func() error { return tree.Language.Check(tree.Source) })
 	return s
 }
 
@@ -87,11 +87,11 @@ func (s *Site) Patch(e Edit) (Patch, error) {
 }
 
 func (s *Site) check(patched []byte) error {
-	err := slicer.Check(patched)
+	err := s.tree.Language.Check(patched)
 	if err == nil || s.sourceError() == nil || withoutLine(err) != withoutLine(s.sourceError()) {
 		return err
 	}
-	if tree, parseErr := slicer.Parse(patched); parseErr != nil || len(tree.SyntaxErrors()) > len(s.tree.SyntaxErrors()) {
+	if tree, parseErr := s.tree.Language.Parse(patched); parseErr != nil || len(tree.SyntaxErrors()) > len(s.tree.SyntaxErrors()) {
 		return err
 	}
 	return nil
@@ -107,7 +107,7 @@ func withoutLine(err error) string {
 // one edit does. If the edit's node is not in the graph, inGraph is false and
 // Node is -1, but the rest of the edit is still set.
 func (s *Site) Label(fixed []byte) (e Edit, inGraph bool, err error) {
-	after, err := edit.Parse(fixed)
+	after, err := edit.Parse(s.tree.Language, fixed)
 	if err != nil {
 		return Edit{Node: -1, Sibling: -1}, false, err
 	}

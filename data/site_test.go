@@ -7,20 +7,22 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/tanto-repair/tanto/slicer"
 )
 
 func newSite(t *testing.T, source string, line int, context Context) *Site {
 	t.Helper()
-	site, err := NewSite([]byte(source), line, context)
+	site, err := NewSite(slicer.JavaScript, []byte(source), line, context)
 	must(t, err)
 	return site
 }
 
 func sameCode(t *testing.T, a, b []byte) bool {
 	t.Helper()
-	first, err := Fingerprint(a)
+	first, err := Fingerprint(slicer.JavaScript, a)
 	must(t, err)
-	second, err := Fingerprint(b)
+	second, err := Fingerprint(slicer.JavaScript, b)
 	must(t, err)
 	return first == second
 }
@@ -53,7 +55,7 @@ func TestEditCases(t *testing.T) {
 		var tc struct{ ID, Buggy, Fixed, Op string }
 		must(t, json.Unmarshal([]byte(line), &tc))
 		t.Run(tc.ID, func(t *testing.T) {
-			change, err := Diff([]byte(tc.Buggy), []byte(tc.Fixed))
+			change, err := Diff(slicer.JavaScript, []byte(tc.Buggy), []byte(tc.Fixed))
 			must(t, err)
 			if change.Op.String() != tc.Op {
 				t.Fatalf("op = %v, want %s", change.Op, tc.Op)
@@ -168,7 +170,7 @@ func TestNewSiteNamesBadInput(t *testing.T) {
 		"binary":             {"f\x00", 1, Dual},
 		"choose dual, dual-": {"f();\n", 1, "double"},
 	} {
-		_, err := NewSite([]byte(tc.source), tc.line, tc.context)
+		_, err := NewSite(slicer.JavaScript, []byte(tc.source), tc.line, tc.context)
 		wantError(t, err, cause)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/tanto-repair/tanto/data"
+	"github.com/tanto-repair/tanto/slicer"
 )
 
 // Accuracy is the share of samples with a hit among the first 1, 3 and 5 answers.
@@ -76,11 +77,12 @@ func (m *Model) Evaluate(pairs []data.Pair, search Search, progress func(done in
 
 // labelled is a buggy line with its true fix.
 type labelled struct {
-	source  []byte
-	site    *data.Site
-	truth   data.Edit
-	inGraph bool
-	fixed   data.Digest
+	language slicer.Language
+	source   []byte
+	site     *data.Site
+	truth    data.Edit
+	inGraph  bool
+	fixed    data.Digest
 }
 
 func (m *Model) newLabelled(pair data.Pair) (sample labelled, err error) {
@@ -88,21 +90,24 @@ func (m *Model) newLabelled(pair data.Pair) (sample labelled, err error) {
 	if err != nil {
 		return sample, err
 	}
+	if sample.language, err = pair.SourceLanguage(); err != nil {
+		return sample, err
+	}
 	sample.source = []byte(pair.Buggy)
-	if sample.site, err = m.site(sample.source, line); err != nil {
+	if sample.site, err = m.site(sample.language, sample.source, line); err != nil {
 		return sample, err
 	}
 	if sample.truth, sample.inGraph, err = sample.site.Label([]byte(pair.Fixed)); err != nil {
 		return sample, err
 	}
-	sample.fixed, err = data.Fingerprint([]byte(pair.Fixed))
+	sample.fixed, err = data.Fingerprint(sample.language, []byte(pair.Fixed))
 	return sample, err
 }
 
 // score ranks patches as Fix does. For the lenient rule, UNKNOWN predictions take ranks too.
 func (m *Model) score(sample labelled, search Search) (outcome, error) {
 	result := outcome{op: sample.truth.Op}
-	proposals, err := m.propose(sample.site, sample.source, search)
+	proposals, err := m.propose(sample.language, sample.site, sample.source, search)
 	if err != nil {
 		return result, err
 	}

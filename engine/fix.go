@@ -10,6 +10,7 @@ import (
 	"github.com/tanto-repair/tanto/engine/internal/program"
 	"github.com/tanto-repair/tanto/engine/internal/train"
 	"github.com/tanto-repair/tanto/kernels"
+	"github.com/tanto-repair/tanto/slicer"
 )
 
 // Model is a trained model on a device. One goroutine may use it at a time.
@@ -64,13 +65,13 @@ type Patch struct {
 
 // Fix returns the best patches for a line, counted from 1, best first. Each one
 // parses, changes the code, and differs from the others.
-func (m *Model) Fix(source []byte, line int, search Search) ([]Patch, error) {
+func (m *Model) Fix(language slicer.Language, source []byte, line int, search Search) ([]Patch, error) {
 	search = search.withDefaults()
-	site, err := m.site(source, line)
+	site, err := m.site(language, source, line)
 	if err != nil {
 		return nil, err
 	}
-	proposals, err := m.propose(site, source, search)
+	proposals, err := m.propose(language, site, source, search)
 	if err != nil {
 		return nil, err
 	}
@@ -89,8 +90,8 @@ func (m *Model) Fix(source []byte, line int, search Search) ([]Patch, error) {
 // maxNodes holds a search to about a gigabyte.
 const maxNodes = 200_000
 
-func (m *Model) site(source []byte, line int) (*data.Site, error) {
-	site, err := data.NewSite(source, line, m.context)
+func (m *Model) site(language slicer.Language, source []byte, line int) (*data.Site, error) {
+	site, err := data.NewSite(language, source, line, m.context)
 	if err == nil && len(site.Graph.Types) > maxNodes {
 		return nil, fmt.Errorf("the context of line %d has %d nodes, and the limit is %d", line, len(site.Graph.Types), maxNodes)
 	}
@@ -109,14 +110,14 @@ type proposal struct {
 const triesPerPatch = 100
 
 // propose drops the predictions that give no new, valid source.
-func (m *Model) propose(site *data.Site, source []byte, search Search) (iter.Seq[proposal], error) {
+func (m *Model) propose(language slicer.Language, site *data.Site, source []byte, search Search) (iter.Seq[proposal], error) {
 	predictions, err := m.searcher.Search(site.Graph, search.Beam, func(edit data.Edit) bool {
 		return site.Allows(edit.Node, edit.Op) && (search.Anywhere || site.OnLine(edit))
 	})
 	if err != nil {
 		return nil, err
 	}
-	original, err := data.Fingerprint(source)
+	original, err := data.Fingerprint(language, source)
 	if err != nil {
 		return nil, err
 	}
@@ -127,7 +128,7 @@ func (m *Model) propose(site *data.Site, source []byte, search Search) (iter.Seq
 			if !p.Unknown {
 				var err error
 				if p.patch, err = site.Patch(p.Edit); err == nil {
-					p.result, err = data.Fingerprint(p.patch.Apply(source))
+					p.result, err = data.Fingerprint(language, p.patch.Apply(source))
 				}
 				if err != nil || seen[p.result] {
 					if failures++; failures == triesPerPatch {

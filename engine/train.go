@@ -2,7 +2,7 @@
 //
 //	device, err := kernels.Open(kernels.Options{})
 //	model, err := engine.Load(device, "runs/first")
-//	patches, err := model.Fix(source, 12, engine.Search{Top: 5})
+//	patches, err := model.Fix(slicer.JavaScript, source, 12, engine.Search{Top: 5})
 //
 // A model is defined once, as a program of coarse ops, and runs unchanged on
 // the CPU and on CUDA. docs/engine.md describes the design.

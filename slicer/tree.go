@@ -1,4 +1,4 @@
-// Package slicer parses JavaScript and finds the code that can affect a line.
+// Package slicer parses JavaScript and TypeScript, and finds the code that can affect a line.
 //
 // Slicing from line 3 keeps lines 1 and 3:
 //
@@ -8,7 +8,7 @@
 //
 // A slice is a set of nodes in the original tree, so byte offsets stay valid
 // for patching. Calls and aliases are followed within one file; eval and with
-// are not. docs/slicing.md lists the tree's kinds and the slicing rules.
+// are not. docs/parsing.md lists the tree's kinds, and docs/slicing.md the rules.
 package slicer
 
 import (
@@ -18,6 +18,7 @@ import (
 	"sync"
 
 	"github.com/tanto-repair/tanto/slicer/internal/depend"
+	"github.com/tanto-repair/tanto/slicer/internal/dialect"
 	"github.com/tanto-repair/tanto/slicer/internal/flow"
 	"github.com/tanto-repair/tanto/slicer/internal/heap"
 	"github.com/tanto-repair/tanto/slicer/internal/scope"
@@ -38,31 +39,38 @@ type Node = syntax.Node
 // subtree of node n is Nodes[n:Nodes[n].End]. A Tree must not be modified, and
 // is safe for concurrent use.
 type Tree struct {
-	Source []byte
-	Nodes  []Node
+	Language Language
+	Source   []byte
+	Nodes    []Node
 
 	syntax    *syntax.Tree
 	variables func() []*scope.Variable
 	analysis  func() *depend.Analysis
 }
 
-// Parse builds the tree of a JavaScript or JSX source, and keeps source without
+// Parse is JavaScript.Parse.
+func Parse(source []byte) (*Tree, error) { return JavaScript.Parse(source) }
+
+// Check is JavaScript.Check.
+func Check(source []byte) error { return JavaScript.Check(source) }
+
+// Parse builds the tree of a source, and keeps source without
 // copying it. It tolerates syntax errors: see SyntaxErrors. It refuses binary
 // input, more than 8 MiB, and nesting deeper than 2,000 levels.
-func Parse(source []byte) (*Tree, error) {
-	parsed, err := syntax.Parse(source)
+func (l Language) Parse(source []byte) (*Tree, error) {
+	parsed, err := syntax.Parse(dialect.Dialect(l), source)
 	if err != nil {
 		return nil, err
 	}
-	t := &Tree{Source: source, Nodes: parsed.Nodes, syntax: parsed}
+	t := &Tree{Language: l, Source: source, Nodes: parsed.Nodes, syntax: parsed}
 	t.variables = sync.OnceValue(func() []*scope.Variable { return scope.Resolve(parsed) })
 	t.analysis = sync.OnceValue(func() *depend.Analysis { return depend.New(heap.New(flow.New(parsed), t.variables())) })
 	return t, nil
 }
 
-// Check returns nil if source is a valid script or module, JSX allowed. It uses
+// Check returns nil if source is a valid script or module. It uses
 // another parser than Parse, and also finds early errors such as a repeated let.
-func Check(source []byte) error { return syntax.Check(source) }
+func (l Language) Check(source []byte) error { return syntax.Check(dialect.Dialect(l), source) }
 
 // SyntaxErrors lists the byte offsets at which Parse met errors, in order.
 func (t *Tree) SyntaxErrors() []int { return t.syntax.Errors }

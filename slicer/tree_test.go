@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tanto-repair/tanto/slicer/internal/dialect"
 	"github.com/tanto-repair/tanto/slicer/internal/validity"
 )
 
@@ -23,7 +24,7 @@ func outline(tree *Tree) string { return strings.Join(labels(tree), " ") }
 func checkPrintsAs(t testing.TB, tree *Tree, source string) {
 	t.Helper()
 	whole := tree.sliceOf(slices.Repeat([]bool{true}, len(tree.Nodes)))
-	if text, _ := whole.Print(); validity.Meaning([]byte(text)) != validity.Meaning([]byte(source)) {
+	if text, _ := whole.Print(); validity.Meaning(dialect.JavaScript, []byte(text)) != validity.Meaning(dialect.JavaScript, []byte(source)) {
 		t.Errorf("%s\nprints as\n%s", tree.Source, text)
 	}
 }

@@ -7,21 +7,23 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tanto-repair/tanto/data"
+	"github.com/tanto-repair/tanto/slicer"
 )
 
 func init() { commands = append(commands, newDiffCommand) }
 
 func newDiffCommand() *cobra.Command {
 	var asJSON bool
+	var language languageFlag
 	cmd := &cobra.Command{
 		Use:   "diff BUGGY FIXED",
-		Short: "Name the one-node edit between two JavaScript files",
-		Long: `Name the one-node edit between two JavaScript files: ADD_NODE, DEL_NODE,
+		Short: "Name the one-node edit between two source files",
+		Long: `Name the one-node edit between two source files: ADD_NODE, DEL_NODE,
 REP_TYPE or REP_VAL, and NONE if the code is the same or differs by more.
 Comments, spacing, quote style and optional punctuation are ignored.`,
 		Args: cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			change, err := diffFiles(args[0], args[1])
+			change, err := diffFiles(language.of(args...), args[0], args[1])
 			if err != nil {
 				return err
 			}
@@ -33,10 +35,11 @@ Comments, spacing, quote style and optional punctuation are ignored.`,
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the edit as JSON")
+	language.addTo(cmd)
 	return cmd
 }
 
-func diffFiles(buggyPath, fixedPath string) (data.Change, error) {
+func diffFiles(language slicer.Language, buggyPath, fixedPath string) (data.Change, error) {
 	buggy, err := os.ReadFile(buggyPath)
 	if err != nil {
 		return data.Change{}, err
@@ -45,7 +48,7 @@ func diffFiles(buggyPath, fixedPath string) (data.Change, error) {
 	if err != nil {
 		return data.Change{}, err
 	}
-	change, err := data.Diff(buggy, fixed)
+	change, err := data.Diff(language, buggy, fixed)
 	if err != nil {
 		return data.Change{}, fmt.Errorf("compare %s with %s: %w", buggyPath, fixedPath, err)
 	}

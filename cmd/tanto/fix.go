@@ -25,7 +25,8 @@ func newFixCommand() *cobra.Command {
 
 Each patch parses, changes the code, and differs from the others. The best are
 printed however unsure the model is: a score is its probability for the edit.
-With --batch, it reads {"id", "buggy", "line"} lines and answers each in order.`,
+With --batch, it reads {"id", "buggy", "line"} lines and answers each in order.
+A line may also have a "language" or a "path", which override --language.`,
 		Example: "  tanto fix src/cart.js --line 12 --model runs/first",
 		Args:    cobra.MaximumNArgs(1),
 	}
@@ -35,6 +36,8 @@ With --batch, it reads {"id", "buggy", "line"} lines and answers each in order.`
 	write := flags.Bool("write", false, "apply the best patch to the file")
 	asJSON := flags.Bool("json", false, "print the patches as JSON")
 	batch := flags.String("batch", "", "JSON Lines `file` of sources to fix, or - for standard input")
+	var language languageFlag
+	language.addTo(cmd)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		switch {
@@ -43,7 +46,7 @@ With --batch, it reads {"id", "buggy", "line"} lines and answers each in order.`
 		case *batch != "" && (len(args) > 0 || *write || flags.Changed("line")):
 			return usagef("--batch takes no FILE, --line or --write")
 		case *batch != "":
-			return choice.use(func(model *engine.Model) error { return fixBatch(cmd, model, *batch, choice.search) })
+			return choice.use(func(model *engine.Model) error { return fixBatch(cmd, model, *batch, language.of(), choice.search) })
 		case len(args) == 0:
 			return usagef("give a FILE to fix, or --batch")
 		case !flags.Changed("line"):
@@ -55,7 +58,7 @@ With --batch, it reads {"id", "buggy", "line"} lines and answers each in order.`
 			return err
 		}
 		return choice.use(func(model *engine.Model) error {
-			patches, err := model.Fix(source, *line, choice.search)
+			patches, err := model.Fix(language.of(path), source, *line, choice.search)
 			if err != nil {
 				return fmt.Errorf("%s: %w", path, err)
 			}

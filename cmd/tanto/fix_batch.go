@@ -11,7 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tanto-repair/tanto/data"
 	"github.com/tanto-repair/tanto/engine"
+	"github.com/tanto-repair/tanto/slicer"
 )
 
 type batchAnswer struct {
@@ -21,7 +23,7 @@ type batchAnswer struct {
 }
 
 // fixBatch answers each line as it arrives. A line that fails gets an error of its own.
-func fixBatch(cmd *cobra.Command, model *engine.Model, path string, search engine.Search) error {
+func fixBatch(cmd *cobra.Command, model *engine.Model, path string, language slicer.Language, search engine.Search) error {
 	input := cmd.InOrStdin()
 	if path != "-" {
 		file, err := os.Open(path)
@@ -41,7 +43,7 @@ func fixBatch(cmd *cobra.Command, model *engine.Model, path string, search engin
 			continue
 		}
 		answer := batchAnswer{Patches: []engine.Patch{}}
-		if err := answer.fill(model, line, search); err != nil {
+		if err := answer.fill(model, line, language, search); err != nil {
 			answer.Error = fmt.Sprintf("line %d of %s: %v", number, path, err)
 		}
 		if err := printJSON(cmd.OutOrStdout(), answer); err != nil {
@@ -51,11 +53,12 @@ func fixBatch(cmd *cobra.Command, model *engine.Model, path string, search engin
 	return nil
 }
 
-func (a *batchAnswer) fill(model *engine.Model, line []byte, search engine.Search) error {
+func (a *batchAnswer) fill(model *engine.Model, line []byte, language slicer.Language, search engine.Search) error {
 	var request struct {
-		ID    json.RawMessage
-		Buggy *string
-		Line  *int
+		ID             json.RawMessage
+		Buggy          *string
+		Line           *int
+		Language, Path string
 	}
 	err := json.Unmarshal(line, &request)
 	if a.ID = request.ID; err != nil {
@@ -63,7 +66,12 @@ func (a *batchAnswer) fill(model *engine.Model, line []byte, search engine.Searc
 	} else if request.Buggy == nil || request.Line == nil {
 		return errors.New(`"buggy" and "line" are both needed`)
 	}
-	patches, err := model.Fix([]byte(*request.Buggy), *request.Line, search)
+	if _, known := slicer.LanguageOf(request.Path); known || request.Language != "" {
+		if language, err = (data.Pair{Language: request.Language, Path: request.Path}).SourceLanguage(); err != nil {
+			return err
+		}
+	}
+	patches, err := model.Fix(language, []byte(*request.Buggy), *request.Line, search)
 	a.Patches = append(a.Patches, patches...)
 	return err
 }

@@ -50,13 +50,13 @@ func TestPatchesAreValidDistinctAndOnTheLine(t *testing.T) {
 	const source = "const a = 1;\nconst b = f(a, a);\n"
 	args := []string{"fix", writeFile(t, "a.js", source), "--line", "2", "--model", tinyModel(t), "--json", "--top", "60"}
 	patches := patchesOf(t, succeed(t, args...))
-	original, err := data.Fingerprint([]byte(source))
+	original, err := data.Fingerprint(slicer.JavaScript, []byte(source))
 	must(t, err)
 	seen := map[data.Digest]bool{original: true}
 	offTheLine := func(p engine.Patch) bool { return p.End < strings.Index(source, "\n") }
 	for i, patch := range patches {
 		patched := patch.Apply([]byte(source))
-		result, err := data.Fingerprint(patched)
+		result, err := data.Fingerprint(slicer.JavaScript, patched)
 		must(t, err)
 		if slicer.Check(patched) != nil || seen[result] || offTheLine(patch) || i > 0 && patch.Score > patches[i-1].Score {
 			t.Errorf("patch %d is invalid, repeated, misplaced or out of order: %q", i, patched)

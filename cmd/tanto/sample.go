@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tanto-repair/tanto/data"
+	"github.com/tanto-repair/tanto/slicer"
 )
 
 func init() { commands = append(commands, newSampleCommand) }
@@ -34,7 +35,7 @@ real ones, so scores on them only show that training works.`,
 				return err
 			}
 			example := filepath.Join(folder, "example.js")
-			change, err := diffFiles(example, filepath.Join(folder, "example.fixed.js"))
+			change, err := diffFiles(slicer.JavaScript, example, filepath.Join(folder, "example.fixed.js"))
 			if err != nil {
 				return err
 			}

@@ -21,6 +21,7 @@ type sliceOptions struct {
 	context         data.Context
 	fixed           string
 	json            bool
+	language        languageFlag
 }
 
 type sliceReport struct {
@@ -68,6 +69,7 @@ Contexts:
 	flags.StringVar(&options.fixed, "fixed", "", "the fixed version of FILE, for the dual contexts")
 	flags.IntVar(&options.fixedLine, "fixed-line", 0, "line of the fixed file (default: the same as --line)")
 	flags.BoolVar(&options.json, "json", false, "print JSON")
+	options.language.addTo(command)
 	return command
 }
 
@@ -89,14 +91,15 @@ func (o *sliceOptions) check(cmd *cobra.Command) error {
 }
 
 func (o *sliceOptions) report(path string, warnings io.Writer) (*sliceReport, error) {
-	buggy, err := o.sliceFile(path, o.line, warnings)
+	language := o.language.of(path, o.fixed)
+	buggy, err := o.sliceFile(language, path, o.line, warnings)
 	if err != nil {
 		return nil, err
 	}
 	if o.fixed == "" {
 		return newSliceReport(buggy), nil
 	}
-	fixed, err := o.sliceFile(o.fixed, o.fixedLine, warnings)
+	fixed, err := o.sliceFile(language, o.fixed, o.fixedLine, warnings)
 	if err != nil {
 		return nil, err
 	}
@@ -108,12 +111,12 @@ func (o *sliceOptions) report(path string, warnings io.Writer) (*sliceReport, er
 	return report, nil
 }
 
-func (o *sliceOptions) sliceFile(path string, line int, warnings io.Writer) (*slicer.Slice, error) {
+func (o *sliceOptions) sliceFile(language slicer.Language, path string, line int, warnings io.Writer) (*slicer.Slice, error) {
 	source, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
-	tree, err := slicer.Parse(source)
+	tree, err := language.Parse(source)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

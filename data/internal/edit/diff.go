@@ -50,7 +50,7 @@ func Diff(buggy, fixed Tree, line int) Change {
 		if change.Patch, err = buggy.Patch(change.Edit); err != nil {
 			continue
 		}
-		if patched, err := Parse(change.Patch.Apply(buggy.Source)); err == nil && patched.Fingerprint() == want {
+		if patched, err := Parse(buggy.Language, change.Patch.Apply(buggy.Source)); err == nil && patched.Fingerprint() == want {
 			return change
 		}
 	}

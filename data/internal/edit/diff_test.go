@@ -3,11 +3,13 @@ package edit
 import (
 	"strings"
 	"testing"
+
+	"github.com/tanto-repair/tanto/slicer"
 )
 
 func parse(t testing.TB, source string) Tree {
 	t.Helper()
-	tree, err := Parse([]byte(source))
+	tree, err := Parse(slicer.JavaScript, []byte(source))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -50,8 +50,8 @@ func (p Patch) Apply(source []byte) []byte {
 type Tree struct{ *slicer.Tree }
 
 // Parse builds the tree of source, syntax errors and all.
-func Parse(source []byte) (Tree, error) {
-	tree, err := slicer.Parse(source)
+func Parse(language slicer.Language, source []byte) (Tree, error) {
+	tree, err := language.Parse(source)
 	return Tree{tree}, err
 }
 

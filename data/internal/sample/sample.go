@@ -52,7 +52,7 @@ func Bugs(seed uint64) ([]Bug, error) {
 }
 
 func bugsOf(file txtar.File, random *rand.Rand) ([]Bug, error) {
-	tree, err := edit.Parse(file.Data)
+	tree, err := edit.Parse(slicer.JavaScript, file.Data)
 	if err := cmp.Or(err, slicer.Check(file.Data)); err != nil {
 		return nil, fmt.Errorf("sample module %s: %w", file.Name, err)
 	}
@@ -88,7 +88,7 @@ func (m module) spoil(fault edit.Edit) (buggy []byte, line int) {
 		return nil, 0
 	}
 	buggy = patch.Apply(m.Source)
-	tree, err := edit.Parse(buggy)
+	tree, err := edit.Parse(slicer.JavaScript, buggy)
 	if err != nil || slicer.Check(buggy) != nil {
 		return nil, 0
 	}

@@ -12,6 +12,9 @@ import (
 
 	sitter "github.com/tree-sitter/go-tree-sitter"
 	javascript "github.com/tree-sitter/tree-sitter-javascript/bindings/go"
+	typescript "github.com/tree-sitter/tree-sitter-typescript/bindings/go"
+
+	"github.com/tanto-repair/tanto/slicer/internal/dialect"
 )
 
 // Node is a node of the grammar's own tree, punctuation and comments included.
@@ -27,14 +30,26 @@ type Node struct {
 // Error is the kind of a node that holds what the grammar could not place.
 const Error = "ERROR"
 
+// grammar is a tree-sitter language, with its place in the tables that all grammars share.
+type grammar struct {
+	language              unsafe.Pointer
+	firstKind, firstField int
+}
+
 var (
 	kinds, fields []string
 	named         []bool
+	grammars      = []grammar{
+		dialect.JavaScript: load(javascript.Language()),
+		dialect.TypeScript: load(typescript.LanguageTypescript()),
+		dialect.TSX:        load(typescript.LanguageTSX()),
+	}
 )
 
-func init() {
-	C.use_libc_allocator()
-	language := sitter.NewLanguage(javascript.Language())
+func init() { C.use_libc_allocator() }
+
+func load(pointer unsafe.Pointer) grammar {
+	loaded, language := grammar{pointer, len(kinds), len(fields)}, sitter.NewLanguage(pointer)
 	for id := range uint16(language.NodeKindCount()) {
 		kinds = append(kinds, language.NodeKindForId(id))
 		named = append(named, language.NodeKindIsNamed(id))
@@ -42,6 +57,7 @@ func init() {
 	for id := range uint16(language.FieldCount() + 1) {
 		fields = append(fields, language.FieldNameForId(id))
 	}
+	return loaded
 }
 
 // Kind is the name of the node's rule, or the text of an anonymous token.
@@ -59,10 +75,11 @@ func (n *Node) Named() bool { return int(n.symbol) >= len(named) || named[n.symb
 func (n *Node) Field() string { return fields[n.field] }
 
 // Parse returns the nodes of source in preorder, and whether any is in error.
-func Parse(source []byte) (nodes []Node, broken bool) {
+func Parse(d dialect.Dialect, source []byte) (nodes []Node, broken bool) {
+	g := grammars[d]
 	text := (*C.char)(unsafe.Pointer(unsafe.SliceData(source)))
-	parsed := C.parse_source(javascript.Language(), text, C.uint32_t(len(source)))
+	parsed := C.parse_source(g.language, text, C.uint32_t(len(source)))
 	nodes = make([]Node, parsed.count)
-	C.flatten_and_free(parsed.tree, (*C.flat_node)(unsafe.Pointer(&nodes[0])))
+	C.flatten_and_free(parsed.tree, (*C.flat_node)(unsafe.Pointer(&nodes[0])), C.uint16_t(g.firstKind), C.uint8_t(g.firstField))
 	return nodes, bool(parsed.broken)
 }

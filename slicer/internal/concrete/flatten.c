@@ -43,17 +43,18 @@ parsed_source parse_source(const void *language, const char *text, uint32_t leng
   return (parsed_source){tree, ts_node_descendant_count(root), ts_node_has_error(root)};
 }
 
-void flatten_and_free(void *tree, flat_node *nodes) {
+void flatten_and_free(void *tree, flat_node *nodes, uint16_t first_kind, uint8_t first_field) {
   TSTreeCursor cursor = ts_tree_cursor_new(ts_tree_root_node(tree));
   uint32_t count = 0;
   for (bool more = true; more;) {
     TSNode node = ts_tree_cursor_current_node(&cursor);
+    uint16_t symbol = ts_node_symbol(node);
     nodes[count] = (flat_node){
         .start = ts_node_start_byte(node),
         .stop = ts_node_end_byte(node),
         .end = count + ts_node_descendant_count(node),
-        .symbol = ts_node_symbol(node),
-        .field = ts_tree_cursor_current_field_id(&cursor),
+        .symbol = symbol == UINT16_MAX ? symbol : first_kind + symbol,
+        .field = first_field + ts_tree_cursor_current_field_id(&cursor),
         .missing = ts_node_is_missing(node),
     };
     count++;

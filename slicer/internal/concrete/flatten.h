@@ -16,4 +16,4 @@ typedef struct {
 
 void use_libc_allocator(void);
 parsed_source parse_source(const void *language, const char *text, uint32_t length);
-void flatten_and_free(void *tree, flat_node *nodes);
+void flatten_and_free(void *tree, flat_node *nodes, uint16_t first_kind, uint8_t first_field);

@@ -16,7 +16,7 @@ const suspectLines = 4
 // grammar's recovery can swallow the statements around it.
 func (m *mender) maskErrors() {
 	text := m.text
-	for stuck := validity.Stuck(text); stuck >= 0; {
+	for stuck := validity.Stuck(m.dialect, text); stuck >= 0; {
 		var best Span
 		var bestText []byte
 		furthest := lineAt(text, stuck).Stop
@@ -25,7 +25,7 @@ func (m *mender) maskErrors() {
 				break
 			}
 			masked := masking(text, span)
-			if stuck = validity.Stuck(masked); stuck < 0 || stuck > furthest && stuck < len(text) {
+			if stuck = validity.Stuck(m.dialect, masked); stuck < 0 || stuck > furthest && stuck < len(text) {
 				if best, bestText, furthest = span, masked, stuck; stuck < 0 {
 					break
 				}
@@ -48,7 +48,7 @@ func (m *mender) maskFault() bool {
 		return false
 	}
 	start, stop := int(m.Nodes[first].Start), int(m.Nodes[first].Stop)
-	meaning := validity.Meaning(m.text)
+	meaning := validity.Meaning(m.dialect, m.text)
 	if meaning == "" {
 		return false
 	}
@@ -56,7 +56,7 @@ func (m *mender) maskFault() bool {
 		if m.tries--; m.tries < 0 {
 			return false
 		}
-		nodes, faulty := concrete.Parse(text)
+		nodes, faulty := concrete.Parse(m.dialect, text)
 		if damage(nodes) >= damage(m.Nodes) || !ok() {
 			return false
 		}
@@ -73,12 +73,12 @@ func (m *mender) maskFault() bool {
 		}
 		text := bytes.Clone(m.text)
 		text[line-1] = ';'
-		if improves(text, func() bool { return validity.Meaning(text) == meaning }) {
+		if improves(text, func() bool { return validity.Meaning(m.dialect, text) == meaning }) {
 			return true
 		}
 	}
 	for _, span := range slices.Concat(suspectsOn(m.text, start), suspectsOn(m.text, stop)) {
-		if text := masking(m.text, span); improves(text, func() bool { return validity.Stuck(text) < 0 }) {
+		if text := masking(m.text, span); improves(text, func() bool { return validity.Stuck(m.dialect, text) < 0 }) {
 			m.Broken = append(m.Broken, span)
 			return true
 		}

@@ -10,6 +10,7 @@ import (
 	"bytes"
 
 	"github.com/tanto-repair/tanto/slicer/internal/concrete"
+	"github.com/tanto-repair/tanto/slicer/internal/dialect"
 )
 
 // Span is a range of bytes.
@@ -23,9 +24,10 @@ type Result struct {
 
 type mender struct {
 	Result
-	text   []byte // the masked copy
-	faulty bool   // whether Nodes has errors
-	tries  int
+	dialect dialect.Dialect
+	text    []byte // the masked copy
+	faulty  bool   // whether Nodes has errors
+	tries   int
 }
 
 // The search for masks stops after this many parses, or this many bytes parsed.
@@ -35,8 +37,8 @@ const (
 )
 
 // Tree improves on the nodes that a first parse of source gave.
-func Tree(source []byte, nodes []concrete.Node, faulty bool) Result {
-	m := mender{Result: Result{Nodes: nodes}, text: source, faulty: faulty}
+func Tree(d dialect.Dialect, source []byte, nodes []concrete.Node, faulty bool) Result {
+	m := mender{Result: Result{Nodes: nodes}, dialect: d, text: source, faulty: faulty}
 	m.tries = min(maxTries, maxBytesTried/max(1, len(source)))
 	if m.faulty {
 		m.maskRejected()
@@ -65,11 +67,11 @@ func (m *mender) mendLineEnds() {
 
 func (m *mender) adopt(text []byte) {
 	m.text = text
-	m.Nodes, m.faulty = concrete.Parse(text)
+	m.Nodes, m.faulty = concrete.Parse(m.dialect, text)
 }
 
 func (m *mender) adoptUnlessWorse(text []byte) {
-	if nodes, faulty := concrete.Parse(text); damage(nodes) <= damage(m.Nodes) {
+	if nodes, faulty := concrete.Parse(m.dialect, text); damage(nodes) <= damage(m.Nodes) {
 		m.text, m.Nodes, m.faulty = text, nodes, faulty
 	}
 }

@@ -45,7 +45,7 @@ func (m *mender) maskRejected() {
 	if bytes.Equal(text, source) {
 		return
 	}
-	guessed, _ := concrete.Parse(text)
+	guessed, _ := concrete.Parse(m.dialect, text)
 	for i := range guessed {
 		if node := &guessed[i]; strings.HasPrefix(node.Kind(), "|") {
 			copy(text[node.Start:node.Stop], source[node.Start:node.Stop])

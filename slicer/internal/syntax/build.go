@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tanto-repair/tanto/slicer/internal/concrete"
+	"github.com/tanto-repair/tanto/slicer/internal/dialect"
 	"github.com/tanto-repair/tanto/slicer/internal/mend"
 )
 
@@ -18,9 +19,10 @@ type builder struct {
 	stop    int // end of the last token
 }
 
-func build(source []byte, mended mend.Result) *Tree {
+func build(d dialect.Dialect, source []byte, mended mend.Result) *Tree {
 	raw := mended.Nodes
 	b := builder{text: string(source), raw: raw, broken: mended.Broken, current: None, Tree: &Tree{
+		Dialect:    d,
 		Source:     source,
 		Nodes:      make([]Node, 0, len(raw)*3/4+1),
 		Tokens:     make([]Token, 0, len(raw)*3/4),

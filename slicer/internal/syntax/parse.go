@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/tanto-repair/tanto/slicer/internal/concrete"
+	"github.com/tanto-repair/tanto/slicer/internal/dialect"
 	"github.com/tanto-repair/tanto/slicer/internal/mend"
 	"github.com/tanto-repair/tanto/slicer/internal/validity"
 )
@@ -18,36 +19,36 @@ const (
 
 // Parse builds the tree of source. Syntax errors are recorded in the tree;
 // only binary input and input beyond the limits are refused.
-func Parse(source []byte) (*Tree, error) {
+func Parse(d dialect.Dialect, source []byte) (*Tree, error) {
 	if err := checkText(source); err != nil {
 		return nil, err
 	}
-	raw, faulty := concrete.Parse(source)
+	raw, faulty := concrete.Parse(d, source)
 	if err := checkDepth(raw); err != nil {
 		return nil, err
 	}
-	mended := mend.Tree(source, raw, faulty)
+	mended := mend.Tree(d, source, raw, faulty)
 	if err := checkDepth(mended.Nodes); err != nil {
 		return nil, err
 	}
-	return build(source, mended), nil
+	return build(d, source, mended), nil
 }
 
 // Up to this size, no nesting can exhaust the stack of esbuild's recursive parser.
 const shallowBytes = 32 << 10
 
 // Check returns the first syntax error or early error in source, by esbuild.
-func Check(source []byte) error {
+func Check(d dialect.Dialect, source []byte) error {
 	if err := checkText(source); err != nil {
 		return err
 	}
 	if len(source) > shallowBytes {
-		raw, _ := concrete.Parse(source)
+		raw, _ := concrete.Parse(d, source)
 		if err := checkDepth(raw); err != nil {
 			return err
 		}
 	}
-	return validity.Check(source)
+	return validity.Check(d, source)
 }
 
 func checkText(source []byte) error {

@@ -9,6 +9,8 @@ import (
 	"bytes"
 	"iter"
 	"sort"
+
+	"github.com/tanto-repair/tanto/slicer/internal/dialect"
 )
 
 // None stands for a node that is absent.
@@ -26,10 +28,11 @@ type Node struct {
 
 // Tree is a parsed file. Nodes are in preorder, so the root is node 0.
 type Tree struct {
-	Source []byte
-	Nodes  []Node
-	Tokens []Token // in source order
-	Errors []int   // byte offsets of syntax errors, ascending
+	Dialect dialect.Dialect
+	Source  []byte
+	Nodes   []Node
+	Tokens  []Token // in source order
+	Errors  []int   // byte offsets of syntax errors, ascending
 
 	lineStarts []int
 }

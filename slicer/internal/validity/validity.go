@@ -9,11 +9,15 @@ import (
 	"strings"
 
 	"github.com/evanw/esbuild/pkg/api"
+
+	"github.com/tanto-repair/tanto/slicer/internal/dialect"
 )
 
-func transform(source []byte) api.TransformResult {
+var loaders = []api.Loader{dialect.JavaScript: api.LoaderJSX, dialect.TypeScript: api.LoaderTS, dialect.TSX: api.LoaderTSX}
+
+func transform(d dialect.Dialect, source []byte) api.TransformResult {
 	return api.Transform(string(source), api.TransformOptions{
-		Loader:           api.LoaderJSX,
+		Loader:           loaders[d],
 		JSX:              api.JSXPreserve,
 		MinifyWhitespace: true,
 		LogLevel:         api.LogLevelSilent,
@@ -21,8 +25,8 @@ func transform(source []byte) api.TransformResult {
 }
 
 // Check returns the first syntax error or early error in source.
-func Check(source []byte) error {
-	problems := transform(source).Errors
+func Check(d dialect.Dialect, source []byte) error {
+	problems := transform(d, source).Errors
 	if len(problems) == 0 {
 		return nil
 	}
@@ -34,8 +38,8 @@ func Check(source []byte) error {
 }
 
 // Stuck is the offset past which source cannot be parsed, or -1. Early errors do not count.
-func Stuck(source []byte) int {
-	for _, problem := range transform(source).Errors {
+func Stuck(d dialect.Dialect, source []byte) int {
+	for _, problem := range transform(d, source).Errors {
 		first, _, _ := strings.Cut(problem.Text, " ")
 		if at := problem.Location; at != nil && (first == "Expected" || first == "Unexpected" || first == "Unterminated" || first == "Syntax") {
 			offset := 0
@@ -50,4 +54,4 @@ func Stuck(source []byte) int {
 
 // Meaning is source in a normal form, in which layout and optional semicolons
 // do not show. It is empty for an invalid source.
-func Meaning(source []byte) string { return string(transform(source).Code) }
+func Meaning(d dialect.Dialect, source []byte) string { return string(transform(d, source).Code) }
