@@ -47,21 +47,20 @@ func Diff(language slicer.Language, buggy, fixed []byte) (Change, error) {
 }
 
 func parsePair(language slicer.Language, buggy, fixed []byte) (before, after edit.Tree, err error) {
-	if before, err = parseProgram(language, buggy); err != nil {
+	if before, err = asProgram(edit.Parse(language, buggy)); err != nil {
 		return before, after, fmt.Errorf("buggy source: %w", err)
 	}
-	if after, err = parseProgram(language, fixed); err != nil {
+	if after, err = asProgram(before.Reparse(fixed)); err != nil {
 		return before, after, fmt.Errorf("fixed source: %w", err)
 	}
 	return before, after, nil
 }
 
-// parseProgram asks the second parser only where the first sees errors: the
+// asProgram asks the second parser only where the first sees errors: the
 // first rejects some valid code, and an early error can be the bug to fix.
-func parseProgram(language slicer.Language, source []byte) (edit.Tree, error) {
-	tree, err := edit.Parse(language, source)
+func asProgram(tree edit.Tree, err error) (edit.Tree, error) {
 	if err == nil && len(tree.SyntaxErrors()) > 0 {
-		err = language.Check(source)
+		err = tree.Check()
 	}
 	return tree, err
 }

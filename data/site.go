@@ -47,7 +47,7 @@ func siteIn(tree edit.Tree, line int, context Context) (*Site, error) {
 func siteOver(tree edit.Tree, line int, slice *slicer.Slice) *Site {
 	s := &Site{tree: tree, line: line, slice: slice}
 	s.Graph, s.numbers = buildGraph(tree, slice.Nodes)
-	s.sourceError = sync.OnceValue(func() error { return tree.Language.Check(tree.Source) })
+	s.sourceError = sync.OnceValue(tree.Check)
 	return s
 }
 
@@ -87,14 +87,26 @@ func (s *Site) Patch(e Edit) (Patch, error) {
 }
 
 func (s *Site) check(patched []byte) error {
-	err := s.tree.Language.Check(patched)
-	if err == nil || s.sourceError() == nil || withoutLine(err) != withoutLine(s.sourceError()) {
+	tree, err := s.tree.Reparse(patched)
+	if err != nil {
 		return err
 	}
-	if tree, parseErr := s.tree.Language.Parse(patched); parseErr != nil || len(tree.SyntaxErrors()) > len(s.tree.SyntaxErrors()) {
-		return err
+	err = tree.Check()
+	if err != nil && s.sourceError() != nil && withoutLine(err) == withoutLine(s.sourceError()) &&
+		len(tree.SyntaxErrors()) <= len(s.tree.SyntaxErrors()) {
+		return nil
 	}
-	return nil
+	return err
+}
+
+// Fingerprint is the [Fingerprint] of the site's source after a patch, at a
+// fraction of the cost. The zero Patch gives that of the source itself.
+func (s *Site) Fingerprint(p Patch) (Digest, error) {
+	tree, err := s.tree.Reparse(p.Apply(s.tree.Source))
+	if err != nil {
+		return Digest{}, err
+	}
+	return tree.Fingerprint(), nil
 }
 
 // withoutLine drops the position from a syntax error, since a patch can move it.
@@ -107,7 +119,7 @@ func withoutLine(err error) string {
 // one edit does. If the edit's node is not in the graph, inGraph is false and
 // Node is -1, but the rest of the edit is still set.
 func (s *Site) Label(fixed []byte) (e Edit, inGraph bool, err error) {
-	after, err := edit.Parse(s.tree.Language, fixed)
+	after, err := s.tree.Reparse(fixed)
 	if err != nil {
 		return Edit{Node: -1, Sibling: -1}, false, err
 	}

@@ -58,11 +58,20 @@ func Check(source []byte) error { return JavaScript.Check(source) }
 // copying it. It tolerates syntax errors: see SyntaxErrors. It refuses binary
 // input, more than 8 MiB, and nesting deeper than 2,000 levels.
 func (l Language) Parse(source []byte) (*Tree, error) {
-	parsed, err := syntax.Parse(dialect.Dialect(l), source)
+	return l.newTree(syntax.Parse(dialect.Dialect(l), source))
+}
+
+// Reparse returns what Parse would for another version of t's source. It parses
+// only the statements around the difference, so a small change costs little.
+func (t *Tree) Reparse(source []byte) (*Tree, error) {
+	return t.Language.newTree(t.syntax.Reparse(source))
+}
+
+func (l Language) newTree(parsed *syntax.Tree, err error) (*Tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Tree{Language: l, Source: source, Nodes: parsed.Nodes, syntax: parsed}
+	t := &Tree{Language: l, Source: parsed.Source, Nodes: parsed.Nodes, syntax: parsed}
 	t.variables = sync.OnceValue(func() []*scope.Variable { return scope.Resolve(parsed) })
 	t.analysis = sync.OnceValue(func() *depend.Analysis { return depend.New(heap.New(flow.New(parsed), t.variables())) })
 	return t, nil
@@ -71,6 +80,9 @@ func (l Language) Parse(source []byte) (*Tree, error) {
 // Check returns nil if source is a valid script or module. It uses
 // another parser than Parse, and also finds early errors such as a repeated let.
 func (l Language) Check(source []byte) error { return syntax.Check(dialect.Dialect(l), source) }
+
+// Check is its language's Check of the tree's source, and is faster on a large one.
+func (t *Tree) Check() error { return t.syntax.Check() }
 
 // SyntaxErrors lists the byte offsets at which Parse met errors, in order.
 func (t *Tree) SyntaxErrors() []int { return t.syntax.Errors }

@@ -24,8 +24,7 @@ const maxCandidates = 4
 // it takes one that touches the line, and then the one nearest to the first
 // byte that differs.
 func Diff(buggy, fixed Tree, line int) Change {
-	want := fixed.Fingerprint()
-	if buggy.Fingerprint() == want {
+	if buggy.sameCode(fixed) {
 		return Change{Edit: Edit{Sibling: -1}}
 	}
 	var candidates []Change
@@ -50,7 +49,7 @@ func Diff(buggy, fixed Tree, line int) Change {
 		if change.Patch, err = buggy.Patch(change.Edit); err != nil {
 			continue
 		}
-		if patched, err := Parse(buggy.Language, change.Patch.Apply(buggy.Source)); err == nil && patched.Fingerprint() == want {
+		if patched, err := fixed.Reparse(change.Patch.Apply(buggy.Source)); err == nil && patched.sameCode(fixed) {
 			return change
 		}
 	}

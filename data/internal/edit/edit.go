@@ -55,6 +55,12 @@ func Parse(language slicer.Language, source []byte) (Tree, error) {
 	return Tree{tree}, err
 }
 
+// Reparse builds the tree of another version of t's source, at the cost of what differs.
+func (t Tree) Reparse(source []byte) (Tree, error) {
+	tree, err := t.Tree.Reparse(source)
+	return Tree{tree}, err
+}
+
 const typeSeparator = "@"
 
 // Type joins the kind of node n with its field in the parent.

@@ -25,6 +25,19 @@ func (t Tree) Fingerprint() [sha256.Size]byte {
 	return sha256.Sum256(buffer)
 }
 
+// sameCode reports whether two trees have the same fingerprint, mostly without hashing them.
+func (t Tree) sameCode(other Tree) bool {
+	if len(t.Nodes) != len(other.Nodes) {
+		return false
+	}
+	for n := range t.Nodes {
+		if a, b := &t.Nodes[n], &other.Nodes[n]; a.End != b.End || a.Value != b.Value || a.Kind != b.Kind || a.Field != b.Field {
+			return false
+		}
+	}
+	return len(t.SyntaxErrors())+len(other.SyntaxErrors()) == 0 || t.Fingerprint() == other.Fingerprint()
+}
+
 type token struct {
 	text        string
 	start, stop int

@@ -51,6 +51,9 @@ func Check(d dialect.Dialect, source []byte) error {
 	return validity.Check(d, source)
 }
 
+// Check is the package's Check for a source whose nesting is already known to be within the limit.
+func (t *Tree) Check() error { return validity.Check(t.Dialect, t.Source) }
+
 func checkText(source []byte) error {
 	if len(source) > MaxBytes {
 		return fmt.Errorf("source is larger than the limit of %d MiB", MaxBytes>>20)
@@ -83,19 +86,25 @@ func looksLikeUTF16(source []byte) bool {
 var errTooDeep = fmt.Errorf("source nests deeper than the limit of %d levels", MaxDepth)
 
 func checkDepth(raw []concrete.Node) error {
+	if nesting(raw) > MaxDepth {
+		return errTooDeep
+	}
+	return nil
+}
+
+// nesting is the depth of a concrete tree.
+func nesting(raw []concrete.Node) (deepest int) {
 	var open []uint32
 	for i := range raw {
 		for len(open) > 0 && int(open[len(open)-1]) <= i {
 			open = open[:len(open)-1]
 		}
-		if open = append(open, raw[i].End); len(open) > MaxDepth {
-			return errTooDeep
-		}
-		if raw[i].Kind() == concrete.Error && unfinished(raw, i) > MaxDepth {
-			return errTooDeep
+		open = append(open, raw[i].End)
+		if deepest = max(deepest, len(open)); raw[i].Kind() == concrete.Error {
+			deepest = max(deepest, unfinished(raw, i))
 		}
 	}
-	return nil
+	return deepest
 }
 
 // unfinished counts the tokens of an error node that open something, such as
