@@ -4,9 +4,9 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
-	"strings"
 
 	"github.com/tanto-repair/tanto/data/internal/edit"
+	"github.com/tanto-repair/tanto/data/internal/sift"
 )
 
 // Reasons for leaving a pair out of a data set.
@@ -45,7 +45,7 @@ func (e *example) build(options *PrepareOptions) (skipped string) {
 	if err != nil {
 		return skipLanguage
 	}
-	if isMinified(pair) {
+	if sift.IsMinified(pair.Path, pair.Buggy) {
 		return skipMinified
 	}
 	buggy, fixed, err := parsePair(language, []byte(pair.Buggy), []byte(pair.Fixed))
@@ -98,14 +98,6 @@ func (e *example) build(options *PrepareOptions) (skipped string) {
 	e.graph = site.Graph
 	e.graph.ID, e.graph.Edit, e.graph.FixedValues = pair.ID, label, fixedValues
 	return ""
-}
-
-// minifiedLineBytes is a mean line length that people do not write.
-const minifiedLineBytes = 300
-
-func isMinified(pair *Pair) bool {
-	lines := strings.Count(strings.TrimSpace(pair.Buggy), "\n") + 1
-	return strings.HasSuffix(pair.Path, ".min.js") || len(pair.Buggy) > minifiedLineBytes*lines
 }
 
 // shortHash is small enough to keep one for each of millions of pairs.

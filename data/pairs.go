@@ -3,7 +3,6 @@ package data
 import (
 	"bufio"
 	"bytes"
-	"compress/gzip"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,6 +11,8 @@ import (
 	"os"
 	"strconv"
 	"unicode/utf8"
+
+	"github.com/klauspost/compress/gzip"
 )
 
 // Pair is a source before and after a fix: one line of a pairs file.
@@ -25,6 +26,11 @@ type Pair struct {
 	Commit   string `json:"commit,omitempty"`
 	Path     string `json:"path,omitempty"`
 	Language string `json:"language,omitempty"`
+	// Op is the name of the change's [Op], where that is known.
+	Op string `json:"op,omitempty"`
+	// Filter is "paper" for a pair that [Mine] finds by default, and else the
+	// options that it needs, such as "any-message+hunks".
+	Filter string `json:"filter,omitempty"`
 }
 
 // ReadPairs streams a pairs file: JSON Lines, optionally gzipped. It stops
@@ -108,6 +114,7 @@ func decodePair(line []byte) (Pair, error) {
 		ID, Repo, Commit, Line label
 		Buggy, Fixed           *string
 		Path, Language         string
+		Op, Filter             any // other tools may use these names for other things
 	}
 	if err := json.Unmarshal(line, &fields); err != nil {
 		if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
@@ -125,6 +132,8 @@ func decodePair(line []byte) (Pair, error) {
 		ID: string(fields.ID), Buggy: *fields.Buggy, Fixed: *fields.Fixed,
 		Repo: string(fields.Repo), Commit: string(fields.Commit), Path: fields.Path, Language: fields.Language,
 	}
+	pair.Op, _ = fields.Op.(string)
+	pair.Filter, _ = fields.Filter.(string)
 	if fields.Line != "" {
 		// Data frames write 3.0 when some rows have no line.
 		number, err := strconv.ParseFloat(string(fields.Line), 64)
@@ -134,4 +143,16 @@ func decodePair(line []byte) (Pair, error) {
 		}
 	}
 	return pair, nil
+}
+
+func encodeLine(w io.Writer, pair any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(pair)
+}
+
+// newZipper compresses at a fast level, which still finds the buggy source in the fixed one.
+func newZipper(w io.Writer) *gzip.Writer {
+	zipper, _ := gzip.NewWriterLevel(w, 2) // fails only for a level that does not exist
+	return zipper
 }

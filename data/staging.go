@@ -3,10 +3,8 @@ package data
 import (
 	"cmp"
 	"compress/gzip"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -132,12 +130,6 @@ func (s *staging) writePair(split split, pair Pair) error {
 		s.pairs[split].Comment = pairsComment
 	}
 	return encodeLine(s.pairs[split], pair)
-}
-
-func encodeLine(w io.Writer, pair any) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(pair)
 }
 
 // publish moves the files into the output folder, and returns their names.

@@ -93,18 +93,21 @@ func printPrepareReport(w io.Writer, folder string, report *data.PrepareReport) 
 	kept := report.Train + report.Valid + report.Test
 	fmt.Fprintf(&text, "Kept %d of %d pairs, with context %s: %d train, %d valid, %d test\n",
 		kept, report.Pairs, report.Context, report.Train, report.Valid, report.Test)
-	list := func(counts map[string]int) {
-		for _, name := range slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
-			return cmp.Or(counts[b]-counts[a], strings.Compare(a, b))
-		}) {
-			fmt.Fprintf(&text, "%9d  %s\n", counts[name], name)
-		}
-	}
-	list(report.Ops)
-	if kept < report.Pairs {
-		fmt.Fprintf(&text, "Skipped %d:\n", report.Pairs-kept)
-		list(report.Skipped)
-	}
+	text.WriteString(listCounts("", report.Ops))
+	text.WriteString(listCounts(fmt.Sprintf("Skipped %d:\n", report.Pairs-kept), report.Skipped))
 	_, err := fmt.Fprintf(w, "%sWrote %s in %s\n", &text, strings.Join(report.Files, ", "), folder)
 	return err
+}
+
+// listCounts puts the largest first, and gives nothing, not even the heading, for no counts.
+func listCounts(heading string, counts map[string]int) string {
+	if len(counts) == 0 {
+		return ""
+	}
+	for _, name := range slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
+		return cmp.Or(counts[b]-counts[a], strings.Compare(a, b))
+	}) {
+		heading += fmt.Sprintf("%9d  %s\n", counts[name], name)
+	}
+	return heading
 }

@@ -1,0 +1,231 @@
+// Package sift finds the small changes of a commit.
+//
+// Parsing is what mining costs, so a change must first pass tests on its path,
+// its lines and its tokens. A file is then parsed once, and each of its changes
+// is judged on the statements around it.
+package sift
+
+import (
+	"bytes"
+	"hash/maphash"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/tanto-repair/tanto/data/internal/edit"
+	"github.com/tanto-repair/tanto/slicer"
+)
+
+// Reasons for leaving out a file or a change, which docs/mining.md explains.
+const (
+	Vendored    = "vendored"
+	Generated   = "generated"
+	Minified    = "minified"
+	NotText     = "not UTF-8"
+	Unparsable  = "unparsable"
+	Unchanged   = "unchanged"
+	NotOneNode  = "not one node"
+	VersionBump = "version bump"
+	MassEdit    = "mass edit"
+	Repeated    = "repeated"
+	ManyHunks   = "over the hunk limit"
+)
+
+// The most pairs that one commit gives for one change of tokens. The paper's
+// filter gets more, because it promises a pair for each file.
+const (
+	maxPaperCopies = 20
+	maxWideCopies  = 2
+)
+
+// HasKeyword is the paper's test of a commit message.
+func HasKeyword(message string) bool {
+	message = strings.ToLower(message)
+	return strings.Contains(message, "bug") || strings.Contains(message, "fix") || strings.Contains(message, "resolve")
+}
+
+// Sifter sifts one commit after another: call Add for each file, then Finish.
+type Sifter struct {
+	// Hunks and Lines widen the paper's filter; see data.MineOptions.
+	Hunks, Lines bool
+	MaxHunks     int
+	// Skipped counts what is left out, by reason.
+	Skipped map[string]int
+
+	seen  map[uint64]bool // the changed lines that gave a pair
+	files []*file         // of this commit
+	hunks int             // of this commit
+}
+
+// Pair is a change that passed.
+type Pair struct {
+	Path         string
+	Language     slicer.Language
+	Buggy, Fixed string
+	Op           edit.Op
+	Line         int
+	// Hunk is the first line of the hunk, or 0 if the pair is the file's whole change.
+	Hunk int
+}
+
+type file struct {
+	path         string
+	language     slicer.Language
+	buggy, fixed []byte
+	whole        *candidate
+	hunks        []*candidate
+
+	text    string // buggy, once it is needed
+	tree    edit.Tree
+	skipped string
+}
+
+// candidate is a change that only a parse can judge.
+type candidate struct {
+	hunk
+	tokens tokenChange // trimmed
+}
+
+// Wants reports whether a file could give a pair, going by its path.
+func (s *Sifter) Wants(path string) bool {
+	reason := noiseByPath(path)
+	if reason != "" {
+		s.Skipped[reason]++
+	}
+	return reason == ""
+}
+
+// Add takes a file that the commit modifies.
+func (s *Sifter) Add(path string, language slicer.Language, buggy, fixed []byte) {
+	f := &file{path: path, language: language, buggy: buggy, fixed: fixed}
+	lines := changedLines(buggy, fixed)
+	tokens := scanChange(buggy, fixed, lines.old)
+	whole := &candidate{lines, tokens.trimmed()}
+	if whole.tokens.empty() {
+		s.Skipped[Unchanged]++
+		return
+	}
+	if s.promising(whole) {
+		f.whole = whole
+	}
+	if s.Hunks && !lines.oneLine() && !s.overHunkLimit() {
+		for _, h := range lines.split(buggy, fixed) {
+			part := &candidate{h, tokenChange{tokens.old.within(h.old.start, h.old.stop), tokens.new.within(h.new.start, h.new.stop)}.trimmed()}
+			if part.tokens.empty() {
+				continue
+			}
+			if s.hunks++; h.isolated && h.oneLine() && part.tokens.balanced() && s.promising(part) {
+				f.hunks = append(f.hunks, part)
+			}
+		}
+	} else {
+		s.hunks++
+	}
+	if f.whole == nil && f.hunks == nil {
+		s.Skipped[NotOneNode]++
+		return
+	}
+	s.files = append(s.files, f)
+}
+
+func (s *Sifter) overHunkLimit() bool { return s.MaxHunks > 0 && s.hunks > s.MaxHunks }
+
+func (s *Sifter) promising(c *candidate) bool { return s.takesAnyOp(c) || c.tokens.mayBeOneNode() }
+
+// takesAnyOp leaves out a line that is added or removed: there is no buggy line that becomes a fixed one.
+func (s *Sifter) takesAnyOp(c *candidate) bool {
+	return s.Lines && c.oldLines == 1 && c.newLines == 1
+}
+
+// Finish returns the commit's pairs. keyword is what HasKeyword says of its message.
+func (s *Sifter) Finish(keyword bool) []Pair {
+	var pairs []Pair
+	copies := map[string]int{}
+	for _, f := range s.files {
+		if f.whole != nil {
+			pair, skipped := s.try(f, f.whole, keyword, copies)
+			if skipped == "" {
+				pairs = append(pairs, pair)
+				continue
+			}
+			if skipped != NotOneNode || f.hunks == nil {
+				s.Skipped[skipped]++
+				continue
+			}
+		}
+		if s.overHunkLimit() {
+			s.Skipped[ManyHunks] += len(f.hunks)
+			continue
+		}
+		for _, c := range f.hunks {
+			if pair, skipped := s.try(f, c, false, copies); skipped == "" {
+				pairs = append(pairs, pair)
+			} else {
+				s.Skipped[skipped]++
+			}
+		}
+	}
+	s.files, s.hunks = nil, 0
+	return pairs
+}
+
+var seed = maphash.MakeSeed()
+
+// try judges a candidate. One that may meet the paper's filter is never dropped as a repeat.
+func (s *Sifter) try(f *file, c *candidate, paper bool, copies map[string]int) (pair Pair, skipped string) {
+	paper = paper && c.tokens.mayBeOneNode()
+	change := string(c.tokens.old.spelling()) + "\x00" + string(c.tokens.new.spelling())
+	lines := maphash.Comparable(seed, [2]string{
+		string(bytes.TrimSpace(f.buggy[c.old.start:c.old.stop])), string(bytes.TrimSpace(f.fixed[c.new.start:c.new.stop])),
+	})
+	switch {
+	case copies[change] >= maxPaperCopies, copies[change] >= maxWideCopies && !paper:
+		return pair, MassEdit
+	case s.seen[lines] && !paper:
+		return pair, Repeated
+	case c.tokens.isVersionBump():
+		return pair, VersionBump
+	}
+	if skipped := f.open(); skipped != "" {
+		return pair, skipped
+	}
+	pair = Pair{Path: f.path, Language: f.language, Buggy: f.text}
+	fixed := f.fixed
+	if c != f.whole {
+		fixed = slices.Concat(f.buggy[:c.old.start], f.fixed[c.new.start:c.new.stop], f.buggy[c.old.stop:])
+		pair.Hunk = bytes.Count(f.buggy[:c.old.start], []byte("\n")) + 1
+	}
+	var err error
+	switch pair.Op, pair.Line, err = judge(f.tree, fixed); {
+	case err != nil:
+		return pair, Unparsable
+	case pair.Line == 0:
+		return pair, Unchanged
+	case pair.Op == edit.None && !s.takesAnyOp(c):
+		return pair, NotOneNode
+	}
+	if s.seen == nil {
+		s.seen = map[uint64]bool{}
+	}
+	s.seen[lines] = true
+	copies[change]++
+	pair.Fixed = string(fixed)
+	return pair, ""
+}
+
+// open parses the buggy source once, or says why the file is left out.
+func (f *file) open() (skipped string) {
+	if f.tree.Tree != nil || f.skipped != "" {
+		return f.skipped
+	}
+	f.text = string(f.buggy)
+	if !utf8.Valid(f.buggy) || !utf8.Valid(f.fixed) {
+		f.skipped = NotText
+	} else if f.skipped = noiseByContent(f.text); f.skipped == "" {
+		var err error
+		if f.tree, err = parse(f.language, f.buggy); err != nil {
+			f.skipped = Unparsable
+		}
+	}
+	return f.skipped
+}
