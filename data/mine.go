@@ -32,6 +32,9 @@ type MineFilter struct {
 	Lines bool
 	// MaxHunks, if positive, takes no hunks from a commit that has more.
 	MaxHunks int
+	// WideCommits, if positive, applies the options above to that many
+	// commits of a repository, evenly spread, and the paper's filter to the rest.
+	WideCommits int
 	// Since leaves out the commits that were authored or committed before it.
 	Since        time.Time
 	MaxFileBytes int               // DefaultMaxFileBytes if 0
@@ -111,7 +114,7 @@ func Mine(ctx context.Context, options MineOptions) (*MineReport, error) {
 	switch {
 	case options.Output == "":
 		return nil, errors.New("no pairs file was given to write")
-	case min(options.Threads, options.Filter.MaxFileBytes, options.Filter.MaxHunks) < 0:
+	case min(options.Threads, options.Filter.MaxFileBytes, options.Filter.MaxHunks, options.Filter.WideCommits) < 0:
 		return nil, errors.New("the number of threads and the limits cannot be negative")
 	}
 	sources, err := listSources(ctx, options.Repositories, options.Threads)
@@ -166,6 +169,7 @@ type history struct {
 type minedCommit struct {
 	id      string
 	keyword bool
+	wide    bool // the wider filters apply
 }
 
 func (h *history) removeClone() {
@@ -202,25 +206,39 @@ func (m *miner) readHistory(ctx context.Context, h *history) (err error) {
 		h.counts.Skipped[skipShallow]++
 	}
 	err = h.repository.History(ctx, h.Revision, func(commit git.Commit) {
-		switch keyword := sift.HasKeyword(commit.Message); {
+		switch {
 		case commit.Date.Before(m.Filter.Since):
 			h.counts.Skipped[skipTooOld]++
 			return
 		case commit.Parents > 1:
 			h.counts.Skipped[skipMerge]++
-		case !keyword && !m.Filter.AnyMessage:
-			h.counts.Skipped[skipNoKeyword]++
 		case commit.Parents == 1:
-			h.commits = append(h.commits, minedCommit{commit.ID, keyword})
+			h.commits = append(h.commits, minedCommit{id: commit.ID, keyword: sift.HasKeyword(commit.Message)})
 			return
 		}
 		h.counts.Commits++
 	})
+	m.Filter.choose(h)
 	if git.Refused(err) {
 		h.counts.Skipped[skipMissing]++
 		return nil
 	}
 	return err
+}
+
+// choose marks the commits that the wider filters apply to, and drops those that no filter wants.
+func (f *MineFilter) choose(h *history) {
+	all, chosen := len(h.commits), h.commits[:0]
+	wide := min(cmp.Or(f.WideCommits, all), all)
+	for i, commit := range h.commits {
+		if commit.wide = i*wide%all < wide; commit.keyword || commit.wide && f.AnyMessage {
+			chosen = append(chosen, commit)
+		} else {
+			h.counts.Skipped[skipNoKeyword]++
+			h.counts.Commits++
+		}
+	}
+	h.commits = chosen
 }
 
 // batchCommits is enough to spread the cost of starting git. Repeats are

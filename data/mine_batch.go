@@ -31,7 +31,7 @@ type batch struct {
 func (m *miner) mineBatch(ctx context.Context, b *batch) (*batch, error) {
 	b.counts = newMineReport()
 	b.counts.Commits = len(b.commits)
-	sifter := &sift.Sifter{Hunks: m.Filter.Hunks, Lines: m.Filter.Lines, MaxHunks: m.Filter.MaxHunks, Skipped: b.counts.Skipped}
+	sifter := &sift.Sifter{MaxHunks: m.Filter.MaxHunks, Skipped: b.counts.Skipped}
 	files, err := m.wantedFiles(ctx, b, sifter)
 	if err != nil {
 		return nil, err
@@ -45,6 +45,7 @@ func (m *miner) mineBatch(ctx context.Context, b *batch) (*batch, error) {
 	blobs := newBlobCache(ctx, b.history.repository, slices.Concat(files...))
 	defer blobs.stop()
 	for i, commit := range b.commits {
+		sifter.Hunks, sifter.Lines = m.Filter.Hunks && commit.wide, m.Filter.Lines && commit.wide
 		for _, file := range files[i] {
 			fixed, fixedErr := blobs.take(file.New)
 			buggy, buggyErr := blobs.take(file.Old)

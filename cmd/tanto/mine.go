@@ -36,6 +36,7 @@ has "bug", "fix" or "resolve" in it. Repeat the command to resume an interrupted
 	flags.BoolVar(&filter.Hunks, "hunks", false, "also take each isolated one-line hunk of a larger change")
 	flags.BoolVar(&filter.Lines, "lines", false, "also take a line that is rewritten by more than one node")
 	flags.IntVar(&filter.MaxHunks, "max-hunks", 0, "take no hunks from a commit that has more than this (default no limit)")
+	flags.IntVar(&filter.WideCommits, "wide-commits", 0, "widen the filter for only this many commits of each repository (default all)")
 	flags.IntVar(&filter.MaxFileBytes, "max-bytes", data.DefaultMaxFileBytes, "skip files larger than this")
 	since := flags.String("since", "", "skip commits before this `date`, such as 2012-07-01")
 	languages := flags.StringSlice("languages", nil, "some of javascript, typescript and tsx (default all)")
@@ -81,8 +82,8 @@ func readMineFlags(options *data.MineOptions, since string, languages []string) 
 		return usagef("give a repository, or a file that lists some")
 	case options.Output == "" || options.Output == "-":
 		return usagef("give a pairs file to write with -o")
-	case options.Threads < 0 || filter.MaxHunks < 0:
-		return usagef("--threads and --max-hunks cannot be negative")
+	case min(options.Threads, filter.MaxHunks, filter.WideCommits) < 0:
+		return usagef("--threads, --max-hunks and --wide-commits cannot be negative")
 	case filter.MaxHunks > 0 && !filter.Hunks:
 		return usagef("--max-hunks needs --hunks")
 	case filter.MaxFileBytes < 1:

@@ -2,7 +2,7 @@
 //
 // Parsing is what mining costs, so a change must first pass tests on its path,
 // its lines and its tokens. A file is then parsed once, and each of its changes
-// is judged on the statements around it.
+// costs a parse of the statements around it.
 package sift
 
 import (
@@ -46,15 +46,17 @@ func HasKeyword(message string) bool {
 
 // Sifter sifts one commit after another: call Add for each file, then Finish.
 type Sifter struct {
-	// Hunks and Lines widen the paper's filter; see data.MineOptions.
+	// Hunks and Lines widen the paper's filter, and may change between commits; see data.MineFilter.
 	Hunks, Lines bool
 	MaxHunks     int
 	// Skipped counts what is left out, by reason.
 	Skipped map[string]int
 
-	seen  map[uint64]bool // the changed lines that gave a pair
-	files []*file         // of this commit
-	hunks int             // of this commit
+	seen      map[uint64]bool      // the changed lines that gave a pair
+	trees     map[string]edit.Tree // by path
+	keptBytes int
+	files     []*file // of this commit
+	hunks     int     // of this commit
 }
 
 // Pair is a change that passed.
@@ -186,7 +188,7 @@ func (s *Sifter) try(f *file, c *candidate, paper bool, copies map[string]int) (
 	case c.tokens.isVersionBump():
 		return pair, VersionBump
 	}
-	if skipped := f.open(); skipped != "" {
+	if skipped := s.open(f); skipped != "" {
 		return pair, skipped
 	}
 	pair = Pair{Path: f.path, Language: f.language, Buggy: f.text}
@@ -195,10 +197,12 @@ func (s *Sifter) try(f *file, c *candidate, paper bool, copies map[string]int) (
 		fixed = slices.Concat(f.buggy[:c.old.start], f.fixed[c.new.start:c.new.stop], f.buggy[c.old.stop:])
 		pair.Hunk = bytes.Count(f.buggy[:c.old.start], []byte("\n")) + 1
 	}
-	var err error
-	switch pair.Op, pair.Line, err = judge(f.tree, fixed); {
-	case err != nil:
+	after, err := f.tree.Reparse(fixed)
+	if err != nil || !isProgram(after) {
 		return pair, Unparsable
+	}
+	found := edit.Diff(f.tree, after, 0)
+	switch pair.Op, pair.Line = found.Op, found.Line; {
 	case pair.Line == 0:
 		return pair, Unchanged
 	case pair.Op == edit.None && !s.takesAnyOp(c):
@@ -213,19 +217,47 @@ func (s *Sifter) try(f *file, c *candidate, paper bool, copies map[string]int) (
 	return pair, ""
 }
 
-// open parses the buggy source once, or says why the file is left out.
-func (f *file) open() (skipped string) {
+// isProgram asks the second parser only where the first sees errors, as data.Diff does.
+func isProgram(tree edit.Tree) bool { return len(tree.SyntaxErrors()) == 0 || tree.Check() == nil }
+
+// open parses a file's buggy source once, or says why the file is left out.
+func (s *Sifter) open(f *file) (skipped string) {
 	if f.tree.Tree != nil || f.skipped != "" {
 		return f.skipped
 	}
 	f.text = string(f.buggy)
 	if !utf8.Valid(f.buggy) || !utf8.Valid(f.fixed) {
 		f.skipped = NotText
-	} else if f.skipped = noiseByContent(f.text); f.skipped == "" {
-		var err error
-		if f.tree, err = parse(f.language, f.buggy); err != nil {
-			f.skipped = Unparsable
-		}
+	} else if f.skipped = noiseByContent(f.text); f.skipped == "" && !s.parse(f) {
+		f.skipped = Unparsable
 	}
 	return f.skipped
+}
+
+// maxKeptBytes bounds the sources whose trees are kept.
+const maxKeptBytes = 2 << 20
+
+// parse starts from the last version of the file that was parsed, which is mostly the same.
+func (s *Sifter) parse(f *file) bool {
+	var err error
+	last, known := s.trees[f.path]
+	// Flow's types are not JavaScript, and recovering from each of them is slow.
+	suspect := known && len(last.SyntaxErrors()) > 0 || strings.Contains(f.text[:min(len(f.text), headerBytes)], "@flow")
+	if suspect && f.language.Check(f.buggy) != nil {
+		return false
+	}
+	if known {
+		f.tree, err = last.Reparse(f.buggy)
+	} else {
+		f.tree, err = edit.Parse(f.language, f.buggy)
+		s.keptBytes += len(f.buggy)
+	}
+	if err != nil {
+		return false
+	}
+	if s.trees == nil || s.keptBytes > maxKeptBytes {
+		s.trees, s.keptBytes = map[string]edit.Tree{}, 0
+	}
+	s.trees[f.path] = f.tree
+	return isProgram(f.tree)
 }
