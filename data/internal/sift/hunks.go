@@ -49,7 +49,7 @@ func changedLines(buggy, fixed []byte) hunk {
 	prefix, _ := Common(buggy, fixed)
 	start := bytes.LastIndexByte(buggy[:prefix], '\n') + 1
 	_, suffix := Common(buggy[start:], fixed[start:])
-	// Common gave part of the first line to the prefix, which the suffix may need.
+	// The first line's common start went to the prefix, but the suffix may need it.
 	for suffix < min(len(buggy), len(fixed))-start && buggy[len(buggy)-1-suffix] == fixed[len(fixed)-1-suffix] {
 		suffix++
 	}

@@ -86,6 +86,13 @@ type file struct {
 type candidate struct {
 	hunk
 	tokens tokenChange // trimmed
+	// rewrite is set where one line of code becomes another.
+	rewrite bool
+}
+
+func newCandidate(h hunk, tokens tokenChange) *candidate {
+	tokens = tokenChange{tokens.old.within(h.old.start, h.old.stop), tokens.new.within(h.new.start, h.new.stop)}
+	return &candidate{h, tokens.trimmed(), h.oldLines == 1 && h.newLines == 1 && min(len(tokens.old.list), len(tokens.new.list)) > 0}
 }
 
 // Wants reports whether a file could give a pair, going by its path.
@@ -102,7 +109,8 @@ func (s *Sifter) Add(path string, language slicer.Language, buggy, fixed []byte)
 	f := &file{path: path, language: language, buggy: buggy, fixed: fixed}
 	lines := changedLines(buggy, fixed)
 	tokens := scanChange(buggy, fixed, lines.old)
-	whole := &candidate{lines, tokens.trimmed()}
+	whole := newCandidate(lines, tokens)
+	whole.tokens = tokens.trimmed() // an unclosed comment changes the lines after it too
 	if whole.tokens.empty() {
 		s.Skipped[Unchanged]++
 		return
@@ -112,7 +120,7 @@ func (s *Sifter) Add(path string, language slicer.Language, buggy, fixed []byte)
 	}
 	if s.Hunks && !lines.oneLine() && !s.overHunkLimit() {
 		for _, h := range lines.split(buggy, fixed) {
-			part := &candidate{h, tokenChange{tokens.old.within(h.old.start, h.old.stop), tokens.new.within(h.new.start, h.new.stop)}.trimmed()}
+			part := newCandidate(h, tokens)
 			if part.tokens.empty() {
 				continue
 			}
@@ -134,10 +142,7 @@ func (s *Sifter) overHunkLimit() bool { return s.MaxHunks > 0 && s.hunks > s.Max
 
 func (s *Sifter) promising(c *candidate) bool { return s.takesAnyOp(c) || c.tokens.mayBeOneNode() }
 
-// takesAnyOp leaves out a line that is added or removed: there is no buggy line that becomes a fixed one.
-func (s *Sifter) takesAnyOp(c *candidate) bool {
-	return s.Lines && c.oldLines == 1 && c.newLines == 1
-}
+func (s *Sifter) takesAnyOp(c *candidate) bool { return s.Lines && c.rewrite }
 
 // Finish returns the commit's pairs. keyword is what HasKeyword says of its message.
 func (s *Sifter) Finish(keyword bool) []Pair {
@@ -192,10 +197,10 @@ func (s *Sifter) try(f *file, c *candidate, paper bool, copies map[string]int) (
 		return pair, skipped
 	}
 	pair = Pair{Path: f.path, Language: f.language, Buggy: f.text}
-	fixed := f.fixed
+	fixed, firstLine := f.fixed, bytes.Count(f.buggy[:c.old.start], []byte("\n"))+1
 	if c != f.whole {
 		fixed = slices.Concat(f.buggy[:c.old.start], f.fixed[c.new.start:c.new.stop], f.buggy[c.old.stop:])
-		pair.Hunk = bytes.Count(f.buggy[:c.old.start], []byte("\n")) + 1
+		pair.Hunk = firstLine
 	}
 	after, err := f.tree.Reparse(fixed)
 	if err != nil || !isProgram(after) {
@@ -207,6 +212,8 @@ func (s *Sifter) try(f *file, c *candidate, paper bool, copies map[string]int) (
 		return pair, Unchanged
 	case pair.Op == edit.None && !s.takesAnyOp(c):
 		return pair, NotOneNode
+	case pair.Op == edit.None:
+		pair.Line = firstLine
 	}
 	if s.seen == nil {
 		s.seen = map[uint64]bool{}
