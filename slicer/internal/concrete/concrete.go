@@ -81,5 +81,8 @@ func Parse(d dialect.Dialect, source []byte) (nodes []Node, broken bool) {
 	parsed := C.parse_source(g.language, text, C.uint32_t(len(source)))
 	nodes = make([]Node, parsed.count)
 	C.flatten_and_free(parsed.tree, (*C.flat_node)(unsafe.Pointer(&nodes[0])), C.uint16_t(g.firstKind), C.uint8_t(g.firstField))
+	if d != dialect.JavaScript {
+		regroup(nodes)
+	}
 	return nodes, bool(parsed.broken)
 }

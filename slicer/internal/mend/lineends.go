@@ -3,6 +3,7 @@ package mend
 import (
 	"bytes"
 	"regexp"
+	"strings"
 
 	"github.com/tanto-repair/tanto/slicer/internal/concrete"
 )
@@ -50,7 +51,7 @@ func maskLineEnds(text []byte, nodes []concrete.Node) (masked []byte) {
 				kind == "arrow_function" && last == '}' {
 				respell(i+1, ';')
 			}
-		case "field_definition", "expression_statement", "variable_declaration", "lexical_declaration":
+		case "field_definition", "public_field_definition", "expression_statement", "variable_declaration", "lexical_declaration":
 			if last := lastToken(nodes, i); leadsOn(text, nodes, i, last) {
 				respell(last, ' ')
 			}
@@ -61,13 +62,13 @@ func maskLineEnds(text []byte, nodes []concrete.Node) (masked []byte) {
 
 // leadsOn reports whether the last token of a statement or field is a word that belongs to the next line.
 func leadsOn(text []byte, nodes []concrete.Node, statement, last int) bool {
-	token := &nodes[last]
+	token, isField := &nodes[last], strings.HasSuffix(nodes[statement].Kind(), "field_definition")
 	switch string(text[token.Start:token.Stop]) {
 	case "get", "set":
 		afterStatic := nodes[statement+1].Kind() == "static" && last == nextToken(nodes, statement+2)
-		return nodes[statement].Kind() == "field_definition" && (last == statement+1 || afterStatic)
+		return isField && (last == statement+1 || afterStatic)
 	case "static":
-		return last == statement+1 && nodes[statement].Kind() == "field_definition"
+		return last == statement+1 && isField
 	case "let":
 		return last == statement+1
 	case "await":

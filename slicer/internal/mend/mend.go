@@ -1,14 +1,13 @@
 // Package mend gets a true tree out of a grammar that has faults, and keeps
 // syntax errors local.
 //
-// It parses a masked copy of the source, of the same length, in which what the
-// grammar trips over is respelt. Offsets then hold for the real source, and
-// that is where the text of each token is read.
+// It parses a masked copy of the source, in which what the grammar trips over
+// is respelt and what is missing is put in. The tree's offsets are those of the
+// real source, and that is where the text of each token is read. A token that
+// was put in has no width.
 package mend
 
 import (
-	"bytes"
-
 	"github.com/tanto-repair/tanto/slicer/internal/concrete"
 	"github.com/tanto-repair/tanto/slicer/internal/dialect"
 )
@@ -16,88 +15,118 @@ import (
 // Span is a range of bytes.
 type Span struct{ Start, Stop int }
 
-// Result is a concrete tree, and the broken parts of the source that it shows as single identifiers.
+// Result is a concrete tree, and what it does not show of the source.
 type Result struct {
-	Nodes  []concrete.Node
+	Nodes   []concrete.Node
+	Grammar dialect.Dialect // TSX for JavaScript with Flow's types
+	// Broken holds the parts that the tree shows as single identifiers, and an
+	// empty span for each other error that was mended.
 	Broken []Span
+	// Modifiers holds the words that the tree leaves out, in order.
+	Modifiers []Span
 }
 
 type mender struct {
 	Result
-	dialect dialect.Dialect
-	text    []byte // the masked copy
-	faulty  bool   // whether Nodes has errors
-	tries   int
+	draft
+	faulty bool // whether Nodes has errors
+	budget int  // bytes that the search for masks may still parse
 }
 
-// The search for masks stops after this many parses, or this many bytes parsed.
+// The search for masks parses at most this many times the source, and this many bytes.
 const (
-	maxTries      = 200
+	maxTries      = 400
 	maxBytesTried = 16 << 20
 )
 
 // Tree improves on the nodes that a first parse of source gave.
 func Tree(d dialect.Dialect, source []byte, nodes []concrete.Node, faulty bool) Result {
-	m := mender{Result: Result{Nodes: nodes}, dialect: d, text: source, faulty: faulty}
-	m.tries = min(maxTries, maxBytesTried/max(1, len(source)))
+	m := newMender(d, source, nodes, faulty)
+	if m.faulty && d == dialect.JavaScript {
+		if flow := asFlow(source, m); flow != nil {
+			return flow.result()
+		}
+	}
+	if m.faulty {
+		m.mendErrors()
+		for m.faulty && m.maskFault() {
+		}
+		m.mendMisreadings()
+	}
+	return m.result()
+}
+
+// newMender applies the masks that need no search.
+func newMender(d dialect.Dialect, source []byte, nodes []concrete.Node, faulty bool) *mender {
+	m := &mender{Result: Result{Nodes: nodes, Grammar: d}, draft: draft{text: source}, faulty: faulty}
+	m.budget = min(maxTries*len(source), maxBytesTried)
+	if d != dialect.JavaScript {
+		m.maskImportTypes()
+		if m.faulty {
+			m.maskRejectedTypeScript()
+		}
+	}
 	if m.faulty {
 		m.maskRejected()
 	}
-	m.mendLineEnds()
-	if !m.faulty {
-		return m.Result
+	m.mendMisreadings()
+	return m
+}
+
+func (m *mender) result() Result {
+	if len(m.added) > 0 {
+		for i := range m.Nodes {
+			node := &m.Nodes[i]
+			node.Start, node.Stop = uint32(m.inSource(int(node.Start))), uint32(m.inSource(int(node.Stop)))
+		}
 	}
-	m.maskErrors()
-	for m.faulty && m.maskFault() {
-	}
-	m.mendLineEnds()
 	return m.Result
 }
 
-func (m *mender) mendLineEnds() {
+// spend reports whether the budget allows what costs as much as so many runs of esbuild.
+func (m *mender) spend(runs int) bool {
+	m.budget -= runs * len(m.text)
+	return m.budget >= 0
+}
+
+func (m *mender) mendMisreadings() {
 	// Joining static to get can reveal that get must be joined too.
 	for range 2 {
 		text := maskLineEnds(m.text, m.Nodes)
 		if text == nil {
-			return
+			break
 		}
-		m.adoptUnlessWorse(text)
+		m.adoptUnlessWorse(draft{text, m.added})
+	}
+	if m.Grammar != dialect.JavaScript {
+		m.maskMisreadTypeScript()
 	}
 }
 
-func (m *mender) adopt(text []byte) {
-	m.text = text
-	m.Nodes, m.faulty = concrete.Parse(m.dialect, text)
+func (m *mender) adopt(d draft) {
+	m.draft = d
+	m.Nodes, m.faulty = concrete.Parse(m.Grammar, d.text)
 }
 
-func (m *mender) adoptUnlessWorse(text []byte) {
-	if nodes, faulty := concrete.Parse(m.dialect, text); damage(nodes) <= damage(m.Nodes) {
-		m.text, m.Nodes, m.faulty = text, nodes, faulty
+func (m *mender) adoptUnlessWorse(d draft) bool {
+	nodes, faulty := concrete.Parse(m.Grammar, d.text)
+	if damage(nodes) > damage(m.Nodes) {
+		return false
 	}
+	m.draft, m.Nodes, m.faulty = d, nodes, faulty
+	return true
 }
+
+func isError(node *concrete.Node) bool { return node.Missing || node.Kind() == concrete.Error }
 
 // damage grows with the number and the size of a tree's errors.
 func damage(nodes []concrete.Node) int {
 	const perError = 1 << 10
 	total := 0
 	for i := range nodes {
-		if node := &nodes[i]; node.Missing || node.Kind() == concrete.Error {
+		if node := &nodes[i]; isError(node) {
 			total += perError + int(node.Stop-node.Start)
 		}
 	}
 	return total
-}
-
-func fill(text []byte, start, stop int, with byte) {
-	for i := start; i < stop; i++ {
-		text[i] = with
-	}
-}
-
-// lineAt is the line around an offset, without the blanks at its ends.
-func lineAt(text []byte, offset int) Span {
-	start := bytes.LastIndexByte(text[:offset], '\n') + 1
-	line, _, _ := bytes.Cut(text[start:], []byte("\n"))
-	line = bytes.TrimRight(line, " \t\r")
-	return Span{start + len(line) - len(bytes.TrimLeft(line, " \t\uFEFF")), start + len(line)}
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tanto-repair/tanto/slicer/internal/concrete"
+	"github.com/tanto-repair/tanto/slicer/internal/dialect"
 )
 
 var (
@@ -13,7 +14,8 @@ var (
 		`extends|false|finally|for|function|if|import|in|instanceof|new|null|return|super|switch|this|throw|true|try|` +
 		`typeof|var|void|while|with)\b`)
 	moduleNames      = regexp.MustCompile(`\b(?:import|export)\s*(?:[\w$]+\s*,\s*)?(\{[^{}]*\}|\*\s*as\s+\w+)`)
-	moduleAttributes = regexp.MustCompile(`\b(?:from|import)\s*(["'][^"'\n]*["']\s*(?:with|assert)\s*\{[^{}]*\})`)
+	moduleAttributes = regexp.MustCompile(`\bexport\s*(?:type\s*)?(?:\{[^{}]*\}|\*[\s\w$]*)\s*from\s*(["'][^"'\n]*["']\s*(?:with|assert)\s*\{[^{}]*\})`)
+	importAssertions = regexp.MustCompile(`\b(?:from|import)\s*(["'][^"'\n]*["']\s*assert\s*\{[^{}]*\})`)
 )
 
 // maskRejected respells the valid code that the grammar is known to reject. It
@@ -23,7 +25,7 @@ func (m *mender) maskRejected() {
 	text := bytes.Clone(source)
 	hasJSX := false
 	for at, c := range source {
-		if c == '<' {
+		if c == '<' && m.Grammar != dialect.TypeScript {
 			names := tagNames(source, at+1)
 			for _, name := range names {
 				capitalise(text, name)
@@ -38,20 +40,24 @@ func (m *mender) maskRejected() {
 		capitalise(text, Span{match[2], match[3]})
 	}
 	// The attributes become part of the module's name.
-	for _, match := range moduleAttributes.FindAllSubmatchIndex(source, -1) {
-		fill(text, match[2]+1, match[3], ' ')
-		text[match[3]-1] = text[match[2]]
+	attributed := groups(moduleAttributes, source)
+	if m.Grammar == dialect.JavaScript {
+		attributed = append(attributed, groups(importAssertions, source)...)
+	}
+	for _, span := range attributed {
+		fill(text, span.Start+1, span.Stop, ' ')
+		text[span.Stop-1] = text[span.Start]
 	}
 	if bytes.Equal(text, source) {
 		return
 	}
-	guessed, _ := concrete.Parse(m.dialect, text)
+	guessed, _ := concrete.Parse(m.Grammar, text)
 	for i := range guessed {
 		if node := &guessed[i]; strings.HasPrefix(node.Kind(), "|") {
 			copy(text[node.Start:node.Stop], source[node.Start:node.Stop])
 		}
 	}
-	m.adoptUnlessWorse(text)
+	m.adoptUnlessWorse(draft{text, m.added})
 }
 
 // capitalise turns the reserved words in a span into ordinary names.

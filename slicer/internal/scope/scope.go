@@ -1,11 +1,13 @@
 // Package scope links each name in a tree to its variable.
 //
 // The first pass declares and the second resolves, so hoisting needs no special
-// care. Private class names count as variables of their class. Names that eval
+// care. Private class names count as variables of their class, and types as
+// variables with names of their own. Names that eval
 // or with would bring into scope are not seen.
 package scope
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -32,11 +34,12 @@ func (v *Variable) Leaf() int {
 func (v *Variable) Global() bool { return v.Scope == 0 && len(v.Declarations) == 0 }
 
 type scope struct {
-	node   int
-	parent *scope
-	names  map[string]*Variable
-	hoists bool // var declarations stop here
-	strict bool
+	node    int
+	parent  *scope
+	names   map[string]*Variable
+	exports map[string]*Variable // of the namespace whose body this is
+	hoists  bool                 // var declarations stop here
+	strict  bool
 }
 
 type mention struct {
@@ -49,46 +52,50 @@ type resolver struct {
 	variables      []*Variable
 	uses           []mention
 	blockFunctions []mention
+	exports        map[*Variable]map[string]*Variable // by namespace
 }
 
 // Resolve returns the variable that each node names, or nil, indexed by node.
 func Resolve(tree *syntax.Tree) []*Variable {
-	r := resolver{Tree: tree, variables: make([]*Variable, len(tree.Nodes))}
+	r := resolver{Tree: tree, variables: make([]*Variable, len(tree.Nodes)), exports: map[*Variable]map[string]*Variable{}}
 	file := &scope{hoists: true, strict: r.asksStrict(0) || r.isModule()}
 	r.visitChildren(0, file)
 	for _, function := range r.blockFunctions {
 		r.hoistFromBlock(function)
 	}
 	for _, use := range r.uses {
-		variable := r.lookUp(tree.Nodes[use.leaf].Value, use.scope)
-		variable.Uses = append(variable.Uses, use.leaf)
-		r.variables[use.leaf] = variable
+		if variable := r.resolve(use); variable != nil {
+			variable.Uses = append(variable.Uses, use.leaf)
+			r.variables[use.leaf] = variable
+		}
 	}
 	return r.variables
 }
 
 func (s *scope) nested(node int) *scope { return &scope{node: node, parent: s, strict: s.strict} }
 
-func (s *scope) variable(name string) *Variable {
+func (s *scope) variable(name string) *Variable { return s.variableAt(name, name) }
+
+func (s *scope) variableAt(key, name string) *Variable {
 	if s.names == nil {
 		s.names = map[string]*Variable{}
 	}
-	if s.names[name] == nil {
-		s.names[name] = &Variable{Name: name, Scope: s.node}
+	if s.names[key] == nil {
+		s.names[key] = &Variable{Name: name, Scope: s.node}
 	}
-	return s.names[name]
+	return s.names[key]
 }
 
-func (r *resolver) lookUp(name string, s *scope) *Variable {
+func (r *resolver) lookUp(key, name string, s *scope) *Variable {
 	for ; s.parent != nil; s = s.parent {
-		if variable := s.names[name]; variable != nil {
+		if variable := cmp.Or(s.names[key], s.exports[key]); variable != nil {
 			return variable
 		}
 		if name == "arguments" && r.Kind(s.node) == syntax.Parameters && r.Kind(r.Parent(s.node)) != syntax.Arrow {
 			break
 		}
 	}
-	return s.variable(name)
+	return s.variableAt(key, name)
 }
 
 func (r *resolver) isModule() bool {
@@ -109,8 +116,9 @@ func (r *resolver) asksStrict(body int) bool {
 	return false
 }
 
-func (r *resolver) declareLeaf(leaf int, s *scope) {
-	variable := s.variable(r.Value(leaf))
+func (r *resolver) declareLeaf(leaf int, s *scope) { r.bind(leaf, s.variable(r.Value(leaf))) }
+
+func (r *resolver) bind(leaf int, variable *Variable) {
 	variable.Declarations = append(variable.Declarations, leaf)
 	r.variables[leaf] = variable
 }
@@ -194,9 +202,18 @@ func (r *resolver) visit(n int, s *scope) {
 			r.declare(target, r.hoisting(r.Value(target), s))
 		}
 	case syntax.ImportClause, syntax.NamespaceImport:
-		r.declare(r.First(n), s)
+		r.declareBoth(r.First(n), s)
 	case syntax.ImportSpecifier:
-		r.declare(r.Last(n), s)
+		r.declareBoth(r.Last(n), s)
+	case syntax.Namespace, syntax.Module:
+		r.visitNamespace(n, s)
+		return
+	default:
+		if syntax.IsSignature(r.Kind(n)) {
+			r.visitFunction(n, s)
+			return
+		}
+		s = r.enterTypeScript(n, s)
 	}
 	r.visitChildren(n, s)
 }
@@ -206,6 +223,8 @@ func (r *resolver) namesVariable(leaf int) bool {
 	node := &r.Nodes[leaf]
 	switch r.Kind(node.Parent) {
 	case syntax.ImportSpecifier, syntax.NamespaceExport, syntax.JSXNamespace:
+		return false
+	case syntax.TypedParameter: // the label of a tuple's element
 		return false
 	case syntax.ExportSpecifier:
 		statement := r.Parent(r.Parent(node.Parent))
@@ -225,6 +244,8 @@ func (r *resolver) visitFunction(n int, s *scope) {
 	case r.Kind(n) == syntax.Function:
 		s = s.nested(n)
 		r.declare(name, s)
+	case r.Kind(n) == syntax.FunctionSignature:
+		r.declare(name, s)
 	case r.Kind(n) == syntax.FunctionDeclaration && s.hoists:
 		r.declare(name, r.hoisting(r.Value(name), s))
 	case r.Kind(n) == syntax.FunctionDeclaration:
@@ -237,15 +258,15 @@ func (r *resolver) visitFunction(n int, s *scope) {
 	head.strict = s.strict || r.asksStrict(body)
 	r.declare(parameters, head)
 	for c := range r.Children(n) {
-		switch {
-		case c == parameters || c == body && r.Kind(c) != syntax.Block:
-			r.visit(c, head)
-		case c == body:
+		switch field := r.Nodes[c].Field; {
+		case field == "name" || field == "decorator":
+			r.visit(c, s)
+		case c == body && r.Kind(c) == syntax.Block:
 			inside := head.nested(c)
 			inside.hoists = true
 			r.visitChildren(c, inside)
 		default:
-			r.visit(c, s)
+			r.visit(c, head)
 		}
 	}
 }
@@ -254,9 +275,9 @@ func (r *resolver) enterClass(n int, outer *scope) *scope {
 	inner := outer.nested(n)
 	inner.strict = true
 	if r.Kind(n) == syntax.ClassDeclaration {
-		r.declare(r.Child(n, "name"), outer)
+		r.declareBoth(r.Child(n, "name"), outer)
 	} else {
-		r.declare(r.Child(n, "name"), inner)
+		r.declareBoth(r.Child(n, "name"), inner)
 	}
 	for member := range r.Children(r.Child(n, "body")) {
 		for c := range r.Children(member) {

@@ -15,13 +15,16 @@ type builder struct {
 	text    string // Source, for values that share its memory
 	raw     []concrete.Node
 	broken  []mend.Span
-	current int // the innermost open node
-	stop    int // end of the last token
+	hidden  []mend.Span // modifiers that raw lacks, and the tree does not have yet
+	typed   bool        // raw is from a TypeScript grammar
+	current int         // the innermost open node
+	stop    int         // end of the last token
 }
 
 func build(d dialect.Dialect, source []byte, mended mend.Result) *Tree {
 	raw := mended.Nodes
-	b := builder{text: string(source), raw: raw, broken: mended.Broken, current: None, Tree: &Tree{
+	b := builder{text: string(source), raw: raw, broken: mended.Broken, hidden: mended.Modifiers, typed: mended.Grammar != dialect.JavaScript, current: None, Tree: &Tree{
+		grammar:    mended.Grammar,
 		Dialect:    d,
 		Source:     source,
 		Nodes:      make([]Node, 0, len(raw)*3/4+1),
@@ -64,8 +67,8 @@ func (b *builder) token(start, stop int) {
 }
 
 func (b *builder) leaf(kind, field, value string, start, stop int) {
-	if slices.ContainsFunc(b.broken, func(span mend.Span) bool { return span.Start < stop && start < span.Stop }) {
-		kind = Error
+	if slices.ContainsFunc(b.broken, func(span mend.Span) bool { return max(span.Start, start) < min(span.Stop, stop) }) {
+		kind, value = Error, b.text[start:stop]
 	}
 	b.open(kind, field, start)
 	b.Nodes[b.current].Value = value
@@ -88,6 +91,11 @@ var listFields = map[string]string{
 
 func (b *builder) fieldOf(r int) string {
 	parent := b.Nodes[b.current].Kind
+	if b.typed {
+		if field := b.typeScriptField(r, parent); field != "" {
+			return field
+		}
+	}
 	switch field := b.raw[r].Field(); {
 	case parent == JSXAttribute && len(b.Nodes) == b.current+1:
 		return "name"
@@ -111,6 +119,9 @@ func (b *builder) children(r int) {
 }
 
 func (b *builder) child(r int) {
+	if len(b.hidden) > 0 {
+		b.restoreModifiers(r)
+	}
 	switch raw := &b.raw[r]; {
 	case raw.Missing:
 		b.Errors = append(b.Errors, int(raw.Start))
@@ -126,7 +137,12 @@ func (b *builder) anonymous(r int) {
 	start, stop := b.span(r)
 	text, field, parent := b.raw[r].Kind(), b.raw[r].Field(), b.Nodes[b.current].Kind
 	switch {
-	case text == ";" && b.text[start] != ';': // only the masked copy has it
+	case start == stop, text == ";" && b.text[start] != ';': // only the masked copy has it
+		return
+	case parent == Await: // which the masked copy may spell as void
+		stop = min(start+len("await"), len(b.text))
+	case parent == Using && b.text[start:stop] == "await": // or as const
+		b.leaf(Keyword, "modifier", "await", start, stop)
 		return
 	case parent == ForIn || parent == ForOf:
 		if text == "await" {
@@ -144,7 +160,10 @@ func (b *builder) anonymous(r int) {
 	case text == "default" && (parent == ImportSpecifier || parent == ExportSpecifier || parent == NamespaceExport):
 		b.leaf(Identifier, b.fieldOf(r), text, start, stop)
 		return
-	case isModifier(text, parent):
+	case text == "const" && (parent == As || parent == "type_arguments"):
+		b.leaf(PredefinedType, "type", text, start, stop)
+		return
+	case isModifier(text, parent), b.typed && isTypeScriptModifier(text, parent):
 		b.leaf(Keyword, "modifier", text, start, stop)
 		return
 	case text == ";" && parent != For && parent != Empty && strings.Contains(b.text[b.stop:start], "\n"):
@@ -182,6 +201,10 @@ func (b *builder) node(r int, field string) {
 	switch kind {
 	case "comment", "html_comment", "hash_bang_line":
 	case Identifier:
+		if strings.HasPrefix(text, "import(") {
+			b.importType(r, field)
+			return
+		}
 		if text == "this" { // in a JSX tag
 			kind = This
 		}
@@ -243,8 +266,22 @@ func (b *builder) node(r int, field string) {
 		} else {
 			b.inner(Error, "error", r)
 		}
+	case ExpressionStatement:
+		if b.raw[r+1].Kind() == "internal_module" { // the grammar takes a namespace for an expression
+			b.unwrap(r, field)
+		} else {
+			b.inner(kind, field, r)
+		}
+	case Heritage:
+		b.heritage(r, field)
+	case ClassBody:
+		b.classBody(r, field)
 	default:
-		b.inner(kind, field, r)
+		if b.typed {
+			b.typeScriptNode(r, field)
+		} else {
+			b.inner(kind, field, r)
+		}
 	}
 }
 
@@ -284,8 +321,9 @@ func (b *builder) unwrap(r int, field string) {
 	}
 }
 
-func declarationKind(keyword string) string {
-	switch keyword {
+// declarationKind reads the source, since the masked copy may spell using as const.
+func (b *builder) declarationKind(keyword int) string {
+	switch b.text[b.raw[keyword].Start:b.raw[keyword].Stop] {
 	case "var":
 		return Var
 	case "let":
@@ -298,7 +336,7 @@ func declarationKind(keyword string) string {
 
 func (b *builder) declaration(r int, field string) {
 	inHeader := field == "initializer"
-	b.open(declarationKind(b.raw[r+1].Kind()), field, int(b.raw[r].Start))
+	b.open(b.declarationKind(r+1), field, int(b.raw[r].Start))
 	for c := r + 1; c < int(b.raw[r].End); c = int(b.raw[c].End) {
 		if inHeader && b.raw[c].Kind() == ";" {
 			defer b.child(c) // the loop's semicolon, so it follows the close
@@ -337,7 +375,7 @@ func (b *builder) forEach(r int, field string) {
 	for c := r + 1; c < int(b.raw[r].End); c = int(b.raw[c].End) {
 		switch raw := &b.raw[c]; {
 		case raw.Field() == "kind" && b.current == loop:
-			b.open(declarationKind(raw.Kind()), "left", int(raw.Start))
+			b.open(b.declarationKind(c), "left", int(raw.Start))
 		case raw.Field() == "left" && b.current != loop && !raw.Missing:
 			b.open(Declarator, "declarator", int(raw.Start))
 			b.node(c, "name")

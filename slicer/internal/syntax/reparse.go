@@ -11,7 +11,7 @@ import (
 // openings holds, for each list that reads the same wherever it stands, the
 // text that leads into one. A closing brace ends all but the program.
 var openings = map[string]string{
-	Program: "", Block: "function f(){", ClassBody: "class f{", SwitchBody: "switch(f){", Object: "f={",
+	Program: "", Block: "function f(){", ClassBody: "class f{", SwitchBody: "switch(f){", Object: "f={", InterfaceBody: "interface f{",
 }
 
 // stretch is a run of a list's children that holds a change. Where the list
@@ -90,11 +90,11 @@ func (t *Tree) reparseStretch(source []byte, s stretch) *Tree {
 	kind, growth := t.Kind(s.list), len(source)-len(t.Source)
 	opening := openings[kind]
 	text := slices.Concat([]byte(opening), source[s.start:s.stop+growth], []byte("}")[:min(1, len(opening))])
-	raw, faulty := concrete.Parse(t.Dialect, text)
+	raw, faulty := concrete.Parse(t.grammar, text)
 	if faulty || nesting(raw) > MaxDepth/2 {
 		return nil
 	}
-	part := build(t.Dialect, text, mend.Tree(t.Dialect, text, raw, false))
+	part := build(t.Dialect, text, mend.Tree(t.grammar, text, raw, false))
 	list := slices.IndexFunc(part.Nodes, func(n Node) bool { return n.Kind == kind })
 	if list < 0 || len(part.Errors) > 0 || part.Nodes[list].Stop != len(text) || part.Nodes[list].Start != max(0, len(opening)-1) {
 		return nil
@@ -157,5 +157,5 @@ func (t *Tree) splice(source []byte, s stretch, part *Tree, list int) *Tree {
 	for _, token := range t.TokensIn(s.stop, len(t.Source)) {
 		tokens = append(tokens, Token{token.Start + int32(growth), token.Stop + int32(growth), int32(fromOld(int(token.Owner)))})
 	}
-	return &Tree{Dialect: t.Dialect, Source: source, Nodes: nodes, Tokens: tokens, lineStarts: lineStarts(source)}
+	return &Tree{Dialect: t.Dialect, grammar: t.grammar, Source: source, Nodes: nodes, Tokens: tokens, lineStarts: lineStarts(source)}
 }

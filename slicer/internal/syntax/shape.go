@@ -17,7 +17,7 @@ func (t *Tree) Optional(n int) bool {
 	case ObjectPattern:
 		// Beside a rest element, each property decides what that gets.
 		holder, last := t.Kind(t.Parent(node.Parent)), t.Nodes[node.Parent].End-1
-		return (holder == Declarator || holder == Parameters) && t.Kind(t.Parent(last)) != RestPattern
+		return (holder == Declarator || holder == Parameters || holder == TypedParameter) && t.Kind(t.Parent(last)) != RestPattern
 	case Try:
 		return node.Kind == Finally && t.Child(node.Parent, "handler") != None
 	case JSXElement:
@@ -45,17 +45,17 @@ func (t *Tree) IsStatement(n int) bool {
 	return HoldsStatements(t.Kind(node.Parent)) && node.Field != "value" || t.IsBody(n)
 }
 
-// Unwrap is the expression inside any parentheses at n.
+// Unwrap is the expression inside any parentheses and casts at n.
 func (t *Tree) Unwrap(n int) int {
-	for t.Kind(n) == Parenthesized {
-		n = t.First(n)
+	for t.Kind(n) == Parenthesized || IsCast(t.Kind(n)) {
+		n = t.Operand(n)
 	}
 	return n
 }
 
-// Wrapped is n with all the parentheses around it.
+// Wrapped is n with all the parentheses and casts around it.
 func (t *Tree) Wrapped(n int) int {
-	for t.Kind(t.Parent(n)) == Parenthesized {
+	for t.Kind(t.Parent(n)) == Parenthesized || IsCast(t.Kind(t.Parent(n))) {
 		n = t.Parent(n)
 	}
 	return n
@@ -89,6 +89,10 @@ func (t *Tree) targets(n int, yield func(int) bool) bool {
 		return yield(n)
 	case DefaultPattern, ShorthandDefault, RestPattern, Parenthesized:
 		return t.targets(t.First(n), yield)
+	case TypedParameter, ModifiedParameter:
+		return t.targets(t.Untyped(n), yield)
+	case As, Satisfies, NonNull, Assertion:
+		return t.targets(t.Operand(n), yield)
 	case PairPattern:
 		return t.targets(t.Child(n, "value"), yield)
 	case ObjectPattern, ArrayPattern, Parameters:

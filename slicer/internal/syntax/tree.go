@@ -34,6 +34,7 @@ type Tree struct {
 	Tokens  []Token // in source order
 	Errors  []int   // byte offsets of syntax errors, ascending
 
+	grammar    dialect.Dialect // TSX for JavaScript with types
 	lineStarts []int
 }
 

@@ -15,9 +15,13 @@ import (
 
 var loaders = []api.Loader{dialect.JavaScript: api.LoaderJSX, dialect.TypeScript: api.LoaderTS, dialect.TSX: api.LoaderTSX}
 
+// Decorators of parameters need the older rules, and an import must not vanish for being unused.
+const tsconfig = `{"compilerOptions": {"experimentalDecorators": true, "verbatimModuleSyntax": true}}`
+
 func transform(d dialect.Dialect, source []byte) api.TransformResult {
 	return api.Transform(string(source), api.TransformOptions{
 		Loader:           loaders[d],
+		TsconfigRaw:      tsconfig,
 		JSX:              api.JSXPreserve,
 		MinifyWhitespace: true,
 		LogLevel:         api.LogLevelSilent,

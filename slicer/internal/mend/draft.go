@@ -1,0 +1,72 @@
+package mend
+
+import (
+	"bytes"
+	"slices"
+	"sort"
+)
+
+// draft is a masked copy of the source. Methods return a changed copy.
+type draft struct {
+	text  []byte
+	added []int // offsets in text of the bytes that the source lacks, ascending
+}
+
+type insertion struct {
+	at   int
+	text string
+}
+
+// inSource is the offset in the source of an offset in the draft.
+func (d draft) inSource(offset int) int { return offset - sort.SearchInts(d.added, offset) }
+
+func (d draft) spanInSource(span Span) Span {
+	return Span{d.inSource(span.Start), d.inSource(span.Stop)}
+}
+
+func (d draft) clone() draft { return draft{bytes.Clone(d.text), d.added} }
+
+func (d draft) filling(span Span, with byte) draft {
+	d = d.clone()
+	fill(d.text, span.Start, span.Stop, with)
+	return d
+}
+
+func (d draft) inserting(insertions ...insertion) draft {
+	slices.SortStableFunc(insertions, func(a, b insertion) int { return a.at - b.at })
+	next, from, old := draft{text: make([]byte, 0, len(d.text)+len(insertions))}, 0, d.added
+	for _, in := range append(insertions, insertion{at: len(d.text)}) {
+		for ; len(old) > 0 && old[0] < in.at; old = old[1:] {
+			next.added = append(next.added, old[0]+len(next.text)-from)
+		}
+		next.text, from = append(next.text, d.text[from:in.at]...), in.at
+		for i := range len(in.text) {
+			next.added = append(next.added, len(next.text)+i)
+		}
+		next.text = append(next.text, in.text...)
+	}
+	return next
+}
+
+func fill(text []byte, start, stop int, with byte) {
+	for i := start; i < stop; i++ {
+		text[i] = with
+	}
+}
+
+// lineAt is the line around an offset, without the blanks at its ends.
+func lineAt(text []byte, offset int) Span {
+	start := bytes.LastIndexByte(text[:offset], '\n') + 1
+	line, _, _ := bytes.Cut(text[start:], []byte("\n"))
+	line = bytes.TrimRight(line, " \t\r")
+	return Span{start + len(line) - len(bytes.TrimLeft(line, " \t\uFEFF")), start + len(line)}
+}
+
+const blanks = " \t\r\n"
+
+// backOverBlanks and pastBlanks move an offset to the nearest text before and after it.
+func backOverBlanks(text []byte, offset int) int { return len(bytes.TrimRight(text[:offset], blanks)) }
+
+func pastBlanks(text []byte, offset int) int {
+	return len(text) - len(bytes.TrimLeft(text[offset:], blanks))
+}

@@ -1,0 +1,171 @@
+package mend
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+	"sort"
+
+	"github.com/tanto-repair/tanto/slicer/internal/concrete"
+)
+
+// tokenAt is the index of the last node that starts at or before an offset.
+func tokenAt(nodes []concrete.Node, offset int) int {
+	return max(0, sort.Search(len(nodes), func(i int) bool { return int(nodes[i].Start) > offset })-1)
+}
+
+var importCall = regexp.MustCompile(`import\(\s*(?:"[^"\n]*"|'[^'\n]*')\s*(?:,\s*\{[^()]*\}\s*)?\)`)
+
+// maskImportTypes makes one name of each import("m") in a type, where the grammar knows few of its uses.
+func (m *mender) maskImportTypes() {
+	calls := slices.DeleteFunc(importCall.FindAllIndex(m.text, -1), func(call []int) bool {
+		return bytes.HasSuffix(m.text[:call[0]], []byte("await "))
+	})
+	if len(calls) == 0 {
+		return
+	}
+	guess, confirmed := m.clone(), m.clone()
+	for _, call := range calls {
+		fill(guess.text, call[0], call[1], '$')
+	}
+	nodes, _ := concrete.Parse(m.Grammar, guess.text)
+	for _, call := range calls {
+		if startsType(nodes, call[0]) {
+			fill(confirmed.text, call[0], call[1], '$')
+		}
+	}
+	if !bytes.Equal(confirmed.text, m.text) {
+		m.adoptUnlessWorse(confirmed)
+	}
+}
+
+// startsType reports whether the name at an offset is a type's, or the start of what typeof takes in a type.
+func startsType(nodes []concrete.Node, offset int) bool {
+	i := tokenAt(nodes, offset)
+	if int(nodes[i].Start) != offset {
+		return false
+	}
+	for ; i > 0 && int(nodes[i].Start) == offset; i-- {
+		if kind := nodes[i].Kind(); kind == "type_identifier" || kind == "nested_type_identifier" {
+			return true
+		}
+	}
+	return i > 0 && nodes[i-1].Kind() == "type_query"
+}
+
+const memberModifier = `(?:public|private|protected|static|declare|abstract|override|readonly|accessor)`
+
+// In each of these, the group that matched is what the grammar rejects.
+var (
+	rejectedModifiers = regexp.MustCompile(`\bexport\s+(type)\s*\*|\bimport\s+(type)\s+[\w$]+\s*=\s*[\w$]+\s*[.;\n]|` +
+		`\b` + memberModifier + `((?: +` + memberModifier + `)+) +[\w$#\["'*]|[<,]\s*(?:const )?(in out|in|out) +[A-Z]|` +
+		`[{|,;\n][ \t]*(\+)[\w$]+\??:|\bexport\s+(opaque) type\b`)
+	rejectedNames = regexp.MustCompile(`\b(using|abstract|accessor|unique|keyof|infer|asserts|satisfies)\??[:(]|` +
+		`\((any|string|number|boolean|object|symbol)\) *=>`)
+	rejectedEscapes = regexp.MustCompile("(\\\\[\\\\`$a-z])")
+	bareGlobal      = regexp.MustCompile(`\n[ \t]+(global)\s*\{`)
+	doubleAngle     = regexp.MustCompile(`<(<)\w+(?: extends |>\()`)
+	usingInLoop     = regexp.MustCompile(`\bfor\s*(?:await\s*)?\(\s*((?:await +)?using) +[\w$]+ +of\b`)
+	word            = regexp.MustCompile(`\S+`)
+)
+
+func groups(pattern *regexp.Regexp, text []byte) (spans []Span) {
+	for _, match := range pattern.FindAllSubmatchIndex(text, -1) {
+		for i := 2; i < len(match); i += 2 {
+			if match[i] >= 0 {
+				spans = append(spans, Span{match[i], match[i+1]})
+			}
+		}
+	}
+	return spans
+}
+
+// maskRejectedTypeScript respells the valid TypeScript and Flow that the grammar
+// is known to reject. A guess that falls in a string or a comment does no harm.
+func (m *mender) maskRejectedTypeScript() {
+	next := m.clone()
+	var hidden []Span
+	for _, span := range groups(rejectedModifiers, m.text) {
+		for _, at := range word.FindAllIndex(m.text[span.Start:span.Stop], -1) {
+			hidden = append(hidden, Span{span.Start + at[0], span.Start + at[1]})
+		}
+		fill(next.text, span.Start, span.Stop, ' ')
+	}
+	for _, span := range groups(usingInLoop, m.text) {
+		hidden = append(hidden, respellUsing(next.text, span)...)
+	}
+	for _, span := range groups(rejectedNames, m.text) {
+		if name := string(m.text[span.Start:span.Stop]); m.text[span.Stop] != '(' || name != "keyof" && name != "satisfies" {
+			next.text[span.Start] = '$'
+		}
+	}
+	for _, span := range groups(rejectedEscapes, m.text) {
+		fill(next.text, span.Start, span.Stop, '_')
+	}
+	var insertions []insertion
+	for _, span := range groups(bareGlobal, m.text) {
+		insertions = append(insertions, insertion{span.Start, "declare "})
+	}
+	for _, span := range groups(doubleAngle, m.text) {
+		insertions = append(insertions, insertion{span.Start, " "})
+	}
+	m.adoptHiding(next, hidden, insertions)
+}
+
+// respellUsing makes a const of the words using or await using, and returns the one that is then left out.
+func respellUsing(text []byte, words Span) []Span {
+	fill(text, words.Start, words.Stop, ' ')
+	if copy(text[words.Start:], "const"); words.Stop-words.Start == len("using") {
+		return nil
+	}
+	return []Span{{words.Stop - len("using"), words.Stop}}
+}
+
+// maskMisreadTypeScript respells what the grammar misreads without an error.
+func (m *mender) maskMisreadTypeScript() {
+	var awaits, usings []Span
+	var insertions []insertion
+	for i := 1; i+1 < len(m.Nodes); i++ {
+		node := &m.Nodes[i]
+		span := Span{int(node.Start), int(node.Stop)}
+		switch node.Kind() {
+		case "identifier": // await (a).b() as a call of await
+			if string(m.text[span.Start:span.Stop]) == "await" && (node.Field() == "function" || node.Field() == "object" && m.Nodes[i+1].Kind() == "[") {
+				awaits = append(awaits, span)
+			}
+		case "using": // as an assignment
+			if i >= 2 && m.Nodes[i-2].Kind() == "await" {
+				span.Start = int(m.Nodes[i-2].Start)
+			}
+			usings = append(usings, span)
+		case ">": // tag<T>`a` as two comparisons
+			if bytes.HasPrefix(m.text[span.Stop:], []byte("`")) && (node.Field() == "operator" || m.faulty && m.Nodes[i+1].Kind() != "jsx_text") {
+				insertions = append(insertions, insertion{span.Stop, "()"})
+			}
+		}
+	}
+	if len(awaits)+len(usings)+len(insertions) == 0 {
+		return
+	}
+	next := m.clone()
+	var hidden []Span
+	for _, span := range awaits {
+		copy(next.text[span.Start:], "void ")
+	}
+	for _, span := range usings {
+		hidden = append(hidden, respellUsing(next.text, span)...)
+	}
+	m.adoptHiding(next, hidden, insertions)
+}
+
+// adoptHiding adopts a draft unless it is worse, and notes the modifiers that it hides.
+func (m *mender) adoptHiding(next draft, hidden []Span, insertions []insertion) {
+	old := m.draft
+	if next = next.inserting(insertions...); bytes.Equal(next.text, old.text) || !m.adoptUnlessWorse(next) {
+		return
+	}
+	for _, span := range hidden {
+		m.Modifiers = append(m.Modifiers, old.spanInSource(span))
+	}
+	slices.SortFunc(m.Modifiers, func(a, b Span) int { return a.Start - b.Start })
+}
