@@ -53,6 +53,9 @@ func ReadDataset(folder string) (*Dataset, error) {
 			return nil, fmt.Errorf("%s has context %s, but %s has %s; prepare them with the same one", path, context, contextFile, set.Context)
 		}
 	}
+	if !hasTrainFile && exists(filepath.Join(folder, changesFile(trainSplit))) {
+		return nil, fmt.Errorf("%s has changes but no graphs; prepare it without --no-graphs", folder)
+	}
 	if !hasTrainFile {
 		return nil, fmt.Errorf("%s has no train.arrow; make a data set with 'tanto prepare'", folder)
 	}

@@ -29,9 +29,9 @@ func writeGraphs(t *testing.T, path string, context Context, graphs ...Graph) {
 	w, err := newGraphWriter(file, context)
 	must(t, err)
 	for i := range graphs {
-		must(t, w.write(&graphs[i]))
+		must(t, writeGraph(w, &graphs[i]))
 	}
-	must(t, w.close())
+	must(t, w.Close())
 }
 
 func TestDatasetKeepsGraphsAndShardOrder(t *testing.T) {

@@ -1,9 +1,10 @@
 package data
 
 import (
-	"crypto/sha256"
+	"cmp"
 	"encoding/binary"
 	"fmt"
+	"slices"
 
 	"github.com/tanto-repair/tanto/data/internal/edit"
 	"github.com/tanto-repair/tanto/data/internal/sift"
@@ -19,24 +20,20 @@ const (
 	skipBadLine    = "bad line"
 	skipOutside    = "outside the context"
 	skipTooLarge   = "over the node limit"
+	skipLone       = "no partner file"
 	skipRepeated   = "repeated"
 	skipOverlap    = "repeated across splits"
 )
 
 // example is what one pair gives.
 type example struct {
-	pair    Pair
-	split   split
-	skipped string // why it has no graph
-	graph   *Graph
-	isFix   bool      // a one-node fix, with or without a graph
-	key     shortHash // equal for fixes that repeat each other
-}
-
-func newExample(pair Pair, split split, options *PrepareOptions) *example {
-	e := &example{pair: pair, split: split}
-	e.skipped = e.build(options)
-	return e
+	pair     Pair
+	split    split
+	skipped  string // why it has no graph, or with NoGraphs, no row
+	graph    *Graph
+	isChange bool // it belongs in the changes table, with or without a graph
+	likeness sift.Likeness
+	key      uint64 // equal for changes that would teach the same
 }
 
 func (e *example) build(options *PrepareOptions) (skipped string) {
@@ -48,7 +45,16 @@ func (e *example) build(options *PrepareOptions) (skipped string) {
 	if sift.IsMinified(pair.Path, pair.Buggy) {
 		return skipMinified
 	}
-	buggy, fixed, err := parsePair(language, []byte(pair.Buggy), []byte(pair.Fixed))
+	if pair.Buggy == pair.Fixed {
+		return skipUnchanged
+	}
+	buggySource, fixedSource := []byte(pair.Buggy), []byte(pair.Fixed)
+	e.likeness = sift.LikenessOf(buggySource, fixedSource)
+	pair.Language, e.key = language.String(), e.likeness.Key
+	if options.NoGraphs && slices.Contains(opNames, pair.Op) && pair.Line > 0 {
+		return e.keepWithoutGraph(options)
+	}
+	buggy, fixed, err := parsePair(language, buggySource, fixedSource)
 	if err != nil {
 		return skipUnparsable
 	}
@@ -56,11 +62,9 @@ func (e *example) build(options *PrepareOptions) (skipped string) {
 	if change.Line == 0 {
 		return skipUnchanged
 	}
-	if change.Op == edit.None {
-		return skipNotOneNode
-	}
-	if pair.Line == 0 {
-		pair.Line = change.Line
+	pair.Op, pair.Line = Op(change.Op).String(), cmp.Or(pair.Line, change.Line)
+	if change.Op == edit.None || options.NoGraphs {
+		return e.keepWithoutGraph(options)
 	}
 	site, err := siteIn(buggy, pair.Line, Single)
 	if err != nil {
@@ -71,7 +75,7 @@ func (e *example) build(options *PrepareOptions) (skipped string) {
 		return skipUnparsable
 	}
 	// Repeats are judged on the single slice, so all contexts get the same pairs.
-	e.isFix, e.key = true, repeatKey(site, change.Edit)
+	e.isChange, e.key = true, repeatKey(site, change.Edit)
 
 	var fixedValues []string
 	switch {
@@ -100,17 +104,44 @@ func (e *example) build(options *PrepareOptions) (skipped string) {
 	return ""
 }
 
-// shortHash is small enough to keep one for each of millions of pairs.
-type shortHash [16]byte
+// keepWithoutGraph judges a pair whose op and line are known, for the changes table alone.
+func (e *example) keepWithoutGraph(options *PrepareOptions) (skipped string) {
+	switch {
+	case e.pair.Op == None.String() && !e.likeness.OneLine:
+		return skipNotOneNode
+	case !e.pair.hasLine():
+		return skipBadLine
+	}
+	if e.isChange = true; options.NoGraphs {
+		return ""
+	}
+	return skipNotOneNode
+}
 
-func shortHashOf(text []byte) shortHash {
-	sum := sha256.Sum256(text)
-	return shortHash(sum[:])
+// repeats remembers the split of each change that is kept, under all its keys.
+type repeats map[uint64]split
+
+// admit returns the reason for skipping a change, or else remembers it. A loose
+// likeness is enough across splits, where a repeat would flatter the scores.
+func (r repeats) admit(e *example) (skipped string) {
+	keys := []uint64{e.key, e.likeness.Key, e.likeness.Before, e.likeness.After}
+	for _, key := range keys {
+		if first, seen := r[key]; seen && first != e.split {
+			return skipOverlap
+		}
+	}
+	if _, seen := r[e.key]; seen {
+		return skipRepeated
+	}
+	for _, key := range keys {
+		r[key] = e.split
+	}
+	return ""
 }
 
 // repeatKey hashes what a model would see and what it should answer, so it
 // also matches one fix made in two versions of a file.
-func repeatKey(site *Site, fix edit.Edit) shortHash {
+func repeatKey(site *Site, fix edit.Edit) uint64 {
 	label, _ := site.fromTree(fix)
 	text := fmt.Appendf(nil, "%d %d %d %q %q", label.Op, label.Node, label.Sibling, label.Type, label.Value)
 	for i, n := range site.slice.Nodes {
@@ -118,5 +149,5 @@ func repeatKey(site *Site, fix edit.Edit) shortHash {
 		text = append(append(text, site.tree.Value(n)...), 0)
 		text = binary.AppendVarint(text, int64(site.numbers[max(0, site.tree.Nodes[n].Parent)]))
 	}
-	return shortHashOf(text)
+	return shortHash(text)
 }

@@ -11,8 +11,6 @@ import (
 
 	"github.com/apache/arrow/go/v16/arrow"
 	"github.com/apache/arrow/go/v16/arrow/array"
-	"github.com/apache/arrow/go/v16/arrow/ipc"
-	"github.com/apache/arrow/go/v16/arrow/memory"
 
 	"github.com/tanto-repair/tanto/data/internal/table"
 )
@@ -44,29 +42,16 @@ var requiredColumns = []string{"types", "edge_source", "edge_target", "edge_type
 // nodesPerRecord bounds the memory that writing or reading one record batch takes.
 const nodesPerRecord = 1 << 17
 
-// graphWriter streams graphs into an Arrow IPC file.
-type graphWriter struct {
-	file    *ipc.FileWriter
-	builder *array.RecordBuilder
-	nodes   int
+func newGraphWriter(w io.WriteSeeker, context Context) (*table.Writer, error) {
+	return table.NewWriter(w, graphColumns, nodesPerRecord, map[string]string{versionKey: strconv.Itoa(formatVersion), contextKey: string(context)})
 }
 
-func newGraphWriter(w io.WriteSeeker, context Context) (*graphWriter, error) {
-	metadata := arrow.NewMetadata([]string{versionKey, contextKey}, []string{strconv.Itoa(formatVersion), string(context)})
-	schema := arrow.NewSchema(graphColumns, &metadata)
-	file, err := ipc.NewFileWriter(w, ipc.WithSchema(schema), ipc.WithZstd())
-	if err != nil {
-		return nil, err
-	}
-	return &graphWriter{file: file, builder: array.NewRecordBuilder(memory.DefaultAllocator, schema)}, nil
-}
-
-func (w *graphWriter) write(g *Graph) error {
+func writeGraph(w *table.Writer, g *Graph) error {
 	// Columns are filled in the order of graphColumns.
 	column := -1
 	next := func() array.Builder {
 		column++
-		return w.builder.Field(column)
+		return w.Field(column)
 	}
 	nextList := func() array.Builder {
 		list := next().(*array.ListBuilder)
@@ -88,28 +73,7 @@ func (w *graphWriter) write(g *Graph) error {
 	next().(*array.StringBuilder).Append(g.Edit.Type)
 	next().(*array.StringBuilder).Append(g.Edit.Value)
 	nextList().(*array.StringBuilder).AppendValues(g.FixedValues, nil)
-
-	if w.nodes += len(g.Types); w.nodes < nodesPerRecord {
-		return nil
-	}
-	return w.flush()
-}
-
-func (w *graphWriter) flush() error {
-	if w.nodes == 0 {
-		return nil
-	}
-	w.nodes = 0
-	record := w.builder.NewRecord()
-	defer record.Release()
-	return w.file.Write(record)
-}
-
-func (w *graphWriter) close() error {
-	if err := w.flush(); err != nil {
-		return err
-	}
-	return w.file.Close()
+	return w.EndRow(max(1, len(g.Types)))
 }
 
 // graphReader reads graph files, and shares equal strings between their graphs.
@@ -150,20 +114,27 @@ func (r *graphReader) read(path string, visit func(Graph)) (Context, error) {
 	return context, nil
 }
 
-func checkGraphSchema(schema *arrow.Schema) (Context, error) {
+func checkSchema(schema *arrow.Schema, what string, required []string) error {
 	if text, ok := schema.Metadata().GetValue(versionKey); ok {
 		version, err := strconv.Atoi(text)
 		if err != nil || version < 1 {
-			return "", fmt.Errorf("%s is %q, which is not a version", versionKey, text)
+			return fmt.Errorf("%s is %q, which is not a version", versionKey, text)
 		}
 		if version > formatVersion {
-			return "", fmt.Errorf("format version %d is newer than version %d, which this tanto reads; upgrade tanto", version, formatVersion)
+			return fmt.Errorf("format version %d is newer than version %d, which this tanto reads; upgrade tanto", version, formatVersion)
 		}
 	}
-	for _, name := range requiredColumns {
+	for _, name := range required {
 		if !schema.HasField(name) {
-			return "", fmt.Errorf("column %q is missing; a graph file needs %s", name, strings.Join(requiredColumns, ", "))
+			return fmt.Errorf("column %q is missing; %s needs %s", name, what, strings.Join(required, ", "))
 		}
+	}
+	return nil
+}
+
+func checkGraphSchema(schema *arrow.Schema) (Context, error) {
+	if err := checkSchema(schema, "a graph file", requiredColumns); err != nil {
+		return "", err
 	}
 	if name, ok := schema.Metadata().GetValue(contextKey); ok {
 		return ParseContext(name)

@@ -36,6 +36,9 @@ type Pair struct {
 // ReadPairs streams a pairs file: JSON Lines, optionally gzipped. It stops
 // after the first error, which names the file, the line and the cause. A pair
 // without an id is named after its line.
+//
+// It also takes a folder, as Katana and Hoppity keep their data: each
+// NAME_buggy.js with a NAME_fixed.js beside it is a pair, at any depth.
 func ReadPairs(path string) iter.Seq2[Pair, error] {
 	return func(yield func(Pair, error) bool) {
 		file, err := os.Open(path)
@@ -44,6 +47,10 @@ func ReadPairs(path string) iter.Seq2[Pair, error] {
 			return
 		}
 		defer file.Close()
+		if info, err := file.Stat(); err == nil && info.IsDir() {
+			readFolderPairs(path)(yield)
+			return
+		}
 		decodePairs(file, path)(yield)
 	}
 }

@@ -101,3 +101,27 @@ func TestReadPairsNamesWhatIsBroken(t *testing.T) {
 	_, err := allPairs(writeFile(t, "cut.jsonl.gz", whole[:len(whole)-10]))
 	wantError(t, err, "cut.jsonl.gz", "unexpected EOF")
 }
+
+func TestReadPairsFromKatanasFolders(t *testing.T) {
+	folder := t.TempDir()
+	for name, content := range map[string]string{
+		"01-01-2019:00_6_0app_buggy.js": "f(a)", "01-01-2019:00_6_0app_fixed.js": "f(b)", "01-01-2019:00_6_0app_ast_diff.txt": "",
+		"more data/b_buggy.ts": "g(1) // \xe9", "more data/b_fixed.ts": "g(2)",
+		"._b_buggy.js": "\x00", "._b_fixed.js": "\x00", "lone_buggy.js": "h()", "other_fixed.js": "h()",
+	} {
+		must(t, os.MkdirAll(filepath.Dir(filepath.Join(folder, name)), 0o755))
+		must(t, os.WriteFile(filepath.Join(folder, name), []byte(content), 0o644))
+	}
+	link := filepath.Join(t.TempDir(), "link")
+	must(t, os.Symlink(folder, link))
+	want := []Pair{
+		{ID: "01-01-2019:00_6_0app", Buggy: "f(a)", Fixed: "f(b)", Path: "01-01-2019:00_6_0app.js"},
+		{ID: "more data/b.ts", Buggy: "g(1) // \uFFFD", Fixed: "g(2)", Path: "more data/b.ts"},
+	}
+	if got, err := allPairs(link); err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %+v, %v", got, err)
+	}
+	if report, _ := prepare(t, PrepareOptions{Pairs: []string{folder}}); report.Pairs != 4 || report.Train != 2 || report.Skipped[skipLone] != 2 {
+		t.Errorf("got %+v", report)
+	}
+}

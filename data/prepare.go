@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
+	"github.com/tanto-repair/tanto/data/internal/parallel"
 )
 
 // DefaultMaxNodes is the largest graph that [Prepare] keeps unless told otherwise.
@@ -19,7 +19,7 @@ const DefaultMaxNodes = 5000
 // PrepareOptions says what [Prepare] reads and writes. Give either Pairs, or
 // Train with or without Valid and Test.
 type PrepareOptions struct {
-	// Pairs are pairs files to be split 80/10/10.
+	// Pairs are pairs files, or folders as [ReadPairs] takes them, to be split 80/10/10.
 	Pairs []string
 	// Train, Valid and Test are pairs files that are already split.
 	Train, Valid, Test []string
@@ -27,23 +27,33 @@ type PrepareOptions struct {
 	Folder string
 	// Overwrite allows replacing a data set that is in Folder.
 	Overwrite bool
-	Context   Context // Dual if empty
-	Seed      uint64  // chooses the split
-	Threads   int     // all cores if 0; the result does not depend on it
-	MaxNodes  int     // DefaultMaxNodes if 0
+	Context   Context  // Dual if empty
+	Grouping  Grouping // ByRepository if empty
+	Seed      uint64   // chooses the split
+	Threads   int      // all cores if 0; the result does not depend on it
+	MaxNodes  int      // DefaultMaxNodes if 0
+	// NoGraphs writes the changes without their graphs. It trusts a pair that
+	// has an Op and a Line, and does not parse it.
+	NoGraphs bool
 	// Progress, if set, is told how many of the pairs are done.
 	Progress func(done, total int)
 }
 
 // PrepareReport accounts for every pair: each is in one split or has one
-// reason for being skipped.
+// reason for being skipped. It counts graphs, or with NoGraphs, changes.
 type PrepareReport struct {
-	Context Context `json:"context"`
-	Pairs   int     `json:"pairs"`
-	Train   int     `json:"train"`
-	Valid   int     `json:"valid"`
-	Test    int     `json:"test"`
-	// Ops counts the graphs of all splits by the name of their op.
+	Context Context `json:"context,omitempty"`
+	// Grouping is the one that made the split, if Prepare held anything out.
+	Grouping Grouping `json:"split,omitempty"`
+	Pairs    int      `json:"pairs"`
+	Train    int      `json:"train"`
+	Valid    int      `json:"valid"`
+	Test     int      `json:"test"`
+	// Overlap counts the skipped pairs that repeat one of another split.
+	Overlap int `json:"overlap"`
+	// Changes counts the rows of each split's changes table.
+	Changes map[string]int `json:"changes"`
+	// Ops counts what all splits keep by the name of its op.
 	Ops map[string]int `json:"ops"`
 	// Skipped counts the other pairs by reason; docs/data.md lists the reasons.
 	Skipped map[string]int `json:"skipped"`
@@ -51,10 +61,11 @@ type PrepareReport struct {
 	Files []string `json:"files"`
 }
 
-// Prepare turns pairs files into a folder of graph files for [ReadDataset].
+// Prepare turns pairs files into a folder for [ReadDataset] and [ReadChanges].
 // If it fails or ctx ends, the folder is left as it was.
 func Prepare(ctx context.Context, options PrepareOptions) (*PrepareReport, error) {
 	options.Context = cmp.Or(options.Context, Dual)
+	options.Grouping = cmp.Or(options.Grouping, ByRepository)
 	options.Threads = cmp.Or(options.Threads, runtime.GOMAXPROCS(0))
 	options.MaxNodes = cmp.Or(options.MaxNodes, DefaultMaxNodes)
 	if err := options.check(); err != nil {
@@ -87,8 +98,9 @@ func (o *PrepareOptions) check() error {
 	case o.Threads < 0 || o.MaxNodes < 0:
 		return errors.New("the number of threads and the node limit cannot be negative")
 	}
-	_, err := ParseContext(string(o.Context))
-	return err
+	_, contextErr := ParseContext(string(o.Context))
+	_, groupingErr := ParseGrouping(string(o.Grouping))
+	return cmp.Or(contextErr, groupingErr)
 }
 
 var errAllHeldOut = errors.New("only held-out pairs are usable")
@@ -99,39 +111,44 @@ func writeDataset(ctx context.Context, options *PrepareOptions, plan *splitPlan)
 		return nil, err
 	}
 	defer out.discard()
-	report := &PrepareReport{Context: options.Context, Ops: map[string]int{}, Skipped: map[string]int{}}
+	report := newPrepareReport(options, plan)
 	counts := [...]*int{trainSplit: &report.Train, validSplit: &report.Valid, testSplit: &report.Test}
-	firstSeenIn := map[shortHash]split{}
-
-	err = eachExample(ctx, options, plan, func(e *example) error {
-		if report.Pairs++; options.Progress != nil {
-			options.Progress(report.Pairs, plan.total)
+	seen := repeats{}
+	build := func(_ context.Context, e *example) (*example, error) {
+		e.skipped = e.build(options)
+		return e, nil
+	}
+	// A long queue lets the other threads go on past one slow pair.
+	for e, err := range parallel.Map(ctx, options.Threads, 16*options.Threads, plan.pairs(), build) {
+		if err != nil {
+			return nil, err
 		}
-		if e.isFix {
-			switch first, seen := firstSeenIn[e.key]; {
-			case !seen:
-				firstSeenIn[e.key] = e.split
-				// A fix that has no graph still counts against the model's score.
-				if err := out.writePair(e.split, e.pair); err != nil {
-					return err
-				}
-			case first == e.split:
-				e.skipped = skipRepeated
-			default:
-				e.skipped = skipOverlap
+		if report.Pairs++; options.Progress != nil {
+			options.Progress(report.Pairs, plan.total+plan.loneFiles)
+		}
+		if e.isChange {
+			if repeated := seen.admit(e); repeated != "" {
+				report.Skipped[repeated]++
+				continue
+			}
+			report.Changes[splitNames[e.split]]++
+			if err := out.writeChange(e.split, e.pair); err != nil {
+				return nil, err
 			}
 		}
 		if e.skipped != "" {
 			report.Skipped[e.skipped]++
-			return nil
+			continue
 		}
 		*counts[e.split]++
-		report.Ops[e.graph.Edit.Op.String()]++
-		return out.writeGraph(e.split, e.graph)
-	})
-	if err != nil {
-		return nil, err
+		report.Ops[e.pair.Op]++
+		if e.graph != nil {
+			if err := out.writeGraph(e.split, e.graph); err != nil {
+				return nil, err
+			}
+		}
 	}
+	report.Overlap = report.Skipped[skipOverlap]
 	if report.Train == 0 {
 		return nil, report.emptyError()
 	}
@@ -139,6 +156,20 @@ func writeDataset(ctx context.Context, options *PrepareOptions, plan *splitPlan)
 		return nil, err
 	}
 	return report, nil
+}
+
+func newPrepareReport(options *PrepareOptions, plan *splitPlan) *PrepareReport {
+	report := &PrepareReport{Pairs: plan.loneFiles, Changes: map[string]int{}, Ops: map[string]int{}, Skipped: map[string]int{}}
+	if !options.NoGraphs {
+		report.Context = options.Context
+	}
+	if len(plan.heldOut) > 0 {
+		report.Grouping = plan.grouping
+	}
+	if plan.loneFiles > 0 {
+		report.Skipped[skipLone] = plan.loneFiles
+	}
+	return report
 }
 
 func (r *PrepareReport) emptyError() error {
@@ -151,37 +182,4 @@ func (r *PrepareReport) emptyError() error {
 		return fmt.Errorf("%w; %w", err, errAllHeldOut)
 	}
 	return err
-}
-
-// eachExample works on several pairs at once, but visits them in file order.
-func eachExample(ctx context.Context, options *PrepareOptions, plan *splitPlan, visit func(*example) error) error {
-	// A long queue lets the other threads go on past one slow pair.
-	queue := make(chan chan *example, 16*options.Threads)
-	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error {
-		defer close(queue)
-		var workers errgroup.Group
-		workers.SetLimit(options.Threads)
-		defer workers.Wait()
-		return plan.each(ctx, func(pair Pair, split split) {
-			result := make(chan *example, 1)
-			select {
-			case <-ctx.Done():
-			case queue <- result:
-				workers.Go(func() error {
-					result <- newExample(pair, split, options)
-					return nil
-				})
-			}
-		})
-	})
-	group.Go(func() error {
-		for result := range queue {
-			if err := visit(<-result); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-	return group.Wait()
 }

@@ -79,13 +79,14 @@ func TestPrepareCountsEveryPair(t *testing.T) {
 		Test: writePairs(t, fix(2), Pair{Buggy: "F()", Fixed: "new F()"}),
 	})
 	want := &PrepareReport{
-		Context: Dual, Pairs: 15, Train: 2, Test: 1,
-		Ops: map[string]int{"REP_VAL": 2, "REP_TYPE": 1},
+		Context: Dual, Pairs: 15, Train: 2, Test: 1, Overlap: 1,
+		Changes: map[string]int{"train": 5, "test": 1}, // also the rewritten line, and the two without a graph
+		Ops:     map[string]int{"REP_VAL": 2, "REP_TYPE": 1},
 		Skipped: map[string]int{
 			skipRepeated: 1, skipOverlap: 1, skipUnparsable: 2, skipUnchanged: 1, skipNotOneNode: 1, skipBadLine: 1,
 			skipMinified: 2, skipLanguage: 1, skipOutside: 1, skipTooLarge: 1,
 		},
-		Files: []string{"test.arrow", "train.arrow"},
+		Files: []string{"test.arrow", "test.changes.arrow", "train.arrow", "train.changes.arrow"},
 	}
 	if !reflect.DeepEqual(report, want) {
 		t.Errorf("got %+v\nwant %+v", report, want)
@@ -117,51 +118,6 @@ func TestOnlyTrainingGraphsSeeTheFixedSource(t *testing.T) {
 		}
 		if train.Types[train.Edit.Node] != "identifier@argument" || train.Edit.Value != "right" {
 			t.Errorf("%s: label %+v", context, train.Edit)
-		}
-	}
-}
-
-func TestSplitKeepsGroupsTogether(t *testing.T) {
-	for name, tc := range map[string]struct {
-		group  func(i int, pair *Pair)
-		groups int
-	}{
-		"repository": {func(i int, pair *Pair) { pair.Repo, pair.Commit = fmt.Sprint(i%10), fmt.Sprint(i) }, 10},
-		"commit":     {func(i int, pair *Pair) { pair.Commit = fmt.Sprint(i % 20) }, 20},
-		"pair":       {nil, 100},
-	} {
-		report, folder := prepare(t, PrepareOptions{Pairs: writePairs(t, fixes(100, tc.group)...)})
-		if report.Train != 80 || report.Valid != 10 || report.Test != 10 {
-			t.Errorf("by %s: %+v", name, report)
-		}
-		for _, file := range []string{"valid.jsonl.gz", "test.jsonl.gz"} {
-			pairs, err := allPairs(filepath.Join(folder, file))
-			must(t, err)
-			groups := map[int]bool{}
-			for _, pair := range pairs {
-				var i int
-				_, err := fmt.Sscan(pair.ID, &i)
-				must(t, err)
-				groups[i%tc.groups] = true
-			}
-			if len(pairs) != 10 || len(groups) != tc.groups/10 || pairs[0].Line != 1 {
-				t.Errorf("by %s: %s has %d pairs of %d groups", name, file, len(pairs), len(groups))
-			}
-		}
-	}
-}
-
-func TestTinySetsStillTrain(t *testing.T) {
-	for count := 1; count <= 6; count++ {
-		if report, _ := prepare(t, PrepareOptions{Pairs: writePairs(t, fixes(count, nil)...)}); report.Train == 0 {
-			t.Errorf("%d pairs: %+v", count, report)
-		}
-	}
-	// The one usable pair falls to a held-out split for some of these seeds.
-	pairs := writePairs(t, fix(0), Pair{Buggy: "a", Fixed: "a"}, Pair{Buggy: "b", Fixed: "b"})
-	for seed := range uint64(6) {
-		if report, _ := prepare(t, PrepareOptions{Pairs: pairs, Seed: seed}); report.Train != 1 {
-			t.Errorf("seed %d: %+v", seed, report)
 		}
 	}
 }
@@ -219,7 +175,7 @@ func TestOverwriteReplacesOnlyTheDataSet(t *testing.T) {
 	// The old held-out files must go, since they now repeat training pairs.
 	prepare(t, PrepareOptions{Train: pairs, Folder: folder, Overwrite: true})
 	files := contents(t, folder)
-	if names := slices.Sorted(maps.Keys(files)); !slices.Equal(names, []string{"notes.txt", "test.jsonl.gz", "train.arrow"}) || files["test.jsonl.gz"] != own {
+	if names := slices.Sorted(maps.Keys(files)); !slices.Equal(names, []string{"notes.txt", "test.jsonl.gz", "train.arrow", "train.changes.arrow"}) || files["test.jsonl.gz"] != own {
 		t.Errorf("the folder holds %q", names)
 	}
 

@@ -1,10 +1,12 @@
 package data
 
 import (
-	"bytes"
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/binary"
 	"fmt"
+	"iter"
 	"maps"
 	"os"
 	"slices"
@@ -21,12 +23,35 @@ const (
 
 var splitNames = [...]string{trainSplit: "train", validSplit: "valid", testSplit: "test"}
 
+// Grouping says which pairs must share a split. A pair that does not name its
+// repository is grouped by its commit, and without that, alone.
+type Grouping string
+
+// The groupings, from the coarsest. Random deals single pairs, as the paper does.
+const (
+	ByRepository Grouping = "repository"
+	ByCommit     Grouping = "commit"
+	Random       Grouping = "random"
+)
+
+var groupings = []Grouping{ByRepository, ByCommit, Random}
+
+// ParseGrouping reads the name of a grouping.
+func ParseGrouping(name string) (Grouping, error) {
+	if !slices.Contains(groupings, Grouping(name)) {
+		return "", fmt.Errorf("unknown split %q; use repository, commit or random", name)
+	}
+	return Grouping(name), nil
+}
+
 // splitPlan says which split each pair of the input goes to.
 type splitPlan struct {
-	files   [len(splitNames)][]string
-	seed    uint64
-	heldOut map[shortHash]split // the groups that leave the split of their file
-	total   int
+	files     [len(splitNames)][]string
+	seed      uint64
+	grouping  Grouping
+	heldOut   map[uint64]split // the groups that leave the split of their file
+	total     int
+	loneFiles int
 }
 
 // planSplits reads the input once, which also finds a broken line before any
@@ -34,93 +59,145 @@ type splitPlan struct {
 func planSplits(ctx context.Context, options *PrepareOptions) (*splitPlan, error) {
 	plan := &splitPlan{seed: options.Seed}
 	plan.files = [...][]string{slices.Concat(options.Pairs, options.Train), options.Valid, options.Test}
-	for _, path := range options.inputs() {
-		info, err := os.Stat(path)
-		switch {
-		case err != nil:
-			return nil, fmt.Errorf("read pairs: %w", err)
-		case info.IsDir():
-			return nil, fmt.Errorf("%s is a folder; name the pairs files in it", path)
-		case !info.Mode().IsRegular():
-			return nil, fmt.Errorf("%s is not a plain file; pairs are read twice, so save them first", path)
-		}
+	if err := plan.checkInputs(options.inputs()); err != nil {
+		return nil, err
 	}
-	sizes, training := map[shortHash]int{}, 0
-	err := plan.each(ctx, func(pair Pair, split split) {
-		plan.total++
-		if split == trainSplit {
+	// A grouping that gives too few groups to fill the splits yields to the next.
+	var candidates []Grouping
+	if len(options.Pairs) > 0 {
+		candidates = groupings[slices.Index(groupings, options.Grouping):]
+	}
+	sizes, training := map[Grouping]map[uint64]int{ByRepository: {}, ByCommit: {}, Random: {}}, 0
+	named := map[Grouping]bool{}
+	for next, err := range plan.pairs() {
+		if err := cmp.Or(err, context.Cause(ctx)); err != nil {
+			return nil, err
+		}
+		if plan.total++; next.split == trainSplit {
 			training++
 		}
-		if len(options.Pairs) > 0 {
-			sizes[plan.groupOf(pair)]++
+		named[next.pair.coarsest(ByRepository)], named[next.pair.coarsest(ByCommit)] = true, true
+		for i, grouping := range candidates {
+			if sizes[grouping][plan.groupOf(next.pair, grouping)]++; len(sizes[grouping]) >= len(splitNames) {
+				candidates = candidates[:i+1]
+				break
+			}
 		}
-	})
-	if err != nil {
-		return nil, err
 	}
 	if training == 0 {
 		return nil, fmt.Errorf("%s is empty: it holds no pairs", strings.Join(plan.files[trainSplit], " with "))
 	}
-	plan.heldOut = holdOut(sizes, plan.total)
+	if len(candidates) > 0 {
+		chosen := candidates[len(candidates)-1]
+		plan.heldOut = holdOut(sizes[chosen], plan.total)
+		// One that no pair names gives the same groups as the next.
+		for plan.grouping = chosen; plan.grouping != Random && !named[plan.grouping]; {
+			plan.grouping = groupings[slices.Index(groupings, plan.grouping)+1]
+		}
+	}
 	return plan, nil
 }
 
 func (o *PrepareOptions) inputs() []string { return slices.Concat(o.Pairs, o.Train, o.Valid, o.Test) }
 
-// each visits training files first, so that a repeat is dropped from the held-out side.
-func (p *splitPlan) each(ctx context.Context, visit func(Pair, split)) error {
-	for fileSplit, paths := range p.files {
-		for _, path := range paths {
-			for pair, err := range ReadPairs(path) {
-				if err := cmp.Or(err, context.Cause(ctx)); err != nil {
-					return err
-				}
-				if len(p.heldOut) > 0 {
-					visit(pair, p.heldOut[p.groupOf(pair)])
-				} else {
-					visit(pair, split(fileSplit))
+func (p *splitPlan) checkInputs(paths []string) error {
+	for _, path := range paths {
+		switch info, err := os.Stat(path); {
+		case err != nil:
+			return fmt.Errorf("read pairs: %w", err)
+		case info.IsDir():
+			_, lone, err := listFolderPairs(path)
+			if err != nil {
+				return err
+			}
+			p.loneFiles += lone
+		case !info.Mode().IsRegular():
+			return fmt.Errorf("%s is not a plain file; pairs are read twice, so save them first", path)
+		}
+	}
+	return nil
+}
+
+// pairs gives training files first, so that a repeat is dropped from the held-out side.
+func (p *splitPlan) pairs() iter.Seq2[*example, error] {
+	return func(yield func(*example, error) bool) {
+		for fileSplit, paths := range p.files {
+			for _, path := range paths {
+				for pair, err := range ReadPairs(path) {
+					next := &example{pair: pair, split: split(fileSplit)}
+					if len(p.heldOut) > 0 {
+						next.split = p.heldOut[p.groupOf(pair, p.grouping)]
+					}
+					if !yield(next, err) || err != nil {
+						return
+					}
 				}
 			}
 		}
 	}
-	return context.Cause(ctx)
+}
+
+// coarsest is the first grouping, from the one given, that the pair has a name for.
+func (p *Pair) coarsest(from Grouping) Grouping {
+	switch {
+	case from == ByRepository && p.Repo != "":
+		return ByRepository
+	case from != Random && p.Commit != "":
+		return ByCommit
+	}
+	return Random
 }
 
 // groupOf names the pairs that must share a split. The seed makes the order of
 // the names a shuffle.
-func (p *splitPlan) groupOf(pair Pair) shortHash {
-	switch {
-	case pair.Repo != "":
-		return shortHashOf(fmt.Appendf(nil, "%d repo %s", p.seed, pair.Repo))
-	case pair.Commit != "":
-		return shortHashOf(fmt.Appendf(nil, "%d commit %s", p.seed, pair.Commit))
+func (p *splitPlan) groupOf(pair Pair, grouping Grouping) uint64 {
+	switch pair.coarsest(grouping) {
+	case ByRepository:
+		return shortHash(fmt.Appendf(nil, "%d repo %s", p.seed, strings.ToLower(pair.Repo)))
+	case ByCommit:
+		return shortHash(fmt.Appendf(nil, "%d commit %s", p.seed, pair.Commit))
 	}
-	return shortHashOf(fmt.Appendf(nil, "%d pair %s\x00%s", p.seed, pair.Buggy, pair.Fixed))
+	return shortHash(fmt.Appendf(nil, "%d pair %s\x00%s", p.seed, pair.Buggy, pair.Fixed))
+}
+
+// shortHash is small enough to keep several for each of millions of pairs.
+func shortHash(text []byte) uint64 {
+	sum := sha256.Sum256(text)
+	return binary.BigEndian.Uint64(sum[:])
 }
 
 // holdOut deals whole groups to the two held-out splits, each as near to a
-// tenth of the pairs as the order allows. Training keeps at least one group.
-func holdOut(sizes map[shortHash]int, total int) map[shortHash]split {
-	groups := slices.SortedFunc(maps.Keys(sizes), func(a, b shortHash) int { return bytes.Compare(a[:], b[:]) })
-	heldOut := map[shortHash]split{}
-	if len(groups) < len(splitNames) {
+// tenth of the pairs as the order allows. Training keeps the largest group.
+func holdOut(sizes map[uint64]int, total int) map[uint64]split {
+	heldOut := map[uint64]split{}
+	if len(sizes) < len(splitNames) {
 		return heldOut
 	}
-	for _, split := range []split{validSplit, testSplit} {
-		taken := 0
+	bySize := func(a, b uint64) int { return sizes[a] - sizes[b] }
+	groups := slices.Sorted(maps.Keys(sizes))
+	largest := slices.MaxFunc(groups, bySize)
+	var taken [len(splitNames)]int
+	emptier := func() split {
+		if taken[testSplit] < taken[validSplit] {
+			return testSplit
+		}
+		return validSplit
+	}
+	take := func(group uint64) {
+		heldOut[group] = emptier()
+		taken[emptier()] += sizes[group]
+	}
+	isTaken := func(group uint64) bool { return group == largest || heldOut[group] != trainSplit }
+	// Groups of up to a quarter of a split go first, so that no score is one project's.
+	for _, limit := range []int{total / 40, total} {
 		for _, group := range groups {
-			if size := sizes[group]; 10*(2*taken+size) < 2*total {
-				heldOut[group] = split
-				taken += size
+			if size := sizes[group]; size <= limit && !isTaken(group) && 10*(2*taken[emptier()]+size) < 2*total {
+				take(group)
 			}
 		}
-		if taken == 0 {
-			heldOut[slices.MinFunc(groups, func(a, b shortHash) int { return sizes[a] - sizes[b] })] = split
-		}
-		groups = slices.DeleteFunc(groups, func(group shortHash) bool { return heldOut[group] == split })
-		if len(groups) < 2 {
-			break
-		}
+	}
+	for taken[emptier()] == 0 {
+		take(slices.MinFunc(slices.DeleteFunc(slices.Clone(groups), isTaken), bySize))
 	}
 	return heldOut
 }

@@ -2,7 +2,6 @@ package data
 
 import (
 	"cmp"
-	"compress/gzip"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,13 +9,19 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
+
+	"github.com/klauspost/compress/gzip"
+
+	"github.com/tanto-repair/tanto/data/internal/table"
 )
 
 // pairsComment marks, in their gzip header, the pairs files that Prepare may replace.
 const pairsComment = "held out by tanto prepare"
 
-func graphFile(s split) string { return splitNames[s] + ".arrow" }
-func pairsFile(s split) string { return splitNames[s] + ".jsonl.gz" }
+func graphFile(s split) string   { return splitNames[s] + ".arrow" }
+func changesFile(s split) string { return splitNames[s] + changesSuffix }
+func pairsFile(s split) string   { return splitNames[s] + ".jsonl.gz" }
 
 // existingDataset lists the files of the data set in the output folder. It
 // fails if writing there would cost a file that is not part of one.
@@ -33,13 +38,15 @@ func existingDataset(options *PrepareOptions) ([]string, error) {
 		name, path := entry.Name(), filepath.Join(options.Folder, entry.Name())
 		graphs := graphFileName.FindStringSubmatch(name)
 		isPairs := name == pairsFile(validSplit) || name == pairsFile(testSplit)
+		stem, hasSuffix := strings.CutSuffix(name, changesSuffix)
+		isTable := graphs != nil || hasSuffix && slices.Contains(splitNames[:], stem)
 		switch {
-		case graphs == nil && !isPairs:
+		case !isTable && !isPairs:
 		case graphs != nil && graphs[2] != "":
 			return nil, fmt.Errorf("%s would be read as part of the new data set; choose another folder", path)
-		case !entry.IsDir() && !isInput(path, options) && (graphs != nil || isHeldOutFile(path)):
+		case !entry.IsDir() && !isInput(path, options) && (isTable || isHeldOutFile(path)):
 			paths = append(paths, path)
-		case graphs != nil || len(options.Pairs) > 0:
+		case isTable || len(options.Pairs) > 0:
 			return nil, fmt.Errorf("%s is in the way, and is an input or was not written by 'tanto prepare'; choose another folder", path)
 		}
 	}
@@ -75,12 +82,12 @@ func isHeldOutFile(path string) bool {
 // staging collects a data set's files in a hidden folder until all are whole.
 // A split gets its files with its first graph or pair.
 type staging struct {
-	options    *PrepareOptions
-	folder     string
-	madeOutput bool
-	files      map[string]*os.File
-	graphs     [len(splitNames)]*graphWriter
-	pairs      [len(splitNames)]*gzip.Writer
+	options         *PrepareOptions
+	folder          string
+	madeOutput      bool
+	files           map[string]*os.File
+	graphs, changes [len(splitNames)]*table.Writer
+	pairs           [len(splitNames)]*gzip.Writer
 }
 
 func newStaging(options *PrepareOptions) (*staging, error) {
@@ -113,7 +120,20 @@ func (s *staging) writeGraph(split split, g *Graph) error {
 			return err
 		}
 	}
-	return s.graphs[split].write(g)
+	return writeGraph(s.graphs[split], g)
+}
+
+func (s *staging) writeChange(split split, pair Pair) error {
+	if s.changes[split] == nil {
+		file, err := s.create(changesFile(split))
+		if err != nil {
+			return err
+		}
+		if s.changes[split], err = newChangeWriter(file); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(writeChange(s.changes[split], pair), s.writePair(split, pair))
 }
 
 // writePair keeps a held-out pair, unless the user made the split and so has it already.
@@ -126,7 +146,7 @@ func (s *staging) writePair(split split, pair Pair) error {
 		if err != nil {
 			return err
 		}
-		s.pairs[split] = gzip.NewWriter(file)
+		s.pairs[split] = newZipper(file)
 		s.pairs[split].Comment = pairsComment
 	}
 	return encodeLine(s.pairs[split], pair)
@@ -136,8 +156,10 @@ func (s *staging) writePair(split split, pair Pair) error {
 func (s *staging) publish() ([]string, error) {
 	var err error
 	for split := range splitNames {
-		if s.graphs[split] != nil {
-			err = cmp.Or(err, s.graphs[split].close())
+		for _, writer := range []*table.Writer{s.graphs[split], s.changes[split]} {
+			if writer != nil {
+				err = cmp.Or(err, writer.Close())
+			}
 		}
 		if s.pairs[split] != nil {
 			err = cmp.Or(err, s.pairs[split].Close())
@@ -154,17 +176,19 @@ func (s *staging) publish() ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	// The training file goes first and arrives last. No data set opens without
-	// it, so a crash in between cannot pass for a whole one.
-	train := graphFile(trainSplit)
-	for _, path := range append([]string{filepath.Join(s.options.Folder, train)}, old...) {
-		if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	// The training files go first and arrive last. No data set opens without
+	// them, so a crash in between cannot pass for a whole one.
+	trainingFirst := func(a, b string) int {
+		rank := func(path string) int { return strings.Index(filepath.Base(path), splitNames[trainSplit]) }
+		return rank(b) - rank(a)
+	}
+	for _, path := range slices.SortedFunc(slices.Values(old), trainingFirst) {
+		if err := os.Remove(path); err != nil {
 			return nil, err
 		}
 	}
 	names := slices.Sorted(maps.Keys(s.files))
-	others := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == train })
-	for _, name := range append(others, train) {
+	for _, name := range slices.Backward(slices.SortedFunc(slices.Values(names), trainingFirst)) {
 		if err := os.Rename(filepath.Join(s.folder, name), filepath.Join(s.options.Folder, name)); err != nil {
 			return nil, err
 		}

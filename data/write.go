@@ -18,9 +18,9 @@ func WriteGraphs(path string, context Context, graphs []Graph) (err error) {
 		return err
 	}
 	for i := range graphs {
-		if err := w.write(&graphs[i]); err != nil {
+		if err := writeGraph(w, &graphs[i]); err != nil {
 			return err
 		}
 	}
-	return w.close()
+	return w.Close()
 }

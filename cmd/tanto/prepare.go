@@ -22,6 +22,7 @@ func newPrepareCommand() *cobra.Command {
 	var (
 		options     data.PrepareOptions
 		contextName string
+		splitName   string
 		asJSON      bool
 	)
 	cmd := &cobra.Command{
@@ -29,15 +30,23 @@ func newPrepareCommand() *cobra.Command {
 		Short: "Turn pairs of buggy and fixed sources into graphs to train on",
 		Long: `Turn pairs of buggy and fixed sources into graphs to train on.
 
-PAIRS are split 80/10/10 by repository where pairs name one, else by commit,
-else by pair. To keep a split of your own, use --train, --valid and --test.
-Pairs that are not one-node fixes, or that repeat another, are counted and skipped.`,
+PAIRS are pairs files, or folders of NAME_buggy.js and NAME_fixed.js files. They
+are split 80/10/10 by repository where pairs name one, else by commit, else by
+pair. To keep a split of your own, use --train, --valid and --test. Each split
+gets a table of its changes, and graphs of those that are one node. Other pairs,
+and repeats, are counted and skipped.`,
 		Example: `  tanto prepare pairs.jsonl.gz -o corpus
   tanto prepare --train train.jsonl --valid valid.jsonl -o corpus --context single`,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			options.Pairs = args
 			if options.Context, err = data.ParseContext(contextName); err != nil {
 				return usageError{err}
+			}
+			if options.Grouping, err = data.ParseGrouping(splitName); err != nil {
+				return usageError{err}
+			}
+			if cmd.Flags().Changed("split") && len(options.Train) > 0 {
+				return usagef("--split is for PAIRS; files given with --train are split already")
 			}
 			if err := checkPrepareFlags(&options); err != nil {
 				return err
@@ -64,6 +73,8 @@ Pairs that are not one-node fixes, or that repeat another, are counted and skipp
 	flags.StringArrayVar(&options.Valid, "valid", nil, "pairs `file` to validate on; may be repeated")
 	flags.StringArrayVar(&options.Test, "test", nil, "pairs `file` to test on; may be repeated")
 	flags.StringVar(&contextName, "context", string(data.Dual), "what a graph covers: dual, dual-union, single, file, function, class or line")
+	flags.StringVar(&splitName, "split", string(data.ByRepository), "what stays in one split: repository or commit; or random, as in the paper")
+	flags.BoolVar(&options.NoGraphs, "no-graphs", false, "write only the changes, trusting each pair's op and line where it has them")
 	flags.Uint64Var(&options.Seed, "seed", 1, "seed of the split")
 	flags.IntVar(&options.Threads, "threads", 0, "number of threads (default all cores)")
 	flags.IntVar(&options.MaxNodes, "max-nodes", data.DefaultMaxNodes, "skip graphs with more nodes than this")
@@ -91,10 +102,20 @@ func checkPrepareFlags(options *data.PrepareOptions) error {
 func printPrepareReport(w io.Writer, folder string, report *data.PrepareReport) error {
 	var text strings.Builder
 	kept := report.Train + report.Valid + report.Test
-	fmt.Fprintf(&text, "Kept %d of %d pairs, with context %s: %d train, %d valid, %d test\n",
-		kept, report.Pairs, report.Context, report.Train, report.Valid, report.Test)
+	form := "without graphs"
+	if report.Context != "" {
+		form = "with context " + string(report.Context)
+	}
+	fmt.Fprintf(&text, "Kept %d of %d pairs, %s: %d train, %d valid, %d test\n", kept, report.Pairs, form, report.Train, report.Valid, report.Test)
 	text.WriteString(listCounts("", report.Ops))
 	text.WriteString(listCounts(fmt.Sprintf("Skipped %d:\n", report.Pairs-kept), report.Skipped))
+	if report.Grouping != "" {
+		fmt.Fprintf(&text, "Split: %s\n", report.Grouping)
+	}
+	fmt.Fprintf(&text, "Overlap between splits, removed: %d\n", report.Overlap)
+	if changes := report.Changes; report.Context != "" {
+		fmt.Fprintf(&text, "Changes, with or without a graph: %d train, %d valid, %d test\n", changes["train"], changes["valid"], changes["test"])
+	}
 	_, err := fmt.Fprintf(w, "%sWrote %s in %s\n", &text, strings.Join(report.Files, ", "), folder)
 	return err
 }

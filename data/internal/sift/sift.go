@@ -108,7 +108,7 @@ func (s *Sifter) Wants(path string) bool {
 func (s *Sifter) Add(path string, language slicer.Language, buggy, fixed []byte) {
 	f := &file{path: path, language: language, buggy: buggy, fixed: fixed}
 	lines := changedLines(buggy, fixed)
-	tokens := scanChange(buggy, fixed, lines.old)
+	tokens := scanChange(buggy, fixed, lines.old, 0)
 	whole := newCandidate(lines, tokens)
 	whole.tokens = tokens.trimmed() // an unclosed comment changes the lines after it too
 	if whole.tokens.empty() {

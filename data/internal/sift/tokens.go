@@ -53,38 +53,51 @@ func (t tokens) count(kind tokenKind) (n int) {
 // tokenChange is some tokens, and those that take their place.
 type tokenChange struct{ old, new tokens }
 
-// scanChange finds the tokens of the lines that differ, and of those between.
-func scanChange(buggy, fixed []byte, lines span) tokenChange {
-	ours := scanner{source: buggy}
-	for ahead := ours; ahead.next().stop < lines.start; {
-		ours = ahead
+// scanChange finds the tokens of the lines that differ, of those between, and
+// at least margin more on either side.
+func scanChange(buggy, fixed []byte, lines span, margin int) tokenChange {
+	// A margin is doubled, since scanMore may drop half of it.
+	ours, ahead := scanner{source: buggy}, scanner{source: buggy}
+	for passed, mark := 1, ours; ahead.next().stop < lines.start; passed++ {
+		if margin == 0 {
+			ours = ahead
+		} else if passed%(2*margin) == 0 {
+			ours, mark = mark, ahead
+		}
 	}
 	theirs := ours
 	theirs.source = fixed
 	change := tokenChange{tokens{source: buggy}, tokens{source: fixed}}
 	// Go on until both are at the same place of the common end.
-	for {
-		ourRest, theirRest := len(buggy)-ours.offset, len(fixed)-theirs.offset
-		switch {
-		case ourRest == theirRest && ours.offset >= lines.stop:
-			return change
-		case ourRest >= theirRest:
+	for ours.offset < lines.stop || len(buggy)-ours.offset != len(fixed)-theirs.offset {
+		if len(buggy)-ours.offset >= len(fixed)-theirs.offset {
 			change.old.scanMore(&ours)
-		default:
+		} else {
 			change.new.scanMore(&theirs)
 		}
 	}
+	for range 2 * margin {
+		change.old.scanMore(&ours)
+		change.new.scanMore(&theirs)
+	}
+	return change
 }
 
 // trimmed leaves out the tokens that both sides start or end with.
 func (c tokenChange) trimmed() tokenChange {
-	for len(c.old.list) > 0 && len(c.new.list) > 0 && sameToken(c.old.text(0), c.new.text(0)) {
+	c, _ = c.trimmedAt()
+	return c
+}
+
+// trimmedAt also counts the tokens that it drops from the start.
+func (c tokenChange) trimmedAt() (_ tokenChange, prefix int) {
+	for ; len(c.old.list) > 0 && len(c.new.list) > 0 && sameToken(c.old.text(0), c.new.text(0)); prefix++ {
 		c.old.list, c.new.list = c.old.list[1:], c.new.list[1:]
 	}
 	for i, j := len(c.old.list)-1, len(c.new.list)-1; min(i, j) >= 0 && sameToken(c.old.text(i), c.new.text(j)); i, j = i-1, j-1 {
 		c.old.list, c.new.list = c.old.list[:i], c.new.list[:j]
 	}
-	return c
+	return c, prefix
 }
 
 func sameToken(a, b []byte) bool {

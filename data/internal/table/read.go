@@ -1,6 +1,6 @@
-// Package table reads Arrow IPC data that any program may have written.
+// Package table writes Arrow IPC files, and reads those that any program may have written.
 //
-// It takes the file and the stream format, gives columns by meaning (text,
+// Read takes the file and the stream format, gives columns by meaning (text,
 // integer, list) whatever their width or encoding, and turns damage into
 // errors. It holds one record batch in memory at a time.
 package table

@@ -1,0 +1,61 @@
+package sift
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/binary"
+)
+
+// contextTokens is how much of each side of a change its keys cover.
+const contextTokens = 24
+
+// Likeness tells a change from others without a parse. Comments, layout and quotes leave no trace in it.
+type Likeness struct {
+	// Key covers the change, and some lines' worth of tokens on both sides.
+	Key uint64
+	// Before and After cover the changed lines and one side, so that one of
+	// them survives an edit nearby. Where the file ends too soon, they equal Key.
+	Before, After uint64
+	// OneLine is set where the tokens that go are on one line, as are those that come.
+	OneLine bool
+}
+
+// LikenessOf describes the change between two sources.
+func LikenessOf(buggy, fixed []byte) Likeness {
+	lines := changedLines(buggy, fixed)
+	scanned := scanChange(buggy, fixed, lines.old, contextTokens)
+	change, prefix := scanned.trimmedAt()
+	before, after := scanned.old.list[:prefix], scanned.old.list[prefix+len(change.old.list):]
+	key := func(left, right int) uint64 {
+		var text []byte
+		for _, run := range []tokens{{buggy, before[max(0, len(before)-left):]}, change.old, change.new, {buggy, after[:min(right, len(after))]}} {
+			for i := range run.list {
+				token := run.text(i)
+				if len(token) >= 2 && (token[0] == '"' || token[0] == '\'') {
+					token = append(unquote(token), '"')
+				}
+				text = append(append(text, token...), 0)
+			}
+			text = append(text, 1)
+		}
+		if change.empty() {
+			text = append(append(text, buggy[lines.old.start:lines.old.stop]...), fixed[lines.new.start:lines.new.stop]...)
+		}
+		sum := sha256.Sum256(text)
+		return binary.LittleEndian.Uint64(sum[:])
+	}
+	onChangedLines := func(side []token) int {
+		return min(contextTokens, len(tokens{buggy, side}.within(lines.old.start, lines.old.stop).list))
+	}
+	likeness := Likeness{Key: key(contextTokens, contextTokens)}
+	likeness.Before, likeness.After = likeness.Key, likeness.Key
+	if len(before) >= contextTokens {
+		likeness.Before = key(contextTokens, onChangedLines(after))
+	}
+	if len(after) >= contextTokens {
+		likeness.After = key(onChangedLines(before), contextTokens)
+	}
+	spansLines := bytes.ContainsRune(change.old.spelling(), '\n') || bytes.ContainsRune(change.new.spelling(), '\n')
+	likeness.OneLine = lines.oneLine() || !change.empty() && !spansLines
+	return likeness
+}
