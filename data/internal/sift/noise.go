@@ -85,7 +85,7 @@ var (
 	// stamp matches versions, hashes and times of day. It matches IP addresses too, so that they can be told apart.
 	stamp = regexp.MustCompile(`[0-9]+(\.[0-9]+){2,}(-?(alpha|beta|rc|pre|dev|next|canary|[0-9])[0-9a-z.]*)?|[0-9a-f]{20,}|sha[0-9]+-[\w+/=]+|[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9:.]+`)
 	// versionSetting matches what comes before the value in VERSION = 3, but not in version == 3.
-	versionSetting = regexp.MustCompile(`(?i)(version|revision|\bbuild_?(number|date|time|id)?|\brelease_?(date)?)['"\]]*\s*[:=]\s*['"]?v?[0-9.]*$`)
+	versionSetting = regexp.MustCompile(`(?i)((\b|_)version|(?-i:Version)|revision|\bbuild_?(number|date|time|id)?|\brelease_?(date)?)['"\]]*\s*[:=]\s*['"]?v?[0-9.]*$`)
 	copyright      = regexp.MustCompile(`(?i)copyright|©|&copy;`)
 	numbers        = regexp.MustCompile(`[0-9]+([.,/:-] ?[0-9]+)*`)
 	ipAddress      = regexp.MustCompile(`^[0-9]{1,3}(\.[0-9]{1,3}){3}$`)

@@ -1,9 +1,6 @@
 package sift
 
-import (
-	"bytes"
-	"strings"
-)
+import "bytes"
 
 type tokenKind uint8
 
@@ -21,8 +18,8 @@ type token struct {
 	kind        tokenKind
 }
 
-// scanner splits source into tokens without a grammar, some fifty times as fast
-// as parsing. It drops comments, commas and semicolons. It guesses where a slash
+// scanner splits source into tokens without a grammar, far faster than
+// a parser. It drops comments, commas and semicolons. It guesses where a slash
 // starts a regular expression, and takes JSX text for code; a wrong guess rarely
 // outlasts its line. A copy goes on from the same place.
 type scanner struct {
@@ -33,12 +30,11 @@ type scanner struct {
 	braces     uint64 // a stack of bits: whether each open brace is a template's
 }
 
-var isWordByte, isOperatorByte = func() (words, operators [256]bool) {
+var isWordByte = func() (words [256]bool) {
 	for b := range words {
 		words[b] = b >= 0x80 || b == '_' || b == '$' || b == '#' || b == '\\' || '0' <= b && b <= '9' || 'a' <= b|0x20 && b|0x20 <= 'z'
-		operators[b] = strings.IndexByte("=<>&|?", byte(b)) >= 0
 	}
-	return words, operators
+	return words
 }()
 
 // next returns the next token, which is empty at the end of the source.
@@ -72,7 +68,7 @@ func (s *scanner) next() token {
 	case first == '}':
 		kind, s.inTemplate, s.braces = closer, s.braces&1 != 0, s.braces>>1
 	default:
-		for stop < len(source) && (source[stop] == '=' || source[stop] == first || isOperatorByte[first] && isOperatorByte[source[stop]]) {
+		for stop < len(source) && (source[stop] == '=' || source[stop] == first || first == '=' && source[stop] == '>') {
 			stop++
 		}
 	}
