@@ -48,7 +48,12 @@ func marked(source, marker string) (lines []int) {
 
 func parse(t testing.TB, source string) *Tree {
 	t.Helper()
-	tree, err := Parse([]byte(source))
+	return parseAs(t, JavaScript, source)
+}
+
+func parseAs(t testing.TB, language Language, source string) *Tree {
+	t.Helper()
+	tree, err := language.Parse([]byte(source))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -64,9 +69,9 @@ func sliceAt(t testing.TB, tree *Tree, line int) *Slice {
 	return slice
 }
 
-func checkMarkers(t *testing.T, source string) {
+func checkMarkers(t *testing.T, language Language, source string) {
 	t.Helper()
-	text, lines := sliceAt(t, parse(t, source), marked(source, "criterion")[0]).Print()
+	text, lines := sliceAt(t, parseAs(t, language, source), marked(source, "criterion")[0]).Print()
 	all := strings.Split(source, "\n")
 	for _, line := range append(marked(source, "keep"), marked(source, "criterion")...) {
 		if !slices.Contains(lines, line) {
@@ -78,20 +83,21 @@ func checkMarkers(t *testing.T, source string) {
 			t.Errorf("line %d is kept: %s", line, all[line-1])
 		}
 	}
-	if err := Check([]byte(text)); err != nil && Check([]byte(source)) == nil {
+	if err := language.Check([]byte(text)); err != nil && language.Check([]byte(source)) == nil {
 		t.Errorf("slice is invalid: %v\n%s", err, text)
 	}
 }
 
 func TestMarkedCases(t *testing.T) {
 	for _, c := range markedCases(t) {
-		t.Run(c.Name, func(t *testing.T) { checkMarkers(t, string(c.Data)) })
+		language, _ := LanguageOf(c.Name)
+		t.Run(c.Name, func(t *testing.T) { checkMarkers(t, language, string(c.Data)) })
 		t.Run(c.Name+" with BOM and CRLF", func(t *testing.T) {
 			source := strings.ReplaceAll(string(c.Data), "\n", "\r\n")
 			if !strings.HasPrefix(source, "#!") {
 				source = "\uFEFF" + source
 			}
-			checkMarkers(t, source)
+			checkMarkers(t, language, source)
 		})
 	}
 }

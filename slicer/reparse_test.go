@@ -42,11 +42,10 @@ func TestReparseGivesTheTreeOfParse(t *testing.T) {
 			t.Fatal(err)
 		}
 		checkReparse(t, old, slices.Clone(c.Data))
-		for tried := 0; tried < 8; {
+		for try := range 30 {
 			// Most mutants are broken, and those are parsed afresh.
-			if source := mutate(random, old); tried == 0 || language.Check(source) == nil {
+			if source := mutate(random, old); try == 0 || language.Check(source) == nil {
 				checkReparse(t, old, source)
-				tried++
 			}
 		}
 	}

@@ -38,7 +38,7 @@ func (t *Tree) Slice(line int) (*Slice, error) {
 func (t *Tree) isName(n int) bool {
 	node := &t.Nodes[n]
 	return t.variables()[n] != nil && node.Value != "undefined" ||
-		node.Kind == syntax.This || node.Kind == syntax.Super ||
+		node.Kind == syntax.This || node.Kind == syntax.Super || t.syntax.NamesTypeMember(n) ||
 		node.Kind == syntax.Property && t.syntax.Kind(node.Parent) == syntax.Member
 }
 

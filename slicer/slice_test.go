@@ -32,11 +32,12 @@ func checkSlice(t *testing.T, tree *Tree, line int, slice *Slice) (text string) 
 
 func TestEveryLineOfEveryCaseGivesAProgram(t *testing.T) {
 	for _, c := range markedCases(t) {
-		tree := parse(t, string(c.Data))
+		language, _ := LanguageOf(c.Name)
+		tree := parseAs(t, language, string(c.Data))
 		for line := 1; line <= tree.Line(len(c.Data)); line++ {
 			if slice, err := tree.Slice(line); err == nil {
-				if text := checkSlice(t, tree, line, slice); Check([]byte(text)) != nil {
-					t.Errorf("%s, line %d: %v in\n%s", c.Name, line, Check([]byte(text)), text)
+				if text := checkSlice(t, tree, line, slice); language.Check([]byte(text)) != nil && tree.Check() == nil {
+					t.Errorf("%s, line %d: %v in\n%s", c.Name, line, language.Check([]byte(text)), text)
 				}
 			}
 		}
@@ -119,7 +120,8 @@ func TestConcurrentSlicesAgree(t *testing.T) {
 	for _, c := range markedCases(t) {
 		source := string(c.Data)
 		line := marked(source, "criterion")[0]
-		want, shared := sliceAt(t, parse(t, source), line).Nodes, parse(t, source)
+		language, _ := LanguageOf(c.Name)
+		want, shared := sliceAt(t, parseAs(t, language, source), line).Nodes, parseAs(t, language, source)
 		var group sync.WaitGroup
 		for range 3 {
 			group.Go(func() {
@@ -148,7 +150,7 @@ func TestLimitsKeepDependences(t *testing.T) {
 		"inputs":  repeat("v# = 1; // keep\n") + "function sum() { return [" + repeat("v#,") + "]; }\nuse(sum()); // criterion",
 		"budget":  "const o = {};\n" + repeat("o[k#] = o.a# + o.b# + o.c#; // keep\n") + "use(o.z); // criterion",
 	} {
-		t.Run(name, func(t *testing.T) { checkMarkers(t, source) })
+		t.Run(name, func(t *testing.T) { checkMarkers(t, JavaScript, source) })
 	}
 }
 

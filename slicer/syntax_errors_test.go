@@ -66,7 +66,7 @@ function price(n) { // keep
 }
 price(3); // keep
 `, "BROKEN", broken)
-			checkMarkers(t, source)
+			checkMarkers(t, JavaScript, source)
 			tree := parse(t, source)
 			lines := map[int]bool{}
 			for _, offset := range tree.SyntaxErrors() {

@@ -9,6 +9,7 @@ package depend
 
 import (
 	"github.com/tanto-repair/tanto/slicer/internal/heap"
+	"github.com/tanto-repair/tanto/slicer/internal/scope"
 	"github.com/tanto-repair/tanto/slicer/internal/syntax"
 )
 
@@ -42,6 +43,7 @@ type slicer struct {
 	pending   map[pendingKey]*candidates[*heap.Write]
 	taken     map[*heap.Effect]need
 	jumpsLeft map[int]*candidates[exit]
+	merged    map[*scope.Variable]bool // those whose declarations are all kept
 	restated  map[query][]query
 	budget    int            // questions left before order and paths are given up
 	coarse    map[int32]bool // roots whose writes are all taken
@@ -64,6 +66,7 @@ func (a *Analysis) Backward(line []int, start int) []bool {
 		pending:   map[pendingKey]*candidates[*heap.Write]{},
 		taken:     map[*heap.Effect]need{},
 		jumpsLeft: map[int]*candidates[exit]{},
+		merged:    map[*scope.Variable]bool{},
 		restated:  map[query][]query{},
 		budget:    baseBudget + budgetPerNode*len(a.Nodes),
 		coarse:    map[int32]bool{},
@@ -109,8 +112,11 @@ func (s *slicer) isWholeValue(n int) bool {
 	if node.Kind == syntax.ObjectPattern {
 		return true
 	}
+	if syntax.IsCast(s.Kind(node.Parent)) {
+		return false
+	}
 	switch node.Field {
-	case "callee", "object", "name", "parameter", "heritage":
+	case "callee", "object", "module", "name", "parameter", "heritage":
 		return false
 	case "left":
 		return s.Kind(node.Parent) == syntax.Binary

@@ -15,6 +15,9 @@ func (s *slicer) evaluate(n int, level need, skip int) {
 			s.demand(c, wanted)
 		}
 	}
+	if s.HasTypes() {
+		s.evaluateTypeScript(n, level, skip)
+	}
 	switch s.Kind(n) {
 	case syntax.Identifier, syntax.Shorthand, syntax.ShorthandPattern, syntax.PrivateProperty:
 		s.declare(n, level)
@@ -189,7 +192,7 @@ const maxRepeats = 16
 
 // readParts reads the properties that a pattern takes from values.
 func (s *slicer) readParts(at, pattern int, values []heap.Place, level need) {
-	if s.Kind(pattern) == syntax.DefaultPattern {
+	if pattern = s.Untyped(pattern); s.Kind(pattern) == syntax.DefaultPattern {
 		pattern = s.First(pattern)
 	}
 	if kind := s.Kind(pattern); kind != syntax.ObjectPattern && kind != syntax.ArrayPattern {

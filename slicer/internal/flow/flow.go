@@ -178,7 +178,7 @@ func (f *Flow) Discarded(n int) bool {
 			if node.End < f.Nodes[node.Parent].End {
 				return true
 			}
-		case syntax.Parenthesized, syntax.Await:
+		case syntax.Parenthesized, syntax.Await, syntax.As, syntax.Satisfies, syntax.NonNull, syntax.Assertion:
 		case syntax.Ternary:
 			if node.Field == "condition" {
 				return false

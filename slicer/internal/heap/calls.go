@@ -246,7 +246,7 @@ func (r *callResolver) resolveCallbacks(call int) {
 
 // ParameterAt is the parameter of a function at a position, or None.
 func (h *Heap) ParameterAt(function, position int) int {
-	for parameter := range h.Children(h.Child(function, "parameters")) {
+	for parameter := range h.passedParameters(function) {
 		if position == 0 {
 			return parameter
 		}

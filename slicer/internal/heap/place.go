@@ -196,7 +196,7 @@ func (h *Heap) constantKey(leaf int) string {
 	if h.Kind(h.Parent(declarator)) != syntax.Const {
 		return ""
 	}
-	value := h.Last(declarator)
+	value := h.Unwrap(h.Last(declarator))
 	if h.Kind(value) == syntax.String {
 		return h.keyText(value)
 	}
@@ -208,7 +208,10 @@ func (h *Heap) constantKey(leaf int) string {
 
 // keyName is the name of a key, interned if the heap is still being built.
 func (h *Heap) keyName(key int) Name {
-	text := h.keyText(key)
+	return h.nameOf(h.keyText(key))
+}
+
+func (h *Heap) nameOf(text string) Name {
 	if _, known := h.names[text]; !known {
 		if text == "" || h.built {
 			return anyName
@@ -259,6 +262,8 @@ func (h *Heap) placesOf(n int) []Place {
 		return extend(h.findPlaces(h.First(n)), h.keyName(h.Last(n)))
 	case syntax.Parenthesized, syntax.Await, syntax.Sequence:
 		return h.findPlaces(h.Last(n))
+	case syntax.As, syntax.Satisfies, syntax.NonNull, syntax.Assertion, syntax.Instantiation:
+		return h.findPlaces(h.Operand(n))
 	case syntax.Ternary:
 		return either("consequence", "alternative")
 	case syntax.Binary, syntax.Assignment:

@@ -54,6 +54,8 @@ func (h *Heap) Destructure(pattern int, values []Place, visit func(part int, val
 	case "":
 	case syntax.DefaultPattern, syntax.ShorthandDefault, syntax.RestPattern, syntax.Parenthesized:
 		h.Destructure(h.First(pattern), values, visit)
+	case syntax.TypedParameter, syntax.ModifiedParameter:
+		h.Destructure(h.Untyped(pattern), values, visit)
 	case syntax.ObjectPattern, syntax.ArrayPattern:
 		visit(pattern, values)
 		for c := range h.Children(pattern) {
@@ -77,7 +79,7 @@ func (h *Heap) Destructure(pattern int, values []Place, visit func(part int, val
 
 // ParameterPlace is where a parameter receives its argument.
 func (h *Heap) ParameterPlace(parameter int) Place {
-	if h.Kind(parameter) == syntax.DefaultPattern {
+	if parameter = h.Untyped(parameter); h.Kind(parameter) == syntax.DefaultPattern {
 		parameter = h.First(parameter)
 	}
 	if variable := h.Variables[parameter]; variable != nil {
@@ -134,6 +136,8 @@ func (f *storeFinder) visit(n int) {
 		} else if f.GlobalName(n) == "exports" {
 			f.exports = f.Places(n)
 		}
+	default:
+		f.visitTypeScript(n)
 	}
 }
 
@@ -155,7 +159,7 @@ func (f *storeFinder) visitFunction(n int) {
 		f.linkAll(f.Places(f.Child(n, "name")), f.Places(n), toValue)
 	}
 	position := 0
-	for parameter := range f.Children(f.Child(n, "parameters")) {
+	for parameter := range f.passedParameters(n) {
 		if f.Kind(parameter) == syntax.RestPattern {
 			f.variadic[n] = true
 			break
@@ -198,7 +202,7 @@ func (f *storeFinder) visitClass(n int) {
 }
 
 func (h *Heap) isConstructor(member int) bool {
-	return h.Kind(member) == syntax.Method && h.keyText(h.First(member)) == "constructor"
+	return h.Kind(member) == syntax.Method && h.keyText(h.Child(member, "name")) == "constructor"
 }
 
 // visitMember treats a member of a class or literal as a write to its holder.
@@ -211,6 +215,8 @@ func (f *storeFinder) visitMember(member int, holder Place) {
 		key, value = member, member
 	case syntax.FieldDefinition:
 		key, value = f.Child(member, "property"), f.Child(member, "value")
+	case syntax.MethodSignature:
+		key, value = f.Child(member, "name"), syntax.None
 	case syntax.Method:
 		key, value = f.Child(member, "name"), member
 		if f.isAccessor(member) {

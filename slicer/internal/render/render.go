@@ -170,6 +170,10 @@ func (p *printer) unendedAt(token syntax.Token) string {
 		case syntax.ExpressionStatement, syntax.Return, syntax.Throw, syntax.Break, syntax.Continue, syntax.Debugger,
 			syntax.Do, syntax.Import, syntax.FieldDefinition:
 			return node.Kind
+		default:
+			if kind := p.unendedTypeScript(n); kind != "" {
+				return kind
+			}
 		}
 	}
 	return ""

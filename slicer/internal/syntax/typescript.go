@@ -1,5 +1,7 @@
 package syntax
 
+import "github.com/tanto-repair/tanto/slicer/internal/dialect"
+
 // Kinds that only TypeScript has, and Flow in JavaScript. Other kinds of type keep the grammar's names.
 const (
 	TypeName       = "type_identifier"
@@ -64,6 +66,9 @@ func IsSignature(kind string) bool {
 	return false
 }
 
+// HasTypes reports whether the tree can hold these kinds.
+func (t *Tree) HasTypes() bool { return t.grammar != dialect.JavaScript }
+
 // Operand is the expression in a cast or in parentheses.
 func (t *Tree) Operand(n int) int {
 	if t.Kind(n) == Assertion {
@@ -81,6 +86,16 @@ func (t *Tree) Untyped(parameter int) int {
 		return t.First(parameter)
 	}
 	return parameter
+}
+
+// NamesTypeMember reports whether leaf n is the name of a member of an interface, object type or enum.
+func (t *Tree) NamesTypeMember(n int) bool {
+	holder := t.Parent(n)
+	if t.Nodes[n].Field == "name" {
+		holder = t.Parent(holder)
+	}
+	kind := t.Kind(holder)
+	return kind == InterfaceBody || kind == ObjectType || kind == EnumBody
 }
 
 // NamespaceName is the leaf that a namespace declares: the first of a dotted name.

@@ -18,10 +18,12 @@ var loaders = []api.Loader{dialect.JavaScript: api.LoaderJSX, dialect.TypeScript
 // Decorators of parameters need the older rules, and an import must not vanish for being unused.
 const tsconfig = `{"compilerOptions": {"experimentalDecorators": true, "verbatimModuleSyntax": true}}`
 
+var tsconfigs = []string{dialect.TypeScript: tsconfig, dialect.TSX: tsconfig}
+
 func transform(d dialect.Dialect, source []byte) api.TransformResult {
 	return api.Transform(string(source), api.TransformOptions{
 		Loader:           loaders[d],
-		TsconfigRaw:      tsconfig,
+		TsconfigRaw:      tsconfigs[d],
 		JSX:              api.JSXPreserve,
 		MinifyWhitespace: true,
 		LogLevel:         api.LogLevelSilent,
