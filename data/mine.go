@@ -5,15 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"iter"
-	"os"
 	"runtime"
 	"slices"
 	"time"
 
-	"github.com/tanto-repair/tanto/data/internal/git"
 	"github.com/tanto-repair/tanto/data/internal/parallel"
-	"github.com/tanto-repair/tanto/data/internal/sift"
 	"github.com/tanto-repair/tanto/slicer"
 )
 
@@ -154,127 +150,4 @@ func Mine(ctx context.Context, options MineOptions) (*MineReport, error) {
 type miner struct {
 	*MineOptions
 	clones string // the folder for them
-}
-
-// history is a source that has been opened.
-type history struct {
-	source
-	repository *git.Repository
-	clone      string
-	commits    []minedCommit // those that the filter wants
-	counts     *MineReport   // of the others
-	failure    error         // why git refuses the repository
-}
-
-type minedCommit struct {
-	id      string
-	keyword bool
-	wide    bool // the wider filters apply
-}
-
-func (h *history) removeClone() {
-	if h.clone != "" {
-		_ = os.RemoveAll(h.clone) // only to save room: the journal's folder goes in the end
-	}
-}
-
-func (m *miner) open(ctx context.Context, s source) (*history, error) {
-	h := &history{source: s, counts: newMineReport()}
-	err := m.readHistory(ctx, h)
-	if git.Refused(err) {
-		h.failure, err = err, nil
-		h.counts.Skipped[skipRepository]++
-	}
-	return h, err
-}
-
-func (m *miner) readHistory(ctx context.Context, h *history) (err error) {
-	if !h.isURL {
-		h.repository, err = git.Open(ctx, h.Location)
-	} else if h.clone, err = os.MkdirTemp(m.clones, ""); err == nil {
-		h.repository, err = git.Clone(ctx, h.Location, h.clone)
-	}
-	if err != nil {
-		return err
-	}
-	if h.Revision, err = h.repository.Resolve(ctx, h.Revision); err != nil {
-		return err
-	}
-	if shallow, err := h.repository.Shallow(ctx); err != nil {
-		return err
-	} else if shallow {
-		h.counts.Skipped[skipShallow]++
-	}
-	err = h.repository.History(ctx, h.Revision, func(commit git.Commit) {
-		switch {
-		case commit.Date.Before(m.Filter.Since):
-			h.counts.Skipped[skipTooOld]++
-			return
-		case commit.Parents > 1:
-			h.counts.Skipped[skipMerge]++
-		case commit.Parents == 1:
-			h.commits = append(h.commits, minedCommit{id: commit.ID, keyword: sift.HasKeyword(commit.Message)})
-			return
-		}
-		h.counts.Commits++
-	})
-	m.Filter.choose(h)
-	if git.Refused(err) {
-		h.counts.Skipped[skipMissing]++
-		return nil
-	}
-	return err
-}
-
-// choose marks the commits that the wider filters apply to, and drops those that no filter wants.
-func (f *MineFilter) choose(h *history) {
-	all, chosen := len(h.commits), h.commits[:0]
-	wide := min(cmp.Or(f.WideCommits, all), all)
-	for i, commit := range h.commits {
-		if commit.wide = i*wide%all < wide; commit.keyword || commit.wide && f.AnyMessage {
-			chosen = append(chosen, commit)
-		} else {
-			h.counts.Skipped[skipNoKeyword]++
-			h.counts.Commits++
-		}
-	}
-	h.commits = chosen
-}
-
-// batchCommits is enough to spread the cost of starting git. Repeats are
-// dropped within a batch, so changing it changes what wide filters give.
-const batchCommits = 256
-
-// batches cuts the histories up. Each gives at least one batch, which carries its counts.
-func (m *miner) batches(ctx context.Context, sources []source, from resumePoint) iter.Seq2[*batch, error] {
-	remaining := func(yield func(source, error) bool) {
-		for i, s := range sources {
-			if i == 0 && from.head != "" {
-				s.Revision = from.head // the branch may have moved since
-			}
-			if !yield(s, nil) {
-				return
-			}
-		}
-	}
-	return func(yield func(*batch, error) bool) {
-		first := from.batches
-		for h, err := range parallel.Map(ctx, m.Threads, m.Threads, remaining, m.open) {
-			if err == nil && first > 0 && h.failure != nil {
-				err = fmt.Errorf("%s is half mined, but cannot be read now: %w; mend that, or start afresh with --overwrite", h.shown(), h.failure)
-			}
-			if err != nil {
-				yield(nil, err)
-				return
-			}
-			for index, last := first, false; !last; index++ {
-				start, stop := min(index*batchCommits, len(h.commits)), min((index+1)*batchCommits, len(h.commits))
-				last = stop == len(h.commits)
-				if !yield(&batch{history: h, commits: h.commits[start:stop], first: index == 0, last: last, commitsLeft: len(h.commits) - stop}, nil) {
-					return
-				}
-			}
-			first = 0
-		}
-	}
 }

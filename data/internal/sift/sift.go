@@ -148,7 +148,8 @@ func (s *Sifter) takesAnyOp(c *candidate) bool { return s.Lines && c.rewrite }
 func (s *Sifter) Finish(keyword bool) []Pair {
 	var pairs []Pair
 	copies := map[string]int{}
-	for _, f := range s.files {
+	for i, f := range s.files {
+		s.files[i] = nil // a commit may have thousands, and their trees are large
 		if f.whole != nil {
 			pair, skipped := s.try(f, f.whole, keyword, copies)
 			if skipped == "" {
