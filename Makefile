@@ -43,11 +43,13 @@ quickstart: all
 	@sh docs/examples/quickstart.sh bin/tanto build/quickstart
 
 # The tag adds a build of the AVX-512 kernels that runs on any processor.
+test: export PATH := $(PATH):$(CACHE)/node/bin
 test:
 	$(GO) test -tags widelanes ./...
 	@echo "Skipped: the CUDA tests. 'make test-cuda' emulates them, and 'make gpu-check' runs them on a GPU."
 	@test -n "$(TANTO_PYTHON)" || echo "Skipped: the tests with pyarrow and safetensors. 'make tools' installs those."
 	@test -n "$(TANTO_PEER_PYTHON)" || echo "Skipped: the test of the PyTorch peer. 'make peer' installs it."
+	@command -v node >/dev/null || echo "Skipped: the tests that run slices in Node.js. 'make tools' installs it."
 
 # DATA adds a prepared folder of real graphs. docs/peers.md lists the BENCH_FLAGS.
 bench: all peer
@@ -109,6 +111,7 @@ toolkit:
 tools:
 	test -x "$(TOOLS)/mypy" || micromamba create -q -y -p "$(CACHE)/tools" -c conda-forge \
 		python=3.12 pyarrow safetensors numpy ruff mypy clang-format=22
+	test -x "$(CACHE)/node/bin/node" || micromamba create -q -y -p "$(CACHE)/node" -c conda-forge nodejs=22
 	GOBIN="$(TOOLS)" $(GO) install honnef.co/go/tools/cmd/staticcheck@v0.7.0
 
 peer:

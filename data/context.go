@@ -3,8 +3,14 @@ package data
 import (
 	"fmt"
 
+	"github.com/tanto-repair/tanto/data/internal/contextsize"
 	"github.com/tanto-repair/tanto/slicer"
 )
+
+// ContextTally gathers the Katana paper's statistics of slices. Add(tree, line,
+// slice) counts one, and Summary() gives the mean and median lines, tokens and
+// nodes before and after slicing, and the share with control dependence.
+type ContextTally = contextsize.Tally
 
 // Context says which part of a file a graph covers.
 type Context string
@@ -54,4 +60,5 @@ func (c Context) Cut(tree *slicer.Tree, line int) (*slicer.Slice, error) {
 	return tree.Slice(line)
 }
 
-func (c Context) isSliced() bool { return c == Dual || c == DualUnion || c == Single }
+// Sliced reports whether the context follows dependences.
+func (c Context) Sliced() bool { return c == Dual || c == DualUnion || c == Single }

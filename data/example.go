@@ -79,7 +79,7 @@ func (e *example) build(options *PrepareOptions) (skipped string) {
 
 	var fixedValues []string
 	switch {
-	case !options.Context.isSliced():
+	case !options.Context.Sliced():
 		if site, err = siteIn(buggy, pair.Line, options.Context); err != nil {
 			return skipBadLine
 		}

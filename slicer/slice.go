@@ -1,8 +1,10 @@
 package slicer
 
 import (
+	"errors"
 	"slices"
 
+	"github.com/tanto-repair/tanto/slicer/internal/depend"
 	"github.com/tanto-repair/tanto/slicer/internal/render"
 	"github.com/tanto-repair/tanto/slicer/internal/syntax"
 )
@@ -15,23 +17,53 @@ type Slice struct {
 	tree *Tree
 }
 
-// Slice returns the nodes on the line and all that can affect them, by data and
-// control dependence. A line that uses no name gets its enclosing function,
-// class or file. A line out of range or without code is an error.
-func (t *Tree) Slice(line int) (*Slice, error) {
-	onLine, err := t.NodesOn(line)
+// Slice returns the nodes on the lines and all that can affect them, by data
+// and control dependence. Lines that use no name get their enclosing function,
+// class or file. A line out of range is an error, as is no line with code.
+func (t *Tree) Slice(lines ...int) (*Slice, error) {
+	criterion, err := t.criterion(lines)
 	if err != nil {
 		return nil, err
 	}
-	var kept []bool
-	if slices.ContainsFunc(onLine, t.isName) {
-		start, _ := t.syntax.LineSpan(line)
-		kept = t.analysis().Backward(onLine, start)
-	} else {
-		kept = t.enclosing(onLine)
+	if slices.ContainsFunc(criterion, func(line depend.Line) bool { return slices.ContainsFunc(line.Nodes, t.isName) }) {
+		return t.completed(t.analysis().Backward(criterion)), nil
 	}
+	return t.completed(t.enclosing(criterion)), nil
+}
+
+// Forward returns the nodes on the lines and all that they can affect, with the
+// headers around those. Its errors are those of Slice.
+func (t *Tree) Forward(lines ...int) (*Slice, error) {
+	criterion, err := t.criterion(lines)
+	if err != nil {
+		return nil, err
+	}
+	return t.completed(t.analysis().Forward(criterion)), nil
+}
+
+// criterion passes over the lines without code, since a range has them.
+func (t *Tree) criterion(lines []int) ([]depend.Line, error) {
+	var criterion []depend.Line
+	noCode := errors.New("no line was given")
+	for _, line := range lines {
+		start, stop, err := t.LineSpan(line)
+		if err != nil {
+			return nil, err
+		}
+		var nodes []int
+		if nodes, noCode = t.NodesOn(line); noCode == nil {
+			criterion = append(criterion, depend.Line{Nodes: nodes, Start: start, Stop: stop})
+		}
+	}
+	if len(criterion) == 0 {
+		return nil, noCode
+	}
+	return criterion, nil
+}
+
+func (t *Tree) completed(kept []bool) *Slice {
 	render.Complete(t.syntax, t.variables(), kept)
-	return t.sliceOf(kept), nil
+	return t.sliceOf(kept)
 }
 
 // isName reports whether leaf n names a variable, or a property that is looked up.
@@ -42,17 +74,22 @@ func (t *Tree) isName(n int) bool {
 		node.Kind == syntax.Property && t.syntax.Kind(node.Parent) == syntax.Member
 }
 
-// enclosing selects the nodes of a line, and all of the innermost function, class or file around them.
-func (t *Tree) enclosing(onLine []int) []bool {
-	kept := make([]bool, len(t.Nodes))
-	for _, n := range onLine {
-		kept[n] = true
+// enclosing selects the nodes of the lines, and all of the innermost function, class or file around each.
+func (t *Tree) enclosing(lines []depend.Line) []bool {
+	kept, whole := make([]bool, len(t.Nodes)), map[int]bool{}
+	for _, line := range lines {
+		for _, n := range line.Nodes {
+			kept[n] = true
+		}
+		unit := line.Nodes[len(line.Nodes)-1]
+		for unit > 0 && !syntax.IsFunction(t.Nodes[unit].Kind) && !syntax.IsClass(t.Nodes[unit].Kind) {
+			unit = t.Nodes[unit].Parent
+		}
+		if !whole[unit] {
+			whole[unit] = true
+			t.keepSubtree(kept, unit)
+		}
 	}
-	unit := onLine[len(onLine)-1]
-	for unit > 0 && !syntax.IsFunction(t.Nodes[unit].Kind) && !syntax.IsClass(t.Nodes[unit].Kind) {
-		unit = t.Nodes[unit].Parent
-	}
-	t.keepSubtree(kept, unit)
 	return kept
 }
 
@@ -79,6 +116,17 @@ func (s *Slice) Print() (source string, lines []int) {
 	kept := s.mask()
 	render.Complete(s.tree.syntax, s.tree.variables(), kept)
 	return render.Print(s.tree.syntax, kept)
+}
+
+// Tokens counts the names, literals, keywords and punctuation marks of the slice's nodes.
+func (s *Slice) Tokens() int {
+	kept, count := s.mask(), 0
+	for _, token := range s.tree.syntax.Tokens {
+		if kept[token.Owner] {
+			count++
+		}
+	}
+	return count
 }
 
 func (s *Slice) mask() []bool {

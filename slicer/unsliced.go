@@ -12,6 +12,8 @@ const (
 	FunctionUnit
 	// ClassUnit is the innermost class, or else the file.
 	ClassUnit
+	// FileUnit is the whole file.
+	FileUnit
 )
 
 // Enclosing returns the nodes of the line, the unit around it, and their
@@ -29,6 +31,8 @@ func (t *Tree) Enclosing(line int, unit Unit) (*Slice, error) {
 		}
 	}
 	switch unit {
+	case FileUnit:
+		t.keepSubtree(kept, 0)
 	case ClassUnit:
 		t.keepSubtree(kept, t.innermost(kept, line, syntax.IsClass))
 	case FunctionUnit:

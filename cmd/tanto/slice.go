@@ -1,9 +1,12 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,17 +20,19 @@ import (
 func init() { commands = append(commands, newSliceCommand) }
 
 type sliceOptions struct {
-	line, fixedLine int
-	context         data.Context
-	fixed           string
-	json            bool
-	language        languageFlag
+	lines, fixedLines lineList
+	context           data.Context
+	fixed, project    string
+	forward, json     bool
+	language          languageFlag
 }
 
 type sliceReport struct {
-	Lines  []int        `json:"lines"`
-	Source string       `json:"source"`
-	Fixed  *sliceReport `json:"fixed,omitempty"`
+	Path   string         `json:"path,omitempty"`
+	Lines  []int          `json:"lines"`
+	Source string         `json:"source"`
+	Fixed  *sliceReport   `json:"fixed,omitempty"`
+	Files  []*sliceReport `json:"files,omitzero"`
 }
 
 func newSliceCommand() *cobra.Command {
@@ -35,15 +40,20 @@ func newSliceCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "slice FILE --line N",
 		Short: "Print the code that can affect a line",
-		Long: `Print the code that can affect a line, by data and control dependence.
+		Long: `Print the code that can affect a line, by data and control dependence,
+or with --forward the code that the line can affect.
 
 Contexts:
   single      the slice from the line
   dual        the same; with --fixed, also the slice of the fixed file
   dual-union  the same; with --fixed, widened by what the fixed line depends on
-  file        no slicing: at most 500 tree nodes around the line`,
-		Example: "  tanto slice cart.js --line 12\n  tanto slice old.js --line 12 --fixed new.js --json",
-		Args:    cobra.ExactArgs(1),
+  file        no slicing: at most 500 tree nodes around the line
+  function    no slicing: the function around the line, or else its statement
+  class       no slicing: the class around the line, or else the file
+  line        no slicing: the line, and the headers around it`,
+		Example: "  tanto slice cart.js --line 12\n  tanto slice cart.js --line 3,10-14 --forward\n" +
+			"  tanto slice src/cart.js --line 12 --project .\n  tanto slice old.js --line 12 --fixed new.js --json",
+		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := options.check(cmd); err != nil {
 				return err
@@ -55,19 +65,17 @@ Contexts:
 			if options.json {
 				return printJSON(cmd.OutOrStdout(), report)
 			}
-			text := report.numbered()
-			if report.Fixed != nil {
-				text = fmt.Sprintf("%s:\n%s\n%s:\n%s", args[0], text, options.fixed, report.Fixed.numbered())
-			}
-			_, err = io.WriteString(cmd.OutOrStdout(), text)
+			_, err = io.WriteString(cmd.OutOrStdout(), report.text(args[0], options.fixed))
 			return err
 		},
 	}
 	flags := command.Flags()
-	flags.IntVar(&options.line, "line", 0, "line to slice from, counted from 1 (required)")
+	flags.Var(&options.lines, "line", "lines to slice from, counted from 1: 5, or 5,8-10, or repeated (required)")
+	flags.BoolVar(&options.forward, "forward", false, "print what the lines can affect")
+	flags.StringVar(&options.project, "project", "", "follow relative imports to the other files of this `folder`")
 	flags.StringVar((*string)(&options.context), "context", string(data.Dual), "one of the contexts above")
 	flags.StringVar(&options.fixed, "fixed", "", "the fixed version of FILE, for the dual contexts")
-	flags.IntVar(&options.fixedLine, "fixed-line", 0, "line of the fixed file (default: the same as --line)")
+	flags.Var(&options.fixedLines, "fixed-line", "lines of the fixed file (default: the same as --line)")
 	flags.BoolVar(&options.json, "json", false, "print JSON")
 	options.language.addTo(command)
 	return command
@@ -80,38 +88,49 @@ func (o *sliceOptions) check(cmd *cobra.Command) error {
 		return usagef("--line is required")
 	case unknownContext != nil:
 		return usageError{unknownContext}
+	case o.forward && !o.context.Sliced():
+		return usagef("--forward needs a sliced context, not %s", o.context)
+	case o.lines.several() && !o.context.Sliced():
+		return usagef("several lines need a sliced context, not %s", o.context)
+	case o.forward && o.project != "":
+		return usagef("--project follows imports backwards, and cannot go with --forward")
 	case o.fixed != "" && o.context != data.Dual && o.context != data.DualUnion:
 		return usagef("--fixed needs --context dual or dual-union")
 	case o.fixed == "" && flags.Changed("fixed-line"):
 		return usagef("--fixed-line needs --fixed")
 	case !flags.Changed("fixed-line"):
-		o.fixedLine = o.line
+		o.fixedLines = o.lines
 	}
 	return nil
 }
 
 func (o *sliceOptions) report(path string, warnings io.Writer) (*sliceReport, error) {
 	language := o.language.of(path, o.fixed)
-	buggy, err := o.sliceFile(language, path, o.line, warnings)
+	slice, err := o.sliceFile(language, path, o.lines, warnings)
 	if err != nil {
 		return nil, err
 	}
-	if o.fixed == "" {
-		return newSliceReport(buggy), nil
+	var fixedReport *sliceReport
+	if o.fixed != "" {
+		fixed, err := o.sliceFile(language, o.fixed, o.fixedLines, warnings)
+		if err != nil {
+			return nil, err
+		}
+		if o.context == data.DualUnion {
+			slice = slice.Union(fixed)
+		} else {
+			fixedReport = newSliceReport(fixed)
+		}
 	}
-	fixed, err := o.sliceFile(language, o.fixed, o.fixedLine, warnings)
-	if err != nil {
-		return nil, err
+	report := newSliceReport(slice)
+	report.Fixed = fixedReport
+	if o.project != "" {
+		report.Files, err = importedFiles(slice, path, o.project, warnings)
 	}
-	if o.context == data.DualUnion {
-		return newSliceReport(buggy.Union(fixed)), nil
-	}
-	report := newSliceReport(buggy)
-	report.Fixed = newSliceReport(fixed)
-	return report, nil
+	return report, err
 }
 
-func (o *sliceOptions) sliceFile(language slicer.Language, path string, line int, warnings io.Writer) (*slicer.Slice, error) {
+func (o *sliceOptions) sliceFile(language slicer.Language, path string, lines lineList, warnings io.Writer) (*slicer.Slice, error) {
 	source, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
@@ -120,11 +139,7 @@ func (o *sliceOptions) sliceFile(language slicer.Language, path string, line int
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	cut := tree.Slice
-	if o.context == data.File {
-		cut = tree.Window
-	}
-	slice, err := cut(line)
+	slice, err := o.cut(tree, lines)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -134,9 +149,75 @@ func (o *sliceOptions) sliceFile(language slicer.Language, path string, line int
 	return slice, nil
 }
 
+func (o *sliceOptions) cut(tree *slicer.Tree, list lineList) (*slicer.Slice, error) {
+	lines, err := list.in(tree)
+	switch {
+	case err != nil:
+		return nil, err
+	case o.forward:
+		return tree.Forward(lines...)
+	case o.context.Sliced():
+		return tree.Slice(lines...)
+	}
+	return o.context.Cut(tree, lines[0])
+}
+
+// importedFiles slices the files of a project that a slice of one of them imports.
+func importedFiles(slice *slicer.Slice, path, project string, warnings io.Writer) ([]*sliceReport, error) {
+	root, err := os.OpenRoot(project)
+	if err != nil {
+		return nil, fmt.Errorf("--project: %w", err)
+	}
+	defer root.Close()
+	folder, folderErr := realPath(project)
+	file, fileErr := realPath(path)
+	if err := errors.Join(folderErr, fileErr); err != nil {
+		return nil, err
+	}
+	inside, err := filepath.Rel(folder, file)
+	if err != nil || !filepath.IsLocal(inside) {
+		return nil, fmt.Errorf("%s is not inside the project %s", path, project)
+	}
+	imported, unfollowed := slice.Imports(root.FS(), filepath.ToSlash(inside))
+	if unfollowed != nil {
+		for problem := range strings.SplitSeq(unfollowed.Error(), "\n") {
+			fmt.Fprintln(warnings, "tanto: warning:", problem)
+		}
+	}
+	reports := []*sliceReport{}
+	for _, name := range slices.Sorted(maps.Keys(imported)) {
+		report := newSliceReport(imported[name])
+		report.Path, reports = name, append(reports, report)
+	}
+	return reports, nil
+}
+
+func realPath(path string) (string, error) {
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(absolute)
+}
+
 func newSliceReport(slice *slicer.Slice) *sliceReport {
 	source, lines := slice.Print()
 	return &sliceReport{Lines: append([]int{}, lines...), Source: source}
+}
+
+// text is the report for people, with a heading for each file if there are several.
+func (r *sliceReport) text(path, fixedPath string) string {
+	if r.Fixed == nil && len(r.Files) == 0 {
+		return r.numbered()
+	}
+	parts := []string{path + ":\n" + r.numbered()}
+	for _, file := range r.Files {
+		parts = append(parts, file.Path+":\n"+file.numbered())
+	}
+	if r.Fixed != nil {
+		parts = append(parts, fixedPath+":\n"+r.Fixed.numbered())
+	}
+	return strings.Join(parts, "\n")
 }
 
 // numbered puts each line of the slice after its number in the file.

@@ -15,6 +15,7 @@ type function struct {
 	results  need
 	released bool // it can run at a time that the file does not show
 	ascended bool
+	whole    bool // all its statements are kept
 	failing  bool // what can make it throw is kept
 }
 
@@ -77,6 +78,18 @@ func (s *slicer) keepSite(site *heap.Site) {
 		s.demand(site.Node, pick(kind == syntax.JSXSelfClosing, shallow, run))
 	}
 	s.activate(site)
+}
+
+// steps lists the uses of the variable that holds a generator, which are where its body runs.
+func (s *slicer) steps(site *heap.Site) []int {
+	holder := s.Parent(s.Wrapped(site.Node))
+	if kind := s.Kind(holder); kind != syntax.Declarator && kind != syntax.Assignment || !s.HasKeyword(site.Function, "*") {
+		return nil
+	}
+	if variable := s.Variables[s.First(holder)]; variable != nil {
+		return variable.Uses
+	}
+	return nil
 }
 
 // activate asks the inputs of a site's function, present and future, at the site.
@@ -174,8 +187,19 @@ func (s *slicer) askAtSite(site *heap.Site, q query) {
 			s.askAliases(site.Node, q)
 		} else {
 			s.ask(site.Node, q)
+			for _, supplied := range s.supplied(q, site.Node) {
+				s.askAliases(site.Node, query{supplied, q.inside, q.level})
+			}
 		}
 	}
+}
+
+// supplied lists the arguments whose properties a closure reads at node n, long after they were passed.
+func (s *slicer) supplied(q query, n int) []heap.Place {
+	if q.place.Len == 0 && !q.inside {
+		return nil
+	}
+	return s.Supplied(q.place, n)
 }
 
 // askOutside asks an input of a function whose caller is unknown.

@@ -14,6 +14,7 @@ type exits struct {
 	byTarget map[int][]exit // by the node whose rest they skip
 	byLoop   map[int][]exit // those that leave the loop
 	failures map[int][]exit // what can throw out of each function
+	risks    []risk         // by node
 }
 
 // risk is how clearly a function can throw.
@@ -32,7 +33,8 @@ func findExits(h *heap.Heap) exits {
 	for _, jump := range h.Jumps {
 		e.add(h, jump)
 	}
-	for n, level := range findRisks(h) {
+	e.risks = findRisks(h)
+	for n, level := range e.risks {
 		if level == safe {
 			continue
 		}

@@ -1,6 +1,7 @@
 package depend
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/tanto-repair/tanto/slicer/internal/heap"
@@ -21,17 +22,28 @@ type pendingKey struct {
 
 // read follows the value that node n reads from places.
 func (s *slicer) read(n int, places []heap.Place, level need) {
-	if level < shallow {
-		return
+	for q := range s.queries(places, level) {
+		s.askAliases(n, q)
 	}
-	for _, p := range places {
-		if p.Len > 0 || s.Variable(p) != nil {
-			s.askAliases(n, query{p, false, level})
-		}
-		if level == deep {
-			s.askAliases(n, query{p, true, deep})
+}
+
+// queries yields what must be asked to know the value in places to a level.
+func (s *slicer) queries(places []heap.Place, level need) iter.Seq[query] {
+	return func(yield func(query) bool) {
+		for _, p := range places {
+			if level >= shallow && (p.Len > 0 || s.Variable(p) != nil) && !yield(query{p, false, level}) {
+				return
+			}
+			if level < deep {
+				continue
+			}
 			for _, hook := range s.Hooks(p) {
-				s.askAliases(n, query{hook, false, deep})
+				if !yield(query{hook, false, deep}) {
+					return
+				}
+			}
+			if !yield(query{p, true, deep}) {
+				return
 			}
 		}
 	}
@@ -100,21 +112,9 @@ func (s *slicer) ask(n int, q query) {
 		return
 	}
 	function := s.Function(n)
-	var last heap.Overwrite
-	overwritten := false
-	if q.place.Len == 0 && !q.inside {
-		last, overwritten = s.LastOverwrite(q.place, n)
-	}
-	// A later write can come round a loop, unless each turn passes the overwrite.
-	until := s.Time(n)
-	for loop := s.LoopAround(n); loop != syntax.None; loop = s.LoopAround(loop) {
-		if overwritten && loop != last.Statement && s.Contains(loop, last.Statement) {
-			break
-		}
-		until = s.Time(loop)
-	}
+	since, until, overwritten := s.window(n, q)
 	reaches := func(w *heap.Write) bool { return s.Reaches(w.Node, n) }
-	for _, w := range s.writes(function, q).take(last.Since, until, reaches) {
+	for _, w := range s.writes(function, q).take(since, until, reaches) {
 		s.take(w, q.level)
 	}
 	s.takeLoose(heap.Untracked, q)
@@ -129,6 +129,24 @@ func (s *slicer) ask(n int, q query) {
 		}
 		s.inputOfOwner(q)
 	}
+}
+
+// window gives the times of the writes in n's function that can reach it, and
+// reports whether one of them hides all that come from outside.
+func (s *slicer) window(n int, q query) (since, until int, overwritten bool) {
+	var last heap.Overwrite
+	if q.place.Len == 0 && !q.inside {
+		last, overwritten = s.LastOverwrite(q.place, n)
+	}
+	// A later write can come round a loop, unless each turn passes the overwrite.
+	until = s.Time(n)
+	for loop := s.LoopAround(n); loop != syntax.None; loop = s.LoopAround(loop) {
+		if overwritten && loop != last.Statement && s.Contains(loop, last.Statement) {
+			break
+		}
+		until = s.Time(loop)
+	}
+	return last.Since, until, overwritten
 }
 
 // askAnywhere takes the writes that can reach a read whose time is unknown.
@@ -176,6 +194,9 @@ func (s *slicer) take(w *heap.Write, level need) {
 			return
 		}
 		s.keepSite(w.Site)
+		for _, use := range s.steps(w.Site) {
+			s.demand(use, shallow)
+		}
 		if s.taken[w.Effect] < level {
 			s.taken[w.Effect] = level
 			for _, inner := range w.Effect.Writes {

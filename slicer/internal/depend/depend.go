@@ -55,9 +55,26 @@ const (
 	budgetPerNode = 2
 )
 
-// Backward returns, indexed by node, what can affect the nodes of a line that starts at offset start.
-func (a *Analysis) Backward(line []int, start int) []bool {
-	s := &slicer{
+// Line is one line of a criterion: its nodes and its byte span.
+type Line struct {
+	Nodes       []int
+	Start, Stop int
+}
+
+// Backward returns, indexed by node, what can affect the nodes of the lines.
+func (a *Analysis) Backward(lines []Line) []bool {
+	s := a.newSlicer()
+	for _, line := range lines {
+		for _, n := range line.Nodes {
+			s.seed(n, line.Start)
+		}
+	}
+	s.finish()
+	return s.kept
+}
+
+func (a *Analysis) newSlicer() *slicer {
+	return &slicer{
 		Analysis:  a,
 		kept:      make([]bool, len(a.Nodes)),
 		needs:     make([]need, len(a.Nodes)),
@@ -71,15 +88,14 @@ func (a *Analysis) Backward(line []int, start int) []bool {
 		budget:    baseBudget + budgetPerNode*len(a.Nodes),
 		coarse:    map[int32]bool{},
 	}
-	for _, n := range line {
-		s.seed(n, start)
-	}
+}
+
+func (s *slicer) finish() {
 	for len(s.work) > 0 {
 		next := s.work[len(s.work)-1]
 		s.work = s.work[:len(s.work)-1]
 		next()
 	}
-	return s.kept
 }
 
 func (s *slicer) later(job func()) { s.work = append(s.work, job) }
@@ -138,10 +154,19 @@ func (s *slicer) seedCallees(call int) {
 		if site.Kind != heap.Direct || s.Contains(call, site.Function) {
 			continue
 		}
-		for n := site.Function + 1; n < s.Nodes[site.Function].End; n++ {
-			if s.Function(n) == site.Function && s.IsStatement(n) && s.Kind(n) != syntax.FunctionDeclaration {
-				s.demand(n, shallow)
-			}
+		s.keepWhole(site.Function)
+	}
+}
+
+// keepWhole keeps all the statements of a function.
+func (s *slicer) keepWhole(function int) {
+	if s.function(function).whole {
+		return
+	}
+	s.function(function).whole = true
+	for n := function + 1; n < s.Nodes[function].End; n++ {
+		if s.Function(n) == function && s.IsStatement(n) && s.Kind(n) != syntax.FunctionDeclaration {
+			s.demand(n, shallow)
 		}
 	}
 }

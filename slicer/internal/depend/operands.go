@@ -13,6 +13,8 @@ func (s *slicer) evaluate(n int, level need, skip int) {
 	for c := range s.Children(n) {
 		if wanted := s.operandNeed(n, c, level); wanted != unneeded && (c != skip || s.isHeader(c)) {
 			s.demand(c, wanted)
+		} else if wanted > run && s.isDecisive(c) {
+			s.demand(c, shallow)
 		}
 	}
 	if s.HasTypes() {
@@ -58,6 +60,41 @@ func (s *slicer) isHeader(n int) bool {
 	switch s.Kind(node.Parent) {
 	case syntax.If, syntax.While, syntax.Do, syntax.For, syntax.Switch, syntax.Case, syntax.ForIn, syntax.ForOf:
 		return node.Field == "condition" || node.Field == "value" || node.Field == "right"
+	}
+	return false
+}
+
+// isDecisive reports whether the value of n, which is kept for what it does or
+// holds, also decides what its parent runs or whether that fails.
+func (s *slicer) isDecisive(n int) bool {
+	parent, field := s.Parent(n), s.Nodes[n].Field
+	switch s.Kind(parent) {
+	case syntax.Ternary:
+		return field == "condition"
+	case syntax.Binary:
+		return field == "left" && flow.IsLogical(s.Operator(parent))
+	case syntax.Arguments:
+		if kind := s.Kind(n); kind == syntax.Array || kind == syntax.Spread {
+			return slices.ContainsFunc(s.SitesAt(s.Parent(parent)), func(site *heap.Site) bool { return site.Kind == heap.Direct && site.Opaque })
+		}
+		receiver, _ := s.Method(s.Parent(parent))
+		return s.GlobalName(receiver) == "Object" && s.isComputed(n)
+	case syntax.Declarator, syntax.Assignment:
+		kind := s.Kind(s.First(parent))
+		return (kind == syntax.ObjectPattern || kind == syntax.ArrayPattern) && s.isComputed(n)
+	}
+	return (field == "object" || field == "callee" || s.Kind(parent) == syntax.Spread) && s.isComputed(n)
+}
+
+// isComputed reports whether expression n can lose its value when parts of the file are left out.
+func (s *slicer) isComputed(n int) bool {
+	switch n = s.Unwrap(n); s.Kind(n) {
+	case syntax.Await:
+		return s.isComputed(s.First(n))
+	case syntax.Call:
+		return s.Resolved(n)
+	case syntax.Ternary, syntax.Binary, syntax.Sequence, syntax.Subscript:
+		return true
 	}
 	return false
 }
@@ -192,23 +229,30 @@ const maxRepeats = 16
 
 // readParts reads the properties that a pattern takes from values.
 func (s *slicer) readParts(at, pattern int, values []heap.Place, level need) {
+	whole := s.parts(pattern, values, level, func(places []heap.Place, level need) { s.read(at, places, level) })
+	if whole && s.Kind(at) != syntax.Parameters {
+		s.demand(s.Last(at), deep)
+	}
+}
+
+// parts visits the places that a pattern reads, and reports whether it reads any value in full.
+func (s *slicer) parts(pattern int, values []heap.Place, level need, read func([]heap.Place, need)) (whole bool) {
 	if pattern = s.Untyped(pattern); s.Kind(pattern) == syntax.DefaultPattern {
 		pattern = s.First(pattern)
 	}
 	if kind := s.Kind(pattern); kind != syntax.ObjectPattern && kind != syntax.ArrayPattern {
-		return
+		return false
 	}
 	s.Destructure(pattern, values, func(part int, values []heap.Place) {
 		switch {
 		case s.Kind(part) == syntax.ArrayPattern || s.Kind(s.Parent(part)) == syntax.RestPattern:
-			s.read(at, values, deep)
-			if s.Kind(at) != syntax.Parameters {
-				s.demand(s.Last(at), deep)
-			}
+			read(values, deep)
+			whole = true
 		case s.Kind(part) == syntax.ObjectPattern:
-			s.read(at, values, shallow)
+			read(values, shallow)
 		default:
-			s.read(at, values, max(level, shallow))
+			read(values, max(level, shallow))
 		}
 	})
+	return whole
 }

@@ -17,6 +17,7 @@ const (
 	toBase                     // from this to the this of the base class
 	toFallback                 // to a prototype or a spread source, which serves absent properties
 	toPossible                 // to an argument or a subclass: too loose for all but finding methods
+	toElement                  // from the parameter of an iterator's callback, likewise
 )
 
 func (h *Heap) link(from, to Place, kind linkKind) {
@@ -53,6 +54,7 @@ const maxAliases = 48
 type alias struct {
 	Place
 	inBase bool // the subclass's prototype chain already covers this one's methods
+	stored bool // a function was reached through a property
 }
 
 // Aliases lists p and its other names, and reports whether that is all of them.
@@ -95,7 +97,7 @@ func (h *Heap) linksUnder(p Place, purpose Purpose) []link {
 	switch {
 	case p.Len == 0 && purpose != ReadInside:
 		return nil
-	case p.Len == 0 || p.Path[0] == anyName:
+	case p.Len == 0 || p.Path[0] == AnyName:
 		return h.links[bucket{root: p.Root, head: everyName}]
 	}
 	return h.links[bucket{root: p.Root, head: p.Path[0]}]
@@ -104,7 +106,7 @@ func (h *Heap) linksUnder(p Place, purpose Purpose) []link {
 func (h *Heap) follow(at alias, l link, siblings []link, purpose Purpose) (alias, bool) {
 	shared := min(at.Len, l.from.Len)
 	for i := range shared {
-		if at.Path[i] != l.from.Path[i] && (at.Path[i] != anyName || l.from.Path[i] == prototype) {
+		if at.Path[i] != l.from.Path[i] && (at.Path[i] != AnyName || l.from.Path[i] == prototype) {
 			return at, false
 		}
 	}
@@ -113,12 +115,15 @@ func (h *Heap) follow(at alias, l link, siblings []link, purpose Purpose) (alias
 	switch l.kind {
 	case toHome:
 		// An index is not taken to name a method, unless it is called.
-		indexed := at.Path[0] == anyName && purpose != findCallee && slices.Contains(l.to.names(), prototype)
+		indexed := at.Path[0] == AnyName && purpose != findCallee && slices.Contains(l.to.names(), prototype)
 		follows = extra > 0 && !at.inBase && !indexed
 	case toFallback:
 		follows = (extra > 1 || extra == 1 && purpose != writeSlot) && !defines(siblings, at.Place, l.from.Len+1)
 	case toPossible:
-		follows = extra > 0 && purpose >= findFunction && !at.inBase
+		// A parameter that is called stands for each call's own argument, but one that was stored for any.
+		follows = (extra > 0 && purpose >= findFunction || extra == 0 && purpose == findCallee && at.stored) && !at.inBase
+	case toElement:
+		follows = extra >= 0 && purpose >= findFunction
 	default:
 		follows = extra > 0 || purpose == ReadInside || extra == 0 && purpose >= findFunction
 	}
@@ -134,12 +139,12 @@ func (h *Heap) follow(at alias, l link, siblings []link, purpose Purpose) (alias
 	case at.Instance > 0 && (h.IsThis(next) || slices.Contains(next.names(), prototype) || h.madeBy(next, at.Instance)):
 		next.Instance = at.Instance
 	}
-	return alias{next, l.kind == toBase}, true
+	return alias{next, l.kind == toBase, purpose == findCallee && (at.stored || l.from.Len > 0)}, true
 }
 
 // defines reports whether the first length properties of p name a member of its own.
 func defines(links []link, p Place, length int32) bool {
-	return p.Path[length-1] != anyName && slices.ContainsFunc(links, func(l link) bool {
+	return p.Path[length-1] != AnyName && slices.ContainsFunc(links, func(l link) bool {
 		return slices.Equal(l.from.names(), p.Path[:length])
 	})
 }
@@ -149,11 +154,20 @@ func (h *Heap) boundAtInstance(p Place, purpose Purpose) (bound []Place) {
 	if p.Instance <= 0 || p.Len == 0 && purpose != ReadInside && purpose < findFunction {
 		return nil
 	}
-	call := int(p.Instance)
+	call := p.Instance
 	p.Instance = 0
-	for _, site := range h.sitesAt[call] {
+	sites := h.sitesAt[int(call)]
+	if base := h.siteIn(int(call), h.Owner(p)); base != nil && base.Node != int(call) && h.IsParameter(p) {
+		sites = []*Site{base}
+	}
+	for _, site := range sites {
 		if places, passed := h.Passed(p, site); passed && site.Kind == Direct {
-			bound = append(bound, places...)
+			for _, given := range places {
+				if site.Node != int(call) && h.madeBy(given, call) {
+					given.Instance = call
+				}
+				bound = append(bound, given)
+			}
 		}
 	}
 	return bound

@@ -23,11 +23,6 @@ var (
 		"reduce reduceRight sort toSorted from replace replaceAll")
 	// These change their first argument, when a namespace or a utility library owns them.
 	extenders = words("assign extend merge mixin defaults inherits defineProperty defineProperties setPrototypeOf")
-
-	storeArguments = words("push unshift add set splice fill")
-	returnElement  = words("get at find findLast pop shift")
-	returnElements = words("filter slice concat values toSorted toReversed")
-	returnReceiver = words("sort reverse bind")
 )
 
 func words(list string) map[string]bool {
@@ -81,42 +76,6 @@ func (h *Heap) extendsArgument(call int) bool {
 func (h *Heap) Inherits(call int) bool {
 	receiver, name := h.Method(call)
 	return name == "inherits" || h.GlobalName(receiver) == "Object" && (name == "create" || name == "setPrototypeOf")
-}
-
-// linkBuiltin records the aliases that well-known methods make.
-func (h *Heap) linkBuiltin(call int) {
-	receiver, name := h.Method(call)
-	result, first := h.Places(call), h.firstArgument(call)
-	if h.extendsArgument(call) {
-		h.linkAll(result, h.Places(first), toValue)
-		for source := range h.Children(h.Parent(first)) {
-			if source != first {
-				h.linkAll(h.Places(first), h.Places(source), toFallback)
-			}
-		}
-		return
-	}
-	if h.GlobalName(receiver) == "Object" {
-		switch name {
-		case "create":
-			h.linkAll(result, h.Places(first), toFallback)
-		case "freeze", "seal":
-			h.linkAll(result, h.Places(first), toValue)
-		}
-		receiver = first // as in Object.values(a)
-	}
-	switch elements := extend(h.Places(receiver), anyName); {
-	case storeArguments[name]:
-		for argument := range h.Children(h.Child(call, "arguments")) {
-			h.linkAll(elements, h.Places(argument), toValue)
-		}
-	case returnElement[name]:
-		h.linkAll(result, elements, toValue)
-	case returnElements[name]:
-		h.linkAll(extend(result, anyName), elements, toValue)
-	case returnReceiver[name]:
-		h.linkAll(result, h.Places(receiver), toValue)
-	}
 }
 
 // mutatedBy is the expression whose object a call of unknown code changes,

@@ -18,7 +18,7 @@ type Site struct {
 	Opaque bool
 
 	receiver []Place
-	elements []Place // what an iterator passes to its callback
+	elements []Place // what an iterator passes to its callback, or apply to its function
 	instance int32   // the call that made the closure
 }
 
@@ -70,7 +70,7 @@ func (h *Heap) resolveCalls() {
 		}
 		if round == 0 {
 			for _, n := range nodes {
-				if h.Kind(n) == syntax.Call && !h.Resolved(n) {
+				if kind := h.Kind(n); (kind == syntax.Call || kind == syntax.New) && !h.Resolved(n) {
 					h.linkBuiltin(n)
 				}
 			}
@@ -95,14 +95,24 @@ func (h *Heap) callables(n int) (found []Place) {
 		if h.Nodes[n].Field == "callee" {
 			purpose = findCallee
 		}
-		aliases, _ := h.Aliases(p, purpose)
-		for _, a := range aliases {
-			if a.Len == 0 && !h.IsThis(a) && (syntax.IsFunction(h.Kind(int(a.Root))) || syntax.IsClass(h.Kind(int(a.Root)))) {
-				found = append(found, a)
-			}
-		}
+		found = append(found, h.callablesAt(p, purpose)...)
 	}
 	return found
+}
+
+func (h *Heap) callablesAt(p Place, purpose Purpose) []Place {
+	aliases, _ := h.Aliases(p, purpose)
+	return slices.DeleteFunc(aliases, func(a Place) bool {
+		return a.Len > 0 || h.IsThis(a) || !syntax.IsFunction(h.Kind(int(a.Root))) && !syntax.IsClass(h.Kind(int(a.Root)))
+	})
+}
+
+// CallablesIn lists the functions and classes that a place can hold.
+func (h *Heap) CallablesIn(p Place) (nodes []int) {
+	for _, callable := range h.callablesAt(p, findFunction) {
+		nodes = append(nodes, int(callable.Root))
+	}
+	return nodes
 }
 
 func (h *Heap) instancesOf(callable int) Place {
@@ -193,10 +203,16 @@ func (r *callResolver) resolveCall(call int) {
 	switch {
 	case borrowed && len(site.Arguments) > 0:
 		site.receiver, site.Arguments = r.Places(site.Arguments[0]), site.Arguments[1:]
+		if name == "apply" && len(site.Arguments) > 0 {
+			site.elements = extend(r.Places(site.Arguments[0]), AnyName)
+		}
 	case r.Kind(callee) == syntax.Super:
 		site.receiver = r.thisAt(callee)
 	case r.Kind(call) == syntax.New:
 		site.receiver = r.Places(call)
+	}
+	if r.Kind(callee) == syntax.Super || borrowed && r.Kind(r.First(list)) == syntax.This {
+		r.baseCalls[r.Function(call)] = call
 	}
 	for _, target := range targets {
 		if pair := [2]int{call, int(target.Root)}; r.Kind(call) == syntax.New && !r.made[pair] {
@@ -221,9 +237,9 @@ func (r *callResolver) resolveCallbacks(call int) {
 				site.Kind = Callback
 			} else if !r.Resolved(call) && iterators[name] {
 				site.Kind = Callback
-				site.elements = extend(r.Places(receiver), anyName)
+				site.elements = extend(r.Places(receiver), AnyName)
 				if position > 0 { // as in _.each(list, callback)
-					site.elements = extend(r.Places(r.First(list)), anyName)
+					site.elements = extend(r.Places(r.First(list)), AnyName)
 				}
 			}
 			if function := int(callback.Root); syntax.IsFunction(r.Kind(function)) && !r.isAccessor(function) {
@@ -305,34 +321,25 @@ func (r *callResolver) add(site Site, target Place) {
 // madeBy reports whether the root of p is created afresh by the call.
 func (h *Heap) madeBy(p Place, call int32) bool {
 	owner := h.Owner(p)
-	return h.Kind(owner) == syntax.FieldDefinition ||
-		slices.ContainsFunc(h.sitesAt[int(call)], func(s *Site) bool { return s.Function == owner })
+	return h.Kind(owner) == syntax.FieldDefinition || h.siteIn(int(call), owner) != nil
 }
 
-// Argument is the argument that a site gives to the parameter at p's root, or None.
-func (h *Heap) Argument(p Place, site *Site) int {
-	position, isParameter := h.parameters[p.Root]
-	if !isParameter || h.Owner(p) != site.Function || site.Opaque || position >= len(site.Arguments) {
-		return syntax.None
-	}
-	return site.Arguments[position]
-}
+// How many base constructors are followed from one new expression.
+const maxBases = 8
 
-// Passed restates a place of the site's function in the caller's terms, and
-// reports whether its root is one that the site passes: a parameter or this.
-func (h *Heap) Passed(p Place, site *Site) (places []Place, passed bool) {
-	switch {
-	case h.IsReceiver(p, site.Function):
-		return extend(site.receiver, p.names()...), true
-	case !h.IsParameter(p) || h.Owner(p) != site.Function:
-		if p.Instance == 0 && site.instance > 0 && !h.IsThis(p) && h.madeBy(p, site.instance) {
-			p.Instance = site.instance
+// siteIn finds where a call runs a function: itself, or as the constructor of a base class.
+func (h *Heap) siteIn(call, function int) *Site {
+	for range maxBases {
+		sites := h.sitesAt[call]
+		if i := slices.IndexFunc(sites, func(s *Site) bool { return s.Function == function }); i >= 0 {
+			return sites[i]
 		}
-		return []Place{p}, false
-	case site.Kind == Callback:
-		return extend(site.elements, p.names()...), true
+		if len(sites) == 0 || h.baseCalls[sites[0].Function] == 0 {
+			break
+		}
+		call = h.baseCalls[sites[0].Function]
 	}
-	return extend(h.Places(h.Argument(p, site)), p.names()...), true
+	return nil
 }
 
 // Matched reports whether the function sees the site's arguments through named parameters alone.

@@ -20,9 +20,11 @@ import (
 type Name int32
 
 const (
-	noName    Name = iota
-	anyName        // an index, or a key that is computed
-	prototype      // the property of that name
+	// NoName fills a path past its end.
+	NoName Name = iota
+	// AnyName is an index, or a key that is computed.
+	AnyName
+	prototype // the property of that name
 )
 
 const (
@@ -58,6 +60,13 @@ func (p Place) with(names ...Name) Place {
 	return p
 }
 
+// Holder is the place of the object that has p as a property.
+func (p Place) Holder() Place {
+	p.Len--
+	p.Path[p.Len] = NoName
+	return p
+}
+
 // Prototype is the prototype slot that p's path leads through, if any. No
 // expression reads that slot when an instance inherits from it.
 func (p Place) Prototype() (Place, bool) {
@@ -81,7 +90,7 @@ func (p Place) Overlaps(w Place, inside bool) bool {
 	}
 	for i, name := range p.names() {
 		other := w.Path[i]
-		if name != other && (name != anyName && other != anyName || name == prototype || other == prototype) {
+		if name != other && (name != AnyName && other != AnyName || name == prototype || other == prototype) {
 			return false
 		}
 	}
@@ -92,7 +101,9 @@ func (p Place) Overlaps(w Place, inside bool) bool {
 type Heap struct {
 	*flow.Flow
 	Variables []*scope.Variable
+	AllWrites []*Write
 
+	commonJS
 	built      bool
 	names      map[string]Name
 	places     [][]Place
@@ -101,9 +112,11 @@ type Heap struct {
 	families   map[Place]int32 // the this root of each home object
 	familyNode []int           // a member of each family
 	parameters map[int32]int   // position of each root that is a parameter
+	gathers    map[int32]bool  // rest parameters and arguments
 	variadic   map[int]bool    // functions that read arguments or have a rest parameter
 	defined    map[Name]bool   // properties that are given an object or a function
 	accessors  map[Name]bool
+	baseCalls  map[int]int // where each constructor runs that of its base
 	sitesAt    map[int][]*Site
 	sitesOf    map[int][]*Site
 	writes     map[bucket][]*Write
@@ -142,9 +155,11 @@ func New(f *flow.Flow, variables []*scope.Variable) *Heap {
 		links:      map[bucket][]link{},
 		families:   map[Place]int32{},
 		parameters: map[int32]int{},
+		gathers:    map[int32]bool{},
 		variadic:   map[int]bool{},
 		defined:    map[Name]bool{},
 		accessors:  map[Name]bool{},
+		baseCalls:  map[int]int{},
 		sitesAt:    map[int][]*Site{},
 		sitesOf:    map[int][]*Site{},
 		writes:     map[bucket][]*Write{},
@@ -214,7 +229,7 @@ func (h *Heap) keyName(key int) Name {
 func (h *Heap) nameOf(text string) Name {
 	if _, known := h.names[text]; !known {
 		if text == "" || h.built {
-			return anyName
+			return AnyName
 		}
 		h.names[text] = prototype + Name(len(h.names))
 	}

@@ -13,8 +13,6 @@ type store struct {
 type storeFinder struct {
 	*Heap
 	stores []store
-	// CommonJS starts these two off as one object.
-	exports, moduleExports []Place
 }
 
 // findStores lists what the syntax writes, and links each slot to its value.
@@ -63,7 +61,7 @@ func (h *Heap) Destructure(pattern int, values []Place, visit func(part int, val
 			case kind == syntax.RestPattern:
 				h.Destructure(c, values, visit)
 			case h.Kind(pattern) == syntax.ArrayPattern:
-				h.Destructure(c, extend(values, anyName), visit)
+				h.Destructure(c, extend(values, AnyName), visit)
 			case kind == syntax.PairPattern:
 				h.Destructure(h.Last(c), extend(values, h.keyName(h.First(c))), visit)
 			case kind == syntax.ShorthandDefault:
@@ -113,11 +111,7 @@ func (f *storeFinder) visit(n int) {
 		f.visitForEach(n)
 	case syntax.Array:
 		for element := range f.Children(n) {
-			values := f.Places(element)
-			if f.Kind(element) == syntax.Spread {
-				values = extend(f.Places(f.First(element)), anyName)
-			}
-			f.linkAll(extend(f.Places(n), anyName), values, toValue)
+			f.linkAll(extend(f.Places(n), AnyName), f.spreadPlaces(element), toValue)
 		}
 	case syntax.Object:
 		for member := range f.Children(n) {
@@ -129,13 +123,9 @@ func (f *storeFinder) visit(n int) {
 		f.visitFunction(n)
 	case syntax.Identifier:
 		if variable := f.Variables[n]; variable != nil && variable.Name == "arguments" {
-			f.variadic[f.Function(variable.Scope)] = true
+			f.gather(f.Function(variable.Scope), n, 0)
 		}
-		if f.GlobalName(n) == "module" && f.Kind(f.Parent(n)) == syntax.Member && f.keyText(f.Last(f.Parent(n))) == "exports" {
-			f.moduleExports = f.Places(f.Parent(n))
-		} else if f.GlobalName(n) == "exports" {
-			f.exports = f.Places(n)
-		}
+		f.noteExports(n)
 	default:
 		f.visitTypeScript(n)
 	}
@@ -149,7 +139,10 @@ func (f *storeFinder) visitForEach(loop int) {
 	}
 	var values []Place
 	if f.Kind(loop) == syntax.ForOf {
-		values = extend(f.Places(f.Child(loop, "right")), anyName)
+		values = extend(f.Places(f.Child(loop, "right")), AnyName)
+		if f.Kind(pattern) == syntax.ArrayPattern && f.First(pattern) != f.Last(pattern) {
+			f.assign(syntax.None, f.Last(pattern), values) // the entries of a Map
+		}
 	}
 	f.assign(left, pattern, values)
 }
@@ -161,7 +154,7 @@ func (f *storeFinder) visitFunction(n int) {
 	position := 0
 	for parameter := range f.passedParameters(n) {
 		if f.Kind(parameter) == syntax.RestPattern {
-			f.variadic[n] = true
+			f.gather(n, f.First(parameter), position)
 			break
 		}
 		place := f.ParameterPlace(parameter)
@@ -175,7 +168,7 @@ func (f *storeFinder) visitFunction(n int) {
 		case syntax.Return:
 			value = f.First(result)
 		case syntax.Yield:
-			slot, value = slot.with(anyName), f.Last(result)
+			slot, value = slot.with(AnyName), f.Last(result)
 		}
 		f.linkAll([]Place{slot}, f.Places(value), toValue)
 	}
@@ -223,7 +216,7 @@ func (f *storeFinder) visitMember(member int, holder Place) {
 			f.accessors[f.keyName(key)] = true
 		}
 	case syntax.Spread:
-		f.store(member, []Place{holder.with(anyName)}, nil)
+		f.store(member, []Place{holder.with(AnyName)}, nil)
 		f.linkAll([]Place{holder}, f.Places(f.First(member)), toFallback)
 		return
 	default:
@@ -234,4 +227,22 @@ func (f *storeFinder) visitMember(member int, holder Place) {
 
 func (h *Heap) isAccessor(function int) bool {
 	return h.HasKeyword(function, "get") || h.HasKeyword(function, "set")
+}
+
+// IsInitialised reports whether a declaring leaf is given its value by a write.
+func (h *Heap) IsInitialised(leaf int) bool {
+	n := h.Parent(leaf)
+	for n > 0 && h.Kind(n) != syntax.Declarator && h.Kind(n) != syntax.Parameters && !h.IsStatement(n) {
+		n = h.Parent(n)
+	}
+	return h.Kind(n) == syntax.Declarator && (h.Child(n, "value") != syntax.None || h.Nodes[h.Parent(n)].Field == "left")
+}
+
+// gather notes that a leaf names the list of a function's arguments from a position on.
+func (f *storeFinder) gather(function, leaf, position int) {
+	f.variadic[function] = true
+	if variable := f.Variables[leaf]; variable != nil && function != 0 {
+		root := int32(variable.Leaf())
+		f.parameters[root], f.gathers[root] = position, true
+	}
 }

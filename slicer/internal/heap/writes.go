@@ -10,6 +10,8 @@ type Write struct {
 	Node   int
 	Site   *Site   // for a change by a function
 	Effect *Effect // likewise
+	// Loose and Untracked say that the write is in the lists Anywhere and Untracked.
+	Loose, Untracked bool
 
 	guessed bool // from how unknown code is called
 }
@@ -42,16 +44,16 @@ func (h *Heap) Varies(p Place) bool { return h.written[p.Root] || h.IsThis(p) ||
 
 // HasWrites reports whether a function writes to the root of p or under it.
 func (h *Heap) HasWrites(function int, p Place) bool {
-	return p.Len == 0 && h.writes[bucket{int32(function), p.Root, noName}] != nil ||
+	return p.Len == 0 && h.writes[bucket{int32(function), p.Root, NoName}] != nil ||
 		h.writes[bucket{int32(function), p.Root, everyName}] != nil
 }
 
 // Writes lists a function's writes that overlap p, and counts those that it looked at.
 func (h *Heap) Writes(function int, p Place, inside bool) (found []*Write, searched int) {
-	heads := []Name{p.Path[0], anyName}
+	heads := []Name{p.Path[0], AnyName}
 	if p.Len == 0 && !inside {
 		heads = heads[:1]
-	} else if p.Len == 0 || p.Path[0] == anyName {
+	} else if p.Len == 0 || p.Path[0] == AnyName {
 		heads = []Name{everyName}
 	}
 	for _, head := range heads {
@@ -71,7 +73,7 @@ func (h *Heap) recordWrites(stores []store) {
 	for n := range h.Nodes {
 		if h.Kind(n) == syntax.Call && !h.Resolved(n) {
 			object, certain := h.mutatedBy(n)
-			changed := anyName
+			changed := AnyName
 			if _, name := h.Method(n); name == "inherits" {
 				changed = prototype
 			}
@@ -99,7 +101,12 @@ func (h *Heap) restate(effect *Effect, site *Site) {
 			continue
 		}
 		h.write(w, false)
-		if site.Kind == Deferred {
+		if p.Len > 0 {
+			for _, w.Place = range h.Supplied(p, site.Node) {
+				h.writeAliases(w)
+			}
+		}
+		if site.Kind == Deferred || h.HasKeyword(site.Function, "*") {
 			h.deferred[p.Root] = true
 		}
 	}
@@ -117,10 +124,11 @@ func (h *Heap) writeAliases(w Write) {
 func (h *Heap) write(w Write, original bool) {
 	function := h.Function(w.Node)
 	file(h.writes, function, w.Place, &w)
-	h.written[w.Place.Root] = true
+	h.written[w.Place.Root], h.AllWrites = true, append(h.AllWrites, &w)
 	// A guess counts along known calls and where the object is set up, but is too
 	// weak to tie together all the functions that use the object.
 	if original && (!w.guessed || h.Owner(w.Place) == function && !h.IsThis(w.Place)) {
+		w.Loose = true
 		file(h.writes, Anywhere, w.Place, &w)
 	}
 	rebindsParameter := w.Place.Len == 0 && h.Owner(w.Place) == function
@@ -131,6 +139,7 @@ func (h *Heap) write(w Write, original bool) {
 	effect := h.effects[key]
 	if effect == nil {
 		if h.effectsOf[function] == maxEffects {
+			w.Untracked = true
 			file(h.writes, Untracked, w.Place, &w)
 			return
 		}

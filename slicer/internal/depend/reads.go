@@ -1,0 +1,193 @@
+package depend
+
+import (
+	"math"
+
+	"github.com/tanto-repair/tanto/slicer/internal/heap"
+	"github.com/tanto-repair/tanto/slicer/internal/syntax"
+)
+
+// reading is a query that a node puts, for itself or for a function that it runs.
+type reading struct {
+	node int
+	query
+	since, until int    // the times of the writes that can reach it
+	anytime      bool   // no order holds between it and the writes
+	input        *input // what the function that the node runs is asking
+}
+
+// input gathers the readings that reach the start of a function with one query.
+type input struct{ readings []*reading }
+
+// shelf keys readings by function, root and first property.
+type shelf struct {
+	function int
+	root     int32
+	head     heap.Name
+}
+
+// Beside those of each function there are the readings that all writes reach,
+// under heap.Anywhere, and all readings, under heap.Untracked.
+const everyHead heap.Name = -1
+
+// readIndex holds every query that a backward slice could put, so that a write can find its readers.
+type readIndex struct {
+	*slicer
+	shelves  map[shelf][]*reading
+	inputs   map[pendingKey]*input
+	inputsOf map[int]int
+	escapes  map[int]bool
+}
+
+func (a *Analysis) indexReads() *readIndex {
+	x := &readIndex{a.newSlicer(), map[shelf][]*reading{}, map[pendingKey]*input{}, map[int]int{}, map[int]bool{}}
+	x.budget *= 4 // this is every slice of the file in one
+	for n := 1; n < len(a.Nodes); n++ {
+		x.visit(n)
+		x.finish()
+	}
+	return x
+}
+
+// greatestNeed is the most that the parent of n can need of it.
+func (s *slicer) greatestNeed(n int) need {
+	if s.unknownCallOn(n) != syntax.None {
+		return deep
+	}
+	if kind := s.Kind(s.Parent(n)); syntax.IsCast(kind) || kind == syntax.EnumMember || s.Kind(n) == syntax.TypeName {
+		return deep
+	}
+	return s.operandNeed(s.Parent(n), n, deep)
+}
+
+// unknownCallOn is the call of unknown code that has n as its receiver and so reads all of it, or None.
+func (s *slicer) unknownCallOn(n int) int {
+	if s.Nodes[n].Field != "object" || s.Kind(n) == syntax.This {
+		return syntax.None
+	}
+	call := s.Parent(s.Wrapped(s.Parent(n)))
+	if receiver, _ := s.Method(call); receiver != n || s.Resolved(call) {
+		return syntax.None
+	}
+	return call
+}
+
+func (x *readIndex) visit(n int) {
+	read := func(places []heap.Place, level need) {
+		for q := range x.queries(places, level) {
+			x.addAliases(reading{node: n, query: q})
+		}
+	}
+	switch x.Kind(n) {
+	case syntax.Identifier, syntax.Shorthand, syntax.This, syntax.Member, syntax.Subscript, syntax.Call, syntax.New:
+		read(x.Places(n), x.greatestNeed(n))
+	case syntax.Declarator, syntax.Assignment:
+		x.parts(x.First(n), x.Places(x.Last(n)), deep, read)
+	case syntax.Parameters:
+		for parameter := range x.Children(n) {
+			x.parts(parameter, []heap.Place{x.ParameterPlace(parameter)}, deep, read)
+		}
+	}
+}
+
+func (x *readIndex) addAliases(r reading) {
+	for _, r.query = range x.aliases(r.query) {
+		x.add(r)
+	}
+}
+
+func (x *readIndex) shelve(function int, r *reading) {
+	for _, head := range []heap.Name{r.place.Path[0], everyHead} {
+		key := shelf{function, r.place.Root, head}
+		x.shelves[key] = append(x.shelves[key], r)
+	}
+}
+
+func (x *readIndex) shelveUnordered(function int, r reading) {
+	r.since, r.until, r.anytime = 0, math.MaxInt, true
+	x.shelve(function, &r)
+}
+
+// add mirrors slicer.ask.
+func (x *readIndex) add(r reading) {
+	if !x.Varies(r.place) {
+		return
+	}
+	x.budget--
+	function := x.Function(r.node)
+	var overwritten bool
+	r.since, r.until, overwritten = x.window(r.node, r.query)
+	x.shelve(function, &r)
+	x.shelve(heap.Untracked, &r)
+	if overwritten {
+		return
+	}
+	x.addInput(function, &r)
+	if owner := x.Owner(r.place); !x.IsThis(r.place) && !x.Contains(owner, r.node) {
+		x.shelveUnordered(owner, r)
+		x.addInputOfOwner(r)
+	} else if owner != function && x.runsLater(function) {
+		x.addInputOfOwner(r)
+	}
+}
+
+func (x *readIndex) addInputOfOwner(r reading) {
+	if x.IsParameter(r.place) {
+		r.place.Instance = 0
+		x.addInput(x.Owner(r.place), &r)
+	}
+}
+
+func (x *readIndex) runsLater(function int) bool {
+	later, known := x.escapes[function]
+	if !known {
+		later = x.Escapes(function) || x.HasKeyword(function, "*")
+		x.escapes[function] = later
+	}
+	return later
+}
+
+// addInput restates a reading at the sites of its function.
+func (x *readIndex) addInput(function int, r *reading) {
+	if !x.Crosses(r.place, function) {
+		return
+	}
+	key, passed := pendingKey{function, r.query}, x.isPassed(function, r.query)
+	crowded := x.inputs[key] == nil && (x.inputsOf[function] >= maxInputs || x.budget <= 0)
+	if !passed && (crowded || x.runsLater(function)) {
+		x.shelveUnordered(heap.Anywhere, *r)
+	}
+	switch {
+	case !crowded:
+	case passed || x.IsReceiver(r.place, function):
+		key.query = wholeRoot(r.place)[1]
+	default:
+		return
+	}
+	if known := x.inputs[key]; known != nil {
+		known.readings = append(known.readings, r)
+		return
+	}
+	fresh := &input{[]*reading{r}}
+	x.inputs[key] = fresh
+	x.inputsOf[function]++
+	if passed && key.place.Len == 0 && !key.inside {
+		return // the argument itself, which needs no place
+	}
+	x.later(func() {
+		for _, site := range x.SitesOf(function) {
+			restated := reading{node: site.Node, query: key.query, input: fresh}
+			places, passed := x.Passed(key.place, site)
+			for _, restated.place = range places {
+				if passed || x.IsThis(restated.place) {
+					x.addAliases(restated)
+				} else {
+					x.add(restated)
+					for _, supplied := range x.supplied(restated.query, site.Node) {
+						x.addAliases(reading{node: site.Node, query: query{supplied, key.inside, key.level}, input: fresh})
+					}
+				}
+			}
+		}
+	})
+}
