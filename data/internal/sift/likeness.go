@@ -23,7 +23,7 @@ type Likeness struct {
 // LikenessOf describes the change between two sources.
 func LikenessOf(buggy, fixed []byte) Likeness {
 	lines := changedLines(buggy, fixed)
-	scanned := scanChange(buggy, fixed, lines.old, contextTokens)
+	scanned := tokenChange{}.rescan(buggy, fixed, lines.old, contextTokens)
 	change, prefix := scanned.trimmedAt()
 	before, after := scanned.old.list[:prefix], scanned.old.list[prefix+len(change.old.list):]
 	key := func(left, right int) uint64 {

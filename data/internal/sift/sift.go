@@ -55,8 +55,9 @@ type Sifter struct {
 	seen      map[uint64]bool      // the changed lines that gave a pair
 	trees     map[string]edit.Tree // by path
 	keptBytes int
-	files     []*file // of this commit
-	hunks     int     // of this commit
+	scanned   tokenChange // of the last file
+	files     []*file     // of this commit
+	hunks     int         // of this commit
 }
 
 // Pair is a change that passed.
@@ -95,6 +96,12 @@ func newCandidate(h hunk, tokens tokenChange) *candidate {
 	return &candidate{h, tokens.trimmed(), h.oldLines == 1 && h.newLines == 1 && min(len(tokens.old.list), len(tokens.new.list)) > 0}
 }
 
+// kept gives a candidate tokens that outlast the next scan.
+func (c *candidate) kept() *candidate {
+	c.tokens.old.list, c.tokens.new.list = slices.Clone(c.tokens.old.list), slices.Clone(c.tokens.new.list)
+	return c
+}
+
 // Wants reports whether a file could give a pair, going by its path.
 func (s *Sifter) Wants(path string) bool {
 	reason := noiseByPath(path)
@@ -108,7 +115,8 @@ func (s *Sifter) Wants(path string) bool {
 func (s *Sifter) Add(path string, language slicer.Language, buggy, fixed []byte) {
 	f := &file{path: path, language: language, buggy: buggy, fixed: fixed}
 	lines := changedLines(buggy, fixed)
-	tokens := scanChange(buggy, fixed, lines.old, 0)
+	s.scanned = s.scanned.rescan(buggy, fixed, lines.old, 0)
+	tokens := s.scanned
 	whole := newCandidate(lines, tokens)
 	whole.tokens = tokens.trimmed() // an unclosed comment changes the lines after it too
 	if whole.tokens.empty() {
@@ -116,7 +124,7 @@ func (s *Sifter) Add(path string, language slicer.Language, buggy, fixed []byte)
 		return
 	}
 	if s.promising(whole) {
-		f.whole = whole
+		f.whole = whole.kept()
 	}
 	if s.Hunks && !lines.oneLine() && !s.overHunkLimit() {
 		for _, h := range lines.split(buggy, fixed) {
@@ -125,7 +133,7 @@ func (s *Sifter) Add(path string, language slicer.Language, buggy, fixed []byte)
 				continue
 			}
 			if s.hunks++; h.isolated && h.oneLine() && part.tokens.balanced() && s.promising(part) {
-				f.hunks = append(f.hunks, part)
+				f.hunks = append(f.hunks, part.kept())
 			}
 		}
 	} else {

@@ -186,7 +186,7 @@ func TestHunksRebuildTheFixedSource(t *testing.T) {
 		if string(rebuilt) != string(fixed) {
 			t.Fatalf("%q to %q gave %q", buggy, fixed, rebuilt)
 		}
-		change := scanChange(buggy, fixed, lines.old, 0).trimmed()
+		change := tokenChange{}.rescan(buggy, fixed, lines.old, 0).trimmed()
 		change.mayBeOneNode()
 		change.isVersionBump()
 		LikenessOf(buggy, fixed)

@@ -29,7 +29,7 @@ func (t *tokens) scanMore(s *scanner) {
 		return
 	}
 	t.list = append(t.list, next)
-	if n := len(t.list); n >= 4 && string(t.text(n-1)) == "=>" && string(t.text(n-4)) == "(" && string(t.text(n-2)) == ")" {
+	if n := len(t.list); n >= 4 && s.source[next.start] == '=' && string(t.text(n-1)) == "=>" && string(t.text(n-4)) == "(" && string(t.text(n-2)) == ")" {
 		t.list = append(t.list[:n-4], t.list[n-3], next)
 	}
 }
@@ -53,9 +53,9 @@ func (t tokens) count(kind tokenKind) (n int) {
 // tokenChange is some tokens, and those that take their place.
 type tokenChange struct{ old, new tokens }
 
-// scanChange finds the tokens of the lines that differ, of those between, and
-// at least margin more on either side.
-func scanChange(buggy, fixed []byte, lines span, margin int) tokenChange {
+// rescan finds the tokens of the lines that differ, of those between, and at
+// least margin more on either side. It overwrites c's lists, to save allocating.
+func (c tokenChange) rescan(buggy, fixed []byte, lines span, margin int) tokenChange {
 	// A margin is doubled, since scanMore may drop half of it.
 	ours, ahead := scanner{source: buggy}, scanner{source: buggy}
 	for passed, mark := 1, ours; ahead.next().stop < lines.start; passed++ {
@@ -67,7 +67,7 @@ func scanChange(buggy, fixed []byte, lines span, margin int) tokenChange {
 	}
 	theirs := ours
 	theirs.source = fixed
-	change := tokenChange{tokens{source: buggy}, tokens{source: fixed}}
+	change := tokenChange{tokens{buggy, c.old.list[:0]}, tokens{fixed, c.new.list[:0]}}
 	// Go on until both are at the same place of the common end.
 	for ours.offset < lines.stop || len(buggy)-ours.offset != len(fixed)-theirs.offset {
 		if len(buggy)-ours.offset >= len(fixed)-theirs.offset {
