@@ -66,9 +66,13 @@ func (t *Tree) completed(kept []bool) *Slice {
 	return t.sliceOf(kept)
 }
 
-// isName reports whether leaf n names a variable, or a property that is looked up.
+// isName reports whether leaf n names a variable, a property that is looked up,
+// or a literal's key for anything but a function.
 func (t *Tree) isName(n int) bool {
 	node := &t.Nodes[n]
+	if node.Field == "key" && t.syntax.Kind(node.Parent) == syntax.Pair {
+		return !syntax.IsFunction(t.syntax.Kind(t.syntax.Last(node.Parent)))
+	}
 	return t.variables()[n] != nil && node.Value != "undefined" ||
 		node.Kind == syntax.This || node.Kind == syntax.Super || t.syntax.NamesTypeMember(n) ||
 		node.Kind == syntax.Property && t.syntax.Kind(node.Parent) == syntax.Member

@@ -153,16 +153,3 @@ func TestLimitsKeepDependences(t *testing.T) {
 		t.Run(name, func(t *testing.T) { checkMarkers(t, JavaScript, source) })
 	}
 }
-
-// BenchmarkSlice parses and slices a file of the size that fixes typically have.
-func BenchmarkSlice(b *testing.B) {
-	var source []byte
-	for _, c := range markedCases(b) {
-		if c.Name == "callee-side-effects.js" || c.Name == "class-private-members.js" {
-			source = append(source, c.Data...)
-		}
-	}
-	for b.Loop() {
-		sliceAt(b, parse(b, string(source)), marked(string(source), "criterion")[0])
-	}
-}

@@ -78,6 +78,12 @@ func (s *slicer) keepSite(site *heap.Site) {
 		s.demand(site.Node, pick(kind == syntax.JSXSelfClosing, shallow, run))
 	}
 	s.activate(site)
+	if !s.stepped[site] {
+		s.stepped[site] = true
+		for _, use := range s.steps(site) {
+			s.demand(use, shallow)
+		}
+	}
 }
 
 // steps lists the uses of the variable that holds a generator, which are where its body runs.

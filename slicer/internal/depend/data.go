@@ -86,9 +86,25 @@ func (s *slicer) askAliases(n int, q query) {
 		s.askCoarsely(q.place)
 		return
 	}
-	for _, alias := range s.aliases(q) {
+	for _, alias := range s.aliasesAt(n, q) {
 		s.ask(n, alias)
 	}
+}
+
+// aliasesAt is aliases, less the objects that q's variable cannot hold at node n.
+func (s *slicer) aliasesAt(n int, q query) []query {
+	if q.place.Len == 0 && !q.inside {
+		return []query{q}
+	}
+	places, narrowed := s.Narrowed(q.place, n)
+	if !narrowed {
+		return s.aliases(q)
+	}
+	queries := []query{q}
+	for _, q.place = range places {
+		queries = append(queries, s.aliases(q)...)
+	}
+	return queries
 }
 
 // askCoarsely takes all writes under the root of p and of its aliases, wherever they are.
@@ -107,6 +123,9 @@ func (s *slicer) askCoarsely(p heap.Place) {
 
 // ask takes the writes that can reach node n.
 func (s *slicer) ask(n int, q query) {
+	if !s.Varies(q.place) {
+		return
+	}
 	if s.budget--; s.budget <= 0 {
 		s.askCoarsely(q.place)
 		return
@@ -167,26 +186,33 @@ func (s *slicer) inputOfOwner(q query) {
 func (s *slicer) takeLoose(list int, q query) {
 	for _, w := range s.writes(list, q).takeAll() {
 		s.take(w, q.level)
-		s.later(func() { s.ascend(s.Function(w.Node), s.Owner(q.place)) })
+		s.ascend(s.Function(w.Node), s.Owner(q.place))
 	}
 }
 
 // writes holds those of a function's writes for q that are not yet taken.
 func (s *slicer) writes(function int, q query) *candidates[*heap.Write] {
-	if !s.HasWrites(function, q.place) {
+	if !s.HasWrites(function, q.place, q.inside) {
 		return nil
 	}
 	key := pendingKey{function, q}
-	if s.pending[key] == nil {
+	left, known := s.pending[key]
+	if !known {
 		found, searched := s.Writes(function, q.place, q.inside)
-		s.budget -= searched / 4
-		s.pending[key] = newCandidates(found, func(w *heap.Write) int { return s.Time(w.Node) })
+		if s.budget -= searched / 4; len(found) > 0 {
+			left = newCandidates(found, func(w *heap.Write) int { return s.Time(w.Node) })
+		}
+		s.pending[key] = left
 	}
-	return s.pending[key]
+	return left
 }
 
 // take puts a write in the slice, with its value to the given level.
 func (s *slicer) take(w *heap.Write, level need) {
+	if s.took[w.Index] >= level {
+		return
+	}
+	s.took[w.Index] = level
 	s.later(func() {
 		if w.Effect == nil {
 			s.demand(w.Node, s.writerNeed(w.Node, level))
@@ -194,9 +220,6 @@ func (s *slicer) take(w *heap.Write, level need) {
 			return
 		}
 		s.keepSite(w.Site)
-		for _, use := range s.steps(w.Site) {
-			s.demand(use, shallow)
-		}
 		if s.taken[w.Effect] < level {
 			s.taken[w.Effect] = level
 			for _, inner := range w.Effect.Writes {
@@ -218,5 +241,5 @@ func (s *slicer) keepTarget(w *heap.Write) {
 
 // writerNeed is the level for nodes that store their value, and run for those that change a place otherwise.
 func (s *slicer) writerNeed(n int, level need) need {
-	return pick(s.Kind(n) == syntax.Call || s.Nodes[n].Field == "left", run, level)
+	return pick(s.Kind(n) == syntax.Call && s.Kind(s.Parent(n)) != syntax.Array || s.Nodes[n].Field == "left", run, level)
 }

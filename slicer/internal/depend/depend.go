@@ -39,8 +39,10 @@ type slicer struct {
 	needs     []need
 	work      []func() // keeps the stack shallow on long chains of dependence
 	functions map[int]*function
+	stepped   map[*heap.Site]bool // those whose steps are kept
 	active    map[*heap.Site]bool
 	pending   map[pendingKey]*candidates[*heap.Write]
+	took      []need // by write
 	taken     map[*heap.Effect]need
 	jumpsLeft map[int]*candidates[exit]
 	merged    map[*scope.Variable]bool // those whose declarations are all kept
@@ -79,8 +81,10 @@ func (a *Analysis) newSlicer() *slicer {
 		kept:      make([]bool, len(a.Nodes)),
 		needs:     make([]need, len(a.Nodes)),
 		functions: map[int]*function{},
+		stepped:   map[*heap.Site]bool{},
 		active:    map[*heap.Site]bool{},
 		pending:   map[pendingKey]*candidates[*heap.Write]{},
+		took:      make([]need, len(a.AllWrites)),
 		taken:     map[*heap.Effect]need{},
 		jumpsLeft: map[int]*candidates[exit]{},
 		merged:    map[*scope.Variable]bool{},

@@ -162,7 +162,9 @@ func (s *slicer) optionalNeed(n int, level need) need {
 		return pick(level == deep, deep, unneeded)
 	case syntax.ObjectPattern:
 		return pick(level == deep, run, unneeded)
-	case syntax.Array, syntax.JSXElement, syntax.JSXOpening, syntax.JSXSelfClosing:
+	case syntax.Array:
+		return pick(level > run, level, unneeded) // each element holds the place of those after it
+	case syntax.JSXElement, syntax.JSXOpening, syntax.JSXSelfClosing:
 		return pick(level > run, deep, unneeded)
 	case syntax.Var, syntax.Let, syntax.Const, syntax.Using:
 		return pick(level == shallow, shallow, unneeded)
@@ -245,9 +247,14 @@ func (s *slicer) parts(pattern int, values []heap.Place, level need, read func([
 	}
 	s.Destructure(pattern, values, func(part int, values []heap.Place) {
 		switch {
-		case s.Kind(part) == syntax.ArrayPattern || s.Kind(s.Parent(part)) == syntax.RestPattern:
+		case s.Kind(s.Parent(part)) == syntax.RestPattern:
 			read(values, deep)
 			whole = true
+		case s.Kind(part) == syntax.ArrayPattern:
+			read(values, shallow)
+			for _, p := range values {
+				read(s.Hooks(p), deep)
+			}
 		case s.Kind(part) == syntax.ObjectPattern:
 			read(values, shallow)
 		default:

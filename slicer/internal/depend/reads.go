@@ -41,7 +41,7 @@ type readIndex struct {
 
 func (a *Analysis) indexReads() *readIndex {
 	x := &readIndex{a.newSlicer(), map[shelf][]*reading{}, map[pendingKey]*input{}, map[int]int{}, map[int]bool{}}
-	x.budget *= 4 // this is every slice of the file in one
+	x.budget += 2 * baseBudget // this is every slice of the file in one
 	for n := 1; n < len(a.Nodes); n++ {
 		x.visit(n)
 		x.finish()
@@ -91,7 +91,7 @@ func (x *readIndex) visit(n int) {
 }
 
 func (x *readIndex) addAliases(r reading) {
-	for _, r.query = range x.aliases(r.query) {
+	for _, r.query = range x.aliasesAt(r.node, r.query) {
 		x.add(r)
 	}
 }

@@ -14,6 +14,7 @@ import "slices"
 //	proc        (obj, num) => num
 //	picker      obj => obj
 //	runner      fn => num
+//	visitor     (obj, obj => num) => num
 //	fns         an array of fns
 //	counter     {bump(num), read(), level}
 //	maker       obj => counter; class is the same with new
@@ -100,6 +101,10 @@ var simpleStatements = append(forms(
 	"const [<n:num> = <num>, ...<xs:arr>] = <arr>;", "const { ...<o:obj> } = <obj>;", "const [<o:obj>] = <objs>;",
 	"[<=num>, <:obj>.a] = [<num>, <num>];", "({ a: <=num>, b: <:obj>.b } = <obj>);",
 	"<:fn>(<num>);", "<:fn>(<num>);", "<:proc>(<obj>, <num>);", "<:proc>(<obj>, <num>);", "<:proc>.apply(null, [<obj>, <num>]);",
+	"<:visitor>(<obj>, (v) => (v.a += <:num>));", "<=num> = <:visitor>(<obj>, (v) => v.b);",
+	"const <c:counter!> = <counter>;\nconst <f:fn!> = <c>.bump.bind(<c>);",
+	"let <o=obj!> = <obj>;\n<o>.a += <num>;\n<o> = <obj>;\n<o>.b += <o>.a;",
+	"try {\nif (<cond>) throw <:obj>;\n} catch (<e>) {\nif (<e>.a) <e>.a++;\n}",
 	"<:runner>(<fn>);", "const <f:fn> = <cond> ? <fn> : <fn>;", "const <fs:fns> = [<fn>];", "<:fns>.push(<fn>);",
 	"<:fns>.forEach((f) => f(<:num>));", "<=num> = <:fns>[0](<num>);",
 	"const <c:counter> = <counter>;", "<:counter>.bump(<num>);", "<:counter>.bump(<num>);", "<:counter>.level = <num>;",
@@ -150,6 +155,7 @@ var definitions = forms(
 	"const <f:proc!> = function ({ a: <n=num> }, ...<rest:arr>) {{{\n<body returns>\nreturn <num>;\n}};",
 	"function <f:proc!>() {{{\narguments[0].b = arguments[1];\n<body returns>\nreturn <num>;\n}}",
 	"function <f:picker!>(<o:obj>) {{{\n<body>\nreturn <obj>;\n}}",
+	"function <f:visitor!>(<o:obj>, <g>) {{{\n<body returns>\nreturn <g>(<obj>);\n}}",
 	"function <f:runner!>(<g:fn>) {{{\n<body returns>\nreturn <g>(<num>);\n}}",
 	"const <f:fn!> = (() => {{{\nlet <n=num> = <num>;\nreturn (<p:num>) => {{{\n<body returns>\nreturn <n> += <p>;\n}};\n}})();",
 	"function* <g:gen!>(<p=num>) {{{\n<body generator>\nyield <num>;\n<body generator>\n}}",

@@ -62,7 +62,7 @@ func (h *Heap) resolveCalls() {
 			h.linkSubclass(n)
 		}
 	}
-	r := callResolver{Heap: h, made: map[[2]int]bool{}}
+	r := callResolver{Heap: h, made: map[[2]int]bool{}, binds: h.names["bind"] != NoName}
 	for round, links := 0, -1; round < resolveRounds && links < h.linkCount; round++ {
 		links = h.linkCount
 		for _, n := range nodes {
@@ -85,7 +85,8 @@ func (h *Heap) resolveCalls() {
 
 type callResolver struct {
 	*Heap
-	made map[[2]int]bool // pairs of a new expression and its class or function
+	made  map[[2]int]bool // pairs of a new expression and its class or function
+	binds bool            // the file uses bind
 }
 
 // callables lists the functions and classes that an expression can yield.
@@ -210,6 +211,8 @@ func (r *callResolver) resolveCall(call int) {
 		site.receiver = r.thisAt(callee)
 	case r.Kind(call) == syntax.New:
 		site.receiver = r.Places(call)
+	case r.binds:
+		r.applyBinding(&site, callee)
 	}
 	if r.Kind(callee) == syntax.Super || borrowed && r.Kind(r.First(list)) == syntax.This {
 		r.baseCalls[r.Function(call)] = call
@@ -225,38 +228,22 @@ func (r *callResolver) resolveCall(call int) {
 	}
 }
 
-// resolveCallbacks assumes that a function passed to a call, alone or in a literal, gets called.
-func (r *callResolver) resolveCallbacks(call int) {
-	receiver, name := r.Method(call)
-	list := r.Child(call, "arguments")
-	position := 0
-	for argument := range r.Children(list) {
-		for _, callback := range r.callables(argument) {
-			site := Site{Node: call, Kind: Deferred, Arguments: []int{argument}, Opaque: true}
-			if r.Resolved(call) && r.onlyCallsParameter(call, position) {
-				site.Kind = Callback
-			} else if !r.Resolved(call) && iterators[name] {
-				site.Kind = Callback
-				site.elements = extend(r.Places(receiver), AnyName)
-				if position > 0 { // as in _.each(list, callback)
-					site.elements = extend(r.Places(r.First(list)), AnyName)
-				}
+// applyBinding gives a call of a function that bind made its receiver.
+func (r *callResolver) applyBinding(site *Site, callee int) {
+	for _, p := range r.Places(callee) {
+		aliases, _ := r.Aliases(p, findCallee)
+		for _, a := range aliases {
+			if a.Len > 0 || r.IsThis(a) {
+				continue
 			}
-			if function := int(callback.Root); syntax.IsFunction(r.Kind(function)) && !r.isAccessor(function) {
-				r.add(site, callback)
+			if _, name := r.Method(int(a.Root)); name == "bind" {
+				object := r.firstArgument(int(a.Root))
+				if object != syntax.None && r.Kind(object) != syntax.This {
+					site.receiver = slices.Concat(site.receiver, r.Places(object))
+				}
+				site.Opaque = site.Opaque || object != r.Last(r.Last(int(a.Root)))
 			}
 		}
-		if r.Kind(argument) == syntax.Object {
-			for member := range r.Children(argument) {
-				if r.Kind(member) == syntax.Pair {
-					member = r.Last(member)
-				}
-				if syntax.IsFunction(r.Kind(member)) {
-					r.add(Site{Node: call, Kind: Deferred, Arguments: []int{member}, Opaque: true}, rootAt(member))
-				}
-			}
-		}
-		position++
 	}
 }
 
@@ -269,22 +256,6 @@ func (h *Heap) ParameterAt(function, position int) int {
 		position--
 	}
 	return syntax.None
-}
-
-// onlyCallsParameter reports whether the functions at a call do nothing with an argument but call it.
-func (h *Heap) onlyCallsParameter(call, position int) bool {
-	for _, site := range h.sitesAt[call] {
-		if site.Kind != Direct {
-			continue
-		}
-		parameter := h.ParameterAt(site.Function, position)
-		if h.Kind(parameter) != syntax.Identifier || slices.ContainsFunc(h.Variables[parameter].Uses, func(use int) bool {
-			return h.Nodes[use].Field != "callee" || h.Function(use) != site.Function
-		}) {
-			return false
-		}
-	}
-	return true
 }
 
 func (r *callResolver) add(site Site, target Place) {

@@ -83,3 +83,38 @@ func (h *Heap) overwritten(n int, visit func(root int32, first, last int)) {
 		}
 	}
 }
+
+// findRebindings lists, in order of time, the writes of each variable that one function assigns several times.
+func (h *Heap) findRebindings(stores []store) {
+	for _, s := range stores {
+		if s.place.Len == 0 {
+			h.rebindings[s.place.Root] = append(h.rebindings[s.place.Root], s.node)
+		}
+	}
+	for root, nodes := range h.rebindings {
+		slices.SortFunc(nodes, func(a, b int) int { return h.Time(a) - h.Time(b) })
+		if len(nodes) < 2 || slices.ContainsFunc(nodes, func(n int) bool { return h.Function(n) != h.Owner(Place{Root: root}) }) {
+			delete(h.rebindings, root)
+		}
+	}
+}
+
+// Narrowed restates p in terms of the one value that its variable is known to
+// hold at node n, where elsewhere it holds others.
+func (h *Heap) Narrowed(p Place, n int) (places []Place, known bool) {
+	nodes := h.rebindings[p.Root]
+	if nodes == nil || p.Instance != 0 {
+		return nil, false
+	}
+	last, overwritten := h.LastOverwrite(p, n)
+	earlier := sort.Search(len(nodes), func(i int) bool { return h.Time(nodes[i]) >= h.Time(n) })
+	if !overwritten || earlier == 0 {
+		return nil, false
+	}
+	write, loop := nodes[earlier-1], h.LoopAround(n)
+	if h.Time(write) != last.Since || last.Since != last.done || h.Kind(h.First(write)) != syntax.Identifier ||
+		loop != syntax.None && (loop == last.Statement || !h.Contains(loop, last.Statement)) {
+		return nil, false
+	}
+	return extend(h.Places(h.Last(write)), p.names()...), true
+}

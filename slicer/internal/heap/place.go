@@ -123,8 +123,9 @@ type Heap struct {
 	effects    map[effectKey]*Effect
 	effectsOf  map[int]int
 	unspread   []*Effect
-	written    map[int32]bool // roots
+	written    []bool         // by root
 	deferred   map[int32]bool // roots that a stored callback writes
+	rebindings map[int32][]int
 	overwrites map[bucket][]Overwrite
 }
 
@@ -165,8 +166,8 @@ func New(f *flow.Flow, variables []*scope.Variable) *Heap {
 		writes:     map[bucket][]*Write{},
 		effects:    map[effectKey]*Effect{},
 		effectsOf:  map[int]int{},
-		written:    map[int32]bool{},
 		deferred:   map[int32]bool{},
+		rebindings: map[int32][]int{},
 		overwrites: map[bucket][]Overwrite{},
 	}
 	for n := range f.Nodes {

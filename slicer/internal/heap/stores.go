@@ -101,6 +101,10 @@ func (f *storeFinder) visit(n int) {
 		f.assign(n, f.First(n), f.Places(n))
 	case syntax.DefaultPattern, syntax.ShorthandDefault:
 		f.assign(syntax.None, n, f.Places(f.Last(n)))
+	case syntax.Throw:
+		if try := f.ThrowTarget(n); f.Kind(try) == syntax.Try {
+			f.assign(syntax.None, f.Child(f.Child(try, "handler"), "parameter"), f.Places(f.First(n)))
+		}
 	case syntax.Update:
 		f.store(n, f.Places(f.Child(n, "argument")), nil)
 	case syntax.Unary:
@@ -111,7 +115,9 @@ func (f *storeFinder) visit(n int) {
 		f.visitForEach(n)
 	case syntax.Array:
 		for element := range f.Children(n) {
-			f.linkAll(extend(f.Places(n), AnyName), f.spreadPlaces(element), toValue)
+			if values := f.spreadPlaces(element); len(values) > 0 {
+				f.store(element, extend(f.Places(n), AnyName), values)
+			}
 		}
 	case syntax.Object:
 		for member := range f.Children(n) {

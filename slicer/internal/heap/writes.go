@@ -8,6 +8,7 @@ import (
 type Write struct {
 	Place  Place
 	Node   int
+	Index  int     // in AllWrites
 	Site   *Site   // for a change by a function
 	Effect *Effect // likewise
 	// Loose and Untracked say that the write is in the lists Anywhere and Untracked.
@@ -42,21 +43,33 @@ const maxEffects = 32
 // Varies reports whether anything in the file can give a value to the root of p or a place under it.
 func (h *Heap) Varies(p Place) bool { return h.written[p.Root] || h.IsThis(p) || h.IsParameter(p) }
 
-// HasWrites reports whether a function writes to the root of p or under it.
-func (h *Heap) HasWrites(function int, p Place) bool {
-	return p.Len == 0 && h.writes[bucket{int32(function), p.Root, NoName}] != nil ||
-		h.writes[bucket{int32(function), p.Root, everyName}] != nil
+// heads lists the buckets that can hold a write that overlaps p.
+func heads(p Place, inside bool) []Name {
+	switch {
+	case p.Len == 0 && !inside:
+		return []Name{NoName}
+	case p.Len == 0 || p.Path[0] == AnyName:
+		return []Name{everyName}
+	}
+	return []Name{p.Path[0], AnyName}
+}
+
+// HasWrites is a quick test that Writes can find any.
+func (h *Heap) HasWrites(function int, p Place, inside bool) bool {
+	if !h.written[p.Root] {
+		return false
+	}
+	for _, head := range heads(p, inside) {
+		if h.writes[bucket{int32(function), p.Root, head}] != nil {
+			return true
+		}
+	}
+	return false
 }
 
 // Writes lists a function's writes that overlap p, and counts those that it looked at.
 func (h *Heap) Writes(function int, p Place, inside bool) (found []*Write, searched int) {
-	heads := []Name{p.Path[0], AnyName}
-	if p.Len == 0 && !inside {
-		heads = heads[:1]
-	} else if p.Len == 0 || p.Path[0] == AnyName {
-		heads = []Name{everyName}
-	}
-	for _, head := range heads {
+	for _, head := range heads(p, inside) {
 		for _, w := range h.writes[bucket{int32(function), p.Root, head}] {
 			if searched++; p.Overlaps(w.Place, inside) {
 				found = append(found, w)
@@ -67,6 +80,11 @@ func (h *Heap) Writes(function int, p Place, inside bool) (found []*Write, searc
 }
 
 func (h *Heap) recordWrites(stores []store) {
+	h.written = make([]bool, len(h.Nodes)+len(h.familyNode))
+	for n := range h.Nodes {
+		h.recordOverwrites(n)
+	}
+	h.findRebindings(stores)
 	for _, s := range stores {
 		h.writeAliases(Write{Place: s.place, Node: s.node})
 	}
@@ -81,7 +99,6 @@ func (h *Heap) recordWrites(stores []store) {
 				h.writeAliases(Write{Place: p.with(changed), Node: n, guessed: !certain})
 			}
 		}
-		h.recordOverwrites(n)
 	}
 	for len(h.unspread) > 0 {
 		effect := h.unspread[0]
@@ -113,9 +130,17 @@ func (h *Heap) restate(effect *Effect, site *Site) {
 }
 
 func (h *Heap) writeAliases(w Write) {
-	aliases, _ := h.Aliases(w.Place, writeSlot)
-	for _, w.Place = range aliases {
+	places, narrowed := h.Narrowed(w.Place, w.Node)
+	if narrowed && w.Place.Len > 0 {
 		h.write(w, true)
+	} else {
+		places = []Place{w.Place}
+	}
+	for _, p := range places {
+		aliases, _ := h.Aliases(p, writeSlot)
+		for _, w.Place = range aliases {
+			h.write(w, true)
+		}
 	}
 }
 
@@ -123,6 +148,7 @@ func (h *Heap) writeAliases(w Write) {
 // A write is original unless it merely repeats one that the callee makes.
 func (h *Heap) write(w Write, original bool) {
 	function := h.Function(w.Node)
+	w.Index = len(h.AllWrites)
 	file(h.writes, function, w.Place, &w)
 	h.written[w.Place.Root], h.AllWrites = true, append(h.AllWrites, &w)
 	// A guess counts along known calls and where the object is set up, but is too
