@@ -153,3 +153,27 @@ func TestLimitsKeepDependences(t *testing.T) {
 		t.Run(name, func(t *testing.T) { checkMarkers(t, JavaScript, source) })
 	}
 }
+
+func TestSeveralLines(t *testing.T) {
+	tree := parse(t, "const a = 1;\nconst b = 2;\nconst c = 3;\nif (a) {\n\n  f(b);\n}\ng(c);\n")
+	for _, tc := range []struct {
+		name        string
+		lines, want []int
+	}{
+		{"in any order, repeated", []int{8, 2, 8}, []int{2, 3, 8}},
+		{"a blank line and a brace do not bring the file", []int{5, 6, 7}, []int{1, 2, 4, 6, 7}},
+	} {
+		slice, err := tree.Slice(tc.lines...)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if _, got := slice.Print(); !slices.Equal(got, tc.want) {
+			t.Errorf("%s: got %v, want %v", tc.name, got, tc.want)
+		}
+	}
+	for _, lines := range [][]int{nil, {5}, {1, 9}} {
+		if _, err := tree.Slice(lines...); err == nil {
+			t.Errorf("lines %v are accepted", lines)
+		}
+	}
+}

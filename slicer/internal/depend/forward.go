@@ -227,7 +227,7 @@ func (f *spreader) affectUses(leaf int, c change) {
 		return
 	}
 	for _, use := range f.Variables[leaf].Uses {
-		if c.level = max(c.level, shallow); f.greatestNeed(use) >= c.level {
+		if c.level = max(c.level, shallow); f.greatestNeed(use) >= c.level || f.Kind(f.Parent(use)) == syntax.ExportSpecifier {
 			f.affect(use, c)
 		}
 	}
@@ -257,6 +257,9 @@ func (f *spreader) passUp(n int, c change) {
 		f.enter(parent, syntax.None)
 	case syntax.JSXElement:
 		f.enter(f.First(parent), syntax.None)
+	case syntax.ObjectPattern:
+		f.affect(parent, change{run, c.reach})
+		return
 	case syntax.Arrow:
 		if f.results[n] {
 			return
