@@ -23,8 +23,25 @@ type pendingKey struct {
 // read follows the value that node n reads from places.
 func (s *slicer) read(n int, places []heap.Place, level need) {
 	for q := range s.queries(places, level) {
-		s.askAliases(n, q)
+		if !s.isOverwrittenProperty(n, q) {
+			s.askAliases(n, q)
+			continue
+		}
+		w := s.window(n, q, true)
+		for _, alias := range s.aliases(q) {
+			s.askWithin(n, alias, w)
+		}
 	}
+}
+
+// isOverwrittenProperty reports whether member n is assigned, in the same
+// spelling, on every way to it. That hides earlier writes through any alias.
+func (s *slicer) isOverwrittenProperty(n int, q query) bool {
+	if q.place.Len != 1 || q.inside || s.Kind(n) != syntax.Member || s.budget <= 0 || !s.IsFixedProperty(n) {
+		return false
+	}
+	_, overwritten := s.LastOverwrite(q.place, n)
+	return overwritten && !slices.ContainsFunc(s.aliases(q), func(alias query) bool { return s.WrittenLater(alias.place) })
 }
 
 // queries yields what must be asked to know the value in places to a level.
@@ -123,21 +140,23 @@ func (s *slicer) askCoarsely(p heap.Place) {
 
 // ask takes the writes that can reach node n.
 func (s *slicer) ask(n int, q query) {
-	if !s.Varies(q.place) {
-		return
+	if s.Varies(q.place) {
+		s.askWithin(n, q, s.window(n, q, q.place.Len == 0 && !q.inside))
 	}
+}
+
+func (s *slicer) askWithin(n int, q query, within window) {
 	if s.budget--; s.budget <= 0 {
 		s.askCoarsely(q.place)
 		return
 	}
 	function := s.Function(n)
-	since, until, overwritten := s.window(n, q)
 	reaches := func(w *heap.Write) bool { return s.Reaches(w.Node, n) }
-	for _, w := range s.writes(function, q).take(since, until, reaches) {
+	for _, w := range s.writes(function, q).take(within.since, within.until, reaches) {
 		s.take(w, q.level)
 	}
 	s.takeLoose(heap.Untracked, q)
-	if overwritten {
+	if within.overwritten {
 		return
 	}
 	s.input(function, q)
@@ -150,29 +169,47 @@ func (s *slicer) ask(n int, q query) {
 	}
 }
 
-// window gives the times of the writes in n's function that can reach it, and
-// reports whether one of them hides all that come from outside.
-func (s *slicer) window(n int, q query) (since, until int, overwritten bool) {
+// window holds the times of the writes in a function that can reach a read.
+type window struct {
+	since, until int
+	overwritten  bool // one of them hides all that come from outside
+}
+
+func (s *slicer) window(n int, q query, canOverwrite bool) window {
 	var last heap.Overwrite
-	if q.place.Len == 0 && !q.inside {
+	overwritten := false
+	if canOverwrite {
 		last, overwritten = s.LastOverwrite(q.place, n)
 	}
 	// A later write can come round a loop, unless each turn passes the overwrite.
-	until = s.Time(n)
+	until := s.Time(n)
 	for loop := s.LoopAround(n); loop != syntax.None; loop = s.LoopAround(loop) {
 		if overwritten && loop != last.Statement && s.Contains(loop, last.Statement) {
 			break
 		}
 		until = s.Time(loop)
 	}
-	return last.Since, until, overwritten
+	return window{last.Since, until, overwritten}
 }
 
 // askAnywhere takes the writes that can reach a read whose time is unknown.
 func (s *slicer) askAnywhere(q query) {
+	if s.timeless[q] {
+		return
+	}
+	s.timeless[q] = true
 	s.budget--
 	s.takeLoose(heap.Anywhere, q)
 	s.inputOfOwner(q)
+	for _, q.place = range s.supplied(q, 0) {
+		if s.budget <= 0 {
+			s.askCoarsely(q.place)
+			continue
+		}
+		for _, alias := range s.aliases(q) {
+			s.later(func() { s.askAnywhere(alias) })
+		}
+	}
 }
 
 func (s *slicer) inputOfOwner(q query) {

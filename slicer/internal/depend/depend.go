@@ -46,6 +46,7 @@ type slicer struct {
 	taken     map[*heap.Effect]need
 	jumpsLeft map[int]*candidates[exit]
 	merged    map[*scope.Variable]bool // those whose declarations are all kept
+	timeless  map[query]bool           // asked of all writes, wherever they are
 	restated  map[query][]query
 	budget    int            // questions left before order and paths are given up
 	coarse    map[int32]bool // roots whose writes are all taken
@@ -88,6 +89,7 @@ func (a *Analysis) newSlicer() *slicer {
 		taken:     map[*heap.Effect]need{},
 		jumpsLeft: map[int]*candidates[exit]{},
 		merged:    map[*scope.Variable]bool{},
+		timeless:  map[query]bool{},
 		restated:  map[query][]query{},
 		budget:    baseBudget + budgetPerNode*len(a.Nodes),
 		coarse:    map[int32]bool{},

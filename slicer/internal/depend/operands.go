@@ -191,7 +191,7 @@ func (s *slicer) argumentNeed(call, argument int) need {
 	if s.Kind(argument) == syntax.This {
 		return shallow // handing over this is too common to mean that every member matters
 	}
-	if s.Inherits(call) && s.Kind(argument) != syntax.Object {
+	if s.Inherits(call) && s.Kind(argument) != syntax.Object || s.OnlyWrites(call, argument) {
 		return shallow
 	}
 	sites := s.SitesAt(call)

@@ -11,9 +11,9 @@ import (
 type reading struct {
 	node int
 	query
-	since, until int    // the times of the writes that can reach it
-	anytime      bool   // no order holds between it and the writes
-	input        *input // what the function that the node runs is asking
+	window
+	anytime bool   // no order holds between it and the writes
+	input   *input // what the function that the node runs is asking
 }
 
 // input gathers the readings that reach the start of a function with one query.
@@ -75,7 +75,11 @@ func (s *slicer) unknownCallOn(n int) int {
 func (x *readIndex) visit(n int) {
 	read := func(places []heap.Place, level need) {
 		for q := range x.queries(places, level) {
-			x.addAliases(reading{node: n, query: q})
+			r := reading{node: n, query: q}
+			if x.isOverwrittenProperty(n, q) {
+				r.window = x.window(n, q, true)
+			}
+			x.addAliases(r)
 		}
 	}
 	switch x.Kind(n) {
@@ -115,11 +119,12 @@ func (x *readIndex) add(r reading) {
 	}
 	x.budget--
 	function := x.Function(r.node)
-	var overwritten bool
-	r.since, r.until, overwritten = x.window(r.node, r.query)
+	if !r.overwritten {
+		r.window = x.window(r.node, r.query, r.place.Len == 0 && !r.inside)
+	}
 	x.shelve(function, &r)
 	x.shelve(heap.Untracked, &r)
-	if overwritten {
+	if r.overwritten {
 		return
 	}
 	x.addInput(function, &r)
@@ -128,6 +133,15 @@ func (x *readIndex) add(r reading) {
 		x.addInputOfOwner(r)
 	} else if owner != function && x.runsLater(function) {
 		x.addInputOfOwner(r)
+	}
+}
+
+// addSupplied lets a closure that can run at any time see all writes to the arguments that it captured.
+func (x *readIndex) addSupplied(r reading) {
+	for _, supplied := range x.supplied(r.query, 0) {
+		for _, r.query = range x.aliases(query{supplied, r.inside, r.level}) {
+			x.shelveUnordered(heap.Anywhere, r)
+		}
 	}
 }
 
@@ -156,6 +170,7 @@ func (x *readIndex) addInput(function int, r *reading) {
 	crowded := x.inputs[key] == nil && (x.inputsOf[function] >= maxInputs || x.budget <= 0)
 	if !passed && (crowded || x.runsLater(function)) {
 		x.shelveUnordered(heap.Anywhere, *r)
+		x.addSupplied(*r)
 	}
 	switch {
 	case !crowded:

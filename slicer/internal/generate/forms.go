@@ -105,6 +105,7 @@ var simpleStatements = append(forms(
 	"const <c:counter!> = <counter>;\nconst <f:fn!> = <c>.bump.bind(<c>);",
 	"let <o=obj!> = <obj>;\n<o>.a += <num>;\n<o> = <obj>;\n<o>.b += <o>.a;",
 	"try {\nif (<cond>) throw <:obj>;\n} catch (<e>) {\nif (<e>.a) <e>.a++;\n}",
+	"const <o:obj!> = <obj>;\n<o>.a = <num>;\n<:obj>.a += <num>;\n<=num> = <o>.a;",
 	"<:runner>(<fn>);", "const <f:fn> = <cond> ? <fn> : <fn>;", "const <fs:fns> = [<fn>];", "<:fns>.push(<fn>);",
 	"<:fns>.forEach((f) => f(<:num>));", "<=num> = <:fns>[0](<num>);",
 	"const <c:counter> = <counter>;", "<:counter>.bump(<num>);", "<:counter>.bump(<num>);", "<:counter>.level = <num>;",

@@ -15,6 +15,9 @@ var (
 func (h *Heap) linkBuiltin(call int) {
 	receiver, name := h.Method(call)
 	result, first := h.Places(call), h.firstArgument(call)
+	if h.AssignsLiterals(call) {
+		return
+	}
 	if h.extendsArgument(call) {
 		h.linkAll(result, h.Places(first), toValue)
 		for source := range h.Children(h.Parent(first)) {

@@ -17,7 +17,8 @@ var (
 		"append prepend insert remove put write")
 	// These leave the receiver alone even where their result is ignored.
 	readers = words("log info warn error debug trace then catch finally call apply bind " +
-		"slice concat join includes indexOf has get at keys values entries toString")
+		"slice concat join includes indexOf has get at keys values entries toString " +
+		"trim trimStart trimEnd toUpperCase toLowerCase split substring charAt startsWith endsWith padStart padEnd match toFixed")
 	// These call their callback before they return, with the receiver's elements.
 	iterators = words("forEach each map flatMap filter find findIndex findLast findLastIndex some every " +
 		"reduce reduceRight sort toSorted from replace replaceAll")
@@ -72,6 +73,45 @@ func (h *Heap) extendsArgument(call int) bool {
 		first != syntax.None && h.Nodes[first].End < h.Nodes[call].End
 }
 
+// AssignsLiterals recognises the statement Object.assign(target, {…}), which is one write for each member.
+func (h *Heap) AssignsLiterals(call int) bool {
+	if receiver, name := h.Method(call); name != "assign" || h.GlobalName(receiver) != "Object" || !h.Discarded(call) {
+		return false
+	}
+	target := h.firstArgument(call)
+	if target == syntax.None || !h.Contains(call, h.Nodes[target].End) {
+		return false
+	}
+	source := h.Nodes[target].End
+	return h.Kind(source) == syntax.Object && h.Nodes[source].End == h.Nodes[call].End && h.isPlain(source)
+}
+
+func (h *Heap) isPlain(literal int) bool {
+	for member := range h.Children(literal) {
+		if h.Kind(member) == syntax.Spread || h.isAccessor(member) {
+			return false
+		}
+	}
+	return true
+}
+
+// OnlyWrites reports whether a call changes this argument without reading it.
+func (h *Heap) OnlyWrites(call, argument int) bool {
+	receiver, name := h.Method(call)
+	return argument == h.firstArgument(call) && h.GlobalName(receiver) == "Object" && extenders[name] && h.Discarded(call)
+}
+
+// changedBy is the property that a call of unknown code changes.
+func (h *Heap) changedBy(call int) Name {
+	switch receiver, name := h.Method(call); {
+	case name == "inherits":
+		return prototype
+	case name == "defineProperty" && h.GlobalName(receiver) == "Object" && h.extendsArgument(call):
+		return h.keyName(h.Nodes[h.firstArgument(call)].End)
+	}
+	return AnyName
+}
+
 // Inherits reports whether a call only makes one object inherit from another, and so reads neither.
 func (h *Heap) Inherits(call int) bool {
 	receiver, name := h.Method(call)
@@ -87,6 +127,14 @@ func (h *Heap) mutatedBy(call int) (object int, certain bool) {
 	receiver, name := h.Method(call)
 	if receiver == syntax.None || namespaces[h.GlobalName(receiver)] {
 		return syntax.None, false
+	}
+	if name == "exec" || name == "test" {
+		if pattern := h.constantValue(receiver); h.Kind(pattern) == syntax.Regex {
+			flags := h.Value(pattern)[strings.LastIndexByte(h.Value(pattern), '/')+1:]
+			if strings.ContainsAny(flags, "gy") { // it keeps its lastIndex
+				return receiver, true
+			}
+		}
 	}
 	verb := name
 	if end := strings.IndexFunc(name, unicode.IsUpper); end > 0 {

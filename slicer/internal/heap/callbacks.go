@@ -37,6 +37,9 @@ func (h *Heap) handedOn(call, position int) (places []Place) {
 
 // resolveCallbacks assumes that a function passed to a call, alone or in a literal, gets called.
 func (r *callResolver) resolveCallbacks(call int) {
+	if r.AssignsLiterals(call) {
+		return
+	}
 	receiver, name := r.Method(call)
 	list := r.Child(call, "arguments")
 	position := 0

@@ -8,7 +8,7 @@ import (
 	"github.com/tanto-repair/tanto/slicer/internal/syntax"
 )
 
-// Overwrite is a statement that replaces a variable's value on every path through it.
+// Overwrite is a statement that replaces the value of a variable or a property on every path through it.
 type Overwrite struct {
 	Statement int
 	// Since is the time of the earliest write that the statement can leave in the variable.
@@ -20,12 +20,12 @@ type Overwrite struct {
 // How many conditional overwrites are passed over in search of a certain one.
 const maxOverwriteSearch = 64
 
-// LastOverwrite finds the latest statement that replaces variable p on every way to node n.
+// LastOverwrite finds the latest statement that replaces p on every way to node n.
 func (h *Heap) LastOverwrite(p Place, n int) (Overwrite, bool) {
-	if h.deferred[p.Root] {
+	if h.deferred[p.Root] || p.Len > 1 || p.Len == 1 && p.Instance != 0 {
 		return Overwrite{}, false
 	}
-	all := h.overwrites[bucket{function: int32(h.Function(n)), root: p.Root}]
+	all := h.overwrites[bucket{function: int32(h.Function(n)), root: p.Root, head: p.Path[0]}]
 	earlier := sort.Search(len(all), func(i int) bool { return all[i].done >= h.Time(n) })
 	for i := earlier - 1; i >= max(0, earlier-maxOverwriteSearch); i-- {
 		if h.Contains(h.Parent(all[i].Statement), n) {
@@ -39,16 +39,16 @@ func (h *Heap) recordOverwrites(statement int) {
 	if !syntax.HoldsStatements(h.Kind(h.Parent(statement))) {
 		return
 	}
-	h.overwritten(statement, func(root int32, first, last int) {
-		key := bucket{function: int32(h.Function(statement)), root: root}
+	h.overwritten(statement, func(p Place, first, last int) {
+		key := bucket{int32(h.Function(statement)), p.Root, p.Path[0]}
 		list := h.overwrites[key]
 		at := sort.Search(len(list), func(i int) bool { return list[i].done > last })
 		h.overwrites[key] = slices.Insert(list, at, Overwrite{statement, first, last})
 	})
 }
 
-// overwritten visits each variable that n is certain to assign, with the times of the first and last write.
-func (h *Heap) overwritten(n int, visit func(root int32, first, last int)) {
+// overwritten visits each place that n is certain to assign, with the times of the first and last write.
+func (h *Heap) overwritten(n int, visit func(p Place, first, last int)) {
 	switch h.Kind(n) {
 	case syntax.ExpressionStatement, syntax.Parenthesized, syntax.Sequence, syntax.Export, syntax.Else,
 		syntax.Var, syntax.Let, syntax.Const:
@@ -65,11 +65,11 @@ func (h *Heap) overwritten(n int, visit func(root int32, first, last int)) {
 	case syntax.For:
 		h.overwritten(h.Child(n, "initializer"), visit)
 	case syntax.If:
-		inElse := map[int32]bool{}
-		h.overwritten(h.Child(n, "alternative"), func(root int32, _, _ int) { inElse[root] = true })
-		h.overwritten(h.Child(n, "consequence"), func(root int32, first, _ int) {
-			if inElse[root] {
-				visit(root, first, h.Time(n))
+		inElse := map[Place]bool{}
+		h.overwritten(h.Child(n, "alternative"), func(p Place, _, _ int) { inElse[p] = true })
+		h.overwritten(h.Child(n, "consequence"), func(p Place, first, _ int) {
+			if inElse[p] {
+				visit(p, first, h.Time(n))
 			}
 		})
 	case syntax.Declarator, syntax.Assignment:
@@ -78,10 +78,19 @@ func (h *Heap) overwritten(n int, visit func(root int32, first, last int)) {
 		}
 		for target := range h.Targets(h.First(n)) {
 			if variable := h.Variables[target]; variable != nil {
-				visit(int32(variable.Leaf()), h.Time(n), h.Time(n))
+				visit(rootAt(variable.Leaf()), h.Time(n), h.Time(n))
+			} else if h.IsFixedProperty(target) {
+				visit(h.Places(target)[0], h.Time(n), h.Time(n))
 			}
 		}
 	}
+}
+
+// IsFixedProperty reports whether a member means the same slot wherever its function spells it.
+func (h *Heap) IsFixedProperty(member int) bool {
+	object := h.First(member)
+	return h.Kind(member) == syntax.Member && len(h.Places(member)) == 1 && !h.accessors[h.Places(member)[0].Path[0]] &&
+		(h.Kind(object) == syntax.This || h.constantValue(object) != syntax.None)
 }
 
 // findRebindings lists, in order of time, the writes of each variable that one function assigns several times.
@@ -106,7 +115,7 @@ func (h *Heap) Narrowed(p Place, n int) (places []Place, known bool) {
 	if nodes == nil || p.Instance != 0 {
 		return nil, false
 	}
-	last, overwritten := h.LastOverwrite(p, n)
+	last, overwritten := h.LastOverwrite(Place{Root: p.Root}, n)
 	earlier := sort.Search(len(nodes), func(i int) bool { return h.Time(nodes[i]) >= h.Time(n) })
 	if !overwritten || earlier == 0 {
 		return nil, false

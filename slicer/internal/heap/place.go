@@ -203,16 +203,21 @@ func (h *Heap) keyText(key int) string {
 	return ""
 }
 
-// constantKey is the property that a const holding a string or a symbol names.
-func (h *Heap) constantKey(leaf int) string {
+// constantValue is the expression that the const named by a leaf holds, or None.
+func (h *Heap) constantValue(leaf int) int {
 	if h.Variables[leaf] == nil {
-		return ""
+		return syntax.None
 	}
 	declarator := h.Parent(h.Variables[leaf].Leaf())
 	if h.Kind(h.Parent(declarator)) != syntax.Const {
-		return ""
+		return syntax.None
 	}
-	value := h.Unwrap(h.Last(declarator))
+	return h.Unwrap(h.Last(declarator))
+}
+
+// constantKey is the property that a const holding a string or a symbol names.
+func (h *Heap) constantKey(leaf int) string {
+	value := h.constantValue(leaf)
 	if h.Kind(value) == syntax.String {
 		return h.keyText(value)
 	}

@@ -101,6 +101,14 @@ func (f *storeFinder) visit(n int) {
 		f.assign(n, f.First(n), f.Places(n))
 	case syntax.DefaultPattern, syntax.ShorthandDefault:
 		f.assign(syntax.None, n, f.Places(f.Last(n)))
+	case syntax.Call:
+		if f.AssignsLiterals(n) {
+			for _, target := range f.Places(f.firstArgument(n)) {
+				for member := range f.Children(f.Last(f.Last(n))) {
+					f.visitMember(member, target)
+				}
+			}
+		}
 	case syntax.Throw:
 		if try := f.ThrowTarget(n); f.Kind(try) == syntax.Try {
 			f.assign(syntax.None, f.Child(f.Child(try, "handler"), "parameter"), f.Places(f.First(n)))

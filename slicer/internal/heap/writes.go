@@ -89,12 +89,9 @@ func (h *Heap) recordWrites(stores []store) {
 		h.writeAliases(Write{Place: s.place, Node: s.node})
 	}
 	for n := range h.Nodes {
-		if h.Kind(n) == syntax.Call && !h.Resolved(n) {
+		if h.Kind(n) == syntax.Call && !h.Resolved(n) && !h.AssignsLiterals(n) {
 			object, certain := h.mutatedBy(n)
-			changed := AnyName
-			if _, name := h.Method(n); name == "inherits" {
-				changed = prototype
-			}
+			changed := h.changedBy(n)
 			for _, p := range h.Places(object) {
 				h.writeAliases(Write{Place: p.with(changed), Node: n, guessed: !certain})
 			}
@@ -176,3 +173,6 @@ func (h *Heap) write(w Write, original bool) {
 	}
 	effect.Writes = append(effect.Writes, &w)
 }
+
+// WrittenLater reports whether a stored callback or a generator writes under the root of p.
+func (h *Heap) WrittenLater(p Place) bool { return h.deferred[p.Root] }
