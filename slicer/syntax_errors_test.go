@@ -32,6 +32,10 @@ func TestGrammarFaultsSpoilNothing(t *testing.T) {
 		{"reserved attribute names", "x = <a class='b' for={c} in default><F.default in /></a>", ""},
 		{"reserved tag names", "x = <switch><var>{a in b}</var><this.Row /></switch>", ""},
 		{"reserved import names", "import { class as a, null as b } from 'c'; export { a as if }; export * as in from 'd'", ""},
+		{"await before brackets", "await (await a).b()", ""},
+		{"using as a name", "var a,\n  using = b; using = c", ""},
+		{"long run of comments", "a\n" + strings.Repeat("/* b */ // c\n", 100) + ".d\n" + strings.Repeat("// e\n", 100) + "f", "a.d; f"},
+		{"long run of comments in a template", "a = `" + strings.Repeat("// ${b}\n", 100) + "`", ""},
 		{"export with attributes", "export { a } from './a.json' with { type: 'json' }; f()", ""},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
@@ -54,6 +58,7 @@ func TestSyntaxErrorSpoilsOnlyItsStatement(t *testing.T) {
 	for _, broken := range []string{
 		"const x = ;", "const x = (1 +;", "f(1, 2", "f(1 2);", "let 5 = x;", "x = 'open;", "x = [1, 2;", "x = { a: 1;",
 		"if (a b) { g(); }", "@#!", "x.;", "f(a));", "const = 3;", "x = a +* b; y = ;", "return return;",
+		"x = <a>b;", "x = `${a`;", "import a from 'open;", "if (a) {", "f(function () {", "x = a[1;",
 	} {
 		t.Run(broken, func(t *testing.T) {
 			source := strings.ReplaceAll(`const rate = 2; // keep

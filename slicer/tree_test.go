@@ -24,7 +24,7 @@ func outline(tree *Tree) string { return strings.Join(labels(tree), " ") }
 func checkPrintsAs(t testing.TB, tree *Tree, source string) {
 	t.Helper()
 	whole := tree.sliceOf(slices.Repeat([]bool{true}, len(tree.Nodes)))
-	if text, _ := whole.Print(); validity.Meaning(dialect.JavaScript, []byte(text)) != validity.Meaning(dialect.JavaScript, []byte(source)) {
+	if text, _ := whole.Print(); validity.Meaning(dialect.Dialect(tree.Language), []byte(text)) != validity.Meaning(dialect.Dialect(tree.Language), []byte(source)) {
 		t.Errorf("%s\nprints as\n%s", tree.Source, text)
 	}
 }
@@ -183,6 +183,7 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 		{strings.Repeat(" ", 8<<20+1), "limit of 8 MiB"},
 		{strings.Repeat("[", deep) + strings.Repeat("]", deep), "limit of 2000 levels"},
 		{strings.Repeat("f(", deep), "limit of 2000 levels"},
+		{"a" + strings.Repeat("\n.b()", deep), "limit of 2000 levels"},
 	} {
 		_, err := Parse([]byte(tc.source))
 		for _, err := range []error{err, Check([]byte(tc.source))} {

@@ -4,21 +4,23 @@ package edit
 // punctuation that only it needs. Comments outside the node stay.
 func (t Tree) delete(n int) Patch {
 	node := &t.Nodes[n]
-	p, _ := placeOf(t.parentKind(n), node.Field)
+	p, _ := t.placeOf(n)
 	switch {
 	case p.style == commas:
 		return t.deleteElement(n)
+	case p.style == bars:
+		return t.deleteAlternative(n)
 	case p.style == optional:
 		return t.deleteOptional(n, p)
 	case p.style == touching && (t.parentKind(n) == "template_string" || !t.isAlone(node.Start, node.Stop)):
 		return Patch{node.Start, node.Stop, ""}
 	case node.Value == "?." && t.parentKind(n) == "member_expression":
 		return Patch{node.Start, node.Start + 1, ""}
-	case node.Value == "*" && t.parentKind(n) != "method_definition":
+	case node.Value == "*" && t.Nodes[node.Parent].Field != "member", isMark(node.Value):
 		return t.splice(node.Start, node.Stop, "")
 	}
 	stop := t.stop(n)
-	if node.Kind == "field_definition" && t.at(stop, ";") {
+	if node.Field == "member" && node.Kind != "method_definition" && (t.at(stop, ";") || t.at(stop, ",")) {
 		stop++
 	}
 	return t.erase(node.Start, stop)

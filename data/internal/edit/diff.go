@@ -140,8 +140,9 @@ func insertions(buggy, fixed Tree) []Change {
 	return changes
 }
 
-// wrappers are the kinds that have no token of their own around a lone leaf.
-var wrappers = setOf("expression_statement variable_declarator import_specifier export_specifier jsx_attribute")
+// wrappers are the kinds that a lone leaf implies, given its place.
+var wrappers = setOf(`expression_statement variable_declarator import_specifier export_specifier jsx_attribute
+	type_annotation type_arguments type_parameter`)
 
 // SoleToken is the value by which AddNode makes the subtree of n, or empty if
 // the subtree is more than one token.

@@ -9,7 +9,12 @@ import (
 
 func parse(t testing.TB, source string) Tree {
 	t.Helper()
-	tree, err := Parse(slicer.JavaScript, []byte(source))
+	return parseAs(t, slicer.JavaScript, source)
+}
+
+func parseAs(t testing.TB, language slicer.Language, source string) Tree {
+	t.Helper()
+	tree, err := Parse(language, []byte(source))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -28,12 +33,17 @@ func sides(marked string) (old, new string) {
 // byte, also with CRLF line ends and a byte order mark.
 func wantExact(t *testing.T, op Op, buggy, fixed string) {
 	t.Helper()
+	wantExactIn(t, slicer.JavaScript, op, buggy, fixed)
+}
+
+func wantExactIn(t *testing.T, language slicer.Language, op Op, buggy, fixed string) {
+	t.Helper()
 	for _, save := range []func(string) string{
 		strings.Clone,
 		func(source string) string { return "\uFEFF" + strings.ReplaceAll(source+"\n", "\n", "\r\n") },
 	} {
-		tree, want := parse(t, save(buggy)), save(fixed)
-		change := Diff(tree, parse(t, want), 0)
+		tree, want := parseAs(t, language, save(buggy)), save(fixed)
+		change := Diff(tree, parseAs(t, language, want), 0)
 		if change.Op != op {
 			t.Errorf("%q to %q: op %d, want %d", tree.Source, want, change.Op, op)
 			return

@@ -3,6 +3,7 @@ package edit
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -10,10 +11,11 @@ import (
 func (t Tree) insert(e Edit) (Patch, error) {
 	parent, sibling := e.Node, e.Sibling
 	_, field := splitType(e.Type)
-	p, ok := placeOf(t.Nodes[parent].Kind, field)
-	if !ok || !t.opensAfter(p, parent, sibling) {
+	open := slices.IndexFunc(t.placesIn(parent), func(p place) bool { return p.field == field && t.opensAfter(p, parent, sibling) })
+	if open < 0 {
 		return Patch{}, fmt.Errorf("a %s has no room there for a node of type %s", t.Nodes[parent].Kind, e.Type)
 	}
+	p := t.placesIn(parent)[open]
 	if e.Value == "" || !p.accepts(e.Value) {
 		return Patch{}, fmt.Errorf("%q cannot be a node of type %s", e.Value, e.Type)
 	}
@@ -23,6 +25,8 @@ func (t Tree) insert(e Edit) (Patch, error) {
 		return t.insertElement(parent, sibling, t.spell(e.Value, near)), nil
 	case statements:
 		return t.insertStatement(parent, sibling, t.spell(e.Value, near)), nil
+	case bars:
+		return t.insertAlternative(parent, sibling, t.spell(e.Value, near)), nil
 	case spaces:
 		return t.insertAttribute(parent, sibling, e.Value), nil
 	case touching:
@@ -39,7 +43,7 @@ func (t Tree) insert(e Edit) (Patch, error) {
 	if sibling >= 0 && t.Nodes[sibling].Value == "async" && t.hasField(sibling, "modifier") {
 		at = t.pastToken(t.nextToken(at)) // a name follows the word function
 	}
-	return t.splice(at, at, p.open+text+p.close), nil
+	return t.splice(at, at, p.open+p.lead+text+p.trail+p.close), nil
 }
 
 // pastSibling is the end of sibling, or else of the parent's first token.
@@ -195,7 +199,8 @@ func (t Tree) insertModifier(parent, sibling int, word string) Patch {
 		if at = t.nextToken(at); kind == "member_expression" {
 			word = "?"
 		}
-	case word == "await", word == "default":
+	case isMark(word):
+	case word == "await", word == "default", word == "type" && strings.HasSuffix(kind, "_statement"):
 		word = " " + word
 	case word == "*" && kind != "method_definition":
 		if sibling >= 0 {

@@ -1,6 +1,10 @@
 package edit
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/tanto-repair/tanto/slicer"
+)
 
 // style says how the children in a place are set apart.
 type style uint8
@@ -12,6 +16,7 @@ const (
 	touching                // `a${b}`
 	optional                // at most one child: return a
 	modifier                // async, static, ?.
+	bars                    // A | B
 )
 
 // A place is a field whose children can come and go.
@@ -22,8 +27,10 @@ type place struct {
 	accepts func(value string) bool
 	// after is the field that the place follows, if any.
 	after string
-	// open and close surround an optional child.
-	open, close string
+	// past holds the fields that stand between that one and the place, where the parent has them.
+	past set
+	// open and close surround an optional child, and lead and trail surround the token inside it.
+	open, close, lead, trail string
 }
 
 func oneOf(words string) func(string) bool {
@@ -44,7 +51,7 @@ func removable(field string) place { return place{field: field, style: optional}
 var (
 	declarators   = listOf("declarator", isVariable)
 	block         = []place{{field: "statement", style: statements, accepts: isStatement}}
-	attributes    = []place{{field: "attribute", style: spaces, accepts: isJSXName, after: "name"}}
+	attributes    = []place{{field: "attribute", style: spaces, accepts: isJSXName, after: "name", past: setOf("type_arguments")}}
 	jumpLabel     = []place{{field: "label", style: optional, accepts: isVariable, open: " "}}
 	alias         = []place{{field: "alias", style: optional, accepts: isExportedName, after: "name", open: " as "}}
 	operand       = place{field: "expression", style: optional, accepts: isExpression, open: " "}
@@ -86,12 +93,12 @@ var places = map[string][]place{
 	"continue_statement":  jumpLabel,
 	"import_specifier":    alias,
 	"export_specifier":    alias,
-	"variable_declarator": {{field: "value", style: optional, accepts: isExpression, after: "name", open: " = "}},
-	"field_definition":    {modifiers("static"), {field: "value", style: optional, accepts: isExpression, after: "property", open: " = "}},
+	"variable_declarator": {{field: "value", style: optional, accepts: isExpression, after: "name", past: typeParts, open: " = "}},
+	"field_definition":    {modifiers("static"), {field: "value", style: optional, accepts: isExpression, after: "property", past: typeParts, open: " = "}},
 	"jsx_attribute":       {{field: "value", style: optional, accepts: isJSXString, after: "name", open: "="}},
 	"jsx_expression":      {{field: "expression", style: optional, accepts: isExpression}},
 	"catch_clause":        {{field: "parameter", style: optional, accepts: isVariable, open: " (", close: ")"}},
-	"new_expression":      {{field: "arguments", style: optional, accepts: oneOf("()"), after: "callee"}},
+	"new_expression":      {{field: "arguments", style: optional, accepts: oneOf("()"), after: "callee", past: setOf("type_arguments")}},
 	"if_statement":        {removable("alternative")},
 	"try_statement":       {removable("handler"), removable("finalizer")},
 	"for_statement":       {removable("initializer"), removable("condition"), removable("increment")},
@@ -109,34 +116,53 @@ var places = map[string][]place{
 	"call_expression":      optionalChain,
 }
 
-func placeOf(parentKind, field string) (place, bool) {
-	i := slices.IndexFunc(places[parentKind], func(p place) bool { return p.field == field })
-	if i < 0 {
-		return place{}, false
+// placesIn lists the places of node n.
+func (t Tree) placesIn(n int) []place {
+	if n < 0 {
+		return nil
 	}
-	return places[parentKind][i], true
+	if typed, has := typeScriptPlaces[t.Nodes[n].Kind]; has && t.Language != slicer.JavaScript {
+		return typed
+	}
+	return places[t.Nodes[n].Kind]
+}
+
+// placeOf is the place that node n stands in.
+func (t Tree) placeOf(n int) (place, bool) {
+	for _, p := range t.placesIn(t.Nodes[n].Parent) {
+		if p.field == t.Nodes[n].Field {
+			return p, true
+		}
+	}
+	return place{}, false
 }
 
 // opensAfter reports whether a new child of parent in this place can follow sibling.
 func (t Tree) opensAfter(p place, parent, sibling int) bool {
 	follows := t.hasField(sibling, p.after) || p.after == "" && sibling < 0
+	next := t.Next(parent, sibling)
+	for before := sibling; before >= 0 && p.past[t.Nodes[before].Field]; {
+		before = t.Previous(before)
+		follows = t.hasField(before, p.after)
+	}
 	switch {
-	case p.accepts == nil:
+	case p.accepts == nil, next >= 0 && p.past[t.Nodes[next].Field]:
 		return false
 	case p.style == optional:
-		return t.Child(parent, p.field) < 0 &&
-			(follows || p.after == "" && t.hasField(sibling, "modifier")) && !t.hasField(t.Next(parent, sibling), "modifier")
+		return t.Child(parent, p.field) < 0 && (follows || p.after == "" && t.hasField(sibling, "modifier")) && !t.hasField(next, "modifier")
 	case p.style != modifier:
 		return follows || t.hasField(sibling, p.field)
 	case p.accepts("?."):
-		return sibling == parent+1 && !t.hasField(t.Next(parent, sibling), "modifier")
+		return sibling == parent+1 && !t.hasField(next, "modifier")
+	case p.after != "":
+		return follows && !t.hasField(next, "modifier")
 	}
-	return follows || t.hasField(sibling, "modifier") || t.hasField(sibling, "decorator")
+	return follows || t.hasField(sibling, "modifier") && !isMark(t.Value(sibling)) || t.hasField(sibling, "decorator")
 }
 
 // CanInsert reports whether AddNode can put anything after that child of parent.
 func (t Tree) CanInsert(parent, sibling int) bool {
-	return slices.ContainsFunc(places[t.Nodes[parent].Kind], func(p place) bool { return t.opensAfter(p, parent, sibling) })
+	return slices.ContainsFunc(t.placesIn(parent), func(p place) bool { return t.opensAfter(p, parent, sibling) })
 }
 
 // canGrow needs to try only the first few gaps: a place opens there or nowhere.
@@ -152,13 +178,18 @@ func (t Tree) canGrow(n int) bool {
 	return false
 }
 
-// neverEmpty holds the lists without brackets.
-var neverEmpty = setOf("var_declaration let_declaration const_declaration sequence_expression import_clause")
+// neverEmpty holds the lists without brackets, and those in angle brackets.
+var neverEmpty = setOf(`var_declaration let_declaration const_declaration sequence_expression import_clause
+	type_arguments type_parameters implements_clause extends_type_clause`)
 
 func (t Tree) canDelete(n int) bool {
 	parent := t.Nodes[n].Parent
-	if _, ok := placeOf(t.parentKind(n), t.Nodes[n].Field); !ok {
+	if _, ok := t.placeOf(n); !ok {
 		return false
+	}
+	if atLeastTwo[t.parentKind(n)] {
+		second := t.Next(parent, parent+1)
+		return second >= 0 && t.Next(parent, second) >= 0
 	}
 	return !neverEmpty[t.parentKind(n)] || n > parent+1 || t.Next(parent, n) >= 0
 }

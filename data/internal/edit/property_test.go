@@ -18,36 +18,48 @@ func randomEdit(random *rand.Rand, tree Tree, op Op) Edit {
 	for !tree.Allows(e.Node, op) || random.IntN(2) == 0 {
 		e.Node = random.IntN(len(tree.Nodes))
 	}
-	e.Value = pick(random, strings.Fields(`x y x y 7 "s'\"" /r/ null [] {} + - in === = ! typeof ++ async static * ?. break return`))
+	e.Value = pick(random, strings.Fields(`x y x y 7 "s'\"" /r/ null [] {} + - in === = ! typeof ++ async static * ?. break return string private readonly ? type`))
 	switch op {
 	case AddNode:
 		e.Sibling = pick(random, append(tree.Children(e.Node), -1))
-		e.Type = typeSeparator + pick(random, places[tree.Nodes[e.Node].Kind]).field
+		e.Type = typeSeparator + pick(random, tree.placesIn(e.Node)).field
 	case RepType:
 		e.Type = pick(random, tree.OtherKinds(e.Node))
 	}
 	return e
 }
 
+// medleys are sources with every place of their language, in many layouts.
+func medleys(t testing.TB) (trees []Tree) {
+	for _, path := range []string{"testdata/medley.js", "testdata/medley.ts"} {
+		source, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		language, _ := slicer.LanguageOf(path)
+		trees = append(trees, parseAs(t, language, string(source)))
+	}
+	return trees
+}
+
 var comments = regexp.MustCompile(`/\* \w+ \*/|// \w+`)
 
 // Whatever valid program one edit gives, Diff must find an edit that gives it too.
 func TestDiffRecoversRandomEdits(t *testing.T) {
-	medley, err := os.ReadFile("testdata/medley.js")
-	if err != nil {
-		t.Fatal(err)
+	var trees []Tree
+	for _, medley := range medleys(t) {
+		trees = append(trees, medley, parseAs(t, medley.Language, strings.ReplaceAll(string(medley.Source), "\n", "\r\n")))
 	}
-	trees := []Tree{parse(t, string(medley)), parse(t, strings.ReplaceAll(string(medley), "\n", "\r\n"))}
 	random := rand.New(rand.NewPCG(1, 2))
 	for op := AddNode; op <= RepVal; op++ {
 		for tried := 0; tried < 100; {
 			tree := pick(random, trees)
 			e := randomEdit(random, tree, op)
 			patch, err := tree.Patch(e)
-			if err != nil || slicer.Check(patch.Apply(tree.Source)) != nil {
+			if err != nil || tree.Language.Check(patch.Apply(tree.Source)) != nil {
 				continue
 			}
-			mutant := parse(t, string(patch.Apply(tree.Source)))
+			mutant := parseAs(t, tree.Language, string(patch.Apply(tree.Source)))
 			if len(mutant.SyntaxErrors()) > 0 {
 				continue // valid, but beyond the grammar: a keyword as a JSX name, say
 			}
@@ -57,7 +69,7 @@ func TestDiffRecoversRandomEdits(t *testing.T) {
 				t.Errorf("op %d at %s on line %d, %+v: not recovered", op, tree.Type(e.Node), tree.Line(patch.Start), patch)
 				continue
 			}
-			if again := parse(t, string(change.Patch.Apply(tree.Source))); again.Fingerprint() != mutant.Fingerprint() {
+			if again := parseAs(t, tree.Language, string(change.Patch.Apply(tree.Source))); again.Fingerprint() != mutant.Fingerprint() {
 				t.Errorf("%+v was recovered as %+v", patch, change.Patch)
 			}
 			if _, err := tree.NodesOn(change.Line); err != nil || !tree.Touches(change.Edit, change.Line) {
@@ -76,30 +88,30 @@ func TestDiffRecoversRandomEdits(t *testing.T) {
 
 // Editors hand over half-written code, where the tree breaks the grammar's promises.
 func TestPatchesStayInsideBrokenSources(t *testing.T) {
-	medley, err := os.ReadFile("testdata/medley.js")
-	if err != nil {
-		t.Fatal(err)
-	}
-	random := rand.New(rand.NewPCG(3, 4))
-	for range 200 {
+	random, whole := rand.New(rand.NewPCG(3, 4)), medleys(t)
+	for i := range 200 {
+		language, medley := whole[i%len(whole)].Language, whole[i%len(whole)].Source
 		cut := random.IntN(len(medley))
-		tree := parse(t, string(medley[:cut])+string(medley[min(len(medley), cut+1+random.IntN(1<<random.IntN(12))):]))
-		for n := range tree.Nodes {
-			edits := []Edit{{Op: DelNode, Node: n}, {Op: RepVal, Node: n, Value: "x"}}
-			for _, kind := range tree.OtherKinds(n) {
-				edits = append(edits, Edit{Op: RepType, Node: n, Type: kind})
+		tree := parseAs(t, language, string(medley[:cut])+string(medley[min(len(medley), cut+1+random.IntN(1<<random.IntN(12))):]))
+		checkPatchesStayInside(t, tree, func() string { return pick(random, []string{"x", "x", "async", "*", "?."}) })
+	}
+}
+
+func checkPatchesStayInside(t *testing.T, tree Tree, value func() string) {
+	for n := range tree.Nodes {
+		edits := []Edit{{Op: DelNode, Node: n}, {Op: RepVal, Node: n, Value: value()}}
+		for _, kind := range tree.OtherKinds(n) {
+			edits = append(edits, Edit{Op: RepType, Node: n, Type: kind})
+		}
+		for _, p := range tree.placesIn(n) {
+			for _, sibling := range append(tree.Children(n), -1) {
+				edits = append(edits, Edit{Op: AddNode, Node: n, Sibling: sibling, Type: typeSeparator + p.field, Value: value()})
 			}
-			for _, p := range places[tree.Nodes[n].Kind] {
-				for _, sibling := range append(tree.Children(n), -1) {
-					value := pick(random, []string{"x", "x", "async", "*", "?."})
-					edits = append(edits, Edit{Op: AddNode, Node: n, Sibling: sibling, Type: typeSeparator + p.field, Value: value})
-				}
-			}
-			for _, e := range edits {
-				tree.Touches(e, 1)
-				if patch, err := tree.Patch(e); err == nil && (patch.Start < 0 || patch.End < patch.Start || patch.End > len(tree.Source)) {
-					t.Fatalf("%+v gave %+v in\n%s", e, patch, tree.Source)
-				}
+		}
+		for _, e := range edits {
+			tree.Touches(e, 1)
+			if patch, err := tree.Patch(e); err == nil && (patch.Start < 0 || patch.End < patch.Start || patch.End > len(tree.Source)) {
+				t.Fatalf("%+v gave %+v in\n%s", e, patch, tree.Source)
 			}
 		}
 	}

@@ -42,7 +42,12 @@ func (t Tree) fits(n int, value string) bool {
 	case node.Kind == "operator":
 		return infixOperators[value]
 	case node.Kind == "keyword":
-		return parent == "method_definition" && methodModifiers[value]
+		return (t.hasField(node.Parent, "member") || parent == "modified_parameter") &&
+			slices.ContainsFunc(t.placesIn(node.Parent), func(p place) bool { return p.style == modifier && p.accepts(value) })
+	case node.Kind == "import_type":
+		return isImportType(value)
+	case node.Field != "name" && (node.Kind == "type_identifier" || node.Kind == "predefined_type" || node.Field == "type"):
+		return isType(value)
 	case node.Kind == "template_text":
 		return isTemplateText(value)
 	case node.Kind == "jsx_text":
@@ -53,7 +58,7 @@ func (t Tree) fits(n int, value string) bool {
 		return isJSXName(value)
 	case node.Field == "property" && parent == "member_expression":
 		return isMemberName(value)
-	case node.Field == "key", node.Field == "property", node.Field == "name" && parent == "method_definition":
+	case node.Field == "key", node.Field == "property", node.Field == "name" && t.hasField(node.Parent, "member"), parent == "enum_body":
 		return isKey(value)
 	case parent == "import_specifier", parent == "export_specifier", parent == "namespace_export":
 		return isExportedName(value)
@@ -77,6 +82,7 @@ var keywords = map[string]string{
 	"break_statement": "break", "continue_statement": "continue",
 	"var_declaration": "var", "let_declaration": "let", "const_declaration": "const",
 	"for_in_statement": "in", "for_of_statement": "of",
+	"as_expression": "as", "satisfies_expression": "satisfies",
 	"if_statement": "if", "while_statement": "while",
 }
 
@@ -88,6 +94,7 @@ var (
 	labelledJumps = []string{"break_statement", "continue_statement"}
 	declarations  = []string{"var_declaration", "let_declaration", "const_declaration"}
 	enumerations  = []string{"for_in_statement", "for_of_statement"}
+	casts         = []string{"as_expression", "satisfies_expression"}
 	conditionals  = []string{"if_statement", "while_statement"}
 )
 
@@ -108,6 +115,8 @@ func (t Tree) OtherKinds(n int) []string {
 		family = declarations
 	case slices.Contains(enumerations, kind):
 		family = enumerations
+	case slices.Contains(casts, kind) && t.Value(t.Nodes[n].End-1) != "const":
+		family = casts
 	case slices.Contains(conditionals, kind) && t.Child(n, "alternative") < 0:
 		family = conditionals
 	}
@@ -122,10 +131,10 @@ func (t Tree) canConstruct(n int) bool {
 		return false
 	}
 	callee := n + 1
-	for t.Nodes[callee].Kind == "member_expression" || t.Nodes[callee].Kind == "subscript_expression" {
+	for t.Nodes[callee].Kind == "member_expression" || t.Nodes[callee].Kind == "subscript_expression" || t.Nodes[callee].Kind == "non_null_expression" {
 		callee++
 	}
-	return t.Nodes[callee].Kind != "call_expression"
+	return t.Nodes[callee].Kind != "call_expression" && t.Nodes[n+1].Kind != "super"
 }
 
 // keywordAt is where the keyword of node n is, or would be.
@@ -134,6 +143,9 @@ func (t Tree) keywordAt(n int) int {
 		if left := t.Child(n, "left"); left >= 0 {
 			return t.nextToken(t.Nodes[left].Stop)
 		}
+	}
+	if slices.Contains(casts, t.Nodes[n].Kind) && !t.IsLeaf(n) {
+		return t.nextToken(t.Nodes[n+1].Stop)
 	}
 	return t.Nodes[n].Start
 }

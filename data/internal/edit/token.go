@@ -21,7 +21,6 @@ var (
 		= += -= *= /= %= **= <<= >>= >>>= &= |= ^= &&= ||= ??=`)
 	prefixOperators  = setOf("! ~ + - ++ -- typeof void delete")
 	postfixOperators = setOf("++ --")
-	methodModifiers  = setOf("static async get set *")
 
 	// operandWords are reserved words and other fixed spellings that are expressions.
 	operandWords  = setOf("this super null true false import new.target import.meta [] {}")

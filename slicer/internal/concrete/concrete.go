@@ -74,11 +74,32 @@ func (n *Node) Named() bool { return int(n.symbol) >= len(named) || named[n.symb
 // Field is the node's role in its parent, or empty.
 func (n *Node) Field() string { return fields[n.field] }
 
-// Parse returns the nodes of source in preorder, and whether any is in error.
+// Parse returns the nodes of source in preorder, and whether any is in
+// error. Past the TimeLimit it gives up, and returns no nodes.
 func Parse(d dialect.Dialect, source []byte) (nodes []Node, broken bool) {
+	// Joining a false run can make the later ones false too, so only the first guess is corrected.
+	runs := commentRuns(source)
+	for try := 0; try < 2 && len(runs) > 0; try++ {
+		nodes, broken = parse(d, joining(source, runs))
+		right := confirmed(runs, nodes)
+		if len(right) == len(runs) || nodes == nil {
+			return nodes, broken
+		}
+		runs = right
+	}
+	return parse(d, source)
+}
+
+// TimeLimit says in words what falls_behind in flatten.c enforces.
+const TimeLimit = "1 s, and 4 s more for each MB"
+
+func parse(d dialect.Dialect, source []byte) (nodes []Node, broken bool) {
 	g := grammars[d]
 	text := (*C.char)(unsafe.Pointer(unsafe.SliceData(source)))
 	parsed := C.parse_source(g.language, text, C.uint32_t(len(source)))
+	if parsed.tree == nil {
+		return nil, true
+	}
 	nodes = make([]Node, parsed.count)
 	C.flatten_and_free(parsed.tree, (*C.flat_node)(unsafe.Pointer(&nodes[0])), C.uint16_t(g.firstKind), C.uint8_t(g.firstField))
 	if d != dialect.JavaScript {

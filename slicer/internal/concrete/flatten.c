@@ -1,5 +1,7 @@
 #include "flatten.h"
 
+#include <time.h>
+
 // The part of tree-sitter 0.25's api.h that is used here. The library itself is
 // linked by its Go module, whose headers cgo cannot reach from another package.
 typedef struct {
@@ -10,11 +12,29 @@ typedef struct {
   const void *tree, *id;
   uint32_t context[3];
 } TSTreeCursor;
+typedef struct {
+  uint32_t row, column;
+} TSPoint;
+typedef struct {
+  void *payload;
+  const char *(*read)(void *payload, uint32_t offset, TSPoint, uint32_t *length);
+  int encoding;
+  void *decode;
+} TSInput;
+typedef struct {
+  void *payload;
+  uint32_t current_byte_offset;
+  bool has_error;
+} TSParseState;
+typedef struct {
+  void *payload;
+  bool (*progress_callback)(TSParseState *);
+} TSParseOptions;
 
 void ts_set_allocator(void *malloc, void *calloc, void *realloc, void *free);
 void *ts_parser_new(void);
 bool ts_parser_set_language(void *parser, const void *language);
-void *ts_parser_parse_string(void *parser, const void *old, const char *text, uint32_t length);
+void *ts_parser_parse_with_options(void *parser, const void *old, TSInput, TSParseOptions);
 void ts_parser_delete(void *parser);
 TSNode ts_tree_root_node(const void *tree);
 void ts_tree_delete(void *tree);
@@ -34,11 +54,44 @@ void ts_tree_cursor_delete(TSTreeCursor *);
 
 void use_libc_allocator(void) { ts_set_allocator(0, 0, 0, 0); }
 
+typedef struct {
+  const char *text;
+  uint32_t length, polls;
+  double started;
+  bool broken;
+} job;
+
+static double thread_seconds(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  return now.tv_sec + 1e-9 * now.tv_nsec;
+}
+
+static const char *read_text(void *payload, uint32_t offset, TSPoint point, uint32_t *length) {
+  const job *j = payload;
+  *length = offset < j->length ? j->length - offset : 0;
+  return *length ? j->text + offset : "";
+}
+
+// Recovery from errors can take quadratic time. Sound code gets ten times the
+// allowance, so that a slow machine refuses none.
+static bool falls_behind(TSParseState *state) {
+  job *j = state->payload;
+  j->broken |= state->has_error;
+  if (++j->polls % 16 && !j->broken) return false;  // the clock is a system call
+  if (j->started == 0) j->started = thread_seconds();
+  return thread_seconds() - j->started >
+         (1 + 4e-6 * state->current_byte_offset) * (j->broken ? 1 : 10);
+}
+
 parsed_source parse_source(const void *language, const char *text, uint32_t length) {
   void *parser = ts_parser_new();
   ts_parser_set_language(parser, language);
-  void *tree = ts_parser_parse_string(parser, 0, text, length);
+  job j = {.text = text, .length = length};
+  void *tree = ts_parser_parse_with_options(parser, 0, (TSInput){.payload = &j, .read = read_text},
+                                            (TSParseOptions){&j, falls_behind});
   ts_parser_delete(parser);
+  if (!tree) return (parsed_source){0};
   TSNode root = ts_tree_root_node(tree);
   return (parsed_source){tree, ts_node_descendant_count(root), ts_node_has_error(root)};
 }

@@ -37,8 +37,8 @@ func binding(nodes []Node, i int) (first, last int) {
 	return 0, 0
 }
 
-// regroup corrects the TypeScript grammar, which reads a + b! as (a + b)!,
-// await f<T>() as (await f)<T>(), and a && b as T as (a && b) as T.
+// regroup corrects the TypeScript grammar, which reads a + b! as (a + b)! and
+// await f<T>() as (await f)<T>(), and binds as either too loosely or too tightly.
 func regroup(nodes []Node) {
 	for i := len(nodes) - 2; i >= 0; i-- {
 		for outer := i; int(nodes[outer].End) > outer+2 && int(nodes[outer+1].End) > outer+2; {
@@ -51,15 +51,49 @@ func regroup(nodes []Node) {
 			}
 			outer = sink(nodes, outer)
 		}
+		for outer := i; lift(nodes, outer); outer++ {
+		}
 	}
+}
+
+func lastChild(nodes []Node, i int) int {
+	last := i + 1
+	for nodes[last].End < nodes[i].End {
+		last = int(nodes[last].End)
+	}
+	return last
+}
+
+// lift turns outer(a, inner(b, c)) into inner(outer(a, b), c), if outer holds b more tightly.
+func lift(nodes []Node, i int) bool {
+	if int(nodes[i].End) <= i+2 {
+		return false
+	}
+	_, holds := binding(nodes, i)
+	if holds == 0 {
+		return false
+	}
+	last := lastChild(nodes, i)
+	if int(nodes[last].End) <= last+2 {
+		return false
+	}
+	if held, _ := binding(nodes, last); held == 0 || held >= holds {
+		return false
+	}
+	outer, inner, operand := nodes[i], nodes[last], &nodes[last+1]
+	for n := last - 1; n > i; n-- {
+		nodes[n+1] = nodes[n]
+		nodes[n+1].End++
+	}
+	inner.field, outer.field, operand.field = outer.field, operand.field, inner.field
+	inner.Start, outer.Stop, outer.End = outer.Start, operand.Stop, operand.End
+	nodes[i], nodes[i+1] = inner, outer
+	return true
 }
 
 // sink turns outer(inner(a, b), c) into inner(a, outer(b, c)), and returns outer's new index.
 func sink(nodes []Node, i int) int {
-	outer, inner, last := nodes[i], nodes[i+1], i+2
-	for nodes[last].End < inner.End {
-		last = int(nodes[last].End)
-	}
+	outer, inner, last := nodes[i], nodes[i+1], lastChild(nodes, i+1)
 	for n := i + 2; n < last; n++ {
 		nodes[n-1] = nodes[n]
 		nodes[n-1].End--

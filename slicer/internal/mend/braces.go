@@ -18,6 +18,10 @@ func indentOf(line []byte) int {
 	return len(space) + 3*bytes.Count(space, []byte("\t"))
 }
 
+func indentAt(code []byte, offset int) int {
+	return indentOf(code[bytes.LastIndexByte(code[:offset], '\n')+1:])
+}
+
 // misfits pairs the braces of a skeleton.
 func misfits(code []byte) (found []misfit) {
 	var open []brace
@@ -66,7 +70,6 @@ func braceRepairs(code []byte, stuck int) []repair {
 	var repairs []repair
 	for _, pair := range misfits(code) {
 		switch {
-		case len(repairs) >= 2*maxMisfits && pair.open.at > stuck:
 		case surplus > 0 && pair.open.indent > pair.close.indent && pair.open.at <= stuck:
 			repairs = append(repairs, closings(code, pair.open)...)
 		case surplus < 0 && pair.open.indent < pair.close.indent:
@@ -76,9 +79,14 @@ func braceRepairs(code []byte, stuck int) []repair {
 			break
 		}
 	}
-	// Of too many, those nearest to where the parser stopped are weighed.
-	slices.SortStableFunc(repairs, func(a, b repair) int { return max(a.Start-stuck, stuck-a.Start) - max(b.Start-stuck, stuck-b.Start) })
-	repairs = repairs[:min(len(repairs), maxMisfits)]
+	// Of too many, those just before where the parser stopped are weighed.
+	if len(repairs) > maxMisfits {
+		after := slices.IndexFunc(repairs, func(r repair) bool { return r.Start > stuck })
+		if after < 0 {
+			after = len(repairs)
+		}
+		repairs = repairs[max(0, after-maxMisfits):][:maxMisfits]
+	}
 	left := map[repair]int{}
 	for _, r := range repairs {
 		left[r] = len(misfits(r.apply(draft{text: code}).text))
@@ -91,7 +99,7 @@ func braceRepairs(code []byte, stuck int) []repair {
 func closings(code []byte, open brace) []repair {
 	at := lineAt(code, open.at).Stop
 	for at = pastBlanks(code, at); at < len(code); at = pastBlanks(code, lineAt(code, at).Stop) {
-		if indentOf(code[bytes.LastIndexByte(code[:at], '\n')+1:]) <= open.indent && !bytes.HasPrefix(code[at:], []byte("case ")) {
+		if indentAt(code, at) <= open.indent && !bytes.HasPrefix(code[at:], []byte("case ")) {
 			break
 		}
 	}
@@ -107,7 +115,7 @@ func closings(code []byte, open brace) []repair {
 func openings(code []byte, close brace) []repair {
 	drop := repair{Span: Span{close.at, close.at + 1}, fill: ' '}
 	for end := backOverBlanks(code, lineAt(code, close.at).Start); end > 0; end = backOverBlanks(code, lineAt(code, end).Start) {
-		if indentOf(code[bytes.LastIndexByte(code[:end], '\n')+1:]) <= close.indent {
+		if indentAt(code, end) <= close.indent {
 			if code[end-1] == ';' || code[end-1] == '}' {
 				break
 			}

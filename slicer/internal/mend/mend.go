@@ -8,6 +8,8 @@
 package mend
 
 import (
+	"math"
+
 	"github.com/tanto-repair/tanto/slicer/internal/concrete"
 	"github.com/tanto-repair/tanto/slicer/internal/dialect"
 )
@@ -19,8 +21,7 @@ type Span struct{ Start, Stop int }
 type Result struct {
 	Nodes   []concrete.Node
 	Grammar dialect.Dialect // TSX for JavaScript with Flow's types
-	// Broken holds the parts that the tree shows as single identifiers, and an
-	// empty span for each other error that was mended.
+	// Broken holds the span of each error that was mended, empty for a missing token.
 	Broken []Span
 	// Modifiers holds the words that the tree leaves out, in order.
 	Modifiers []Span
@@ -92,7 +93,7 @@ func (m *mender) spend(runs int) bool {
 func (m *mender) mendMisreadings() {
 	// Joining static to get can reveal that get must be joined too.
 	for range 2 {
-		text := maskLineEnds(m.text, m.Nodes)
+		text := maskMisreadings(m.text, m.Nodes)
 		if text == nil {
 			break
 		}
@@ -101,11 +102,6 @@ func (m *mender) mendMisreadings() {
 	if m.Grammar != dialect.JavaScript {
 		m.maskMisreadTypeScript()
 	}
-}
-
-func (m *mender) adopt(d draft) {
-	m.draft = d
-	m.Nodes, m.faulty = concrete.Parse(m.Grammar, d.text)
 }
 
 func (m *mender) adoptUnlessWorse(d draft) bool {
@@ -121,6 +117,9 @@ func isError(node *concrete.Node) bool { return node.Missing || node.Kind() == c
 
 // damage grows with the number and the size of a tree's errors.
 func damage(nodes []concrete.Node) int {
+	if nodes == nil { // the grammar gave up
+		return math.MaxInt
+	}
 	const perError = 1 << 10
 	total := 0
 	for i := range nodes {

@@ -13,6 +13,7 @@ var (
 	reservedWord = regexp.MustCompile(`\b(?:break|case|catch|class|const|continue|debugger|default|delete|do|else|export|` +
 		`extends|false|finally|for|function|if|import|in|instanceof|new|null|return|super|switch|this|throw|true|try|` +
 		`typeof|var|void|while|with)\b`)
+	usingAsName      = regexp.MustCompile(`\b(using)\s*=`)
 	moduleNames      = regexp.MustCompile(`\b(?:import|export)\s*(?:[\w$]+\s*,\s*)?(\{[^{}]*\}|\*\s*as\s+\w+)`)
 	moduleAttributes = regexp.MustCompile(`\bexport\s*(?:type\s*)?(?:\{[^{}]*\}|\*[\s\w$]*)\s*from\s*(["'][^"'\n]*["']\s*(?:with|assert)\s*\{[^{}]*\})`)
 	importAssertions = regexp.MustCompile(`\b(?:from|import)\s*(["'][^"'\n]*["']\s*assert\s*\{[^{}]*\})`)
@@ -26,7 +27,7 @@ func (m *mender) maskRejected() {
 	hasJSX := false
 	for at, c := range source {
 		if c == '<' && m.Grammar != dialect.TypeScript {
-			names := tagNames(source, at+1)
+			names, _ := tagNames(source, at+1)
 			for _, name := range names {
 				capitalise(text, name)
 			}
@@ -38,6 +39,9 @@ func (m *mender) maskRejected() {
 	}
 	for _, match := range moduleNames.FindAllSubmatchIndex(source, -1) {
 		capitalise(text, Span{match[2], match[3]})
+	}
+	for _, span := range groups(usingAsName, source) {
+		text[span.Start] = 'U'
 	}
 	// The attributes become part of the module's name.
 	attributed := groups(moduleAttributes, source)
@@ -52,6 +56,9 @@ func (m *mender) maskRejected() {
 		return
 	}
 	guessed, _ := concrete.Parse(m.Grammar, text)
+	if guessed == nil {
+		return
+	}
 	for i := range guessed {
 		if node := &guessed[i]; strings.HasPrefix(node.Kind(), "|") {
 			copy(text[node.Start:node.Stop], source[node.Start:node.Stop])
@@ -70,8 +77,8 @@ func capitalise(text []byte, span Span) {
 const maxTagBytes = 4 << 10
 
 // tagNames lists the element and attribute names of the JSX tag whose < is
-// before an offset, or nothing if no tag is there.
-func tagNames(source []byte, at int) (names []Span) {
+// before an offset, and gives the offset of its >, or 0 if no tag is there.
+func tagNames(source []byte, at int) (names []Span, end int) {
 	limit := min(len(source), at+maxTagBytes)
 	for depth := 0; at < limit; at++ {
 		switch c := source[at]; {
@@ -81,7 +88,7 @@ func tagNames(source []byte, at int) (names []Span) {
 			depth--
 		case depth > 0:
 		case c == '>':
-			return names
+			return names, at
 		case (c == '"' || c == '\'') && len(names) > 0:
 			at += 1 + bytes.IndexByte(source[at+1:limit], c)
 		case isNameByte(c):
@@ -90,10 +97,10 @@ func tagNames(source []byte, at int) (names []Span) {
 			}
 			names[len(names)-1].Stop = at + 1
 		case c != '/' && (len(names) == 0 || strings.IndexByte("= \t\r\n", c) < 0):
-			return nil
+			return nil, 0
 		}
 	}
-	return nil
+	return nil, 0
 }
 
 func isNameByte(c byte) bool {

@@ -30,7 +30,7 @@ func (m *mender) maskImportTypes() {
 	}
 	nodes, _ := concrete.Parse(m.Grammar, guess.text)
 	for _, call := range calls {
-		if startsType(nodes, call[0]) {
+		if nodes != nil && startsType(nodes, call[0]) {
 			fill(confirmed.text, call[0], call[1], '$')
 		}
 	}
@@ -123,16 +123,12 @@ func respellUsing(text []byte, words Span) []Span {
 
 // maskMisreadTypeScript respells what the grammar misreads without an error.
 func (m *mender) maskMisreadTypeScript() {
-	var awaits, usings []Span
+	var usings []Span
 	var insertions []insertion
 	for i := 1; i+1 < len(m.Nodes); i++ {
 		node := &m.Nodes[i]
 		span := Span{int(node.Start), int(node.Stop)}
 		switch node.Kind() {
-		case "identifier": // await (a).b() as a call of await
-			if string(m.text[span.Start:span.Stop]) == "await" && (node.Field() == "function" || node.Field() == "object" && m.Nodes[i+1].Kind() == "[") {
-				awaits = append(awaits, span)
-			}
 		case "using": // as an assignment
 			if i >= 2 && m.Nodes[i-2].Kind() == "await" {
 				span.Start = int(m.Nodes[i-2].Start)
@@ -144,14 +140,11 @@ func (m *mender) maskMisreadTypeScript() {
 			}
 		}
 	}
-	if len(awaits)+len(usings)+len(insertions) == 0 {
+	if len(usings)+len(insertions) == 0 {
 		return
 	}
 	next := m.clone()
 	var hidden []Span
-	for _, span := range awaits {
-		copy(next.text[span.Start:], "void ")
-	}
 	for _, span := range usings {
 		hidden = append(hidden, respellUsing(next.text, span)...)
 	}

@@ -97,6 +97,8 @@ func (b *builder) fieldOf(r int) string {
 		}
 	}
 	switch field := b.raw[r].Field(); {
+	case parent == Await:
+		return "expression"
 	case parent == JSXAttribute && len(b.Nodes) == b.current+1:
 		return "name"
 	case parent == JSXAttribute:
@@ -272,6 +274,15 @@ func (b *builder) node(r int, field string) {
 		} else {
 			b.inner(kind, field, r)
 		}
+	case Arguments, JSXClosing:
+		if start < stop { // else only the masked copy has it
+			b.inner(kind, field, r)
+		}
+	case Unary:
+		if strings.HasPrefix(text, "await") {
+			kind = Await
+		}
+		b.inner(kind, field, r)
 	case Heritage:
 		b.heritage(r, field)
 	case ClassBody:

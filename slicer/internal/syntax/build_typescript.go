@@ -13,20 +13,11 @@ func (b *builder) typeScriptNode(r int, field string) {
 	start, stop := b.span(r)
 	kind, text := b.raw[r].Kind(), b.text[start:stop]
 	switch kind {
-	case Unary:
-		if strings.HasPrefix(text, "await") {
-			kind = Await
-		}
-		b.inner(kind, field, r)
 	case Call:
 		if arguments := b.rawChild(r, "arguments"); arguments != None && b.raw[arguments].Start == b.raw[arguments].Stop {
 			kind = Instantiation // the tag of a template, which only the masked copy calls
 		}
 		b.inner(kind, field, r)
-	case Arguments:
-		if start < stop {
-			b.inner(kind, field, r)
-		}
 	case TypeName:
 		if strings.HasPrefix(text, "import(") {
 			b.importType(r, field)
@@ -67,8 +58,6 @@ func (b *builder) typeScriptNode(r int, field string) {
 func (b *builder) typeScriptField(r int, parent string) string {
 	field, kind := b.raw[r].Field(), b.raw[r].Kind()
 	switch {
-	case parent == Await:
-		return "expression"
 	case field == "name" && parent == FieldDefinition:
 		return "property"
 	case parent == Heritage && field == "value", parent == Instantiation && field == "function":

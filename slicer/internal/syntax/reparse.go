@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tanto-repair/tanto/slicer/internal/concrete"
+	"github.com/tanto-repair/tanto/slicer/internal/dialect"
 	"github.com/tanto-repair/tanto/slicer/internal/mend"
 )
 
@@ -91,7 +92,7 @@ func (t *Tree) reparseStretch(source []byte, s stretch) *Tree {
 	opening := openings[kind]
 	text := slices.Concat([]byte(opening), source[s.start:s.stop+growth], []byte("}")[:min(1, len(opening))])
 	raw, faulty := concrete.Parse(t.grammar, text)
-	if faulty || nesting(raw) > MaxDepth/2 {
+	if faulty || nesting(raw) > MaxDepth/2 || t.Dialect != dialect.JavaScript && doubtfulArrows(raw) > 0 {
 		return nil
 	}
 	part := build(t.Dialect, text, mend.Tree(t.grammar, text, raw, false))

@@ -10,10 +10,16 @@ import (
 
 var continuesExport = regexp.MustCompile(`^from\s*["']`)
 
-// maskLineEnds finds the line ends that the grammar misreads without an error:
+// maskMisreadings finds the line ends that the grammar misreads without an error:
 // those that do end a statement, as after return, and those that do not, as
-// after get. It returns nil if there are none.
-func maskLineEnds(text []byte, nodes []concrete.Node) (masked []byte) {
+// after get. It also finds await taken for a name, and returns nil if there is nothing.
+func maskMisreadings(text []byte, nodes []concrete.Node) (masked []byte) {
+	mask := func() []byte {
+		if masked == nil {
+			masked = bytes.Clone(text)
+		}
+		return masked
+	}
 	// respell fills the gap after node i, if it spans lines, with first and then spaces.
 	respell := func(i int, first byte) {
 		next := nextToken(nodes, int(nodes[i].End))
@@ -24,10 +30,7 @@ func maskLineEnds(text []byte, nodes []concrete.Node) (masked []byte) {
 		if start > stop || !bytes.Contains(text[start:stop], []byte("\n")) || text[stop] == ';' || text[stop] == '}' {
 			return
 		}
-		if masked == nil {
-			masked = bytes.Clone(text)
-		}
-		fill(masked, start, stop, ' ')
+		fill(mask(), start, stop, ' ')
 		masked[start] = first
 	}
 	for i := range nodes {
@@ -45,8 +48,11 @@ func maskLineEnds(text []byte, nodes []concrete.Node) (masked []byte) {
 				respell(i, ' ')
 			}
 		case "call_expression", "subscript_expression":
-			// Neither x++ nor an arrow's block can be called or indexed.
+			// Neither await, x++ nor an arrow's block can be called or indexed.
 			first := &nodes[i+1]
+			if first.Kind() == "identifier" && string(text[first.Start:first.Stop]) == "await" {
+				copy(mask()[first.Start:], "void ")
+			}
 			if kind, last := first.Kind(), text[max(first.Stop, 1)-1]; kind == "update_expression" && (last == '+' || last == '-') ||
 				kind == "arrow_function" && last == '}' {
 				respell(i+1, ';')
