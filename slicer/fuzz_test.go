@@ -34,6 +34,9 @@ func FuzzTree(f *testing.F) {
 		language, _ := LanguageOf(c.Name)
 		f.Add(uint8(language), c.Data, uint(len(c.Data)/2), "x")
 	}
+	for _, source := range []string{"\uFEFF}", "a\n\uFEFFb c\n\uFEFF  }", "f(", "`${", "'\\", "<a>", "/*"} {
+		f.Add(uint8(JavaScript), []byte(source), uint(0), "")
+	}
 	f.Fuzz(func(t *testing.T, language uint8, source []byte, at uint, inserted string) {
 		tree, err := Language(language % 3).Parse(source)
 		if err != nil {

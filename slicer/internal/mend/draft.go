@@ -59,7 +59,7 @@ func lineAt(text []byte, offset int) Span {
 	start := bytes.LastIndexByte(text[:offset], '\n') + 1
 	line, _, _ := bytes.Cut(text[start:], []byte("\n"))
 	line = bytes.TrimRight(line, " \t\r")
-	return Span{start + len(line) - len(bytes.TrimLeft(line, " \t\uFEFF")), start + len(line)}
+	return Span{start + len(line) - len(bytes.TrimLeft(line, " \t"+byteOrderMark)), start + len(line)}
 }
 
 const blanks = " \t\r\n"

@@ -121,7 +121,7 @@ func blocksAround(code []byte, offset int) (blocks []Span) {
 		} else if here < indent && line.Start < line.Stop {
 			indent = here + 1 // its opening line is indented as it is
 		}
-		if backOverBlanks(code, line.Start) <= len("\uFEFF") {
+		if backOverBlanks(code, line.Start) == 0 {
 			break
 		}
 	}

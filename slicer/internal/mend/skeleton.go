@@ -5,11 +5,14 @@ import (
 	"strings"
 )
 
+const byteOrderMark = "\uFEFF"
+
 // skeleton is a copy of text with comments blanked, and with $ for what is
 // inside strings, templates and regular expressions. It is a guess that works on
 // broken code too: a quote or slash without its partner on the line is left alone.
 func skeleton(text []byte) []byte {
-	code := bytes.Clone(text)
+	// A byte order mark is no indentation, and no code.
+	code := bytes.ReplaceAll(text, []byte(byteOrderMark), []byte("\n\n\n"))
 	var templates []int // the depth of braces at each open substitution
 	depth, last := 0, byte(';')
 	cover := func(start, stop int, with byte) int {
@@ -22,7 +25,7 @@ func skeleton(text []byte) []byte {
 	}
 	for at := 0; at < len(text); at++ {
 		switch c, rest := text[at], text[at:]; {
-		case strings.IndexByte(blanks, c) >= 0:
+		case strings.IndexByte(blanks, code[at]) >= 0:
 			continue
 		case bytes.HasPrefix(rest, []byte("//")):
 			line, _, _ := bytes.Cut(rest, []byte("\n"))
