@@ -26,3 +26,16 @@ func TestDiffRefusesBadInput(t *testing.T) {
 	refuse(t, 1, "buggy source: source is binary", "diff", writeFile(t, "a.png", "\x89PNG\x00"), good)
 	refuse(t, 1, "fixed source: syntax error on line 2", "diff", good, writeFile(t, "cut.js", "f();\nif ("))
 }
+
+func TestDiffTakesTheLanguageFromTheNameOrTheFlag(t *testing.T) {
+	const old, changed, want = "f(<string>a)", "f(<number>a)", "REP_VAL on line 1: string becomes number\n"
+	if got := succeed(t, "diff", writeFile(t, "a.ts", old), writeFile(t, "b.ts", changed)); got != want {
+		t.Errorf("by name: got %q", got)
+	}
+	buggy, fixed := writeFile(t, "a.js", old), writeFile(t, "b.js", changed)
+	if got := succeed(t, "diff", buggy, fixed, "--language", "typescript"); got != want {
+		t.Errorf("by flag: got %q", got)
+	}
+	refuse(t, 1, "syntax error", "diff", buggy, fixed)
+	refuse(t, 2, "unknown language", "diff", buggy, fixed, "--language", "java")
+}

@@ -80,8 +80,7 @@ static bool falls_behind(TSParseState *state) {
   j->broken |= state->has_error;
   if (++j->polls % 16 && !j->broken) return false;  // the clock is a system call
   if (j->started == 0) j->started = thread_seconds();
-  return thread_seconds() - j->started >
-         (1 + 4e-6 * state->current_byte_offset) * (j->broken ? 1 : 10);
+  return thread_seconds() - j->started > (1 + 4e-6 * state->current_byte_offset) * (j->broken ? 1 : 10);
 }
 
 parsed_source parse_source(const void *language, const char *text, uint32_t length) {
