@@ -2,28 +2,6 @@
 // adds them up, and a flat pass. Forward moves 12 bytes an element, and backward 20.
 #include "common.cuh"
 
-__device__ inline uint32_t mix(uint32_t x) {
-  x = (x ^ (x >> 16)) * MIX_FIRST;
-  x = (x ^ (x >> 15)) * MIX_SECOND;
-  return x ^ (x >> 16);
-}
-
-// The mask is hashed again wherever it is needed, not stored, and is the CPU's.
-struct Dropout {
-  const uint32_t *keys;
-  uint32_t salt, threshold;
-  float scale;
-
-  template <class Args>
-  __device__ explicit Dropout(const Args &a)
-      : keys(a.keys), salt(a.salt), threshold(a.rate * 4294967296.0), scale(1 / float(1 - a.rate)) {}
-
-  __device__ float operator()(float x, int64_t row, uint32_t column) const {
-    if (!keys) return x;
-    return mix(mix(keys[row] ^ salt) + column * MIX_COLUMN) >= threshold ? x * scale : 0;
-  }
-};
-
 // Leaves this block's two rows of partial sums.
 __device__ inline void store_partials(float *scratch, int64_t width, float first, float second) {
   first = tile_sum(first), second = tile_sum(second);

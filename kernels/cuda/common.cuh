@@ -108,6 +108,7 @@ __device__ inline float block_sum(float value) {
 __device__ inline float activate(float x, int64_t activation) {
   if (activation == ACTIVATION_TANH) return tanhf(x);
   if (activation == ACTIVATION_ELU) return x > 0 ? x : expm1f(x);
+  if (activation == ACTIVATION_RELU) return x <= 0 ? 0 : x;
   return x;
 }
 
@@ -115,5 +116,6 @@ __device__ inline float activate(float x, int64_t activation) {
 __device__ inline float slope(float y, int64_t activation) {
   if (activation == ACTIVATION_TANH) return 1 - y * y;
   if (activation == ACTIVATION_ELU) return y > 0 ? 1 : y + 1;
+  if (activation == ACTIVATION_RELU) return y > 0;
   return 1;
 }

@@ -23,3 +23,14 @@ __device__ void activation_grad(const activation_grad_args &a) {
   store(a.dx + e.at, d);
 }
 PACKED_KERNELS(activation_grad, activation_grad_args)
+
+template <int N>
+__device__ void multiply(const multiply_args &a) {
+  const Element e = flat_element<N>(a.width);
+  if (e.row >= a.rows) return;
+  const Pack<N> x = load<N>(a.x + e.at), y = load<N>(a.y + e.at);
+  Pack<N> out = load_optional<N>(a.base, e.at);
+  EACH_LANE(k) out.v[k] += x.v[k] * y.v[k];
+  store(a.out + e.at, out);
+}
+PACKED_KERNELS(multiply, multiply_args)

@@ -14,6 +14,8 @@ func activated(x float64, activation program.Activation) float64 {
 		return math.Tanh(x)
 	case activation == program.ELU && x < 0:
 		return math.Expm1(x)
+	case activation == program.ReLU:
+		return max(x, 0)
 	}
 	return x
 }
@@ -64,6 +66,7 @@ var linearCases = []linearCase{
 	{name: "tails on every side", groups: []int{13}, depth: 7, width: 37, bias: true, added: true, activation: program.Tanh},
 	{name: "a pointer's score", groups: []int{70}, depth: 256, width: 1, bias: true},
 	{name: "a vocabulary's head", groups: []int{3}, depth: 16, width: 5001, bias: true},
+	{name: "ReLU", groups: []int{7}, depth: 9, width: 20, bias: true, activation: program.ReLU},
 	{name: "deeper than a panel", groups: []int{9}, depth: 1100, width: 34, added: true, activation: program.ELU},
 	{name: "more rows than a block or a panel", groups: []int{1100}, depth: 36, width: 32, bias: true, activation: program.ELU},
 	{name: "more rows than the scratch has partial sums", groups: []int{9000, 1, 0, 0, 0, 0, 0, 2}, depth: 2, width: 4, bias: true},

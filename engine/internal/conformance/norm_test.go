@@ -123,3 +123,52 @@ func TestBatchNormRunningStatistics(t *testing.T) {
 		wantClose(t, "inference", b.read(inferred), normalised(x.values, gain.values, shift.values, wantMean, wantVariance), tolerance, 0)
 	})
 }
+
+func TestLayerNorm(t *testing.T) {
+	for _, tc := range []struct {
+		name         string
+		rows, width  int
+		mean, spread float64
+	}{
+		{"a width that leaves a tail", 9, 13, 0, 1},
+		{"several tasks", 200, 96, 0, 3},
+		{"a mean that would swamp the variance", 3, 40, 20, 1},
+		{"rows of padding stay finite", 2, 8, 0, 0},
+	} {
+		t.Run(tc.name, func(t *testing.T) {
+			random := seeded()
+			x := filled(tc.rows, tc.width, func() float64 { return tc.mean + tc.spread*random.NormFloat64() })
+			// The residual makes the gradient add onto a base.
+			opCase{[]matrix{x}, func(p *program.Program, in []tensor) tensor { return p.Add(in[0], p.LayerNorm(in[0])) },
+				func(in [][]float64) (out []float64) {
+					for row := range slices.Chunk(in[0], tc.width) {
+						mean, variance := columnMoments(row, 1)
+						for i, y := range normalised(row, []float64{1}, []float64{0}, mean, variance) {
+							out = append(out, row[i]+y)
+						}
+					}
+					return out
+				}}.check(t)
+		})
+	}
+}
+
+func TestDropOnto(t *testing.T) {
+	const salt, rate = 5, 0.3
+	for _, width := range []int{11, 64} {
+		random, keys := seeded(), []uint32{7, 8, 1 << 31}
+		opCase{[]matrix{normal(random, len(keys), width, 1), normal(random, len(keys), width, 1)},
+			func(p *program.Program, in []tensor) tensor {
+				return p.DropOnto(in[0], in[1], column(p, keys), salt, rate)
+			},
+			func(in [][]float64) []float64 {
+				out := slices.Clone(in[0])
+				for i, x := range in[1] {
+					if kept(keys[i/width], salt, i%width, rate) {
+						out[i] += x / (1 - rate)
+					}
+				}
+				return out
+			}}.check(t)
+	}
+}

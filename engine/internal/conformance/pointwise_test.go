@@ -86,3 +86,18 @@ func TestGRU(t *testing.T) {
 		})
 	}
 }
+
+func TestMultiply(t *testing.T) {
+	for _, width := range []int{7, 128} {
+		random := seeded()
+		// x has two uses, so that its gradient adds onto a base.
+		opCase{[]matrix{normal(random, 70, width, 1), normal(random, 70, width, 1)}, func(p *program.Program, in []tensor) tensor {
+			return p.Multiply(p.Multiply(in[0], in[1]), in[0])
+		}, func(in [][]float64) (out []float64) {
+			for i, x := range in[0] {
+				out = append(out, x*x*in[1][i])
+			}
+			return out
+		}}.check(t)
+	}
+}

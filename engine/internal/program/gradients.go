@@ -136,6 +136,31 @@ var rules = map[string]func(b *backward, o *op, dy *Tensor){
 		b.accumulate(shift, dshift)
 	},
 
+	"layer_norm": func(b *backward, o *op, dy *Tensor) {
+		x, dx := o.inputs[0], like(dy)
+		b.emit("layer_norm_grad", list(dx), list(dy, o.outputs[0], o.outputs[1], b.gradient[x]), x.Rows, x.Width).reusable = b.gradient[x]
+		b.gradient[x] = dx
+	},
+
+	"dropout": func(b *backward, o *op, dy *Tensor) {
+		b.accumulate(o.inputs[0], b.DropOnto(nil, dy, o.inputs[2], o.scalars[2].(int), o.scalars[3].(float64)))
+		b.accumulate(o.inputs[1], dy)
+	},
+
+	"attention": func(b *backward, o *op, dy *Tensor) {
+		shares := list(like(o.inputs[0]), like(o.inputs[1]), like(o.inputs[2]), like(o.inputs[3]))
+		b.emit("attention_grad", append(shares, like(o.outputs[1])), slices.Concat(list(dy), o.outputs, o.inputs), o.scalars...)
+		for i, share := range shares {
+			b.accumulate(o.inputs[i], share)
+		}
+	},
+
+	"multiply": func(b *backward, o *op, dy *Tensor) {
+		x, y := o.inputs[0], o.inputs[1]
+		b.gradient[x] = b.multiplyOnto(b.gradient[x], dy, y)
+		b.gradient[y] = b.multiplyOnto(b.gradient[y], dy, x)
+	},
+
 	"combine": func(b *backward, o *op, dy *Tensor) {
 		c := o.detail.(combination)
 		dy = b.beforeActivation(dy, o.outputs[0], c.activation)

@@ -7,6 +7,7 @@ const (
 	Identity Activation = iota
 	Tanh
 	ELU
+	ReLU
 )
 
 // Gather sums, for each row of the relation, its source rows of x.
@@ -122,6 +123,32 @@ func (p *Program) BatchNorm(x *Tensor, n Norm, rows NormRows, training bool) *Te
 	out := like(x)
 	p.emit("batch_norm", list(out, matrix(Fixed(2), x.Width), scratch(x.Width)), append(inputs, rows.Live, rows.Keys),
 		x.Rows, x.Width, rows.Salt, rows.Dropout, flag(training), normMomentum, normEpsilon).detail = training
+	return out
+}
+
+// LayerNorm gives each row mean 0 and variance 1. It has no gain or shift,
+// since a linear layer after it would absorb them.
+func (p *Program) LayerNorm(x *Tensor) *Tensor {
+	out := like(x)
+	p.emit("layer_norm", list(out, matrix(x.Rows, 1)), list(x), x.Rows, x.Width, normEpsilon)
+	return out
+}
+
+// DropOnto computes base + x, with dropout on x as in NormRows. base may be nil.
+func (p *Program) DropOnto(base, x, keys *Tensor, salt int, rate float64) *Tensor {
+	require((base == nil || base.sameShape(x)) && keys.sameShape(matrix(x.Rows, 1)) && rate >= 0 && rate < 1, "DropOnto: bad dropout")
+	out := like(x)
+	p.emit("dropout", list(out), list(x, base, keys), x.Rows, x.Width, salt, rate).reusable = base
+	return out
+}
+
+// Multiply computes x * y, element by element.
+func (p *Program) Multiply(x, y *Tensor) *Tensor { return p.multiplyOnto(nil, x, y) }
+
+func (p *Program) multiplyOnto(base, x, y *Tensor) *Tensor {
+	require(x.sameShape(y), "Multiply: the shapes differ")
+	out := like(x)
+	p.emit("multiply", list(out), list(x, y, base), x.Rows, x.Width).reusable = base
 	return out
 }
 

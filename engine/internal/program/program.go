@@ -191,3 +191,14 @@ type Segments struct {
 	count, members *Dim
 	offsets        *Tensor
 }
+
+// Segments declares an input that cuts tensors of `members` rows into `count` runs.
+func (p *Program) Segments(count, members *Dim) Segments {
+	return Segments{count, members, p.Input(Variable(), 1)}
+}
+
+// Feed gives the start of each run, and then the end of the last.
+func (s Segments) Feed(offsets []int32) {
+	s.count.Set(len(offsets) - 1)
+	Feed(s.offsets, offsets)
+}

@@ -7,10 +7,10 @@
 #pragma once
 #include <stdint.h>
 
-enum { ACTIVATION_NONE, ACTIVATION_TANH, ACTIVATION_ELU };
+enum { ACTIVATION_NONE, ACTIVATION_TANH, ACTIVATION_ELU, ACTIVATION_RELU };
 
 // `scratch` has SCRATCH_ROWS rows of the kernel's width, for partial sums.
-enum { MAX_GROUPS = 8, SCRATCH_ROWS = 512, MAX_SLOTS = 24 };
+enum { MAX_GROUPS = 8, SCRATCH_ROWS = 512, MAX_SLOTS = 24, MAX_HEAD_WIDTH = 64 };
 
 // Consecutive runs of rows, each with weights of its own.
 typedef struct {
@@ -96,6 +96,66 @@ typedef struct {
   double rate;
   int64_t activation;
 } batch_norm_grad_args;
+
+// Gives each row mean 0 and variance 1. `scale` gets each row's 1 / standard deviation.
+typedef struct {
+  float *out, *scale;
+  const float *x;
+  int64_t rows, width;
+  double epsilon;
+} layer_norm_args;
+
+typedef struct {
+  float *dx;
+  const float *dy, *y, *scale;
+  const float *base;  // optional, reusable
+  int64_t rows, width;
+} layer_norm_grad_args;
+
+// out = base + x, with batch norm's dropout applied to x.
+typedef struct {
+  float *out;
+  const float *x;
+  const float *base;  // optional, reusable
+  const uint32_t *keys;
+  int64_t rows, width, salt;
+  double rate;
+} dropout_args;
+
+// Attention within segments: the queries of segment s see its keys alone. A head has an equal
+// share of the columns, at most MAX_HEAD_WIDTH, and its scores are divided by the share's root.
+//
+// Given kinds, each pair of a query and a key has a byte, at kind_offsets[s] + query * keys + key,
+// and bias[query][head][kind] is added to its score. If causal, the last query sees every key,
+// and each earlier query one fewer. Rows past the last segment are padding.
+typedef struct {
+  const float *query, *key, *value;
+  const float *bias;  // optional, with the next two
+  const uint8_t *kinds;
+  const int32_t *kind_offsets, *query_offsets, *key_offsets;
+  int64_t segments, query_rows, key_rows, width, heads, kind_count, causal;
+} attention_inputs;
+
+// log_sum is [query rows, heads]. Padding, and a query that sees no key, get zeros.
+typedef struct {
+  float *out, *log_sum;
+  attention_inputs in;
+} attention_args;
+
+// `expected` is room for [query rows, heads].
+typedef struct {
+  float *dquery, *dkey, *dvalue, *dbias, *expected;
+  const float *dy, *out, *log_sum;
+  attention_inputs in;
+} attention_grad_args;
+
+// out = base + x * y, element by element.
+typedef struct {
+  float *out;
+  const float *x, *y;
+  const float *base;  // optional, reusable
+  int64_t rows, width;
+} multiply_args;
 
 // out = activation(factor * (x + y)).
 typedef struct {
@@ -187,5 +247,6 @@ typedef struct {
 // clang-format off
 #define EACH_KERNEL(X) \
   X(segment_sum) X(segment_max) X(segment_max_grad) X(linear) X(linear_grad) X(batch_norm) X(batch_norm_grad) \
-  X(combine) X(activation_grad) X(gru) X(gru_grad) X(softmax_loss) X(softmax_loss_grad) X(norm) X(adam) X(peak)
+  X(combine) X(activation_grad) X(gru) X(gru_grad) X(softmax_loss) X(softmax_loss_grad) X(norm) X(adam) X(peak) \
+  X(layer_norm) X(layer_norm_grad) X(dropout) X(attention) X(attention_grad) X(multiply)
 // clang-format on

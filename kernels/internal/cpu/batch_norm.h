@@ -1,30 +1,6 @@
 // Batch norm, with dropout after it. Each range of rows leaves two rows of partial sums in
 // the scratch, and one thread adds them up in order.
 
-typedef struct {
-  uvec key;
-  uint32_t threshold;
-  float scale;  // 0 without dropout
-} row_dropout;
-
-INLINE uvec mix(uvec x) {
-  x = (x ^ (x >> 16)) * MIX_FIRST;
-  x = (x ^ (x >> 15)) * MIX_SECOND;
-  return x ^ (x >> 16);
-}
-
-INLINE row_dropout dropout_of(const uint32_t *keys, int64_t row, uint32_t salt, double rate) {
-  if (!keys) return (row_dropout){.scale = 0};
-  return (row_dropout){mix((uvec){0} + (keys[row] ^ salt)), rate * 0x1p32, 1 / (1 - rate)};
-}
-
-// The mask is hashed again wherever it is needed, not stored.
-INLINE vec drop(vec x, row_dropout d, uint32_t column) {
-  if (d.scale == 0) return x;
-  const uvec hash = mix(d.key + (uvec)lane_numbers() * MIX_COLUMN + column * MIX_COLUMN);
-  return choose(hash >= d.threshold, x * d.scale, splat(0));
-}
-
 static int64_t rows_per_partial(int64_t rows, int64_t width) {
   return most(2 * rows_per_task(width), divide_up(rows, SCRATCH_ROWS / 2));
 }

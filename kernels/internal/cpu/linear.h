@@ -78,6 +78,8 @@ static void finish(const linear_args *a, range rows, range columns) {
     finish_rows(*a, rows, columns, ACTIVATION_TANH);
   } else if (a->activation == ACTIVATION_ELU) {
     finish_rows(*a, rows, columns, ACTIVATION_ELU);
+  } else if (a->activation == ACTIVATION_RELU) {
+    finish_rows(*a, rows, columns, ACTIVATION_RELU);
   } else if (a->bias) {
     finish_rows(*a, rows, columns, ACTIVATION_NONE);
   }

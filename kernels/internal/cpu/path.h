@@ -28,9 +28,12 @@ PRAGMA(GCC target(TARGET))
 #include "linear_grad.h"
 #include "peak.h"
 #include "segments.h"
+#include "dropout.h"
 #include "batch_norm.h"
+#include "layer_norm.h"
 #include "gru.h"
 #include "softmax.h"
+#include "attention.h"
 #include "optimizer.h"
 
 void PATH(pool *p, const cpu_call *call) {

@@ -21,3 +21,14 @@ static void activation_grad_range(const void *args, range r) {
 static void activation_grad(pool *p, const activation_grad_args *a) {
   each_range(p, a->rows * a->width, TASK_FLOATS, activation_grad_range, a);
 }
+
+static void multiply_range(const void *args, range r) {
+  const multiply_args a = *(const multiply_args *)args;
+  EACH_VECTOR(i, n, r.first, r.last, {
+    store(a.out + i, multiply_add(load(a.x + i, n), load(a.y + i, n), load_optional(a.base, i, n)), n);
+  });
+}
+
+static void multiply(pool *p, const multiply_args *a) {
+  each_range(p, a->rows * a->width, TASK_FLOATS, multiply_range, a);
+}

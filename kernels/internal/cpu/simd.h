@@ -151,6 +151,7 @@ INLINE vec sigmoid(vec x) { return 1.0f / (1.0f + exponential(-x)); }
 INLINE vec activate(vec x, int64_t activation) {
   if (activation == ACTIVATION_TANH) return hyperbolic_tangent(x);
   if (activation == ACTIVATION_ELU) return choose(x > 0.0f, x, exp_minus_one(x));
+  if (activation == ACTIVATION_RELU) return choose(x <= 0.0f, splat(0), x);
   return x;
 }
 
@@ -158,5 +159,6 @@ INLINE vec activate(vec x, int64_t activation) {
 INLINE vec slope(vec y, int64_t activation) {
   if (activation == ACTIVATION_TANH) return 1.0f - y * y;
   if (activation == ACTIVATION_ELU) return choose(y > 0.0f, splat(1), y + 1.0f);
+  if (activation == ACTIVATION_RELU) return choose(y > 0.0f, splat(1), splat(0));
   return splat(1);
 }

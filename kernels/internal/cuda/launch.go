@@ -91,6 +91,24 @@ func (l *launcher) queue(c call.Call) error {
 		a := arguments[C.batch_norm_grad_args](l)
 		l.columnSums(name, a.rows, a.width)
 		l.packed(name, a.rows, a.width)
+	case "layer_norm":
+		l.launch(name, divideUp(arguments[C.layer_norm_args](l).rows, block/warp), 1, 1)
+	case "layer_norm_grad":
+		l.launch(name, divideUp(arguments[C.layer_norm_grad_args](l).rows, block/warp), 1, 1)
+	case "dropout":
+		a := arguments[C.dropout_args](l)
+		l.packed(name, a.rows, a.width)
+	case "attention":
+		in := arguments[C.attention_args](l).in
+		l.perHead(name, in, in.query_rows)
+	case "attention_grad":
+		in := arguments[C.attention_grad_args](l).in
+		l.perHead("attention_grad_queries", in, in.query_rows)
+		l.perHead("attention_grad_keys", in, in.key_rows)
+		l.perHead("attention_grad_values", in, in.key_rows)
+	case "multiply":
+		a := arguments[C.multiply_args](l)
+		l.packed(name, a.rows, a.width)
 	case "combine":
 		a := arguments[C.combine_args](l)
 		l.packed(name, a.rows, a.width)
@@ -159,6 +177,15 @@ func (l *launcher) packed(name string, rows, width size) {
 
 func (l *launcher) tiled(name string, blocks, width, groups size) {
 	l.launch(name, blocks, divideUp(width, warp), groups)
+}
+
+// perHead gives each head of each row a thread, in the narrowest form that holds a head.
+func (l *launcher) perHead(name string, in C.attention_inputs, rows size) {
+	suffix := "_64"
+	if in.width/in.heads <= 32 {
+		suffix = "_32"
+	}
+	l.launch(name+suffix, divideUp(rows, block), in.heads, 1)
 }
 
 // partials turns the arguments into those of a Reduction.

@@ -1,0 +1,225 @@
+// Attention, a task for each head of each segment, on the dense products' register tile.
+//
+// Scores exist for one block of queries and keys at a time. The forward pass keeps a running
+// softmax, and the backward pass computes the scores again. It is fp32 at every precision.
+
+// A multiple of every TILE_ROWS, and of every TILE_WIDTH.
+enum { QUERY_BLOCK = 96, KEY_BLOCK = 128, PANEL_FLOATS = (KEY_BLOCK + LINE_FLOATS) * MAX_HEAD_WIDTH };
+
+typedef struct {
+  float scores[QUERY_BLOCK * KEY_BLOCK], slopes[QUERY_BLOCK * KEY_BLOCK], panels[PANEL_FLOATS];
+  float top[QUERY_BLOCK], total[QUERY_BLOCK];
+} attention_room;
+_Static_assert(sizeof(attention_room) <= offsetof(slab, job), "attention must leave a slab's tag alone");
+
+// One head of one segment. `column` is where the head starts in a row.
+typedef struct {
+  attention_inputs in;
+  range queries, keys;
+  int64_t head, head_width, column;
+  float scale;
+  attention_room *room;
+} head_task;
+
+static head_task head_of(const attention_inputs *in, int64_t task) {
+  const int64_t s = task / in->heads, head = task % in->heads, width = in->width / in->heads;
+  return (head_task){*in,
+                     {s, in->query_offsets[s], in->query_offsets[s + 1]},
+                     {s, in->key_offsets[s], in->key_offsets[s + 1]},
+                     head,
+                     width,
+                     head * width,
+                     1 / sqrtf(width),
+                     pool_workspace()};
+}
+
+INLINE int64_t head_at(const head_task *t, int64_t row) { return row * t->in.width + t->column; }
+INLINE int64_t count_of(range r) { return r.last - r.first; }
+INLINE range block_from(int64_t first, range all, int64_t size) {
+  return (range){0, first, least(all.last, first + size)};
+}
+
+// How many keys of the block the query sees.
+INLINE int64_t visible(const head_task *t, int64_t query, range keys) {
+  const int64_t end = t->in.causal ? t->keys.last - (t->queries.last - 1 - query) : keys.last;
+  return most(0, least(end, keys.last) - keys.first);
+}
+
+INLINE const uint8_t *kinds_of(const head_task *t, int64_t query, range keys) {
+  return t->in.kinds + t->in.kind_offsets[t->keys.number] + (query - t->queries.first) * count_of(t->keys) +
+         keys.first - t->keys.first;
+}
+
+INLINE int64_t bias_at(const head_task *t, int64_t query) {
+  return (query * t->in.heads + t->head) * t->in.kind_count;
+}
+
+WHOLE_TILE(key_block_tile, 1, KEY_BLOCK, 0)
+
+// c = a times the panels, or with `onto` that plus c. `a` is row-major, or a transposed block of scores.
+static void multiply_block(float *c, int64_t stride, int onto, strided a, const float *panel, int64_t rows,
+                           int64_t depth, int64_t width) {
+  for (int64_t j = 0; j < width; j += TILE_WIDTH, panel += packed_stride(depth, TILE_WIDTH)) {
+    for (int64_t i = 0; i < rows; i += TILE_ROWS) {
+      float *to = c + i * stride + j;
+      const strided part = {a.data + i * a.row_stride, a.row_stride, a.column_stride};
+      if (i + TILE_ROWS <= rows && j + TILE_WIDTH <= width) {
+        (a.column_stride == 1 ? plain_tile : key_block_tile)(to, onto ? to : NULL, stride, part.data,
+                                                             a.row_stride, panel, depth);
+      } else {
+        edge_tile(to, onto ? to : NULL, stride, part, panel, depth, least(TILE_ROWS, rows - i),
+                  least(TILE_WIDTH, width - j));
+      }
+    }
+  }
+}
+
+// block[i][j] = the dot product of the head's part of left[queries.first + i] and right[keys.first + j].
+static void dot_rows(const head_task *t, float *block, const float *left, range queries, const float *right,
+                     range keys) {
+  const int64_t whole_tiles = divide_up(count_of(keys), TILE_WIDTH) * TILE_WIDTH;
+  pack_transposed(t->room->panels, right + head_at(t, keys.first), t->in.width, t->head_width,
+                  count_of(keys));
+  multiply_block(block, KEY_BLOCK, 0, (strided){left + head_at(t, queries.first), t->in.width, 1},
+                 t->room->panels, count_of(queries), t->head_width, whole_tiles);
+}
+
+// Adds weights times the head's part of x's `sources` to that of out's `rows`.
+static void mix_rows(const head_task *t, float *out, range rows, strided weights, const float *x,
+                     range sources) {
+  pack_strips(t->room->panels, x + head_at(t, sources.first), t->in.width, count_of(sources), t->head_width,
+              TILE_WIDTH);
+  multiply_block(out + head_at(t, rows.first), t->in.width, 1, weights, t->room->panels, count_of(rows),
+                 count_of(sources), t->head_width);
+}
+
+static void score_block(const head_task *t, range queries, range keys) {
+  float *scores = t->room->scores;
+  dot_rows(t, scores, t->in.query, queries, t->in.key, keys);
+  for (int64_t query = queries.first; query < queries.last; query++, scores += KEY_BLOCK) {
+    for (int64_t j = 0; j < count_of(keys); j += LANES)
+      store(scores + j, load(scores + j, LANES) * t->scale, LANES);
+    if (!t->in.bias) continue;
+    const float *bias = t->in.bias + bias_at(t, query);
+    const uint8_t *kinds = kinds_of(t, query, keys);
+    for (int64_t j = 0; j < count_of(keys); j++) scores[j] += bias[kinds[j]];
+  }
+}
+
+// Turns the first `seen` scores into e^(score - origin) and the rest into zeros, and returns their sum.
+INLINE float exponentiate(float *scores, int64_t seen, int64_t count, float origin) {
+  vec sum = {0};
+  for (int j = 0; j < count; j += LANES) {
+    const vec weight =
+        choose(lane_numbers() + j < (int)seen, exponential(load(scores + j, LANES) - origin), splat(0));
+    store(scores + j, weight, LANES);
+    sum += weight;
+  }
+  return lane_sum(sum);
+}
+
+INLINE void scale_head(const head_task *t, float *x, int64_t row, float factor) {
+  EACH_VECTOR(i, n, head_at(t, row), head_at(t, row) + t->head_width,
+              { store(x + i, load(x + i, n) * factor, n); });
+}
+
+static void clear_head(const head_task *t, float *x, range rows) {
+  for (int64_t row = rows.first; row < rows.last; row++) {
+    EACH_VECTOR(c, n, 0, t->head_width, { store(x + head_at(t, row) + c, splat(0), n); });
+  }
+}
+
+static void attend_block(const attention_args *a, const head_task *t, range queries) {
+  float *top = t->room->top, *total = t->room->total;
+  for (int64_t i = 0; i < count_of(queries); i++) top[i] = -INFINITY, total[i] = 0;
+  clear_head(t, a->out, queries);
+  for (int64_t first = t->keys.first; first < t->keys.last; first += KEY_BLOCK) {
+    const range keys = block_from(first, t->keys, KEY_BLOCK);
+    score_block(t, queries, keys);
+    for (int64_t i = 0; i < count_of(queries); i++) {
+      float *scores = t->room->scores + i * KEY_BLOCK;
+      const int64_t seen = visible(t, queries.first + i, keys);
+      const float raised = largest(scores, (range){0, 0, seen}, top[i]);
+      if (total[i] > 0) {
+        const float shrink = expf(top[i] - raised);
+        total[i] *= shrink;
+        scale_head(t, a->out, queries.first + i, shrink);
+      }
+      top[i] = raised;
+      total[i] += exponentiate(scores, seen, count_of(keys), raised);
+    }
+    mix_rows(t, a->out, queries, (strided){t->room->scores, KEY_BLOCK, 1}, t->in.value, keys);
+  }
+  for (int64_t i = 0, query = queries.first; query < queries.last; i++, query++) {
+    a->log_sum[query * t->in.heads + t->head] = total[i] == 0 ? 0 : top[i] + logf(total[i]);
+    if (total[i] != 0) scale_head(t, a->out, query, 1 / total[i]);
+  }
+}
+
+static void attention_task(const void *args, int64_t task) {
+  const attention_args *a = args;
+  const head_task t = head_of(&a->in, task);
+  for (int64_t first = t.queries.first; first < t.queries.last; first += QUERY_BLOCK)
+    attend_block(a, &t, block_from(first, t.queries, QUERY_BLOCK));
+}
+
+static void attention(pool *p, const attention_args *a) {
+  const attention_inputs in = a->in;
+  pool_run(p, in.segments * in.heads, attention_task, a);
+  clear_padding(a->out, in.query_offsets[in.segments], in.query_rows, in.width);
+  clear_padding(a->log_sum, in.query_offsets[in.segments], in.query_rows, in.heads);
+}
+
+static void attention_grad_block(const attention_grad_args *a, const head_task *t, range queries,
+                                 range keys) {
+  score_block(t, queries, keys);
+  dot_rows(t, t->room->slopes, a->dy, queries, t->in.value, keys);
+  float *weights = t->room->scores, *slopes = t->room->slopes;
+  for (int64_t query = queries.first; query < queries.last;
+       query++, weights += KEY_BLOCK, slopes += KEY_BLOCK) {
+    const int64_t at = query * t->in.heads + t->head;
+    exponentiate(weights, visible(t, query, keys), count_of(keys), a->log_sum[at]);
+    for (int64_t j = 0; j < count_of(keys); j += LANES)
+      store(slopes + j, load(weights + j, LANES) * (load(slopes + j, LANES) - a->expected[at]), LANES);
+    if (!a->dbias) continue;
+    float *dbias = a->dbias + bias_at(t, query);
+    const uint8_t *kinds = kinds_of(t, query, keys);
+    for (int64_t j = 0; j < count_of(keys); j++) dbias[kinds[j]] += slopes[j];
+  }
+  mix_rows(t, a->dvalue, keys, (strided){t->room->scores, 1, KEY_BLOCK}, a->dy, queries);
+  mix_rows(t, a->dkey, keys, (strided){t->room->slopes, 1, KEY_BLOCK}, t->in.query, queries);
+  mix_rows(t, a->dquery, queries, (strided){t->room->slopes, KEY_BLOCK, 1}, t->in.key, keys);
+}
+
+static void attention_grad_task(const void *args, int64_t task) {
+  const attention_grad_args *a = args;
+  const head_task t = head_of(&a->in, task);
+  clear_head(&t, a->dquery, t.queries);
+  clear_head(&t, a->dkey, t.keys);
+  clear_head(&t, a->dvalue, t.keys);
+  for (int64_t query = t.queries.first; query < t.queries.last; query++) {
+    vec sum = {0};
+    EACH_VECTOR(i, n, head_at(&t, query), head_at(&t, query) + t.head_width,
+                { sum += load(a->dy + i, n) * load(a->out + i, n); });
+    a->expected[query * t.in.heads + t.head] = lane_sum(sum);
+    if (a->dbias) memset(a->dbias + bias_at(&t, query), 0, t.in.kind_count * sizeof(float));
+  }
+  for (int64_t query = t.queries.first; query < t.queries.last; query += QUERY_BLOCK) {
+    for (int64_t key = t.keys.first; key < t.keys.last; key += KEY_BLOCK)
+      attention_grad_block(a, &t, block_from(query, t.queries, QUERY_BLOCK),
+                           block_from(key, t.keys, KEY_BLOCK));
+  }
+  for (int64_t query = t.queries.first; query < t.queries.last; query++)
+    scale_head(&t, a->dquery, query, t.scale);
+  for (int64_t key = t.keys.first; key < t.keys.last; key++) scale_head(&t, a->dkey, key, t.scale);
+}
+
+static void attention_grad(pool *p, const attention_grad_args *a) {
+  const attention_inputs in = a->in;
+  const int64_t queries = in.query_offsets[in.segments], keys = in.key_offsets[in.segments];
+  pool_run(p, in.segments * in.heads, attention_grad_task, a);
+  clear_padding(a->dquery, queries, in.query_rows, in.width);
+  clear_padding(a->dkey, keys, in.key_rows, in.width);
+  clear_padding(a->dvalue, keys, in.key_rows, in.width);
+  if (a->dbias) clear_padding(a->dbias, queries, in.query_rows, in.heads * in.kind_count);
+}
