@@ -69,29 +69,23 @@ func saysSomething(tree *slicer.Tree, line int) bool {
 	return slices.ContainsFunc(nodes, func(n int) bool { return tree.Nodes[n].Value != "" })
 }
 
-// drawPairs gives each pair the same chance, and judges only those that would enter the sample.
+// drawPairs keeps a reservoir of pairs, larger than count since many are not one-node fixes.
 func drawPairs(paths []string, count int, random *rand.Rand) ([]sample, error) {
-	total := 0
-	for _, path := range paths {
-		for _, err := range data.ReadPairs(path) {
-			if total++; err != nil {
-				return nil, err
-			}
-		}
-	}
-	// Many pairs are not one-node fixes, so more are kept in reserve.
-	ranks, drawn, i := random.Perm(total), make([]data.Pair, min(total, 4*count)), 0
+	var drawn []data.Pair
+	seen := 0
 	for _, path := range paths {
 		for pair, err := range data.ReadPairs(path) {
 			if err != nil {
 				return nil, err
 			}
-			if i < total && ranks[i] < len(drawn) {
-				drawn[ranks[i]] = pair
+			if seen++; len(drawn) < 4*count {
+				drawn = append(drawn, pair)
+			} else if slot := random.Intn(seen); slot < len(drawn) {
+				drawn[slot] = pair
 			}
-			i++
 		}
 	}
+	random.Shuffle(len(drawn), func(i, j int) { drawn[i], drawn[j] = drawn[j], drawn[i] })
 	var samples []sample
 	for _, pair := range drawn {
 		if len(samples) == count {

@@ -19,28 +19,34 @@ type reading struct {
 // input gathers the readings that reach the start of a function with one query.
 type input struct{ readings []*reading }
 
-// shelf keys readings by function, root and first property.
+// shelf keys readings by function, root and first property. In place of a
+// function, heap.Anywhere and heap.Untracked hold what those lists of writes reach.
 type shelf struct {
 	function int
 	root     int32
 	head     heap.Name
 }
 
-// Beside those of each function there are the readings that all writes reach,
-// under heap.Anywhere, and all readings, under heap.Untracked.
+// everyHead is the head of the shelf that holds all the readings of a root.
 const everyHead heap.Name = -1
 
 // readIndex holds every query that a backward slice could put, so that a write can find its readers.
 type readIndex struct {
 	*slicer
-	shelves  map[shelf][]*reading
-	inputs   map[pendingKey]*input
-	inputsOf map[int]int
-	escapes  map[int]bool
+	shelves   map[shelf][]*reading
+	inputs    map[pendingKey]*input
+	inputsOf  map[int]int
+	escapes   map[int]bool
+	untracked map[int32]bool // roots of such writes
 }
 
 func (a *Analysis) indexReads() *readIndex {
-	x := &readIndex{a.newSlicer(), map[shelf][]*reading{}, map[pendingKey]*input{}, map[int]int{}, map[int]bool{}}
+	x := &readIndex{a.newSlicer(), map[shelf][]*reading{}, map[pendingKey]*input{}, map[int]int{}, map[int]bool{}, map[int32]bool{}}
+	for _, w := range a.AllWrites {
+		if w.Untracked {
+			x.untracked[w.Place.Root] = true
+		}
+	}
 	x.budget += 2 * baseBudget // this is every slice of the file in one
 	for n := 1; n < len(a.Nodes); n++ {
 		x.visit(n)
@@ -123,7 +129,9 @@ func (x *readIndex) add(r reading) {
 		r.window = x.window(r.node, r.query, r.place.Len == 0 && !r.inside)
 	}
 	x.shelve(function, &r)
-	x.shelve(heap.Untracked, &r)
+	if x.untracked[r.place.Root] {
+		x.shelve(heap.Untracked, &r)
+	}
 	if r.overwritten {
 		return
 	}

@@ -63,10 +63,12 @@ func (h *Heap) Aliases(p Place, purpose Purpose) (places []Place, complete bool)
 	found := append(room[:0], alias{Place: p})
 	complete = true
 	add := func(next alias) {
-		if slices.Contains(found, next) {
-			return
+		for i := range found {
+			if found[i].Root == next.Root && found[i] == next { // the first test is the quick one
+				return
+			}
 		}
-		if complete = len(found) < maxAliases; complete {
+		if complete = complete && len(found) < maxAliases; complete {
 			found = append(found, next)
 		}
 	}
@@ -78,8 +80,11 @@ func (h *Heap) Aliases(p Place, purpose Purpose) (places []Place, complete bool)
 		own := h.linksUnder(at.Place, purpose)
 		for _, links := range [][]link{h.links[bucket{root: at.Root}], own} {
 			for _, l := range links[:min(len(links), 4*maxAliases)] {
-				if next, follows := h.follow(at, l, own, purpose); follows && complete {
+				if next, follows := h.follow(at, l, own, purpose); follows {
 					add(next)
+				}
+				if !complete {
+					break
 				}
 			}
 			complete = complete && len(links) <= 4*maxAliases

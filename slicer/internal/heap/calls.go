@@ -86,7 +86,8 @@ func (h *Heap) resolveCalls() {
 type callResolver struct {
 	*Heap
 	made  map[[2]int]bool // pairs of a new expression and its class or function
-	binds bool            // the file uses bind
+	sites int
+	binds bool // the file uses bind
 }
 
 // callables lists the functions and classes that an expression can yield.
@@ -258,9 +259,17 @@ func (h *Heap) ParameterAt(function, position int) int {
 	return syntax.None
 }
 
+// In a file with more sites than this, and than nodes, a call is followed to its first two targets.
+const manySites = 10000
+
+func (r *callResolver) isCrowded(site *Site) bool {
+	known := len(r.sitesAt[site.Node])
+	return known >= 4*maxAliases || site.Kind == Direct && known >= 2 && r.sites > max(manySites, len(r.Nodes))
+}
+
 func (r *callResolver) add(site Site, target Place) {
 	site.Function, site.instance = r.constructorOf(int(target.Root)), max(target.Instance, 0)
-	if site.Function == syntax.None || len(r.sitesAt[site.Node]) >= 4*maxAliases {
+	if site.Function == syntax.None || r.isCrowded(&site) {
 		return
 	}
 	for _, known := range r.sitesAt[site.Node] {
@@ -272,6 +281,7 @@ func (r *callResolver) add(site Site, target Place) {
 		}
 	}
 	added := new(site)
+	r.sites++
 	r.sitesAt[site.Node] = append(r.sitesAt[site.Node], added)
 	r.sitesOf[site.Function] = append(r.sitesOf[site.Function], added)
 	if site.Kind != Direct {
