@@ -10,7 +10,8 @@ int cpu_paths(cpu_path paths[MAX_PATHS]) {
   int count = 0;
 #ifdef __x86_64__
   if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq")) {
-    if (__builtin_cpu_supports("avx512bf16")) paths[count++] = (cpu_path){"avx512-bf16", run_avx512_bf16};
+    if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512bf16"))
+      paths[count++] = (cpu_path){"avx512-bf16", run_avx512_bf16};
     paths[count++] = (cpu_path){"avx512", run_avx512};
   }
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))

@@ -62,13 +62,13 @@ static void linear_grad_task(const void *context, int64_t task) {
     EACH_VECTOR(c, n, 0, m.width,
                 { store(dbias + c, load_optional(is_first ? a->dbias_base : NULL, biases + c, n), n); });
 
+  // With the widest vectors, a whole chunk in fp32 would crowd the first-level cache.
+  const int64_t chunk = LANES == 16 && !m.bf16 ? CHUNK_ROWS / 2 : CHUNK_ROWS;
   const int64_t tiles = divide_up(a->depth, TILE_ROWS) * divide_up(m.width, TILE_WIDTH);
-  lookahead ahead = {.lines = divide_up(CHUNK_ROWS * most(a->depth, m.width), tiles * LINE_FLOATS)};
+  lookahead ahead = {.lines = divide_up(chunk * most(a->depth, m.width), tiles * LINE_FLOATS)};
   // It runs once even without rows, which writes the base or zeros.
-  for (int64_t first = rows.first; first == rows.first || first < rows.last;
-       first += CHUNK_ROWS, m.start = m.c) {
-    const int64_t next = least(first + CHUNK_ROWS, rows.last),
-                  after = least(next + CHUNK_ROWS, all_rows(&a->groups));
+  for (int64_t first = rows.first; first == rows.first || first < rows.last; first += chunk, m.start = m.c) {
+    const int64_t next = least(first + chunk, rows.last), after = least(next + chunk, all_rows(&a->groups));
     const strided dy = {a->dy + first * a->width + columns.first, a->width, 1};
     m.depth = next - first;
     pack_slab(packed->panels, dy.data, a->width, 0, m.depth, m.width, m.bf16);

@@ -68,17 +68,15 @@ static void pack_transposed(float *to, const float *from, int64_t stride, int64_
 // In bfloat16, depth k shares a lane with depth k + LANES, in runs of 2 * LANES padded with
 // zeros. Then pairs are made from whole vectors, whichever way a matrix lies.
 static int64_t pair_count(int64_t depth) { return divide_up(depth, 2 * LANES) * LANES; }
-static int64_t low_depth(int64_t pair) { return pair / LANES * 2 * LANES + pair % LANES; }
 
-// Pairs the rows of a packed strip, in place.
+// Pairs the rows of a packed strip, in place. Its rows lie end to end, so any width fills whole vectors.
 INLINE void pair_strip(float *strip, int64_t depth, int width) {
-  for (int64_t pair = 0; pair < pair_count(depth); pair++) {
-    const int64_t low = low_depth(pair), high = low + LANES;
-    EACH_VECTOR(c, n, 0, width, {
-      const vec lows = load(strip + low * width + c, low < depth ? n : 0);
-      store(strip + pair * width + c, make_pairs(lows, load(strip + high * width + c, high < depth ? n : 0)),
-            n);
-    });
+  const int64_t run = LANES * width, floats = depth * width;
+  for (int64_t first = 0; first < floats; first += 2 * run) {
+    for (int64_t i = 0, low = first; i < run; i += LANES, low += LANES) {
+      const vec lows = load(strip + low, floats - low), highs = load(strip + low + run, floats - low - run);
+      store(strip + first / 2 + i, make_pairs(lows, highs), LANES);
+    }
   }
 }
 

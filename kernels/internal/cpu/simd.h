@@ -32,7 +32,11 @@ INLINE vec splat(float x) { return x - (vec){0}; }
 INLINE vec load(const void *from, int n) {
   if (n >= LANES) return *(const unaligned_vec *)from;
   vec v = {0};
+#ifdef LOAD_FIRST
+  if (n > 0) v = LOAD_FIRST(from, n);
+#else
   if (n > 0) memcpy(&v, from, n * sizeof(float));
+#endif
   return v;
 }
 
@@ -44,23 +48,47 @@ INLINE void store(void *to, vec v, int n) {
   if (n >= LANES) {
     *(unaligned_vec *)to = v;
   } else if (n > 0) {
+#ifdef STORE_FIRST
+    STORE_FIRST(to, v, n);
+#else
     vec copy = v;
     memcpy(to, &copy, n * sizeof(float));
+#endif
   }
 }
 
 INLINE ivec lane_numbers(void) {
-  ivec v;
-  for (int i = 0; i < LANES; i++) v[i] = i;
-  return v;
+  static const int32_t numbers[]
+      __attribute__((aligned(64))) = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+  return *(const ivec *)numbers;
 }
 
 INLINE vec choose(ivec mask, vec yes, vec no) { return (vec)((mask & (ivec)yes) | (~mask & (ivec)no)); }
 
+// Lane i of the result is lane order[i] of a followed by b.
+INLINE vec pick_lanes(vec a, vec b, ivec order) {
+#ifdef __clang__
+  vec picked;
+  for (int i = 0; i < LANES; i++) picked[i] = (order[i] & LANES ? b : a)[order[i] & (LANES - 1)];
+  return picked;
+#else
+  return __builtin_shuffle(a, b, order);
+#endif
+}
+
 INLINE float lane_sum(vec v) {
-  float sum = 0;
-  for (int i = 0; i < LANES; i++) sum += v[i];
-  return sum;
+#pragma GCC unroll 4
+  for (int apart = LANES / 2; apart > 0; apart /= 2) v += pick_lanes(v, v, lane_numbers() ^ apart);
+  return v[0];
+}
+
+INLINE float lane_max(vec v) {
+#pragma GCC unroll 4
+  for (int apart = LANES / 2; apart > 0; apart /= 2) {
+    const vec other = pick_lanes(v, v, lane_numbers() ^ apart);
+    v = choose(other > v, other, v);
+  }
+  return v[0];
 }
 
 INLINE vec multiply_add(vec a, vec b, vec c) {
@@ -78,7 +106,11 @@ INLINE uvec round_to_bf16(vec v) {
 }
 
 INLINE vec make_pairs(vec low, vec high) {
+#ifdef MAKE_PAIRS
+  return (vec)MAKE_PAIRS(low, high);
+#else
   return (vec)(round_to_bf16(low) >> 16 | (round_to_bf16(high) & 0xffff0000u));
+#endif
 }
 
 // c + the products of the high halves + those of the low halves.

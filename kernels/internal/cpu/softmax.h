@@ -6,8 +6,7 @@ static float largest(const float *x, range r, float best) {
     vec v = load(x + i, n);
     lanes = choose((lane_numbers() < n) & (v > lanes), v, lanes);
   });
-  for (int i = 0; i < LANES; i++) best = lanes[i] > best ? lanes[i] : best;
-  return best;
+  return lane_max(lanes);
 }
 
 static float sum_of_exponentials(const float *x, range r, float origin) {
