@@ -9,7 +9,6 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/tanto-repair/tanto/data"
 	"github.com/tanto-repair/tanto/engine"
 	"github.com/tanto-repair/tanto/kernels"
 )
@@ -57,7 +56,7 @@ const (
 )
 
 // Measure times a fresh model on the set's training graphs.
-func Measure(device *kernels.Device, set *data.Dataset, options Options) (*Result, error) {
+func Measure(device *kernels.Device, set *engine.Data, options Options) (*Result, error) {
 	rehearsal, err := engine.NewRehearsal(device, set, options.Model, options.Inference)
 	if err != nil {
 		return nil, err

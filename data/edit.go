@@ -28,10 +28,10 @@ func (op Op) String() string {
 	return opNames[op]
 }
 
-// Edit changes one node of a graph.
+// Edit changes one node of a graph, or of a [Source]'s tree.
 type Edit struct {
 	Op Op
-	// Node is the graph node to change; for AddNode, the new node's parent.
+	// Node is the node to change; for AddNode, the new node's parent.
 	Node int
 	// Sibling is the child of Node that AddNode inserts after. It is -1 for
 	// the first place, and for the other ops.
@@ -53,3 +53,9 @@ type Patch struct {
 func (p Patch) Apply(source []byte) []byte {
 	return edit.Patch(p).Apply(source)
 }
+
+func (e Edit) internal() edit.Edit {
+	return edit.Edit{Op: edit.Op(e.Op), Node: e.Node, Sibling: e.Sibling, Type: e.Type, Value: e.Value}
+}
+
+func exportEdit(e edit.Edit) Edit { return Edit{Op(e.Op), e.Node, e.Sibling, e.Type, e.Value} }

@@ -3,8 +3,6 @@ package data
 import (
 	"errors"
 	"fmt"
-	"strings"
-	"sync"
 
 	"github.com/tanto-repair/tanto/data/internal/edit"
 	"github.com/tanto-repair/tanto/slicer"
@@ -15,25 +13,29 @@ import (
 type Site struct {
 	Graph *Graph
 
-	tree        edit.Tree
-	line        int
-	slice       *slicer.Slice
-	numbers     []int32      // each tree node's number in the graph, or -1
-	sourceError func() error // what slicer.Check says of the unpatched source
+	tree    edit.Tree
+	line    int
+	slice   *slicer.Slice
+	numbers []int32 // each tree node's number in the graph, or -1
 }
 
 // NewSite builds the graph of a line's context. There is no fixed source
 // here, so [Dual] and [DualUnion] get the single slice. The site keeps source
 // without copying it. A line out of range or without code is an error.
 func NewSite(language slicer.Language, source []byte, line int, context Context) (*Site, error) {
-	if _, err := ParseContext(string(context)); err != nil {
-		return nil, err
-	}
-	tree, err := edit.Parse(language, source)
+	parsed, err := ParseSource(language, source)
 	if err != nil {
 		return nil, err
 	}
-	return siteIn(tree, line, context)
+	return parsed.Site(line, context)
+}
+
+// Site is [NewSite] for a source that is parsed already.
+func (s *Source) Site(line int, context Context) (*Site, error) {
+	if _, err := ParseContext(string(context)); err != nil {
+		return nil, err
+	}
+	return siteIn(s.editable(), line, context)
 }
 
 func siteIn(tree edit.Tree, line int, context Context) (*Site, error) {
@@ -47,7 +49,6 @@ func siteIn(tree edit.Tree, line int, context Context) (*Site, error) {
 func siteOver(tree edit.Tree, line int, slice *slicer.Slice) *Site {
 	s := &Site{tree: tree, line: line, slice: slice}
 	s.Graph, s.numbers = buildGraph(tree, slice.Nodes)
-	s.sourceError = sync.OnceValue(tree.Check)
 	return s
 }
 
@@ -66,11 +67,13 @@ func (s *Site) OnLine(e Edit) bool {
 		(e.Op != AddNode || s.tree.CanInsert(inTree.Node, inTree.Sibling))
 }
 
-// Patch turns an edit into bytes. It fails if the edit does not apply, changes
-// nothing, or gives a source that [slicer.Check] refuses.
-//
-// Where the unpatched source is refused too, a patch passes if it leaves the
-// first error as it was and adds no error that [slicer.Parse] can see.
+// InSource renumbers an edit of the graph for the [Source] that the site is in.
+func (s *Site) InSource(e Edit) (Edit, error) {
+	inTree, err := s.toTree(e)
+	return exportEdit(inTree), err
+}
+
+// Patch turns an edit into bytes. It fails where [Source.Apply] or [Source.Admits] does.
 func (s *Site) Patch(e Edit) (Patch, error) {
 	inTree, err := s.toTree(e)
 	if err != nil {
@@ -80,39 +83,16 @@ func (s *Site) Patch(e Edit) (Patch, error) {
 	if err != nil {
 		return Patch{}, err
 	}
-	if err := s.check(patch.Apply(s.tree.Source)); err != nil {
-		return Patch{}, fmt.Errorf("the patched source does not parse: %w", err)
-	}
-	return Patch(patch), nil
+	return Patch(patch), s.check(patch.Apply(s.tree.Source))
 }
 
-func (s *Site) check(patched []byte) error {
-	tree, err := s.tree.Reparse(patched)
+func (s *Site) check(text []byte) error {
+	source, _ := newSource(s.tree.Tree, nil)
+	patched, err := source.Reparse(text)
 	if err != nil {
 		return err
 	}
-	err = tree.Check()
-	if err != nil && s.sourceError() != nil && withoutLine(err) == withoutLine(s.sourceError()) &&
-		len(tree.SyntaxErrors()) <= len(s.tree.SyntaxErrors()) {
-		return nil
-	}
-	return err
-}
-
-// Fingerprint is the [Fingerprint] of the site's source after a patch, at a
-// fraction of the cost. The zero Patch gives that of the source itself.
-func (s *Site) Fingerprint(p Patch) (Digest, error) {
-	tree, err := s.tree.Reparse(p.Apply(s.tree.Source))
-	if err != nil {
-		return Digest{}, err
-	}
-	return tree.Fingerprint(), nil
-}
-
-// withoutLine drops the position from a syntax error, since a patch can move it.
-func withoutLine(err error) string {
-	_, cause, _ := strings.Cut(err.Error(), ": ")
-	return cause
+	return source.Admits(patched)
 }
 
 // Label returns the edit that gives the fixed source, with the op None if no

@@ -2,43 +2,11 @@ package engine
 
 import (
 	"cmp"
-	"fmt"
 	"iter"
 
 	"github.com/tanto-repair/tanto/data"
-	"github.com/tanto-repair/tanto/engine/internal/katana"
-	"github.com/tanto-repair/tanto/engine/internal/program"
-	"github.com/tanto-repair/tanto/engine/internal/train"
-	"github.com/tanto-repair/tanto/kernels"
 	"github.com/tanto-repair/tanto/slicer"
 )
-
-// Model is a trained model on a device. One goroutine may use it at a time.
-type Model struct {
-	network  *katana.Model
-	context  data.Context
-	weights  *program.Buffer
-	searcher *katana.Searcher
-}
-
-// Load reads a run's folder or a safetensors file.
-func Load(device *kernels.Device, path string) (*Model, error) {
-	saved, err := train.ReadModel(path)
-	if err != nil {
-		return nil, err
-	}
-	weights, err := program.NewBuffer(device, saved.Weights)
-	if err != nil {
-		return nil, err
-	}
-	return &Model{saved.Model, saved.Context, weights, saved.Model.NewSearcher(device, weights)}, nil
-}
-
-// Close frees the model's memory on the device.
-func (m *Model) Close() {
-	m.searcher.Close()
-	m.weights.Close()
-}
 
 // Search says how to look for patches. Zero fields take their defaults.
 type Search struct {
@@ -46,9 +14,12 @@ type Search struct {
 	Top int
 	// Beam is the number of unfinished edits kept after each choice: 20, or Top if that is more.
 	Beam int
-	// Anywhere lets an edit fall anywhere in the line's context, as in the
+	// Anywhere lets a katana edit fall anywhere in the line's context, as in the
 	// paper. By default it must be on the line.
 	Anywhere bool
+	// Baseline leaves out a tanto model's network, and guesses by spelling and by its table
+	// of common replacements. Such patches have no score.
+	Baseline bool
 }
 
 func (s Search) withDefaults() Search {
@@ -65,43 +36,40 @@ type Patch struct {
 
 // Fix returns the best patches for a line, counted from 1, best first. Each one
 // parses, changes the code, and differs from the others.
-func (m *Model) Fix(language slicer.Language, source []byte, line int, search Search) ([]Patch, error) {
+func (m *Model) Fix(language slicer.Language, text []byte, line int, search Search) ([]Patch, error) {
 	search = search.withDefaults()
-	site, err := m.site(language, source, line)
+	source, err := data.ParseSource(language, text)
 	if err != nil {
 		return nil, err
 	}
-	proposals, err := m.propose(language, site, source, search)
+	ask, err := m.predictor.read(source, line)
 	if err != nil {
 		return nil, err
 	}
+	predictions, err := ask(search)
+	if err != nil {
+		return nil, err
+	}
+	return bestPatches(source, predictions, search.Top), nil
+}
+
+func bestPatches(source *data.Source, predictions iter.Seq[prediction], most int) []Patch {
 	patches := []Patch{}
-	for p := range proposals {
-		if p.Unknown {
+	for p := range propose(source, predictions) {
+		if p.standsFor != nil {
 			continue
 		}
-		if patches = append(patches, Patch{p.patch, p.Probability}); len(patches) == search.Top {
+		if patches = append(patches, Patch{p.patch, p.probability}); len(patches) == most {
 			break
 		}
 	}
-	return patches, nil
-}
-
-// maxNodes holds a search to about a gigabyte.
-const maxNodes = 200_000
-
-func (m *Model) site(language slicer.Language, source []byte, line int) (*data.Site, error) {
-	site, err := data.NewSite(language, source, line, m.context)
-	if err == nil && len(site.Graph.Types) > maxNodes {
-		return nil, fmt.Errorf("the context of line %d has %d nodes, and the limit is %d", line, len(site.Graph.Types), maxNodes)
-	}
-	return site, err
+	return patches
 }
 
 // proposal is a prediction with its patch and the patched source's identity. One
 // with an unknown value has neither.
 type proposal struct {
-	katana.Prediction
+	prediction
 	patch  data.Patch
 	result data.Digest
 }
@@ -110,27 +78,17 @@ type proposal struct {
 const triesPerPatch = 100
 
 // propose drops the predictions that give no new, valid source.
-func (m *Model) propose(language slicer.Language, site *data.Site, source []byte, search Search) (iter.Seq[proposal], error) {
-	predictions, err := m.searcher.Search(site.Graph, search.Beam, func(edit data.Edit) bool {
-		return site.Allows(edit.Node, edit.Op) && (search.Anywhere || site.OnLine(edit))
-	})
-	if err != nil {
-		return nil, err
-	}
-	original, err := data.Fingerprint(language, source)
-	if err != nil {
-		return nil, err
-	}
+func propose(source *data.Source, predictions iter.Seq[prediction]) iter.Seq[proposal] {
 	return func(yield func(proposal) bool) {
-		seen, failures := map[data.Digest]bool{original: true}, 0
-		for prediction := range predictions {
-			p := proposal{Prediction: prediction}
-			if !p.Unknown {
-				var err error
-				if p.patch, err = site.Patch(p.Edit); err == nil {
-					p.result, err = data.Fingerprint(language, p.patch.Apply(source))
+		seen, failures := map[data.Digest]bool{source.Fingerprint(): true}, 0
+		for next := range predictions {
+			p := proposal{prediction: next}
+			if p.standsFor == nil {
+				patch, patched, err := source.Apply(p.Edit)
+				if err == nil {
+					p.patch, p.result = patch, patched.Fingerprint()
 				}
-				if err != nil || seen[p.result] {
+				if err != nil || seen[p.result] || source.Admits(patched) != nil {
 					if failures++; failures == triesPerPatch {
 						return
 					}
@@ -142,5 +100,5 @@ func (m *Model) propose(language slicer.Language, site *data.Site, source []byte
 				return
 			}
 		}
-	}, nil
+	}
 }

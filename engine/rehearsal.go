@@ -3,7 +3,6 @@ package engine
 import (
 	"math"
 
-	"github.com/tanto-repair/tanto/data"
 	"github.com/tanto-repair/tanto/engine/internal/program"
 	"github.com/tanto-repair/tanto/engine/internal/train"
 	"github.com/tanto-repair/tanto/kernels"
@@ -19,7 +18,7 @@ type Rehearsal struct {
 }
 
 // NewRehearsal prepares whole training steps or, for inference, the forward pass and loss alone.
-func NewRehearsal(device *kernels.Device, set *data.Dataset, options Options, inference bool) (*Rehearsal, error) {
+func NewRehearsal(device *kernels.Device, set *Data, options Options, inference bool) (*Rehearsal, error) {
 	options.Steps, options.Epochs = math.MaxInt, 0
 	if err := options.Check(); err != nil {
 		return nil, err

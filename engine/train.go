@@ -5,13 +5,12 @@
 //	patches, err := model.Fix(slicer.JavaScript, source, 12, engine.Search{Top: 5})
 //
 // A model is defined once, as a program of coarse ops, and runs unchanged on
-// the CPU and on CUDA. docs/engine.md describes the design.
+// the CPU and on CUDA. docs/development.md describes the design.
 package engine
 
 import (
 	"context"
 
-	"github.com/tanto-repair/tanto/data"
 	"github.com/tanto-repair/tanto/engine/internal/train"
 	"github.com/tanto-repair/tanto/kernels"
 )
@@ -25,22 +24,33 @@ type (
 	Step = train.Step
 )
 
-// DefaultOptions are the paper's settings, for ten epochs.
-func DefaultOptions() Options { return train.DefaultOptions() }
+// DefaultModel is the model that `tanto train` trains unless another is named.
+const DefaultModel = train.DefaultModel
+
+// DefaultOptions are a model's usual settings: for "katana", the paper's.
+func DefaultOptions(model string) Options { return train.DefaultOptions(model) }
+
+// TuningOptions are the usual settings for going on from the model at a path.
+func TuningOptions(path string) (Options, error) { return train.TuningOptions(path) }
 
 // Recorded returns the options and the data of the run in a folder. The options
 // are nil if it has no checkpoint.
-func Recorded(folder string) (options *Options, dataFolder string, err error) {
+func Recorded(folder string) (options *Options, dataFolders []string, err error) {
 	record, err := train.ReadRecord(folder)
 	if record == nil {
-		return nil, "", err
+		return nil, nil, err
 	}
 	return &record.Options, record.Data, nil
 }
 
+// LastValidLoss returns the validation loss of a run's last logged step, or nil if it has none.
+func LastValidLoss(folder string) (*float64, error) { return train.LastValidLoss(folder) }
+
+// ErrDiverged ends a run whose loss or gradient is no longer finite.
+var ErrDiverged = train.ErrDiverged
+
 // Train runs to the end, or saves and returns an error when the context is
 // cancelled. It returns the number of steps that the saved model has taken.
-// The graphs must be valid, as those of [data.ReadDataset] are.
-func Train(ctx context.Context, device *kernels.Device, set *data.Dataset, run Run) (int, error) {
+func Train(ctx context.Context, device *kernels.Device, set *Data, run Run) (int, error) {
 	return train.Train(ctx, device, set, run)
 }

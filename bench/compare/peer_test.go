@@ -33,7 +33,7 @@ func TestPyTorchAgreesOnlyWithTheCasesWeights(t *testing.T) {
 	if python == "" {
 		t.Skip("skipped: set TANTO_PEER_PYTHON to a Python that has the peer's packages")
 	}
-	folder, options := t.TempDir(), engine.DefaultOptions()
+	folder, options := t.TempDir(), engine.DefaultOptions("katana")
 	// Some batches lack an addition, and the last of an epoch is short.
 	options.Width, options.Layers, options.Values, options.Batch = 16, 2, 50, 6
 	must(t, peercase.Write(folder, data.Generate(20, 20, 1), options, nil))

@@ -37,7 +37,7 @@ var (
 )
 
 func writeCase(c *config) error {
-	options, pools := engine.DefaultOptions(), map[int]int{}
+	options, pools := engine.DefaultOptions("katana"), map[int]int{}
 	var graphs []data.Graph
 	if c.data == "" {
 		graphs = data.Generate(generatedBatches*slices.Max(c.batches), generatedNodes, options.Seed)

@@ -12,7 +12,7 @@ import (
 )
 
 func TestTheCheckPassesOnlyWithTheCasesWeights(t *testing.T) {
-	folder, options := t.TempDir(), engine.DefaultOptions()
+	folder, options := t.TempDir(), engine.DefaultOptions("katana")
 	// Every batch has every kind of edit, and nodes that tie in the pooling.
 	options.Width, options.Layers, options.Values, options.Batch = 16, 2, 50, 6
 	if err := peercase.Write(folder, data.Generate(options.Batch, 20, 1), options, nil); err != nil {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -22,7 +23,7 @@ const (
 )
 
 func newBenchCommand() *cobra.Command {
-	options := engine.DefaultOptions()
+	options := engine.DefaultOptions("katana")
 	cmd := &cobra.Command{Use: "bench", Short: "Time training or inference on a device, op by op", Args: cobra.NoArgs}
 	choice, flags := addDeviceFlags(cmd), cmd.Flags()
 	choice.addPrecisionFlag(cmd)
@@ -35,7 +36,14 @@ func newBenchCommand() *cobra.Command {
 	asJSON := flags.Bool("json", false, "print the result as JSON")
 
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if *folder == "" {
+		if err := rebase(&options, engine.DefaultOptions(options.Model), flags); err != nil {
+			return err
+		}
+		// Generated graphs have no source, so the tanto model reads the built-in sample instead.
+		generated := *folder == "" && options.Rows == 0
+		if *folder == "" && !generated {
+			options.Rows = *nodes
+		} else if generated {
 			if *nodes < fewestGeneratedNodes || *nodes > 1<<24 {
 				return usagef("--nodes is %d; it must be %d to %d", *nodes, fewestGeneratedNodes, 1<<24)
 			}
@@ -49,10 +57,18 @@ func newBenchCommand() *cobra.Command {
 			return err
 		}
 		defer device.Close()
-		set, graphs := &data.Dataset{}, "graphs of "+*folder
-		if *folder == "" {
-			set.Train, graphs = data.Generate(generatedBatches*options.Batch, *nodes, options.Seed), fmt.Sprintf("graphs of %d nodes", *nodes)
-		} else if set, err = data.ReadDataset(*folder); err != nil {
+		var (
+			set     *engine.Data
+			folders []string
+		)
+		if *folder != "" {
+			folders = []string{*folder}
+		}
+		graphs := "graphs of " + cmp.Or(*folder, "the built-in sample")
+		if generated {
+			set = engine.GraphData(&data.Dataset{Train: data.Generate(generatedBatches*options.Batch, *nodes, options.Seed)})
+			graphs = fmt.Sprintf("graphs of %d nodes", *nodes)
+		} else if set, err = readTrainingData(cmd.Context(), options.Model, folders); err != nil {
 			return err
 		}
 		result, err := bench.Measure(device, set, bench.Options{Model: options, Inference: *inference, Duration: *duration})

@@ -15,7 +15,7 @@ func init() { commands = append(commands, newEvalCommand) }
 
 func newEvalCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "eval PAIRS --model MODEL",
+		Use:   "eval PAIRS [--model MODEL]",
 		Short: "Score a model's patches against known fixes",
 		Long: `Score a model's five best patches against the known fixes in a pairs file.
 
@@ -26,15 +26,21 @@ Location: a patch edits the right node.`,
 	}
 	choice := addModelFlags(cmd)
 	asJSON := cmd.Flags().Bool("json", false, "print the scores as JSON, as fractions")
+	filter := cmd.Flags().String("filter", "", "score only the mined pairs that met this `filter`, such as paper")
+	cmd.Flags().BoolVar(&choice.search.Baseline, "baseline", false, "score guesses by spelling and common replacements, with no network")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		var pairs []data.Pair
 		for pair, err := range data.ReadPairs(args[0]) {
 			if err != nil {
 				return err
 			}
-			pairs = append(pairs, pair)
+			if *filter == "" || pair.Filter == *filter {
+				pairs = append(pairs, pair)
+			}
 		}
-		if len(pairs) == 0 {
+		if len(pairs) == 0 && *filter != "" {
+			return fmt.Errorf("no pair of %s met the filter %q", args[0], *filter)
+		} else if len(pairs) == 0 {
 			return fmt.Errorf("%s is empty: it has no pairs to score", args[0])
 		}
 		return choice.use(func(model *engine.Model) error {
@@ -70,9 +76,18 @@ func printEvaluation(w io.Writer, e *engine.Evaluation) error {
 	for op := data.AddNode; op <= data.RepVal; op++ {
 		row("  "+op.String(), e.ByEdit[op.String()])
 	}
+	row("  lines kept", e.NoLineRemoved)
 	row("other", e.ByEdit[data.None.String()])
-	fmt.Fprintf(&text, "\nUNKNOWN, which is no patch, is %.0f%%, %.0f%% and %.0f%% of the lenient top-1, top-3 and top-5 hits.\n",
-		100*e.UnknownShare.Top1, 100*e.UnknownShare.Top3, 100*e.UnknownShare.Top5)
+	fmt.Fprintf(&text, "\n%-12s %9s %10s %11s\n", "Best score", "coverage", "precision", "mean score")
+	for _, c := range e.Confidence {
+		fmt.Fprintf(&text, "from %-7.1f %8.1f%% %9.1f%% %10.1f%%\n", c.Threshold, 100*c.Coverage, 100*c.Precision, 100*c.MeanScore)
+	}
+	fmt.Fprintf(&text, "\nWith 95%% confidence, strict top-1 is %.1f to %.1f%% and top-5 %.1f to %.1f%%.\n",
+		100*e.StrictLow.Top1, 100*e.StrictHigh.Top1, 100*e.StrictLow.Top5, 100*e.StrictHigh.Top5)
+	if e.Lenient != e.Strict {
+		fmt.Fprintf(&text, "UNKNOWN, which is no patch, is %.0f%%, %.0f%% and %.0f%% of the lenient top-1, top-3 and top-5 hits.\n",
+			100*e.UnknownShare.Top1, 100*e.UnknownShare.Top3, 100*e.UnknownShare.Top5)
+	}
 	if e.Unusable > 0 {
 		fmt.Fprintf(&text, "Pairs that gave no graph, counted as misses: %d.\n", e.Unusable)
 	}

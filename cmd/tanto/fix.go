@@ -17,73 +17,127 @@ import (
 
 func init() { commands = append(commands, newFixCommand) }
 
+// suggestion is a patch of some file.
+type suggestion struct {
+	engine.Finding
+	Path   string `json:"path"`
+	source []byte
+}
+
+type fixFlags struct {
+	*modelFlags
+	language      languageFlag
+	check         checkFlags
+	line          int
+	threshold     float64
+	batch         string
+	write, asJSON bool
+}
+
 func newFixCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "fix FILE --line N --model MODEL",
-		Short: "Propose patches for a buggy line, best first",
-		Long: `Propose patches for a buggy line, best first, as unified diffs.
+		Use:   "fix FILE|FOLDER [--line N]",
+		Short: "Propose patches for a buggy line, or look for buggy lines",
+		Long: `Propose patches, best first, as unified diffs. Each one parses, changes the
+code, and differs from the others. Its score is the chance that it is right.
 
-Each patch parses, changes the code, and differs from the others. The best are
-printed however unsure the model is: a score is its probability for the edit.
+With --line, the best patches are printed however unsure the model is.
+Without it, every line of a file or folder is looked at, and only the patches
+that reach --threshold are printed.
 With --batch, it reads {"id", "buggy", "line"} lines and answers each in order.
 A line may also have a "language" or a "path", which override --language.`,
-		Example: "  tanto fix src/cart.js --line 12 --model runs/first",
-		Args:    cobra.MaximumNArgs(1),
+		Example: `  tanto fix src/cart.js --line 12
+  tanto fix src/cart.js --line 12 --top 20 --check 'npm test' --write
+  tanto fix src`,
+		Args: cobra.MaximumNArgs(1),
 	}
-	choice, flags := addModelFlags(cmd), cmd.Flags()
-	line := flags.Int("line", 0, "the buggy line, from 1")
-	flags.IntVar(&choice.search.Top, "top", 5, "number of patches")
-	write := flags.Bool("write", false, "apply the best patch to the file")
-	asJSON := flags.Bool("json", false, "print the patches as JSON")
-	batch := flags.String("batch", "", "JSON Lines `file` of sources to fix, or - for standard input")
-	var language languageFlag
-	language.addTo(cmd)
+	f, flags := &fixFlags{modelFlags: addModelFlags(cmd)}, cmd.Flags()
+	flags.IntVar(&f.line, "line", 0, "the buggy line, from 1")
+	flags.IntVar(&f.search.Top, "top", 5, "number of patches; without --line there is no limit unless this is given")
+	flags.Float64Var(&f.threshold, "threshold", defaultThreshold, "without --line, the least `score` to print")
+	flags.BoolVar(&f.write, "write", false, "apply the best patch to its file")
+	flags.BoolVar(&f.asJSON, "json", false, "print the patches as JSON")
+	flags.StringVar(&f.batch, "batch", "", "JSON Lines `file` of sources to fix, or - for standard input")
+	f.language.addTo(cmd)
+	f.check.addTo(cmd)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		switch {
-		case choice.search.Top < 1 || choice.search.Top > maxBeam:
-			return usagef("--top is %d; it must be 1 to %d", choice.search.Top, maxBeam)
-		case *batch != "" && (len(args) > 0 || *write || flags.Changed("line")):
-			return usagef("--batch takes no FILE, --line or --write")
-		case *batch != "":
-			return choice.use(func(model *engine.Model) error { return fixBatch(cmd, model, *batch, language.of(), choice.search) })
+		case f.search.Top < 1 || f.search.Top > maxBeam:
+			return usagef("--top is %d; it must be 1 to %d", f.search.Top, maxBeam)
+		case !(f.threshold >= 0 && f.threshold <= 1):
+			return usagef("--threshold is %g; it must be 0 to 1", f.threshold)
+		case f.check.timeout <= 0:
+			return usagef("--check-timeout must be positive")
+		case flags.Changed("check") && strings.TrimSpace(f.check.command) == "":
+			return usagef("--check needs a command")
+		case flags.Changed("threshold") && (flags.Changed("line") || f.batch != ""):
+			return usagef("--threshold is for a search without --line or --batch")
+		case f.batch != "" && (len(args) > 0 || f.write || flags.Changed("line") || flags.Changed("check")):
+			return usagef("--batch takes no FILE, --line, --check or --write")
+		case f.batch != "":
+			return f.use(func(model *engine.Model) error { return fixBatch(cmd, model, f.batch, f.language.of(), f.search) })
 		case len(args) == 0:
-			return usagef("give a FILE to fix, or --batch")
-		case !flags.Changed("line"):
-			return usagef("give the buggy line with --line")
+			return usagef("give a FILE or FOLDER to fix, or --batch")
 		}
-		path := args[0]
-		source, err := os.ReadFile(path)
-		if err != nil {
-			return err
-		}
-		return choice.use(func(model *engine.Model) error {
-			patches, err := model.Fix(language.of(path), source, *line, choice.search)
-			if err != nil {
-				return fmt.Errorf("%s: %w", path, err)
-			}
-			if len(patches) == 0 {
-				fmt.Fprintf(cmd.ErrOrStderr(), "The model has no patch for line %d of %s.\n", *line, path)
-			} else if *write {
-				if err := replaceFile(path, source, patches[0].Apply(source)); err != nil {
-					return err
-				}
-				fmt.Fprintf(cmd.ErrOrStderr(), "Applied patch 1 to %s.\n", path)
-			}
-			if *asJSON {
-				return printJSON(cmd.OutOrStdout(), map[string]any{"patches": patches})
-			}
-			return printDiffs(cmd.OutOrStdout(), path, source, patches)
-		})
+		return f.use(func(model *engine.Model) error { return f.fix(cmd, model, args[0]) })
 	}
 	return cmd
 }
 
-func printDiffs(w io.Writer, path string, source []byte, patches []engine.Patch) error {
-	name := strings.TrimPrefix(filepath.ToSlash(filepath.Clean(path)), "/")
+func (f *fixFlags) fix(cmd *cobra.Command, model *engine.Model, path string) error {
+	suggestions, none, err := f.suggest(cmd, model, path)
+	if err != nil {
+		return err
+	}
+	if len(suggestions) > 0 {
+		none = "No patch passes the check."
+	}
+	if suggestions, err = f.check.passing(cmd, path, suggestions); err != nil {
+		return err
+	}
+	if len(suggestions) == 0 {
+		fmt.Fprintln(cmd.ErrOrStderr(), none)
+	} else if best := suggestions[0]; f.write {
+		if err := replaceFile(best.Path, best.source, best.Apply(best.source)); err != nil {
+			return err
+		}
+		fmt.Fprintf(cmd.ErrOrStderr(), "Applied patch 1 to %s.\n", best.Path)
+	}
+	if f.asJSON {
+		return printJSON(cmd.OutOrStdout(), map[string]any{"patches": suggestions})
+	}
+	return printDiffs(cmd.OutOrStdout(), suggestions)
+}
+
+// suggest also returns what to say if there is no suggestion.
+func (f *fixFlags) suggest(cmd *cobra.Command, model *engine.Model, path string) (suggestions []suggestion, none string, err error) {
+	if !cmd.Flags().Changed("line") {
+		if suggestions, err = scan(cmd, model, path, f.language, f.threshold); cmd.Flags().Changed("top") {
+			suggestions = suggestions[:min(len(suggestions), f.search.Top)]
+		}
+		return suggestions, fmt.Sprintf("Nothing to fix in %s: no patch scores %g or more.", path, f.threshold), err
+	}
+	source, err := os.ReadFile(path)
+	if err != nil {
+		return nil, "", err
+	}
+	patches, err := model.Fix(f.language.of(path), source, f.line, f.search)
+	if err != nil {
+		return nil, "", fmt.Errorf("%s: %w", path, err)
+	}
+	suggestions = make([]suggestion, len(patches))
 	for i, patch := range patches {
-		diff := udiff.Unified("a/"+name, "b/"+name, string(source), string(patch.Apply(source)))
-		if _, err := fmt.Fprintf(w, "Patch %d of %d, score %.3g\n%s\n", i+1, len(patches), patch.Score, diff); err != nil {
+		suggestions[i] = suggestion{engine.Finding{Patch: patch, Line: f.line}, path, source}
+	}
+	return suggestions, fmt.Sprintf("The model has no patch for line %d of %s.", f.line, path), nil
+}
+
+func printDiffs(w io.Writer, suggestions []suggestion) error {
+	for i, s := range suggestions {
+		name := strings.TrimPrefix(filepath.ToSlash(filepath.Clean(s.Path)), "/")
+		diff := udiff.Unified("a/"+name, "b/"+name, string(s.source), string(s.Apply(s.source)))
+		if _, err := fmt.Fprintf(w, "Patch %d of %d, score %.3g\n%s\n", i+1, len(suggestions), s.Score, diff); err != nil {
 			return err
 		}
 	}

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"errors"
-
 	"github.com/spf13/cobra"
 
 	"github.com/tanto-repair/tanto/engine"
@@ -20,9 +18,9 @@ type modelFlags struct {
 
 func addModelFlags(cmd *cobra.Command) *modelFlags {
 	m := &modelFlags{device: addDeviceFlags(cmd)}
-	cmd.Flags().StringVar(&m.path, "model", "", "a run's folder, or a .safetensors `file`")
+	cmd.Flags().StringVar(&m.path, "model", engine.BuiltIn, "a run's folder, or a .safetensors `file`")
 	cmd.Flags().IntVar(&m.search.Beam, "beam", 0, "unfinished edits kept after each choice (default 20, or --top if more)")
-	cmd.Flags().BoolVar(&m.search.Anywhere, "anywhere", false, "allow edits anywhere in the line's context, as the paper does")
+	cmd.Flags().BoolVar(&m.search.Anywhere, "anywhere", false, "katana: allow edits anywhere in the line's context, as the paper does")
 	return m
 }
 
@@ -30,9 +28,6 @@ func addModelFlags(cmd *cobra.Command) *modelFlags {
 func (m *modelFlags) use(do func(*engine.Model) error) error {
 	if m.search.Beam < 0 || m.search.Beam > maxBeam {
 		return usagef("--beam is %d; it must be 1 to %d", m.search.Beam, maxBeam)
-	}
-	if m.path == "" {
-		return errors.New("this build has no built-in model; train one with 'tanto train', and give it with --model")
 	}
 	device, err := m.device.open()
 	if err != nil {

@@ -2,12 +2,13 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/signal"
 	"path/filepath"
+	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -21,26 +22,28 @@ import (
 func init() { commands = append(commands, newTrainCommand) }
 
 func newTrainCommand() *cobra.Command {
-	run := engine.Run{Options: engine.DefaultOptions()}
+	run := engine.Run{Options: engine.DefaultOptions(engine.DefaultModel)}
 	cmd := &cobra.Command{
-		Use:   "train [DATA] -o RUN",
-		Short: "Train a model on prepared graphs",
-		Long: `Train a model on the graphs that 'tanto prepare' wrote in DATA.
+		Use:   "train [DATA...] -o RUN",
+		Short: "Train a model on prepared fixes, or on a tree of sources",
+		Long: `Train a model on what 'tanto prepare' wrote in DATA. The tanto model also takes
+a folder of sources, and learns to undo bugs that it injects into them.
 
 RUN gets model.safetensors, a checkpoint to resume from, and metrics.jsonl.
 With --resume, DATA and the flags that you leave out are those of the run.
 Otherwise, without DATA, it trains on the built-in sample of injected bugs.
-An interrupt saves the run before it stops.`,
-		Example: `  tanto train corpus -o runs/first --model katana --epochs 10
+An interrupt saves the run before it stops. The defaults shown are the tanto
+model's; those of katana are the paper's.`,
+		Example: `  tanto train corpus -o runs/first
+  tanto train src -o runs/ours --init builtin
   tanto train -o runs/first --resume --epochs 20`,
-		Args: cobra.MaximumNArgs(1),
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringVarP(&run.Folder, "output", "o", "", "`folder` of the run")
 	flags.BoolVar(&run.Resume, "resume", false, "go on from the run's checkpoint, if it has one")
 	flags.BoolVar(&run.Overwrite, "overwrite", false, "replace a run that is in the folder")
-	flags.StringVar(&run.Init, "init", "", "start from this `model`'s weights, size and vocabulary")
+	flags.StringVar(&run.Init, "init", "", "start from this `model`'s weights, size and vocabulary; \"builtin\" is Tanto's own")
 	flags.IntVar(&run.CheckpointEvery, "checkpoint-every", 0, "`steps` between checkpoints (default about a minute)")
 	addOptionFlags(flags, &run.Options)
 	choice := addDeviceFlags(cmd)
@@ -55,7 +58,7 @@ An interrupt saves the run before it stops.`,
 			return err
 		}
 		defer device.Close()
-		set, err := readTrainingData(cmd.Context(), run.Data)
+		set, err := readTrainingData(cmd.Context(), run.Options.Model, run.Data)
 		if err != nil {
 			return err
 		}
@@ -63,12 +66,12 @@ An interrupt saves the run before it stops.`,
 		defer stop()
 		context.AfterFunc(ctx, stop) // a second interrupt kills
 
-		source := run.Data
+		source := strings.Join(run.Data, ", ")
 		if source == "" {
 			source = "the built-in sample of injected bugs"
 		}
-		report := newTrainingReport(cmd.ErrOrStderr(), fmt.Sprintf("Training %s on %d graphs of %s\nDevice %s",
-			run.Options.Model, len(set.Train), source, describeDevice(device)))
+		report := newTrainingReport(cmd.ErrOrStderr(), fmt.Sprintf("Training %s on %d samples of %s\nDevice %s",
+			run.Options.Model, set.Samples(), source, describeDevice(device)))
 		run.OnStep = report.step
 		steps, err := engine.Train(ctx, device, set, run)
 		report.progress.clear()
@@ -82,26 +85,6 @@ An interrupt saves the run before it stops.`,
 	return cmd
 }
 
-func addOptionFlags(flags *pflag.FlagSet, o *engine.Options) {
-	flags.StringVar(&o.Model, "model", o.Model, "the model's `name`")
-	flags.IntVar(&o.Epochs, "epochs", o.Epochs, "passes over the data, in total")
-	flags.IntVar(&o.Steps, "steps", o.Steps, "steps in total; with --epochs, whichever ends first")
-	flags.IntVar(&o.Batch, "batch", o.Batch, "samples in a step")
-	flags.IntVar(&o.NodeBudget, "node-budget", o.NodeBudget, "most `nodes` in a step (default 400 a sample, and at least 20000)")
-	flags.BoolVar(&o.Balance, "balance", o.Balance, "draw the kinds of edit equally often")
-	flags.Uint64Var(&o.Seed, "seed", o.Seed, "seed of the weights, the order and dropout")
-	flags.StringVar(&o.Optimizer, "optimizer", o.Optimizer, "adam or adamw")
-	flags.Float64Var(&o.Rate, "lr", o.Rate, "learning rate")
-	flags.StringVar(&o.Schedule, "schedule", o.Schedule, "how the rate falls: constant, linear or cosine")
-	flags.IntVar(&o.Warmup, "warmup", o.Warmup, "`steps` over which the rate first rises")
-	flags.Float64Var(&o.Clip, "clip", o.Clip, "largest gradient norm; 0 for no clipping")
-	flags.Float64Var(&o.WeightDecay, "weight-decay", o.WeightDecay, "decay of the matrices: L2 with adam, decoupled with adamw")
-	flags.Float64Var(&o.Dropout, "dropout", o.Dropout, "share dropped after each layer")
-	flags.IntVar(&o.Width, "width", o.Width, "width of a node's vector")
-	flags.IntVar(&o.Layers, "layers", o.Layers, "rounds of message passing")
-	flags.IntVar(&o.Values, "values", o.Values, "size of the value vocabulary")
-}
-
 // settleRun completes the run from the command line and, on a resume, from its record.
 func settleRun(run *engine.Run, flags *pflag.FlagSet, args []string) (err error) {
 	switch {
@@ -111,48 +94,46 @@ func settleRun(run *engine.Run, flags *pflag.FlagSet, args []string) (err error)
 		return usagef("give --resume or --overwrite, but not both")
 	case run.CheckpointEvery < 0:
 		return usagef("--checkpoint-every cannot be negative")
-	case run.Init != "" && (flags.Changed("width") || flags.Changed("layers") || flags.Changed("values")):
-		return usagef("--init takes the width, layers and values from its model")
+	case run.Init != "" && slices.ContainsFunc([]string{"width", "layers", "values", "rows", "without"}, flags.Changed):
+		return usagef("--init takes the width, layers, values, rows and parts from its model")
 	}
-	if run.Resume {
-		if err := inheritRecord(run, flags); err != nil {
-			return err
-		}
+	base, err := baseOptions(run)
+	if err != nil {
+		return err
 	}
-	// A length on the command line replaces the whole default or recorded length.
-	if steps, epochs := flags.Changed("steps"), flags.Changed("epochs"); steps && !epochs {
-		run.Options.Epochs = 0
-	} else if epochs && !steps {
-		run.Options.Steps = 0
-	}
-	if err := run.Options.Check(); err != nil {
-		return usageError{err}
+	if err := settleOptions(&run.Options, base, flags); err != nil {
+		return err
 	}
 	if len(args) > 0 {
-		run.Data, err = filepath.Abs(args[0])
+		run.Data = make([]string, len(args))
+	}
+	for i := 0; i < len(args) && err == nil; i++ {
+		run.Data[i], err = filepath.Abs(args[i])
 	}
 	return err
 }
 
-// inheritRecord takes the recorded options, then applies the given flags again on top.
-func inheritRecord(run *engine.Run, flags *pflag.FlagSet) error {
-	recorded, dataFolder, err := engine.Recorded(run.Folder)
-	if recorded == nil {
-		return err
+// baseOptions are those of the run that is resumed, or else the defaults of its model.
+func baseOptions(run *engine.Run) (engine.Options, error) {
+	if run.Resume {
+		recorded, dataFolders, err := engine.Recorded(run.Folder)
+		if err != nil {
+			return engine.Options{}, err
+		} else if recorded != nil {
+			run.Data = dataFolders
+			return *recorded, nil
+		}
 	}
-	given := map[string]string{}
-	flags.Visit(func(flag *pflag.Flag) { given[flag.Name] = flag.Value.String() })
-	run.Options, run.Data = *recorded, dataFolder
-	for name, value := range given {
-		err = errors.Join(err, flags.Set(name, value))
+	if run.Init != "" {
+		return engine.TuningOptions(run.Init)
 	}
-	return err
+	return engine.DefaultOptions(run.Options.Model), nil
 }
 
 // readTrainingData takes the built-in sample when there is no folder.
-func readTrainingData(ctx context.Context, folder string) (*data.Dataset, error) {
-	if folder != "" {
-		return data.ReadDataset(folder)
+func readTrainingData(ctx context.Context, model string, folders []string) (*engine.Data, error) {
+	if len(folders) > 0 {
+		return engine.ReadData(model, folders[0], folders[1:]...)
 	}
 	scratch, err := os.MkdirTemp("", "tanto-sample")
 	if err != nil {
@@ -169,7 +150,7 @@ func readTrainingData(ctx context.Context, folder string) (*data.Dataset, error)
 	if _, err := data.Prepare(ctx, options); err != nil {
 		return nil, err
 	}
-	return data.ReadDataset(options.Folder)
+	return engine.ReadData(model, options.Folder)
 }
 
 // trainingReport shows progress, and a line for each epoch.

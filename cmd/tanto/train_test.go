@@ -150,7 +150,8 @@ func TestADivergedRunKeepsItsLastGoodModel(t *testing.T) {
 func TestTrainRefusesBadInput(t *testing.T) {
 	graphs, run := tinyData(t), filepath.Join(t.TempDir(), "run")
 	refuse(t, 2, "-o", "train", graphs)
-	refuse(t, 1, "no train.arrow", "train", t.TempDir(), "-o", run)
+	refuse(t, 1, "no train.arrow", "train", t.TempDir(), "-o", run, "--model", "katana")
+	refuse(t, 1, "neither prepared data nor JavaScript", "train", t.TempDir(), "-o", run)
 	refuse(t, 1, "no such file", "train", "no-such-data", "-o", run)
 	for flags, cause := range map[string]string{
 		"--model gpt": "katana", "--batch 0": "--batch", "--lr NaN": "--lr", "--dropout 1": "--dropout",

@@ -95,7 +95,7 @@ func (c *Case) train(folder string, graphs []data.Graph) error {
 	run.Options.Dropout, run.Options.NodeBudget, run.Options.Epochs = 0, nodeBudget, 0
 	train := func(name string, steps int) error {
 		run.Folder, run.Options.Steps = filepath.Join(folder, name), steps
-		_, err := engine.Train(context.Background(), device, set, run)
+		_, err := engine.Train(context.Background(), device, engine.GraphData(set), run)
 		return err
 	}
 	if err := train(StartRun, 1); err != nil {

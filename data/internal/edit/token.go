@@ -3,6 +3,7 @@ package edit
 import (
 	"regexp"
 	"strings"
+	"sync"
 )
 
 // set holds words.
@@ -37,14 +38,29 @@ const (
 	textRun   = "(?s:[^`\\\\$]|\\\\.|\\$+(?:[^`\\\\${]|\\\\.))*\\$*"
 )
 
+// whole compiles its pattern on first use, since those with Unicode classes would slow every start.
 func whole(pattern string) func(string) bool {
-	return regexp.MustCompile(`^(?:` + pattern + `)$`).MatchString
+	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:` + pattern + `)$`) })
+	return func(value string) bool { return compiled().MatchString(value) }
 }
+
+// isName decides by bytes where it can: a search asks it of thousands of values.
+func isName(value string) bool {
+	for i, b := range []byte(value) {
+		if b >= 0x80 || b == '\\' {
+			return isUnicodeName(value)
+		} else if !('a' <= b|0x20 && b|0x20 <= 'z' || b == '_' || b == '$' || i > 0 && '0' <= b && b <= '9') {
+			return false
+		}
+	}
+	return value != ""
+}
+
+func isPrivateName(value string) bool { return strings.HasPrefix(value, "#") && isName(value[1:]) }
 
 // Each of these matches the canonical form of one token.
 var (
-	isName         = whole(nameStart + namePart + `*`)
-	isPrivateName  = whole(`#` + nameStart + namePart + `*`)
+	isUnicodeName  = whole(nameStart + namePart + `*`)
 	isJSXName      = whole(nameStart + `(?:-|` + namePart + `)*`)
 	isNumber       = whole(`0[xXoObB][0-9a-fA-F_]+n?|(?:[0-9][0-9_]*\.?[0-9_]*|\.[0-9][0-9_]*)(?:[eE][+-]?[0-9_]+|n)?`)
 	isString       = whole(`"(?:[^"\\\n]|\\.)*"`)

@@ -46,6 +46,11 @@ func noiseByPath(file string) string {
 	return ""
 }
 
+// IsNoise reports whether a file is vendored, generated or minified.
+func IsNoise(path, source string) bool {
+	return noiseByPath(path) != "" || noiseByContent(source) != ""
+}
+
 // minifiedLineBytes is a mean line length that people do not write.
 const minifiedLineBytes = 300
 

@@ -8,8 +8,11 @@ import (
 	"os/exec"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/nlpodyssey/safetensors"
 
 	"github.com/tanto-repair/tanto/data"
 	"github.com/tanto-repair/tanto/engine/internal/katana"
@@ -45,7 +48,8 @@ func TestEverythingSurvivesTheFile(t *testing.T) {
 		t.Fatal(err)
 	}
 	parts := func(c *Checkpoint) []any {
-		return []any{c.Model.Config, c.Model.Vocabulary, c.Context, c.Weights, c.Moments, c.Training}
+		config, vocabulary := c.Model.Header()
+		return []any{config, vocabulary, c.Context, c.Weights, c.Moments, c.Training}
 	}
 	if !reflect.DeepEqual(parts(got), parts(want)) {
 		t.Errorf("read %v, wrote %v", parts(got), parts(want))
@@ -81,8 +85,8 @@ func TestAnAlteredHeaderGivesAnErrorOrAWholeModel(t *testing.T) {
 	for range 300 {
 		altered := bytes.Clone(content)
 		altered[random.IntN(header)] = `0129-",:[]{}x`[random.IntN(13)]
-		if c, err := decode(altered); err == nil && len(c.Weights) != c.Model.Parameters.Floats() {
-			t.Fatalf("%d weights for a model of %d", len(c.Weights), c.Model.Parameters.Floats())
+		if c, err := decode(altered); err == nil && len(c.Weights) != c.Model.Layout().Floats() {
+			t.Fatalf("%d weights for a model of %d", len(c.Weights), c.Model.Layout().Floats())
 		}
 	}
 }
@@ -100,5 +104,26 @@ with safetensors.safe_open(sys.argv[1], "numpy") as f:
           ascii(json.loads(f.metadata()["vocabulary"])["values"][0]))`, path).CombinedOutput()
 	if want := `(6, 3, 3) [1. 1. 1.] '"na\xefve <b>"'` + "\n"; err != nil || string(output) != want {
 		t.Errorf("Python printed %s (%v), want %s", output, err, want)
+	}
+}
+
+func decode(content []byte) (*Checkpoint, error) {
+	file, err := Parse("content", content)
+	if err != nil {
+		return nil, err
+	}
+	return file.Decode()
+}
+
+func TestBF16RoundsToTheNearestEven(t *testing.T) {
+	values := []float32{1, 1 + 0x1p-8, 1 + 0x3p-8, 1 + 0x1p-8 + 0x1p-20, -0x1p-130}
+	decodeFloats(values, encodeFloats(values, safetensors.BF16), safetensors.BF16)
+	if want := []float32{1, 1, 1 + 0x1p-6, 1 + 0x1p-7, -0x1p-130}; !slices.Equal(values, want) {
+		t.Errorf("got %v, want %v", values, want)
+	}
+	for _, value := range []float64{math.Inf(1), math.Inf(-1), math.NaN()} {
+		if allFinite([]float32{1, float32(value)}) || !allFinite([]float32{-math.MaxFloat32, math.MaxFloat32}) {
+			t.Errorf("%g counts as finite, or the largest floats do not", value)
+		}
 	}
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/tanto-repair/tanto/data"
 	"github.com/tanto-repair/tanto/engine/internal/checkpoint"
+	"github.com/tanto-repair/tanto/engine/internal/katana"
 	"github.com/tanto-repair/tanto/engine/internal/program"
 	"github.com/tanto-repair/tanto/engine/internal/train"
 )
@@ -225,9 +226,9 @@ func (p *paper) loss(graphs []data.Graph) (total *G.Node) {
 
 // paperStep returns the loss, and its gradient in the weights' layout.
 func paperStep(t *testing.T, start *checkpoint.Checkpoint, options train.Options, graphs []data.Graph) (float64, []float64) {
-	p := &paper{graph: G.NewGraph(), vocabulary: start.Model.Vocabulary, options: options, weights: map[string]*G.Node{}}
+	p := &paper{graph: G.NewGraph(), vocabulary: start.Model.(*katana.Model).Vocabulary, options: options, weights: map[string]*G.Node{}}
 	var trained G.Nodes
-	for _, parameter := range start.Model.Parameters.Trained() {
+	for _, parameter := range start.Model.Layout().Trained() {
 		values, width := parameter.In(start.Weights), parameter.Shape[len(parameter.Shape)-1]
 		p.weights[parameter.Name] = p.constant(len(values)/width, width, func(r, c int) float64 { return float64(values[r*width+c]) })
 		trained = append(trained, p.weights[parameter.Name])
@@ -244,8 +245,8 @@ func paperStep(t *testing.T, start *checkpoint.Checkpoint, options train.Options
 	defer machine.Close()
 	must(t, machine.RunAll())
 
-	gradient := make([]float64, start.Model.Parameters.TrainedFloats())
-	for i, parameter := range start.Model.Parameters.Trained() {
+	gradient := make([]float64, start.Model.Layout().TrainedFloats())
+	for i, parameter := range start.Model.Layout().Trained() {
 		copy(gradient[parameter.Offset:], floatsOf(values[1+i]))
 	}
 	return floatsOf(values[0])[0], gradient
@@ -272,10 +273,10 @@ func TestAWholeStepAgreesWithGorgonia(t *testing.T) {
 	graphs[4].Edit = data.Edit{Op: data.AddNode, Sibling: -1, Type: "another", Value: "rarer"}
 	graphs[5].Edit.Value = graphs[5].Values[2]
 
-	set, options := &data.Dataset{Train: graphs}, shortRun(8, 4, 5, 1)
+	set, options := train.GraphData(&data.Dataset{Train: graphs}), shortRun(8, 4, 5, 1)
 	start := train.Fresh(set, options)
 	// Biases start at 0 and gains at 1, which would hide a term that is left out.
-	for _, parameter := range start.Model.Parameters.Trained() {
+	for _, parameter := range start.Model.Layout().Trained() {
 		for i := range parameter.In(start.Weights) {
 			parameter.In(start.Weights)[i] += 0.2 * float32(math.Sin(float64(parameter.Offset+i)))
 		}
@@ -291,7 +292,7 @@ func TestAWholeStepAgreesWithGorgonia(t *testing.T) {
 		gradient, err := trainer.Gradient()
 		must(t, err)
 		wantClose(t, "loss and gradient norm", []float64{step.Loss, step.GradientNorm}, []float64{wantLoss, math.Sqrt(dot(want, want))}, tolerance, 0)
-		for _, p := range start.Model.Parameters.Trained() {
+		for _, p := range start.Model.Layout().Trained() {
 			// The absolute margin is for biases that a softmax cancels, whose true gradient is 0.
 			wantClose(t, p.Name, convert[float64](p.In(gradient)), want[p.Offset:][:p.Size()], 1e-4, 1e-7)
 		}

@@ -7,7 +7,9 @@ import (
 
 	"github.com/tanto-repair/tanto/data"
 	"github.com/tanto-repair/tanto/engine/internal/checkpoint"
+	"github.com/tanto-repair/tanto/engine/internal/katana"
 	"github.com/tanto-repair/tanto/engine/internal/program"
+	"github.com/tanto-repair/tanto/engine/internal/tanto"
 	"github.com/tanto-repair/tanto/engine/internal/train"
 	"github.com/tanto-repair/tanto/kernels"
 )
@@ -26,7 +28,10 @@ func trainingGraphs() []data.Graph {
 }
 
 func trainBriefly(t *testing.T, device program.Device, options train.Options) (h history) {
-	set := &data.Dataset{Train: trainingGraphs()}
+	set := train.GraphData(&data.Dataset{Train: trainingGraphs(), Valid: data.Generate(4, 20, 4)})
+	if options.Model == tanto.Name {
+		set = trainingSources(t)
+	}
 	trainer, err := train.New(device, set, options, train.Fresh(set, options), 0)
 	must(t, err)
 	defer trainer.Close()
@@ -40,15 +45,16 @@ func trainBriefly(t *testing.T, device program.Device, options train.Options) (h
 			h.firstGradient = convert[float64](gradient)
 		}
 	}
-	h.heldOutLoss, err = trainer.Loss(data.Generate(4, 20, 4))
+	heldOutLoss, err := trainer.Validate()
 	must(t, err)
+	h.heldOutLoss = *heldOutLoss
 	h.end, err = trainer.Snapshot()
 	must(t, err)
 	return h
 }
 
 func shortRun(width, layers, values, steps int) train.Options {
-	options := train.DefaultOptions()
+	options := train.DefaultOptions("katana")
 	options.Width, options.Layers, options.Values = width, layers, values
 	options.Batch, options.Steps, options.Epochs = 6, steps, 0
 	return options
@@ -63,6 +69,7 @@ func portable(t *testing.T) program.Device {
 func TestTrainingMatchesThePortableCPU(t *testing.T) {
 	for name, options := range map[string]train.Options{
 		"the paper's size":          shortRun(128, 4, 5000, 3),
+		"tanto":                     shortTantoRun(64, 3),
 		"odd width, several epochs": shortRun(18, 2, 30, 8),
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -80,7 +87,11 @@ func TestTrainingMatchesThePortableCPU(t *testing.T) {
 }
 
 func TestTrainingRepeatsBitForBit(t *testing.T) {
-	options := shortRun(64, 2, 300, 4)
+	t.Run("katana", func(t *testing.T) { wantRepeats(t, shortRun(64, 2, 300, 4)) })
+	t.Run("tanto", func(t *testing.T) { wantRepeats(t, shortTantoRun(16, 2)) })
+}
+
+func wantRepeats(t *testing.T, options train.Options) {
 	repeats := map[string][]kernels.Options{}
 	for _, path := range kernels.CPUPaths() {
 		for _, threads := range []int{1, 2, 7} {
@@ -137,7 +148,7 @@ func TestBF16TrainsLikeFP32(t *testing.T) {
 
 func TestASteadyStepAllocatesNothing(t *testing.T) {
 	options := shortRun(8, 2, 10, 60)
-	set := &data.Dataset{Train: slices.Repeat(data.Generate(1, 20, 1), options.Batch*2*options.Steps)}
+	set := train.GraphData(&data.Dataset{Train: slices.Repeat(data.Generate(1, 20, 1), options.Batch*2*options.Steps)})
 	trainer, err := train.New(portable(t), set, options, train.Fresh(set, options), 0)
 	must(t, err)
 	defer trainer.Close()
@@ -172,7 +183,7 @@ func (d *counting) Download(to []byte, address uint64) error {
 func TestAStepStaysOnTheDevice(t *testing.T) {
 	onEachDevice(t, func(t *testing.T, device program.Device) {
 		options, counted := shortRun(8, 1, 10, 2), &counting{Device: device}
-		set := &data.Dataset{Train: data.Generate(options.Batch, 20, 1)}
+		set := train.GraphData(&data.Dataset{Train: data.Generate(options.Batch, 20, 1)})
 		trainer, err := train.New(counted, set, options, train.Fresh(set, options), 0)
 		must(t, err)
 		defer trainer.Close()
@@ -194,7 +205,7 @@ func TestSearchMatchesThePortableCPU(t *testing.T) {
 		weights, err := program.NewBuffer(device, trained.Weights)
 		must(t, err)
 		defer weights.Close()
-		searcher := trained.Model.NewSearcher(device, weights)
+		searcher := trained.Model.(*katana.Model).NewSearcher(device, weights)
 		defer searcher.Close()
 		for _, op := range []data.Op{data.AddNode, data.RepVal} {
 			predictions, err := searcher.Search(&trainingGraphs()[1], 4, func(edit data.Edit) bool { return edit.Op == op })

@@ -2,10 +2,10 @@ package katana
 
 import (
 	"math"
-	"math/bits"
 	"slices"
 
 	"github.com/tanto-repair/tanto/data"
+	"github.com/tanto-repair/tanto/engine/internal/model"
 )
 
 // shape is every size of a Batch that a kernel's launch depends on.
@@ -59,13 +59,13 @@ const (
 )
 
 func (b *Buckets) round(s *shape) {
-	s.Graphs, s.Nodes = max(s.Graphs, b.graphs), roundUp(s.Nodes)
+	s.Graphs, s.Nodes = max(s.Graphs, b.graphs), model.RoundUp(s.Nodes)
 	for i, size := range s.followers() {
 		usual := (int(math.Ceil(b.shares[i]*float64(s.Nodes))) + slackRows + 7) &^ 7
 		if *size <= usual {
 			*size = usual
 		} else {
-			*size = roundUp(*size)
+			*size = model.RoundUp(*size)
 		}
 	}
 	for round := 0; s.Nodes <= launchBoundNodes && round < len(s.Messages); round++ {
@@ -74,10 +74,4 @@ func (b *Buckets) round(s *shape) {
 			s.Messages[round][t] = most
 		}
 	}
-}
-
-// roundUp keeps four significant bits, which adds at most an eighth, and rounds small sizes to 128.
-func roundUp(size int) int {
-	unit := 1 << max(7, bits.Len(uint(size))-4)
-	return (size + unit - 1) / unit * unit
 }

@@ -1,6 +1,6 @@
 // Package katana is the network of Sintaha, Nashid and Mesbah's "Katana", which
 // is Hoppity's: a graph encoder, and a GRU that spells out one edit choice by
-// choice. docs/model.md gives the equations.
+// choice. docs/katana.md gives the equations.
 package katana
 
 import (
@@ -64,7 +64,7 @@ type Model struct {
 func New(config Config, vocabulary *data.Vocabulary) *Model {
 	m := &Model{Config: config, Vocabulary: vocabulary}
 	s, width := &m.Parameters, config.Width
-	m.nodeTypes = s.Embedding("encoder.types", vocabulary.NodeTypes.Len(), width)
+	m.nodeTypes = s.Embedding("encoder.types", vocabulary.NodeTypes.Len(), width, 1)
 	m.inputNorm = s.BatchNorm("encoder.norm", width)
 	for i := range config.Layers {
 		m.layers = append(m.layers, newLayer(s, fmt.Sprintf("encoder.layers.%d", i), width))
@@ -72,15 +72,24 @@ func New(config Config, vocabulary *data.Vocabulary) *Model {
 	m.cell = s.GRU("decoder.cell", width)
 	m.locationPointer = newPointer(s, "decoder.location.pointer", width)
 	m.opHead = newHead(s, "decoder.op.head", width, operations)
-	m.opWords = s.Embedding("decoder.op.words", operations, width)
+	m.opWords = s.Embedding("decoder.op.words", operations, width, 1)
 	m.typeHead = newHead(s, "decoder.type.head", width, vocabulary.EditTypes.Len())
-	m.typeWords = s.Embedding("decoder.type.words", vocabulary.EditTypes.Len(), width)
+	m.typeWords = s.Embedding("decoder.type.words", vocabulary.EditTypes.Len(), width, 1)
 	m.valueHead = newHead(s, "decoder.value.head", width, vocabulary.Values.Len())
 	m.valuePointer = newPointer(s, "decoder.value.pointer", width)
-	m.valueWords = s.Embedding("decoder.value.words", vocabulary.Values.Len(), width)
+	m.valueWords = s.Embedding("decoder.value.words", vocabulary.Values.Len(), width, 1)
 	m.siblingPointer = newPointer(s, "decoder.sibling.pointer", width)
 	return m
 }
+
+// Name is "katana".
+func (m *Model) Name() string { return Name }
+
+// Layout returns the parameters.
+func (m *Model) Layout() *nn.Parameters { return &m.Parameters }
+
+// Header returns the configuration and the vocabulary.
+func (m *Model) Header() (config, vocabulary any) { return m.Config, m.Vocabulary }
 
 // encode returns a vector for each node and for each graph.
 func (m *Model) encode(b *nn.Builder, g *graphInputs, dropout float64) (nodes, graphs tensor) {

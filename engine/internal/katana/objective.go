@@ -2,12 +2,12 @@ package katana
 
 import (
 	"github.com/tanto-repair/tanto/data"
+	"github.com/tanto-repair/tanto/engine/internal/model"
 	"github.com/tanto-repair/tanto/engine/internal/nn"
 	"github.com/tanto-repair/tanto/engine/internal/program"
 )
 
-// Batch is labelled graphs, packed for an Objective. Packing needs no device,
-// so it can run ahead of training.
+// Batch is labelled graphs, packed for an Objective.
 type Batch struct {
 	graphs  data.Batch
 	choices packedChoices
@@ -24,21 +24,24 @@ func (b *Batch) Graphs() int { return len(b.samples) }
 // Nodes counts the batch's nodes.
 func (b *Batch) Nodes() int { return b.nodes }
 
+// FirstID names the first graph.
+func (b *Batch) FirstID() string { return b.samples[0].Graph.ID }
+
 // Pack fills the batch with the samples at the indices. Dropout is keyed by
 // seed, step, the sample's index and the node, so a sample's mask does not
 // depend on the rest of its batch. Buckets, if not nil, pad the batch.
 func (m *Model) Pack(b *Batch, samples []*data.Sample, indices []int, seed uint64, step int, buckets *Buckets) {
 	b.samples, b.keys, b.weights = b.samples[:0], b.keys[:0], b.weights[:0]
 	b.choices.reset()
-	stepKey := scramble(scramble(seed) + uint64(step))
+	stepKey := model.Key(model.Key(seed, 0), step)
 	for _, index := range indices {
 		g := samples[index].Graph
 		b.samples = append(b.samples, samples[index])
 		b.weights = append(b.weights, 1/float32(len(indices)))
 		b.choices.add(m, g, int32(len(b.keys)), m.label(g))
-		sampleKey := scramble(stepKey + uint64(index))
+		sampleKey := model.Key(stepKey, index)
 		for node := range g.Types {
-			b.keys = append(b.keys, uint32(scramble(sampleKey+uint64(node))))
+			b.keys = append(b.keys, uint32(model.Key(sampleKey, node)))
 		}
 	}
 	b.graphs.Pack(b.samples, m.Vocabulary)
@@ -53,46 +56,28 @@ func (m *Model) Pack(b *Batch, samples []*data.Sample, indices []int, seed uint6
 	b.weights = append(b.weights, make([]float32, b.shape.Graphs-len(b.weights))...)
 }
 
-// scramble is SplitMix64's step.
-func scramble(x uint64) uint64 {
-	x += 0x9e3779b97f4a7c15
-	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
-	x = (x ^ x>>27) * 0x94d049bb133111eb
-	return x ^ x>>31
-}
-
-// Objective is the loss of a Batch, inside a program.
-type Objective struct {
-	// Loss is each graph's sum of cross-entropies, and Weight its share of the batch.
-	Loss, Weight tensor
-
-	graphs  *graphInputs
-	choices *choiceInputs
-}
-
 // Objective adds the forward pass to b, with the true choices fed to the decoder.
-func (m *Model) Objective(b *nn.Builder, dropout float64) *Objective {
+func (m *Model) Objective(b *nn.Builder, dropout float64) model.Objective {
 	g := m.newGraphInputs(b)
 	g.keys = b.Input(g.nodes, 1)
-	o := &Objective{Weight: b.Input(g.graphs, 1), graphs: g, choices: m.newChoiceInputs(b, g.graphs, g.nodes)}
+	weight, choices := b.Input(g.graphs, 1), m.newChoiceInputs(b, g.graphs, g.nodes)
 
 	nodes, graphs := m.encode(b, g, dropout)
-	scores := m.decode(b, nodes, graphs, o.choices)
+	scores := m.decode(b, nodes, graphs, choices)
 	scores[locationStage] = m.locate(b, nodes, graphs, g.members)
+	var sum tensor
 	for s := range scores {
-		loss, _ := b.SoftmaxLoss(scores[s], o.choices.targets[s])
-		if o.Loss != nil {
-			loss = b.Add(o.Loss, loss)
+		loss, _ := b.SoftmaxLoss(scores[s], choices.targets[s])
+		if sum != nil {
+			loss = b.Add(sum, loss)
 		}
-		o.Loss = loss
+		sum = loss
 	}
-	return o
-}
-
-// Feed makes the batch the input of the next run.
-func (o *Objective) Feed(b *Batch) {
-	o.graphs.feed(&b.graphs)
-	o.choices.feed(&b.choices)
-	program.Feed(o.graphs.keys, b.keys)
-	program.Feed(o.Weight, b.weights)
+	return model.Objective{Loss: sum, Weight: weight, Feed: func(packed model.Batch) {
+		p := packed.(*Batch)
+		g.feed(&p.graphs)
+		choices.feed(&p.choices)
+		program.Feed(g.keys, p.keys)
+		program.Feed(weight, p.weights)
+	}}
 }

@@ -34,9 +34,10 @@ func (l Linear) Forward(b *Builder, x tensor, rest program.Affine) tensor {
 // Embedding is a table with one row per word.
 type Embedding struct{ table *Parameter }
 
-// Embedding adds a table.
-func (s *Parameters) Embedding(name string, words, width int) Embedding {
-	return Embedding{s.add(name+".weight", Decayed, (*rand.Rand).NormFloat64, words, width)}
+// Embedding adds a table, whose values start with this standard deviation.
+func (s *Parameters) Embedding(name string, words, width int, spread float64) Embedding {
+	draw := func(random *rand.Rand) float64 { return spread * random.NormFloat64() }
+	return Embedding{s.add(name+".weight", Decayed, draw, words, width)}
 }
 
 // Table returns the whole table, from which Gather looks up rows.

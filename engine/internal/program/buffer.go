@@ -28,18 +28,31 @@ type Place struct {
 
 func (p Place) address() uint64 { return p.Buffer.address + uint64(4*p.Offset) }
 
-// NewBuffer copies the values to the device.
-func NewBuffer(device Device, values []float32) (*Buffer, error) {
-	address, err := device.Alloc(4 * len(values))
+// EmptyBuffer takes memory that holds nothing yet.
+func EmptyBuffer(device Device, floats int) (*Buffer, error) {
+	address, err := device.Alloc(4 * floats)
 	if err != nil {
 		return nil, err
 	}
-	b := &Buffer{device, address, len(values)}
-	if err := device.Upload(address, Bytes(values)); err != nil {
+	return &Buffer{device, address, floats}, nil
+}
+
+// NewBuffer copies the values to the device.
+func NewBuffer(device Device, values []float32) (*Buffer, error) {
+	b, err := EmptyBuffer(device, len(values))
+	if err == nil {
+		err = b.Write(0, values)
+	}
+	if err != nil {
 		b.Close()
 		return nil, err
 	}
 	return b, nil
+}
+
+// Write copies values into the buffer, from an offset on.
+func (b *Buffer) Write(offset int, values []float32) error {
+	return b.device.Upload(Place{b, offset}.address(), Bytes(values))
 }
 
 // Read copies the buffer from the device.

@@ -3,13 +3,12 @@ package train
 import (
 	"runtime"
 
-	"github.com/tanto-repair/tanto/data"
-	"github.com/tanto-repair/tanto/engine/internal/katana"
+	"github.com/tanto-repair/tanto/engine/internal/model"
 )
 
 // plannedBatch is one step's input.
 type plannedBatch struct {
-	katana.Batch
+	model.Batch
 	step, epoch int // both from 1
 	endsEpoch   bool
 	indices     []int
@@ -22,33 +21,27 @@ type prefetcher struct {
 	stop          chan struct{}
 }
 
-const (
-	// One core cannot pack as fast as a GPU trains.
-	mostPackers = 8
-	// bucketBatches is the number of batches whose shapes set the padding.
-	bucketBatches = 8
-)
+// One core cannot pack as fast as a GPU trains. A CPU needs about one core in four for it.
+const mostPackers, coresPerPacker = 16, 4
 
 // prefetch starts after the first `done` steps. Their batches are dealt again
 // and passed over, so the step's number is all that a checkpoint must hold.
-func prefetch(model *katana.Model, samples []*data.Sample, batching data.Batching, done int, pad bool) *prefetcher {
-	var buckets *katana.Buckets
-	packers := 1
-	if pad {
-		first := batching.Epoch(samples, 1)
-		buckets = model.NewBuckets(samples, first[:min(len(first), bucketBatches)])
-		packers = min(runtime.GOMAXPROCS(0), mostPackers)
+func prefetch(course model.Course, done int, forGPU bool) *prefetcher {
+	packers := (runtime.GOMAXPROCS(0) + coresPerPacker - 1) / coresPerPacker
+	if forGPU {
+		packers = runtime.GOMAXPROCS(0)
 	}
+	packers = min(packers, mostPackers)
 	buffers := packers + 2
 	p := &prefetcher{make(chan *plannedBatch, buffers), make(chan *plannedBatch, buffers), make(chan struct{})}
 	for range buffers {
-		p.free <- &plannedBatch{packed: make(chan struct{}, 1)}
+		p.free <- &plannedBatch{Batch: course.NewBatch(), packed: make(chan struct{}, 1)}
 	}
 	unpacked := make(chan *plannedBatch, buffers)
 	for range packers {
 		go func() {
 			for b := range unpacked {
-				model.Pack(&b.Batch, samples, b.indices, batching.Seed, b.step, buckets)
+				course.Pack(b.Batch, b.indices, b.step)
 				b.packed <- struct{}{}
 			}
 		}()
@@ -56,7 +49,7 @@ func prefetch(model *katana.Model, samples []*data.Sample, batching data.Batchin
 	go func() {
 		defer close(unpacked)
 		for step, epoch := 0, 1; ; epoch++ {
-			batches := batching.Epoch(samples, epoch)
+			batches := course.Epoch(epoch)
 			for i, indices := range batches {
 				if step++; step <= done {
 					continue
@@ -83,13 +76,13 @@ func (p *prefetcher) next() *plannedBatch {
 }
 
 // countSteps is the length of a run. Epochs differ in length where the node budget closes batches.
-func countSteps(samples []*data.Sample, batching data.Batching, o Options) int {
+func countSteps(course model.Course, o Options) int {
 	if o.Epochs == 0 {
 		return o.Steps
 	}
 	steps := 0
 	for epoch := 1; epoch <= o.Epochs; epoch++ {
-		if steps += len(batching.Epoch(samples, epoch)); o.Steps > 0 && steps >= o.Steps {
+		if steps += len(course.Epoch(epoch)); o.Steps > 0 && steps >= o.Steps {
 			return o.Steps
 		}
 	}

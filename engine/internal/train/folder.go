@@ -1,9 +1,6 @@
 package train
 
 import (
-	"crypto/sha256"
-	"encoding/binary"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,7 +11,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/tanto-repair/tanto/data"
+	"github.com/tanto-repair/tanto/engine/internal/builtin"
 	"github.com/tanto-repair/tanto/engine/internal/checkpoint"
 )
 
@@ -29,10 +26,10 @@ const (
 
 // Record is what a checkpoint says of its run.
 type Record struct {
-	Options  Options `json:"options"`
-	Data     string  `json:"data"` // where the data set was
-	DataHash string  `json:"data_hash"`
-	Step     int     `json:"step"`
+	Options  Options  `json:"options"`
+	Data     []string `json:"data"` // where the data sets were
+	DataHash string   `json:"data_hash"`
+	Step     int      `json:"step"`
 	// Metrics is where the log stood, so that a resumed run writes the same lines as an unbroken one.
 	Metrics logPosition `json:"metrics"`
 }
@@ -58,8 +55,23 @@ func readCheckpoint(folder string) (*checkpoint.Checkpoint, *Record, error) {
 	return saved, &record, nil
 }
 
-// ReadModel loads a run's folder or a safetensors file.
+// BuiltIn names the model that comes with Tanto. A file of that name is ./builtin.
+const BuiltIn = "builtin"
+
+// ReadModel loads what OpenModel opens.
 func ReadModel(path string) (*checkpoint.Checkpoint, error) {
+	file, err := OpenModel(path)
+	if err != nil {
+		return nil, err
+	}
+	return file.Decode()
+}
+
+// OpenModel opens a run's folder, a safetensors file, or the BuiltIn model.
+func OpenModel(path string) (*checkpoint.File, error) {
+	if path == BuiltIn {
+		return checkpoint.Parse("the built-in model", builtin.Weights)
+	}
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, fmt.Errorf("load the model: %w", err)
@@ -70,7 +82,7 @@ func ReadModel(path string) (*checkpoint.Checkpoint, error) {
 		}
 		path = filepath.Join(path, modelFile)
 	}
-	return checkpoint.Read(path)
+	return checkpoint.Open(path)
 }
 
 func exists(path string) bool {
@@ -126,31 +138,4 @@ func save(folder string, snapshot *checkpoint.Checkpoint, record Record) (err er
 func saveModel(folder string, weights checkpoint.Checkpoint) error {
 	weights.Moments, weights.Training = nil, nil
 	return weights.Write(filepath.Join(folder, modelFile))
-}
-
-// hashGraphs identifies training data by what a model sees of it.
-func hashGraphs(graphs []data.Graph) string {
-	hash := sha256.New()
-	var buffer []byte
-	number := func(numbers ...int) {
-		for _, n := range numbers {
-			buffer = binary.AppendVarint(buffer, int64(n))
-		}
-	}
-	for _, g := range graphs {
-		buffer = buffer[:0]
-		for _, words := range [][]string{g.Types, g.Values, g.FixedValues, {g.Edit.Type, g.Edit.Value}} {
-			number(len(words))
-			for _, word := range words {
-				number(len(word))
-				buffer = append(buffer, word...)
-			}
-		}
-		number(int(g.Edit.Op), g.Edit.Node, g.Edit.Sibling, len(g.Edges))
-		for _, edge := range g.Edges {
-			number(int(edge.Source), int(edge.Target), int(edge.Type))
-		}
-		hash.Write(buffer)
-	}
-	return hex.EncodeToString(hash.Sum(nil))
 }

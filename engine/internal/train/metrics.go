@@ -1,9 +1,11 @@
 package train
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"os"
+	"path/filepath"
 	"time"
 )
 
@@ -75,4 +77,16 @@ func (m *metricsLog) add(step Step, took time.Duration, validLoss *float64) erro
 	written, err := m.file.Write(append(line, '\n'))
 	*m = metricsLog{file: m.file, logPosition: logPosition{Bytes: m.Bytes + int64(written)}}
 	return err
+}
+
+// LastValidLoss returns the validation loss of a run's last logged step, or nil if it has none.
+func LastValidLoss(folder string) (*float64, error) {
+	log, err := os.ReadFile(filepath.Join(folder, metricsFile))
+	if err != nil {
+		return nil, err
+	}
+	log = bytes.TrimSpace(log)
+	var last metricsLine
+	err = json.Unmarshal(log[bytes.LastIndexByte(log, '\n')+1:], &last)
+	return last.ValidLoss, err
 }

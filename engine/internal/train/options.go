@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tanto-repair/tanto/engine/internal/katana"
+	"github.com/tanto-repair/tanto/engine/internal/tanto"
 )
 
 // Options decide what a run computes. Their JSON names are the flags of `tanto train`.
@@ -16,7 +16,7 @@ type Options struct {
 	Model   string  `json:"model"`
 	Width   int     `json:"width"`
 	Layers  int     `json:"layers"`
-	Values  int     `json:"values"` // the size of the value vocabulary
+	Values  int     `json:"values"` // the size of the vocabulary
 	Dropout float64 `json:"dropout"`
 
 	Batch      int    `json:"batch"`
@@ -31,26 +31,48 @@ type Options struct {
 	Clip        float64 `json:"clip"`
 	WeightDecay float64 `json:"weight-decay"`
 
+	// These are the tanto model's alone.
+	Rows     int     `json:"rows"`
+	Without  string  `json:"without"`  // parts to take out, with commas between
+	Pretrain int     `json:"pretrain"` // steps on mutants alone, at the start
+	Mutants  float64 `json:"mutants"`  // their share of the later samples
+	Wide     float64 `json:"wide"`     // the share of the changes beyond the paper's filter that an epoch takes
+	Broad    int     `json:"broad"`    // epochs at the start that take all of those
+	Removals float64 `json:"removals"` // the share of the changes that remove lines that an epoch takes
+
 	// The run ends at whichever comes first; 0 is no limit.
 	Steps  int `json:"steps"`
 	Epochs int `json:"epochs"`
 }
 
-// DefaultOptions are the paper's settings, for ten epochs.
-func DefaultOptions() Options {
-	return Options{
-		Model: katana.Name, Width: 128, Layers: 4, Values: 5000, Dropout: 0.1,
-		Batch: 10, Seed: 1,
-		Optimizer: "adam", Rate: 0.001, Schedule: "constant", Clip: 5,
-		Epochs: 10,
+// DefaultModel is the model that is trained unless another is named.
+const DefaultModel = tanto.Name
+
+// DefaultOptions are a model's usual settings. Those of an unknown model do not pass Check.
+func DefaultOptions(model string) Options {
+	o := families[model].defaults
+	o.Model, o.Seed = model, 1
+	return o
+}
+
+// TuningOptions are the usual settings for going on from a trained model.
+func TuningOptions(path string) (Options, error) {
+	saved, err := OpenModel(path)
+	if err != nil {
+		return Options{}, err
 	}
+	network, _ := saved.Network()
+	o := DefaultOptions(network.Name())
+	o.Rate = families[o.Model].tuningRate
+	return o, nil
 }
 
 // Kernels index rows in 32 bits, and a batch has several links per node.
 const (
-	maxNodeBudget = 1 << 24
-	maxBatch      = 1 << 20
-	maxEpochs     = 100_000
+	maxNodeBudget  = 1 << 24
+	maxBatch       = 1 << 20
+	maxEpochs      = 100_000
+	maxPretraining = 100_000_000 // samples
 )
 
 // Check names the first option that is out of range.
@@ -62,7 +84,7 @@ func (o Options) Check() error {
 		value any
 		want  string
 	}{
-		{o.Model == katana.Name, "model", o.Model, katana.Name + ", the only model so far"},
+		{families[o.Model].check != nil, "model", o.Model, strings.Join(slices.Sorted(maps.Keys(families)), " or ")},
 		{o.Values >= 0, "values", o.Values, "0 or more"},
 		{o.Dropout >= 0 && o.Dropout < 1, "dropout", o.Dropout, "at least 0 and under 1"},
 		{o.Batch >= 1 && o.Batch <= maxBatch, "batch", o.Batch, fmt.Sprint("1 to ", maxBatch)},
@@ -73,6 +95,11 @@ func (o Options) Check() error {
 		{o.Warmup >= 0, "warmup", o.Warmup, "0 or more"},
 		{within(o.Clip, 0, math.MaxFloat32), "clip", o.Clip, "0 or more"},
 		{within(o.WeightDecay, 0, math.MaxFloat32), "weight-decay", o.WeightDecay, "0 or more"},
+		{o.Pretrain >= 0 && o.Pretrain <= maxPretraining/max(o.Batch, 1), "pretrain", o.Pretrain, fmt.Sprint("0 to ", maxPretraining/max(o.Batch, 1))},
+		{within(o.Mutants, 0, 0.99), "mutants", o.Mutants, "0 to 0.99"},
+		{within(o.Removals, 0, 1), "removals", o.Removals, "0 to 1"},
+		{within(o.Wide, 0, 1), "wide", o.Wide, "0 to 1"},
+		{o.Broad >= 0, "broad", o.Broad, "0 or more"},
 		{o.Epochs >= 0 && o.Epochs <= maxEpochs, "epochs", o.Epochs, fmt.Sprint("1 to ", maxEpochs)},
 		{o.Steps > 0 || o.Steps == 0 && o.Epochs > 0, "steps or --epochs", min(o.Steps, o.Epochs), "1 or more"},
 	} {
@@ -80,10 +107,8 @@ func (o Options) Check() error {
 			return fmt.Errorf("--%s is %v; it must be %s", rule.flag, rule.value, rule.want)
 		}
 	}
-	return o.config().Check()
+	return families[o.Model].check(o)
 }
-
-func (o Options) config() katana.Config { return katana.Config{Width: o.Width, Layers: o.Layers} }
 
 // nodeBudget leaves room for a batch of large graphs, so that by default few batches close early.
 func (o Options) nodeBudget() int {

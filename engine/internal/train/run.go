@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/tanto-repair/tanto/data"
 	"github.com/tanto-repair/tanto/engine/internal/checkpoint"
 	"github.com/tanto-repair/tanto/engine/internal/program"
 )
@@ -15,8 +14,8 @@ import (
 type Run struct {
 	Options Options
 	Folder  string
-	// Data names the data set in the record, for a later resume.
-	Data string
+	// Data names the data sets in the record, for a later resume.
+	Data []string
 	// Init is a model to start from. Its size and vocabulary replace those of the options.
 	Init string
 	// Resume goes on from the folder's checkpoint, if it has one. Overwrite deletes the folder's run.
@@ -31,7 +30,7 @@ const defaultCheckpointInterval = time.Minute
 
 // Train runs to the end, or saves and stops when the context is cancelled.
 // It returns the number of steps that the folder's model has taken.
-func Train(ctx context.Context, device program.Device, set *data.Dataset, run Run) (int, error) {
+func Train(ctx context.Context, device program.Device, set *Data, run Run) (int, error) {
 	if err := run.Options.Check(); err != nil {
 		return 0, err
 	}
@@ -62,13 +61,13 @@ func Train(ctx context.Context, device program.Device, set *data.Dataset, run Ru
 	if err != nil || record.Step >= trainer.total {
 		return record.Step, err
 	}
-	err = run.loop(ctx, trainer, set.Valid, record)
+	err = run.loop(ctx, trainer, record)
 	return record.Step, err
 }
 
 // start decides what the run begins from, and changes nothing in its folder.
-func (run Run) start(set *data.Dataset) (*checkpoint.Checkpoint, *Record, error) {
-	record := &Record{Options: run.Options, Data: run.Data, DataHash: hashGraphs(set.Train)}
+func (run Run) start(set *Data) (*checkpoint.Checkpoint, *Record, error) {
+	record := &Record{Options: run.Options, Data: run.Data, DataHash: set.hash()}
 	has := func(name string) bool { return exists(filepath.Join(run.Folder, name)) }
 	switch {
 	case run.Overwrite:
@@ -86,8 +85,11 @@ func (run Run) start(set *data.Dataset) (*checkpoint.Checkpoint, *Record, error)
 	if err != nil {
 		return nil, nil, err
 	}
+	if from.Model.Name() != run.Options.Model {
+		return nil, nil, fmt.Errorf("%s is a %s model, and cannot start a %s one", run.Init, from.Model.Name(), run.Options.Model)
+	}
 	from.Moments = nil
-	record.Options.Width, record.Options.Layers = from.Model.Config.Width, from.Model.Config.Layers
+	record.Options.takeSize(from.Model)
 	return from, record, nil
 }
 
@@ -97,7 +99,7 @@ func (run Run) resume(wanted *Record) (*checkpoint.Checkpoint, *Record, error) {
 		return nil, nil, err
 	}
 	if run.Init != "" {
-		wanted.Options.Width, wanted.Options.Layers = record.Options.Width, record.Options.Layers
+		wanted.Options.takeSize(from.Model)
 	}
 	if changes := wanted.Options.differences(record.Options); changes != "" {
 		return nil, nil, fmt.Errorf("cannot resume %s: it was started with %s", run.Folder, changes)
@@ -110,7 +112,7 @@ func (run Run) resume(wanted *Record) (*checkpoint.Checkpoint, *Record, error) {
 }
 
 // loop keeps record.Step at the last step saved.
-func (run Run) loop(ctx context.Context, trainer *Trainer, valid []data.Graph, record *Record) error {
+func (run Run) loop(ctx context.Context, trainer *Trainer, record *Record) error {
 	metrics, err := openMetrics(filepath.Join(run.Folder, metricsFile), record.Metrics)
 	if err != nil {
 		return err
@@ -126,14 +128,12 @@ func (run Run) loop(ctx context.Context, trainer *Trainer, valid []data.Graph, r
 		took, last := time.Since(began), step.Number == step.Total
 
 		var validLoss *float64
-		if len(valid) > 0 && (step.EndsEpoch || last) {
-			loss, err := trainer.Loss(valid)
-			if err != nil {
+		if step.EndsEpoch || last {
+			if validLoss, err = trainer.Validate(); err != nil {
 				return err
-			} else if !finite(loss) {
-				return fmt.Errorf("the validation loss after step %d is %g; lower --lr", step.Number, loss)
+			} else if validLoss != nil && !finite(*validLoss) {
+				return fmt.Errorf("the validation loss after step %d is %g: %w", step.Number, *validLoss, ErrDiverged)
 			}
-			validLoss = &loss
 		}
 		if err := metrics.add(step, took, validLoss); err != nil {
 			return err

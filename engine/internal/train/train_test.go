@@ -24,13 +24,13 @@ func TestTheRateWarmsUpThenFollowsItsSchedule(t *testing.T) {
 	}
 }
 
-func smallRun(t *testing.T) (*kernels.Device, *data.Dataset, Options) {
+func smallRun(t *testing.T) (*kernels.Device, *Data, Options) {
 	device, err := kernels.Open(kernels.Options{Device: "cpu", Threads: 1})
 	must(t, err)
 	t.Cleanup(func() { must(t, device.Close()) })
-	options := DefaultOptions()
+	options := DefaultOptions("katana")
 	options.Width, options.Layers, options.Values, options.Batch, options.Epochs = 8, 1, 10, 4, 2
-	return device, &data.Dataset{Context: data.Single, Train: data.Generate(10, 12, 1)}, options
+	return device, GraphData(&data.Dataset{Context: data.Single, Train: data.Generate(10, 12, 1)}), options
 }
 
 func must(t *testing.T, err error) {
@@ -55,7 +55,7 @@ func TestTheFirstStepOfEachOptimizer(t *testing.T) {
 		must(t, err)
 		end, err := trainer.Snapshot()
 		must(t, err)
-		for _, p := range start.Model.Parameters.Trained() {
+		for _, p := range start.Model.Layout().Trained() {
 			for i, weight := range p.In(start.Weights) {
 				want, g := float64(weight), float64(p.In(gradient)[i])
 				if p.Role == nn.Decayed && optimizer == "adam" {

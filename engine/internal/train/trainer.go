@@ -9,10 +9,13 @@ import (
 
 	"github.com/tanto-repair/tanto/data"
 	"github.com/tanto-repair/tanto/engine/internal/checkpoint"
-	"github.com/tanto-repair/tanto/engine/internal/katana"
+	"github.com/tanto-repair/tanto/engine/internal/model"
 	"github.com/tanto-repair/tanto/engine/internal/nn"
 	"github.com/tanto-repair/tanto/engine/internal/program"
 )
+
+// ErrDiverged ends a run whose loss or gradient is no longer finite.
+var ErrDiverged = errors.New("the run has diverged; lower --lr")
 
 // Step describes one finished training step.
 type Step struct {
@@ -29,13 +32,12 @@ type Step struct {
 
 // Trainer holds a model on a device. A step is one program: forward, backward, clipping and Adam.
 type Trainer struct {
-	options  Options
-	model    *katana.Model
-	context  data.Context
-	samples  []*data.Sample
-	batching data.Batching
-	batches  *prefetcher
-	total    int
+	options Options
+	network model.Network
+	context data.Context
+	valid   model.Course
+	batches *prefetcher
+	total   int
 
 	weights          *program.Buffer
 	adam             *nn.Adam
@@ -49,7 +51,7 @@ type Trainer struct {
 const normAt, lossesAt = 0, 4
 
 type lossProgram struct {
-	*katana.Objective
+	model.Objective
 	run *program.Executable
 	// The staged batch, and the id of its first graph. Its Number is 0 until there is one.
 	next   Step
@@ -57,26 +59,26 @@ type lossProgram struct {
 	err    error
 }
 
-// Fresh returns an untrained model, with the vocabulary of the training graphs.
-func Fresh(set *data.Dataset, o Options) *checkpoint.Checkpoint {
-	model := katana.New(o.config(), data.NewVocabulary(set.Train, o.Values))
-	return &checkpoint.Checkpoint{Model: model, Weights: model.Parameters.Initial(o.Seed)}
+// Fresh returns an untrained model, with the vocabulary of the training data.
+func Fresh(set *Data, o Options) *checkpoint.Checkpoint {
+	network := families[o.Model].fresh(set, o)
+	return &checkpoint.Checkpoint{Model: network, Weights: network.Layout().Initial(o.Seed)}
 }
 
 // New prepares to train on from a model that has taken `done` steps of this run.
-func New(device program.Device, set *data.Dataset, o Options, from *checkpoint.Checkpoint, done int) (*Trainer, error) {
-	if len(set.Train) == 0 {
-		return nil, errors.New("the data set has no training graphs")
+func New(device program.Device, set *Data, o Options, from *checkpoint.Checkpoint, done int) (*Trainer, error) {
+	course, valid, err := families[o.Model].courses(from.Model, set, o, device.Replays())
+	if err != nil {
+		return nil, err
 	}
-	t := &Trainer{options: o, model: from.Model, context: set.Context}
+	t := &Trainer{options: o, network: from.Model, context: set.graphs.Context, valid: valid}
 	t.fetched = make([]float32, lossesAt+o.Batch)
-	var err error
 	if t.weights, err = program.NewBuffer(device, from.Weights); err == nil {
 		t.results, err = program.NewBuffer(device, t.fetched)
 	}
 	if err == nil {
 		adamOptions := nn.AdamOptions{Clip: o.Clip, WeightDecay: o.WeightDecay, Decoupled: o.Optimizer == "adamw"}
-		t.adam, err = nn.NewAdam(device, &t.model.Parameters, adamOptions, from.Moments)
+		t.adam, err = nn.NewAdam(device, t.network.Layout(), adamOptions, from.Moments)
 	}
 	if err != nil {
 		t.weights.Close()
@@ -85,30 +87,19 @@ func New(device program.Device, set *data.Dataset, o Options, from *checkpoint.C
 	}
 	t.training, t.scored = t.compile(device, true, o.Dropout), t.compile(device, false, 0)
 
-	t.samples = t.encode(set.Train)
-	t.batching = data.Batching{Size: o.Batch, Nodes: o.nodeBudget(), Seed: o.Seed, Balance: o.Balance}
-	t.total = countSteps(t.samples, t.batching, o)
-	t.batches = prefetch(t.model, t.samples, t.batching, done, device.Replays())
+	t.total, t.batches = countSteps(course, o), prefetch(course, done, device.Replays())
 	return t, nil
 }
 
 func (t *Trainer) compile(device program.Device, training bool, dropout float64) *lossProgram {
 	b := nn.NewBuilder(t.weights, training)
-	objective := t.model.Objective(b, dropout)
+	objective := t.network.Objective(b, dropout)
 	if training {
-		norm := t.adam.Minimise(b, &t.model.Parameters, objective.Loss, objective.Weight)
+		norm := t.adam.Minimise(b, t.network.Layout(), objective.Loss, objective.Weight)
 		b.Store(norm, program.Place{Buffer: t.results, Offset: normAt})
 	}
 	b.Store(objective.Loss, program.Place{Buffer: t.results, Offset: lossesAt})
 	return &lossProgram{Objective: objective, run: b.Compile(device)}
-}
-
-func (t *Trainer) encode(graphs []data.Graph) []*data.Sample {
-	samples := make([]*data.Sample, len(graphs))
-	for i := range graphs {
-		samples[i] = data.NewSample(&graphs[i], t.model.Vocabulary)
-	}
-	return samples
 }
 
 // stage uploads the next batch. A failure is kept for that batch's own step.
@@ -119,9 +110,9 @@ func (t *Trainer) stage(p *lossProgram) {
 		Number: batch.step, Total: t.total, Epoch: batch.epoch, EndsEpoch: batch.endsEpoch,
 		Graphs: batch.Graphs(), Nodes: batch.Nodes(), Rate: t.options.rateAt(batch.step, t.total), Waited: time.Since(began),
 	}
-	p.nextID = t.samples[batch.indices[0]].Graph.ID
+	p.nextID = batch.FirstID()
 	t.adam.Feed(batch.step, p.next.Rate)
-	p.Feed(&batch.Batch)
+	p.Feed(batch.Batch)
 	p.err = p.run.Stage()
 	t.batches.free <- batch
 }
@@ -151,10 +142,10 @@ func (t *Trainer) advance(p *lossProgram, launch func(*program.Executable) error
 	if err != nil {
 		return step, fmt.Errorf("step %d, of %d nodes: %w", step.Number, step.Nodes, err)
 	}
-	step.Loss, step.GradientNorm = step.Loss/float64(step.Graphs), float64(t.fetched[normAt])
+	step.Loss, step.GradientNorm = step.Loss/float64(max(step.Graphs, 1)), float64(t.fetched[normAt])
 	if !finite(step.Loss + step.GradientNorm) {
-		return step, fmt.Errorf("step %d, whose batch starts with graph %q, has loss %g and gradient norm %g; lower --lr",
-			step.Number, id, step.Loss, step.GradientNorm)
+		return step, fmt.Errorf("step %d, whose batch starts with graph %q, has loss %g and gradient norm %g: %w",
+			step.Number, id, step.Loss, step.GradientNorm, ErrDiverged)
 	}
 	return step, nil
 }
@@ -180,23 +171,26 @@ func (t *Trainer) Rehearse(inference bool, costs *[]program.Cost) (Step, error) 
 
 func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
 
-// Loss is the mean loss of held-out graphs, without dropout and with the norms' running statistics.
-func (t *Trainer) Loss(graphs []data.Graph) (float64, error) {
-	samples, total := t.encode(graphs), 0.0
-	var batch katana.Batch
-	for _, indices := range (data.Batching{Size: t.batching.Size, Nodes: t.batching.Nodes}).Epoch(samples, 0) {
-		t.model.Pack(&batch, samples, indices, 0, 0, nil)
-		t.scored.Feed(&batch)
+// Validate returns the mean loss of the held-out samples, without dropout and with the
+// norms' running statistics, or nil if there are none.
+func (t *Trainer) Validate() (*float64, error) {
+	batch, total, count := t.valid.NewBatch(), 0.0, 0
+	for _, samples := range t.valid.Epoch(0) {
+		t.valid.Pack(batch, samples, 0)
+		t.scored.Feed(batch)
 		if err := t.scored.run.Run(); err != nil {
-			return 0, err
+			return nil, err
 		}
-		sum, err := t.sumOfLosses(len(indices))
+		sum, err := t.sumOfLosses(batch.Graphs())
 		if err != nil {
-			return 0, err
+			return nil, err
 		}
-		total += sum
+		total, count = total+sum, count+batch.Graphs()
 	}
-	return total / float64(len(samples)), nil
+	if count == 0 {
+		return nil, nil
+	}
+	return new(total / float64(count)), nil
 }
 
 // Gradient returns the last step's gradient, before clipping, in the weights' layout.
@@ -209,12 +203,12 @@ func (t *Trainer) Snapshot() (*checkpoint.Checkpoint, error) {
 		return nil, err
 	}
 	moments, err := t.adam.Moments()
-	return &checkpoint.Checkpoint{Model: t.model, Context: t.context, Weights: weights, Moments: moments}, err
+	return &checkpoint.Checkpoint{Model: t.network, Context: t.context, Weights: weights, Moments: moments}, err
 }
 
 // Bytes is the device memory in use: weights, gradient, moments and the planned step.
 func (t *Trainer) Bytes() int {
-	all := &t.model.Parameters
+	all := t.network.Layout()
 	return 4*(all.Floats()+3*all.TrainedFloats()) + t.training.run.Bytes() + t.scored.run.Bytes()
 }
 

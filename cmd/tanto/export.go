@@ -1,0 +1,40 @@
+package main
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tanto-repair/tanto/engine"
+)
+
+func init() { commands = append(commands, newExportCommand) }
+
+func newExportCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "export MODEL -o FILE",
+		Short:   "Write a model as one self-contained file",
+		Example: "  tanto export runs/first -o first.safetensors --precision bf16",
+		Args:    cobra.ExactArgs(1),
+	}
+	flags := cmd.Flags()
+	output := flags.StringP("output", "o", "", "the `file` to write")
+	format := flags.String("format", "safetensors", "the file's format")
+	precision := flags.String("precision", "fp32", "fp32, or bf16 for half the size")
+	overwrite := flags.Bool("overwrite", false, "replace the file if it exists")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		switch _, err := os.Lstat(*output); {
+		case *output == "":
+			return usagef("give a file to write with -o")
+		case *format != "safetensors":
+			return usagef("--format is %s; it must be safetensors", *format)
+		case *precision != "fp32" && *precision != "bf16":
+			return usagef("--precision is %s; it must be fp32 or bf16", *precision)
+		case err == nil && !*overwrite:
+			return fmt.Errorf("%s exists; replace it with --overwrite", *output)
+		}
+		return engine.Export(args[0], *output, engine.ExportOptions{BF16: *precision == "bf16"})
+	}
+	return cmd
+}

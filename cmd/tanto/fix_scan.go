@@ -1,0 +1,63 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tanto-repair/tanto/data"
+	"github.com/tanto-repair/tanto/engine"
+)
+
+// defaultThreshold was chosen on validation code; docs/results.md gives its false alarms.
+const defaultThreshold = 0.5
+
+// scan looks for the buggy lines of a file, or of every source under a folder. There a
+// file that cannot be parsed is passed over with a warning.
+func scan(cmd *cobra.Command, model *engine.Model, path string, language languageFlag, threshold float64) ([]suggestion, error) {
+	if err := model.CanScan(); err != nil {
+		return nil, usageError{fmt.Errorf("%w; give the buggy line with --line", err)}
+	}
+	suggestions := []suggestion{}
+	look := func(path string, source []byte) error {
+		findings, err := model.Scan(language.of(path), source, threshold)
+		for _, finding := range findings {
+			suggestions = append(suggestions, suggestion{finding, path, source})
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", path, err)
+		}
+		return nil
+	}
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		source, err := os.ReadFile(path)
+		if err == nil {
+			err = look(path, source)
+		}
+		return suggestions, err
+	}
+	var files []data.Pair
+	for file, err := range data.ReadSources(path) {
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, file)
+	}
+	if len(files) == 0 {
+		return nil, fmt.Errorf("%s has no JavaScript or TypeScript files, apart from vendored and generated ones", path)
+	}
+	progress := newProgress(cmd.ErrOrStderr(), "fix", "files")
+	defer progress.clear()
+	for i, file := range files {
+		progress.update(int64(i), int64(len(files)), "")
+		if err := look(file.Path, []byte(file.Buggy)); err != nil {
+			progress.clear()
+			fmt.Fprintf(cmd.ErrOrStderr(), "Skipped %v\n", err)
+		}
+	}
+	slices.SortStableFunc(suggestions, func(a, b suggestion) int { return cmp.Compare(b.Score, a.Score) })
+	return suggestions, nil
+}

@@ -1,0 +1,98 @@
+package data
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/tanto-repair/tanto/data/internal/edit"
+	"github.com/tanto-repair/tanto/slicer"
+)
+
+// Source is a whole parsed file that can be edited. Its methods number nodes as
+// its Tree does, and are safe for concurrent use.
+type Source struct {
+	Tree *slicer.Tree
+
+	syntaxError func() error
+}
+
+// ParseSource parses text, syntax errors and all, and keeps it without copying it.
+func ParseSource(language slicer.Language, text []byte) (*Source, error) {
+	return newSource(language.Parse(text))
+}
+
+func newSource(tree *slicer.Tree, err error) (*Source, error) {
+	if err != nil {
+		return nil, err
+	}
+	return &Source{tree, sync.OnceValue(tree.Check)}, nil
+}
+
+func (s *Source) editable() edit.Tree { return edit.Tree{Tree: s.Tree} }
+
+// Reparse parses another version of the file, cheaply where the two differ little.
+func (s *Source) Reparse(text []byte) (*Source, error) { return newSource(s.Tree.Reparse(text)) }
+
+// Type joins the kind of node n with its field in the parent.
+func (s *Source) Type(n int) string { return s.editable().Type(n) }
+
+// Value is the token that a RepVal of node n would replace, or empty.
+func (s *Source) Value(n int) string { return s.editable().Value(n) }
+
+// Fingerprint is the source's [Fingerprint].
+func (s *Source) Fingerprint() Digest { return s.editable().Fingerprint() }
+
+// Moves lists the edits that change a line or insert next to it, without their
+// values. A line out of range or without code is an error.
+func (s *Source) Moves(line int) ([]Edit, error) {
+	found, err := s.editable().Moves(line)
+	moves := make([]Edit, len(found))
+	for i, move := range found {
+		moves[i] = exportEdit(move)
+	}
+	return moves, err
+}
+
+// Accepts reports whether one of the Moves can take the value that it was given.
+func (s *Source) Accepts(e Edit) bool { return s.editable().Accepts(e.internal()) }
+
+// EditTo returns the edit that gives the other version, as one of the Moves with its
+// value, and its line. Among equal edits it takes one on the given line. The op is None if no one edit does.
+func (s *Source) EditTo(other *Source, line int) (Edit, int) {
+	change := edit.Diff(s.editable(), other.editable(), line)
+	e := exportEdit(change.Edit.Move())
+	if e.Value = change.Value; s.editable().Touches(change.Edit, line) {
+		return e, line
+	}
+	return e, change.Line
+}
+
+// Apply makes an edit. It fails if the edit does not apply or changes nothing.
+// The result may still be invalid: see Admits.
+func (s *Source) Apply(e Edit) (Patch, *Source, error) {
+	patch, err := s.editable().Patch(e.internal())
+	if err != nil {
+		return Patch{}, nil, err
+	}
+	patched, err := s.Reparse(patch.Apply(s.Tree.Source))
+	return Patch(patch), patched, err
+}
+
+// Admits returns nil if a patched version passes [slicer.Tree.Check]. Where the source
+// itself does not, a version passes if it leaves the first error as it was and adds
+// none that its tree shows.
+func (s *Source) Admits(patched *Source) error {
+	err := patched.syntaxError()
+	if err == nil || s.syntaxError() != nil && withoutLine(err) == withoutLine(s.syntaxError()) &&
+		len(patched.Tree.SyntaxErrors()) <= len(s.Tree.SyntaxErrors()) {
+		return nil
+	}
+	return fmt.Errorf("the patched source does not parse: %w", err)
+}
+
+// withoutLine drops the position from a syntax error, since a patch can move it.
+func withoutLine(err error) string {
+	_, cause, _ := strings.Cut(err.Error(), ": ")
+	return cause
+}

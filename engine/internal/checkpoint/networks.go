@@ -1,0 +1,44 @@
+package checkpoint
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"github.com/tanto-repair/tanto/data"
+	"github.com/tanto-repair/tanto/engine/internal/katana"
+	"github.com/tanto-repair/tanto/engine/internal/model"
+	"github.com/tanto-repair/tanto/engine/internal/tanto"
+)
+
+func decodeNetwork(header map[string]string) (network model.Network, context data.Context, err error) {
+	switch header["model"] {
+	case katana.Name:
+		if network, err = build(header, katana.New); err == nil {
+			context, err = data.ParseContext(header["context"])
+		}
+	case tanto.Name:
+		network, err = build(header, tanto.New)
+	default:
+		err = fmt.Errorf("the file holds model %q, and this Tanto has only %s and %s", header["model"], katana.Name, tanto.Name)
+	}
+	return network, context, err
+}
+
+func build[Config interface{ Check() error }, Vocabulary any, Network model.Network](
+	header map[string]string, layOut func(Config, *Vocabulary) Network,
+) (model.Network, error) {
+	var (
+		config     Config
+		vocabulary Vocabulary
+	)
+	if err := json.Unmarshal([]byte(header["config"]), &config); err != nil {
+		return nil, fmt.Errorf("broken configuration: %w", err)
+	}
+	if err := config.Check(); err != nil {
+		return nil, err
+	}
+	if err := json.Unmarshal([]byte(header["vocabulary"]), &vocabulary); err != nil {
+		return nil, fmt.Errorf("broken vocabulary: %w", err)
+	}
+	return layOut(config, &vocabulary), nil
+}

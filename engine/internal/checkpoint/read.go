@@ -1,0 +1,146 @@
+package checkpoint
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+
+	"github.com/nlpodyssey/safetensors"
+
+	"github.com/tanto-repair/tanto/data"
+	"github.com/tanto-repair/tanto/engine/internal/model"
+	"github.com/tanto-repair/tanto/engine/internal/nn"
+	"github.com/tanto-repair/tanto/engine/internal/program"
+)
+
+// File is a stored checkpoint whose tensors fit the model of its header, but are not yet decoded.
+type File struct {
+	header  Checkpoint
+	name    string
+	tensors map[string]*safetensors.TensorInfo
+	body    []byte
+}
+
+// Open reads a file.
+func Open(path string) (*File, error) {
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(path, content)
+}
+
+// Parse is Open for a file's content, which it keeps. The name is for messages.
+func Parse(name string, content []byte) (*File, error) {
+	f := &File{name: name}
+	if err := f.parse(content); err != nil {
+		return nil, fmt.Errorf("load %s: %w", name, err)
+	}
+	return f, nil
+}
+
+// Read loads a whole file.
+func Read(path string) (*Checkpoint, error) {
+	f, err := Open(path)
+	if err != nil {
+		return nil, err
+	}
+	return f.Decode()
+}
+
+// parse checks the shapes, which bounds what a header can make us allocate.
+func (f *File) parse(content []byte) error {
+	headerBytes, metadata, err := safetensors.ReadMetadata(content)
+	if err != nil {
+		return fmt.Errorf("not a whole safetensors file (%w)", err)
+	}
+	c, err := decodeHeader(metadata.Metadata())
+	if err != nil {
+		return err
+	}
+	f.header, f.tensors, f.body = *c, metadata.Tensors(), content[8+headerBytes:]
+	for _, s := range c.sections() {
+		for _, p := range s.parameters {
+			name := s.prefix + p.Name
+			switch info := f.tensors[name]; {
+			case info == nil:
+				return fmt.Errorf("tensor %q is missing", name)
+			case info.DType != safetensors.F32 && info.DType != safetensors.BF16 || !slices.Equal(info.Shape, shapeOf(p)):
+				return fmt.Errorf("tensor %q is %v %v, but the file's configuration and vocabulary call for F32 or BF16 %v", name, info.DType, info.Shape, p.Shape)
+			}
+		}
+	}
+	return nil
+}
+
+// Network returns the model that the header describes, and the context of its graphs.
+func (f *File) Network() (model.Network, data.Context) { return f.header.Model, f.header.Context }
+
+// decode fills values from an element of a tensor on.
+func (f *File) decode(name string, first int, values []float32) error {
+	info := f.tensors[name]
+	if decodeFloats(values, f.body[info.DataOffsets[0]+uint64(first)*info.DType.Size():], info.DType); !allFinite(values) {
+		return fmt.Errorf("load %s: tensor %q holds a value that is not finite", f.name, name)
+	}
+	return nil
+}
+
+// Decode returns all that the file holds.
+func (f *File) Decode() (*Checkpoint, error) {
+	c := f.header
+	if c.Moments != nil {
+		c.Moments = &nn.Moments{}
+	}
+	for _, s := range c.sections() {
+		*s.values = make([]float32, s.floats)
+		for _, p := range s.parameters {
+			if err := f.decode(s.prefix+p.Name, 0, p.In(*s.values)); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return &c, nil
+}
+
+// chunkFloats stay in the cache on their way to a device.
+const chunkFloats = 1 << 15
+
+// Upload puts the weights on a device for inference. It makes no copy of them all, which would slow a cold start.
+func (f *File) Upload(device program.Device) (*program.Buffer, error) {
+	layout, chunk := f.header.Model.Layout(), make([]float32, chunkFloats)
+	weights, err := program.EmptyBuffer(device, layout.Floats())
+	for _, p := range layout.List {
+		for first := 0; first < p.Size() && err == nil; first += chunkFloats {
+			values := chunk[:min(chunkFloats, p.Size()-first)]
+			if err = f.decode(p.Name, first, values); err == nil {
+				err = weights.Write(p.Offset+first, values)
+			}
+		}
+	}
+	if err != nil {
+		weights.Close()
+		return nil, err
+	}
+	return weights, nil
+}
+
+func decodeHeader(header map[string]string) (*Checkpoint, error) {
+	found, err := strconv.Atoi(header["tanto_version"])
+	switch {
+	case err != nil:
+		return nil, errors.New("this safetensors file was not written by Tanto: its header has no tanto_version")
+	case found > version:
+		return nil, fmt.Errorf("the file has format version %d, and this Tanto reads up to %d; upgrade it", found, version)
+	}
+	c := &Checkpoint{}
+	if c.Model, c.Context, err = decodeNetwork(header); err != nil {
+		return nil, err
+	}
+	if training, resumable := header["training"]; resumable {
+		c.Moments, c.Training = &nn.Moments{}, json.RawMessage(training)
+	}
+	return c, nil
+}

@@ -1,0 +1,112 @@
+package nn
+
+import "github.com/tanto-repair/tanto/engine/internal/program"
+
+// Dropout drops the same elements of a row wherever the row is in its batch. The zero value drops nothing.
+type Dropout struct {
+	Keys tensor // one for each row
+	Rate float64
+	uses int
+}
+
+// Apply returns x with some elements dropped.
+func (d *Dropout) Apply(b *Builder, x tensor) tensor {
+	if d.Rate == 0 {
+		return x
+	}
+	return d.onto(b, nil, x)
+}
+
+func (d *Dropout) onto(b *Builder, base, x tensor) tensor {
+	d.uses++
+	return b.DropOnto(base, x, d.Keys, d.uses, d.Rate)
+}
+
+// Residual returns base + dropout(l(x)).
+func (l Linear) Residual(b *Builder, base, x tensor, d *Dropout) tensor {
+	if d.Rate == 0 {
+		return l.Forward(b, x, program.Affine{Add: base})
+	}
+	return d.onto(b, base, l.Forward(b, x, program.Affine{}))
+}
+
+// Attention is a residual block of multi-head attention, with the norm first.
+type Attention struct {
+	query, key, value, output, bias Linear
+	heads                           int
+}
+
+// Attention adds a block. Given kinds of pair, each query also scores each kind.
+func (s *Parameters) Attention(name string, width, heads, kinds int) Attention {
+	a := Attention{
+		query: s.Linear(name+".query", width, width), key: s.Matrix(name+".key", width, width),
+		value: s.Matrix(name+".value", width, width), output: s.Linear(name+".output", width, width), heads: heads,
+	}
+	if kinds > 0 {
+		a.bias = s.Linear(name+".kinds", width, heads*kinds)
+	}
+	return a
+}
+
+// Forward attends from x to memory, which is normalised already, or to x itself if that is nil.
+func (a Attention) Forward(b *Builder, x, memory tensor, sight program.Sight, d *Dropout) tensor {
+	var plain program.Affine
+	normed := b.LayerNorm(x)
+	if memory == nil {
+		memory = normed
+	}
+	var bias tensor
+	if sight.Kinds != nil {
+		bias = a.bias.Forward(b, normed, plain)
+	}
+	query, key, value := a.query.Forward(b, normed, plain), a.key.Forward(b, memory, plain), a.value.Forward(b, memory, plain)
+	return a.output.Residual(b, x, b.Attention(query, key, value, bias, a.heads, sight), d)
+}
+
+// FeedForward is a residual block of two layers, with the norm first.
+type FeedForward struct{ hidden, output Linear }
+
+// FeedForward adds a block.
+func (s *Parameters) FeedForward(name string, width, hidden int) FeedForward {
+	return FeedForward{s.Linear(name+".hidden", width, hidden), s.Linear(name+".output", hidden, width)}
+}
+
+// Forward applies the block.
+func (f FeedForward) Forward(b *Builder, x tensor, d *Dropout) tensor {
+	return f.output.Residual(b, x, f.hidden.Forward(b, b.LayerNorm(x), program.Affine{Activation: program.ReLU}), d)
+}
+
+// EncoderLayer is a Transformer's: attention within each segment, then a feed-forward block.
+type EncoderLayer struct {
+	attention Attention
+	feed      FeedForward
+}
+
+// EncoderLayer adds a layer.
+func (s *Parameters) EncoderLayer(name string, width, hidden, heads, kinds int) EncoderLayer {
+	return EncoderLayer{s.Attention(name+".attention", width, heads, kinds), s.FeedForward(name+".feed", width, hidden)}
+}
+
+// Forward applies the layer.
+func (l EncoderLayer) Forward(b *Builder, x tensor, sight program.Sight, d *Dropout) tensor {
+	return l.feed.Forward(b, l.attention.Forward(b, x, nil, sight, d), d)
+}
+
+// DecoderLayer is a Transformer's: attention to earlier steps, then to a memory, then a feed-forward block.
+type DecoderLayer struct {
+	earlier, memory Attention
+	feed            FeedForward
+}
+
+// DecoderLayer adds a layer. The kinds are those of a step and a row of the memory.
+func (s *Parameters) DecoderLayer(name string, width, hidden, heads, kinds int) DecoderLayer {
+	return DecoderLayer{
+		s.Attention(name+".earlier", width, heads, 0), s.Attention(name+".memory", width, heads, kinds), s.FeedForward(name+".feed", width, hidden),
+	}
+}
+
+// Forward applies the layer to sequences of steps.
+func (l DecoderLayer) Forward(b *Builder, x tensor, sequences program.Segments, memory tensor, sight program.Sight, d *Dropout) tensor {
+	x = l.earlier.Forward(b, x, nil, program.Sight{Queries: sequences, Keys: sequences, Causal: true}, d)
+	return l.feed.Forward(b, l.memory.Forward(b, x, memory, sight, d), d)
+}

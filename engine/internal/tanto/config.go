@@ -1,0 +1,57 @@
+package tanto
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tanto-repair/tanto/engine/internal/scene"
+)
+
+// Config is the network's size.
+type Config struct {
+	Width  int `json:"width"`
+	Layers int `json:"layers"` // of attention, between two of message passing
+	Rows   int `json:"rows"`   // the usual size of a scene
+	// Without names the Parts that are taken out, to measure what they are worth.
+	Without []string `json:"without,omitempty"`
+}
+
+// Parts lists what a model can do without.
+var Parts = []string{"line", "subwords", "copy", "spelling", "attention", "bias"}
+
+const (
+	maxWidth      = 2048
+	maxLayers     = 32
+	decoderLayers = 2
+	headWidth     = 32
+)
+
+// Check refuses a network that cannot be built.
+func (c Config) Check() error {
+	switch {
+	case c.Width < 1 || c.Width > maxWidth || c.Width > headWidth && c.Width%headWidth != 0:
+		return fmt.Errorf("the width is %d; it must be 1 to %d, or a multiple of %[2]d up to %d", c.Width, headWidth, maxWidth)
+	case c.Layers < 1 || c.Layers > maxLayers:
+		return fmt.Errorf("the number of layers is %d; it must be 1 to %d", c.Layers, maxLayers)
+	case c.Rows < 1 || c.Rows > scene.MaxRows:
+		return fmt.Errorf("the number of rows is %d; it must be 1 to %d", c.Rows, scene.MaxRows)
+	}
+	for _, part := range c.Without {
+		if !slices.Contains(Parts, part) {
+			return fmt.Errorf("the model has no part %q to do without; choose from %s", part, strings.Join(Parts, ", "))
+		}
+	}
+	return nil
+}
+
+func (c Config) heads() int { return max(1, c.Width/headWidth) }
+
+func (c Config) has(part string) bool { return !slices.Contains(c.Without, part) }
+
+// Settings says what the network sees.
+func (c Config) Settings() scene.Settings {
+	return scene.Settings{
+		Rows: c.Rows, NoLineMark: !c.has("line"), NoSubwords: !c.has("subwords"), NoCopy: !c.has("copy"), NoSpelling: !c.has("spelling"),
+	}
+}

@@ -1,0 +1,87 @@
+package tanto
+
+import (
+	"github.com/tanto-repair/tanto/data"
+	"github.com/tanto-repair/tanto/engine/internal/model"
+	"github.com/tanto-repair/tanto/engine/internal/nn"
+	"github.com/tanto-repair/tanto/engine/internal/program"
+	"github.com/tanto-repair/tanto/engine/internal/scene"
+)
+
+// batch is examples, packed for an Objective.
+type batch struct {
+	scenes            packedScenes
+	choices           packedChoices
+	questions         data.Links // of each example
+	rowKeys, stepKeys []uint32   // dropout's
+	weights           []float32
+	examples, rows    int
+	firstID           string
+}
+
+func (b *batch) Graphs() int     { return b.examples }
+func (b *batch) Nodes() int      { return b.rows }
+func (b *batch) FirstID() string { return b.firstID }
+
+func (b *batch) reset() {
+	b.scenes.reset()
+	b.choices.reset()
+	b.questions.Reset()
+	b.rowKeys, b.stepKeys, b.examples, b.rows = b.rowKeys[:0], b.stepKeys[:0], 0, 0
+}
+
+func (b *batch) add(e *scene.Example, key uint64) {
+	firstRow, firstOption := b.scenes.add(&e.Layout), 0
+	for row := range e.Rows.Len() {
+		b.rowKeys = append(b.rowKeys, uint32(model.Key(key, row)))
+	}
+	for step, target := range e.Targets {
+		b.stepKeys = append(b.stepKeys, uint32(model.Key(key, -1-step)))
+		b.questions.Sources = append(b.questions.Sources, int32(len(b.choices.targets)))
+		b.choices.steps.add(e.Inputs.At(step), firstRow)
+		b.choices.ask(&e.Options, firstOption, int(e.OptionEnds[step]), firstRow, target)
+		firstOption = int(e.OptionEnds[step])
+	}
+	b.questions.AddRow()
+	b.choices.endDraft()
+	b.choices.endScene()
+	b.examples, b.rows = b.examples+1, b.rows+e.Rows.Len()
+}
+
+// Padding gives each example room for about so many steps and options, which few batches exceed.
+const usualSteps, usualOptions = 6, 160
+
+// finish pads the batch to `size` examples and to a round shape, if size is not 0.
+func (b *batch) finish(v *scene.Vocabulary, size int) {
+	s := b.choices.shape(b.rows)
+	if size > 0 {
+		steps := model.RoundUp(max(s.steps, usualSteps*size))
+		s = shape{size, model.RoundUp(s.rows), size, steps, steps, model.RoundUp(max(s.options, usualOptions*size))}
+	}
+	b.scenes.finish(v, s.scenes, s.rows)
+	b.choices.finish(v, s)
+	b.questions.Pad(s.scenes)
+	b.questions.Finish(s.questions)
+	b.rowKeys, b.stepKeys = padded(b.rowKeys, s.rows, 0), padded(b.stepKeys, s.steps, 0)
+	b.weights = padded(padded(b.weights[:0], b.examples, 1/float32(b.examples)), s.scenes, 0)
+}
+
+// Objective adds the forward pass to b, with the true choices fed to the decoder.
+func (m *Model) Objective(b *nn.Builder, dropout float64) model.Objective {
+	scenes := m.newSceneInputs(b)
+	choices := m.newChoiceInputs(b, scenes.count, scenes.rows)
+	questions, weight := b.Relation(scenes.count, choices.targets.Rows), b.Input(scenes.count, 1)
+	rowKeys, stepKeys := b.Input(scenes.rows, 1), b.Input(choices.stepRows, 1)
+
+	rows := m.encode(b, scenes, &nn.Dropout{Keys: rowKeys, Rate: dropout})
+	losses, _ := b.SoftmaxLoss(m.decode(b, rows, scenes.scenes, choices, &nn.Dropout{Keys: stepKeys, Rate: dropout}), choices.targets)
+	return model.Objective{Loss: b.Gather(losses, questions), Weight: weight, Feed: func(packed model.Batch) {
+		p := packed.(*batch)
+		scenes.feed(&p.scenes)
+		choices.feed(&p.choices)
+		questions.Feed(&p.questions)
+		program.Feed(rowKeys, p.rowKeys)
+		program.Feed(stepKeys, p.stepKeys)
+		program.Feed(weight, p.weights)
+	}}
+}

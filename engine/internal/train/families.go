@@ -1,0 +1,108 @@
+package train
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+
+	"github.com/tanto-repair/tanto/data"
+	"github.com/tanto-repair/tanto/engine/internal/katana"
+	"github.com/tanto-repair/tanto/engine/internal/model"
+	"github.com/tanto-repair/tanto/engine/internal/scene"
+	"github.com/tanto-repair/tanto/engine/internal/tanto"
+)
+
+// family is what training must know of one model.
+type family struct {
+	defaults Options
+	// tuningRate is the default rate of a run that starts from a trained model.
+	tuningRate float64
+	// readsGraphs is set for a model that learns from graphs, and not from sources.
+	readsGraphs bool
+	check       func(Options) error
+	fresh       func(*Data, Options) model.Network
+	// With pad, the training course's batches have few shapes.
+	courses func(network model.Network, set *Data, o Options, pad bool) (train, valid model.Course, err error)
+}
+
+// mostValidated bounds the time that validation takes. Fixes come before other changes.
+const mostValidated = 2000
+
+var families = map[string]family{
+	katana.Name: {
+		// The paper's settings.
+		defaults: Options{
+			Width: 128, Layers: 4, Values: 5000, Dropout: 0.1, Batch: 10,
+			Optimizer: "adam", Rate: 0.001, Schedule: "constant", Clip: 5, Epochs: 10,
+		},
+		tuningRate:  0.001,
+		readsGraphs: true,
+		check: func(o Options) error {
+			if o.Rows != 0 || o.Without != "" || o.Pretrain != 0 || o.Mutants != 0 || o.Wide != 0 || o.Broad != 0 || o.Removals != 0 {
+				return errors.New("--rows, --without, --pretrain, --mutants, --wide, --broad and --removals are for the tanto model")
+			}
+			return o.katanaConfig().Check()
+		},
+		fresh: func(set *Data, o Options) model.Network {
+			return katana.New(o.katanaConfig(), data.NewVocabulary(set.graphs.Train, o.Values))
+		},
+		courses: func(network model.Network, set *Data, o Options, pad bool) (train, valid model.Course, err error) {
+			if len(set.graphs.Train) == 0 {
+				return nil, nil, errors.New("the data set has no training graphs")
+			}
+			m, batching := network.(*katana.Model), data.Batching{Size: o.Batch, Nodes: o.nodeBudget()}
+			valid = m.NewCourse(set.graphs.Valid, batching, false)
+			batching.Seed, batching.Balance = o.Seed, o.Balance
+			return m.NewCourse(set.graphs.Train, batching, pad), valid, nil
+		},
+	},
+	tanto.Name: {
+		defaults: Options{
+			Width: 96, Layers: 2, Values: 8000, Rows: 72, Batch: 32, Mutants: 0.25, Wide: 1, Removals: 0.15,
+			Optimizer: "adamw", WeightDecay: 0.05, Rate: 0.002, Schedule: "linear", Warmup: 20, Clip: 5, Epochs: 3,
+		},
+		tuningRate: 0.0003,
+		check: func(o Options) error {
+			if o.Balance || o.NodeBudget != 0 {
+				return errors.New("--balance and --node-budget are for the katana model")
+			} else if o.Values > scene.MaxWords {
+				return fmt.Errorf("--values is %d; it must be at most %d", o.Values, scene.MaxWords)
+			}
+			return o.tantoConfig().Check()
+		},
+		fresh: func(set *Data, o Options) model.Network {
+			return tanto.New(o.tantoConfig(), scene.Learn(set.train, o.Values))
+		},
+		courses: func(network model.Network, set *Data, o Options, pad bool) (train, valid model.Course, err error) {
+			if len(set.train) == 0 {
+				return nil, nil, errors.New("the data set has no training sources")
+			}
+			held := slices.DeleteFunc(slices.Clone(set.valid), func(m scene.Material) bool { return !m.Learnable })
+			rand.New(rand.NewPCG(1, 1)).Shuffle(len(held), func(i, j int) { held[i], held[j] = held[j], held[i] })
+			slices.SortStableFunc(held, func(a, b scene.Material) int { return cmp.Compare(a.Origin, b.Origin) })
+			m := network.(*tanto.Model)
+			return m.NewCourse(set.train, tanto.Syllabus{Batch: o.Batch, Seed: o.Seed, Pretrain: o.Pretrain, Mutants: o.Mutants, Wide: o.Wide, Broad: o.Broad, Removals: o.Removals, Pad: pad}),
+				m.NewCourse(held[:min(len(held), mostValidated)], tanto.Syllabus{Batch: o.Batch, Wide: 1, Removals: o.Removals, HeldOut: true}), nil
+		},
+	},
+}
+
+func (o Options) katanaConfig() katana.Config { return katana.Config{Width: o.Width, Layers: o.Layers} }
+
+func (o Options) tantoConfig() tanto.Config {
+	without := strings.FieldsFunc(o.Without, func(r rune) bool { return r == ',' })
+	return tanto.Config{Width: o.Width, Layers: o.Layers, Rows: o.Rows, Without: without}
+}
+
+// takeSize copies the size of a network that a run starts from.
+func (o *Options) takeSize(network model.Network) {
+	switch m := network.(type) {
+	case *katana.Model:
+		o.Width, o.Layers = m.Config.Width, m.Config.Layers
+	case *tanto.Model:
+		o.Width, o.Layers, o.Rows, o.Without = m.Config.Width, m.Config.Layers, m.Config.Rows, strings.Join(m.Config.Without, ",")
+	}
+}

@@ -1,0 +1,70 @@
+package engine
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/tanto-repair/tanto/data"
+	"github.com/tanto-repair/tanto/engine/internal/scene"
+	"github.com/tanto-repair/tanto/slicer"
+)
+
+// Finding is the best patch of a line that looks broken. Its score is the
+// model's confidence both that the line is broken and that this repairs it.
+type Finding struct {
+	Patch
+	Line int `json:"line"`
+}
+
+// Training shows a model more broken lines than sound ones. Working code has perhaps one in a thousand.
+var priorShift = math.Log(1.0/1000) - math.Log(3)
+
+// CanScan returns nil if the model can tell a broken line from a sound one.
+func (m *Model) CanScan() error {
+	if _, can := m.predictor.(tantoPredictor); !can {
+		return errors.New("only the tanto model can look for buggy lines")
+	}
+	return nil
+}
+
+// Scan looks at every line of a source, and returns the findings that score at least the threshold, best first.
+func (m *Model) Scan(language slicer.Language, text []byte, threshold float64) ([]Finding, error) {
+	if err := m.CanScan(); err != nil {
+		return nil, err
+	}
+	t := m.predictor.(tantoPredictor)
+	source, err := data.ParseSource(language, text)
+	if err != nil {
+		return nil, err
+	}
+	file, findings := t.file(source), []Finding{}
+	for line := 1; line <= source.Tree.Line(max(len(text)-1, 0)); line++ {
+		view, err := file.Scene(line)
+		if err != nil {
+			continue // it has no code
+		}
+		if err := t.Look(view); err != nil {
+			return nil, err
+		}
+		logOdds, err := t.Suspicion()
+		if err != nil {
+			return nil, err
+		}
+		broken := 1 / (1 + math.Exp(-logOdds-priorShift))
+		if broken < threshold {
+			continue
+		}
+		predictions, err := t.predict(scene.Mutant, Search{Top: 1}.withDefaults())
+		if err != nil {
+			return nil, err
+		}
+		best := bestPatches(source, predictions, 1)
+		if len(best) > 0 && broken*best[0].Score >= threshold {
+			findings = append(findings, Finding{Patch{best[0].Patch, broken * best[0].Score}, line})
+		}
+	}
+	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(b.Score, a.Score) })
+	return findings, nil
+}

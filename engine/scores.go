@@ -1,0 +1,144 @@
+package engine
+
+import (
+	"math/rand/v2"
+	"slices"
+
+	"github.com/tanto-repair/tanto/data"
+)
+
+// Accuracy is the share of samples with a hit among the first 1, 3 and 5 answers.
+type Accuracy struct {
+	Top1 float64 `json:"top1"`
+	Top3 float64 `json:"top3"`
+	Top5 float64 `json:"top5"`
+}
+
+// Scores are the accuracies over a set of samples. docs/evaluation.md defines them.
+type Scores struct {
+	Samples int      `json:"samples"`
+	Strict  Accuracy `json:"strict"`
+	// StrictLow and StrictHigh bound a 95% interval.
+	StrictLow  Accuracy `json:"strict_low"`
+	StrictHigh Accuracy `json:"strict_high"`
+	Lenient    Accuracy `json:"lenient"`
+	// UnknownShare is the share of the lenient hits that are UNKNOWN, and so no patch.
+	UnknownShare Accuracy `json:"lenient_unknown_share"`
+	// Location is how often a patch edits the node that the true fix edits.
+	Location Accuracy `json:"location"`
+}
+
+// Evaluation scores every pair, also those that the model cannot express.
+type Evaluation struct {
+	Scores
+	// OneNode covers the pairs that differ by one node, and ByEdit each kind of edit, with "NONE" for the rest.
+	OneNode Scores            `json:"one_node"`
+	ByEdit  map[string]Scores `json:"by_edit"`
+	// NoLineRemoved covers the one-node pairs whose fix removes no whole line, which are harder.
+	NoLineRemoved Scores `json:"no_line_removed"`
+	// Unusable counts the pairs that gave no graph, such as those whose line is out of range. They are misses.
+	Unusable int `json:"unusable"`
+	// Confidence shows how far the best patch's score can be trusted, on the pairs of NoLineRemoved.
+	Confidence []Confidence `json:"confidence"`
+}
+
+// Confidence describes the best patches whose score is at least a threshold.
+type Confidence struct {
+	Threshold float64 `json:"threshold"`
+	// Coverage is their share of the samples, and Precision the share of them that is right.
+	Coverage  float64 `json:"coverage"`
+	Precision float64 `json:"precision"`
+	// MeanScore is close to Precision where the model is calibrated.
+	MeanScore float64 `json:"mean_score"`
+}
+
+const deepestRank = 5
+
+// outcome holds the rank of a sample's first hit by each rule, or 0 for none.
+type outcome struct {
+	op                                 data.Op
+	strict, lenient, unknown, location int
+	score                              float64 // of the best patch
+	commit                             string
+}
+
+func accuracyOf(outcomes []outcome, rank func(outcome) int) Accuracy {
+	var hits [deepestRank + 1]float64
+	for _, o := range outcomes {
+		for top := rank(o); top > 0 && top <= deepestRank; top++ {
+			hits[top]++
+		}
+	}
+	count := float64(len(outcomes))
+	return Accuracy{ratio(hits[1], count), ratio(hits[3], count), ratio(hits[5], count)}
+}
+
+func summarise(outcomes []outcome) Scores {
+	accuracy := func(rank func(outcome) int) Accuracy { return accuracyOf(outcomes, rank) }
+	low, high := strictInterval(outcomes)
+	lenient, unknown := accuracy(func(o outcome) int { return o.lenient }), accuracy(func(o outcome) int { return o.unknown })
+	return Scores{
+		Samples:      len(outcomes),
+		Strict:       accuracy(func(o outcome) int { return o.strict }),
+		StrictLow:    low,
+		StrictHigh:   high,
+		Lenient:      lenient,
+		UnknownShare: Accuracy{ratio(unknown.Top1, lenient.Top1), ratio(unknown.Top3, lenient.Top3), ratio(unknown.Top5, lenient.Top5)},
+		Location:     accuracy(func(o outcome) int { return o.location }),
+	}
+}
+
+func ratio(part, whole float64) float64 {
+	if whole == 0 {
+		return 0
+	}
+	return part / whole
+}
+
+const resamples = 1000
+
+// strictInterval is a bootstrap over commits, since the samples of one commit are alike.
+func strictInterval(outcomes []outcome) (low, high Accuracy) {
+	var commits [][]outcome
+	places := map[string]int{}
+	for _, o := range outcomes {
+		if _, known := places[o.commit]; !known || o.commit == "" {
+			places[o.commit], commits = len(commits), append(commits, nil)
+		}
+		commits[places[o.commit]] = append(commits[places[o.commit]], o)
+	}
+	var (
+		top1, top3, top5 []float64
+		drawn            []outcome
+	)
+	random := rand.New(rand.NewPCG(1, 1))
+	for range resamples {
+		drawn = drawn[:0]
+		for range commits {
+			drawn = append(drawn, commits[random.IntN(len(commits))]...)
+		}
+		a := accuracyOf(drawn, func(o outcome) int { return o.strict })
+		top1, top3, top5 = append(top1, a.Top1), append(top3, a.Top3), append(top5, a.Top5)
+	}
+	slices.Sort(top1)
+	slices.Sort(top3)
+	slices.Sort(top5)
+	at := func(rank int) Accuracy { return Accuracy{top1[rank], top3[rank], top5[rank]} }
+	return at(resamples / 40), at(resamples - 1 - resamples/40)
+}
+
+func confidenceOf(outcomes []outcome) (table []Confidence) {
+	for _, threshold := range []float64{0, 0.1, 0.2, 0.3, 0.5, 0.7, 0.9} {
+		var covered, right, scores float64
+		for _, o := range outcomes {
+			if o.score > 0 && o.score >= threshold {
+				covered, scores = covered+1, scores+o.score
+				if o.strict == 1 {
+					right++
+				}
+			}
+		}
+		table = append(table, Confidence{threshold, ratio(covered, float64(len(outcomes))), ratio(right, covered), ratio(scores, covered)})
+	}
+	return table
+}
