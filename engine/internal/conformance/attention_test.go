@@ -32,6 +32,8 @@ func TestAttention(t *testing.T) {
 		{"causal", []int{4, 1, 9}, []int{4, 1, 9}, 1, 10, 2, 0, true, 1},
 		{"causal after earlier keys, or with too few", []int{2, 5}, []int{7, 3}, 0, 8, 1, 2, true, 1},
 		{"biased heads of the usual width", []int{37, 18}, []int{37, 18}, 3, 96, 3, 32, false, 1},
+		{"two kinds over whole vectors and a tail", []int{3}, []int{35}, 0, 8, 2, 2, false, 1},
+		{"more kinds than two vectors hold", []int{2}, []int{33}, 0, 4, 1, 40, false, 1},
 		{"several blocks each way", []int{101}, []int{261}, 0, 20, 1, 5, true, 1},
 		{"the widest head", []int{13}, []int{130}, 0, 128, 2, 0, false, 1},
 		{"large scores do not overflow", []int{5}, []int{140}, 0, 4, 1, 0, false, 5},

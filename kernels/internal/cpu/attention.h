@@ -77,11 +77,11 @@ static void multiply_block(float *c, int64_t stride, int onto, strided a, const 
 // block[i][j] = the dot product of the head's part of left[queries.first + i] and right[keys.first + j].
 static void dot_rows(const head_task *t, float *block, const float *left, range queries, const float *right,
                      range keys) {
-  const int64_t whole_tiles = divide_up(count_of(keys), TILE_WIDTH) * TILE_WIDTH;
+  const int64_t whole_vectors = divide_up(count_of(keys), LANES) * LANES;
   pack_transposed(t->room->panels, right + head_at(t, keys.first), t->in.width, t->head_width,
                   count_of(keys));
   multiply_block(block, KEY_BLOCK, 0, (strided){left + head_at(t, queries.first), t->in.width, 1},
-                 t->room->panels, count_of(queries), t->head_width, whole_tiles);
+                 t->room->panels, count_of(queries), t->head_width, whole_vectors);
 }
 
 // Adds weights times the head's part of x's `sources` to that of out's `rows`.
@@ -93,16 +93,63 @@ static void mix_rows(const head_task *t, float *out, range rows, strided weights
                  count_of(sources), t->head_width);
 }
 
+INLINE ivec load_kinds(const uint8_t *from) {
+#ifdef WIDEN_BYTES
+  return (ivec)WIDEN_BYTES(from);
+#else
+  ivec kinds;
+  for (int i = 0; i < LANES; i++) kinds[i] = from[i];
+  return kinds;
+#endif
+}
+
+// Where a query's biases fit two vectors, a shuffle looks them up.
+INLINE void add_biases(float *scores, const float *bias, int kind_count, const uint8_t *kinds, int count) {
+  int j = 0;
+  if (kind_count <= 2 * LANES) {
+    const vec low = load(bias, kind_count), high = load(bias + LANES, kind_count - LANES);
+    for (; j + LANES <= count; j += LANES)
+      store(scores + j, load(scores + j, LANES) + pick_lanes(low, high, load_kinds(kinds + j)), LANES);
+  }
+  for (; j < count; j++) scores[j] += bias[kinds[j]];
+}
+
+// Most pairs are of one kind, so sums in memory would each wait for the one before.
+INLINE void add_by_kind(float *sums, int kind_count, const uint8_t *kinds, const float *slopes, int count) {
+  int j = 0;
+  if (kind_count <= LANES / 4) {
+    for (int kind = 0; kind < kind_count; kind++) {
+      vec sum = {0};
+      for (j = 0; j + LANES <= count; j += LANES)
+        sum += choose(load_kinds(kinds + j) == kind, load(slopes + j, LANES), splat(0));
+      sums[kind] += lane_sum(sum);
+    }
+  } else if (kind_count <= 2 * LANES) {
+    // A window on this has its 1 in any lane.
+    static const float one_hot[4 * LANES] = {[2 * LANES] = 1};
+    vec low[2] = {load(sums, kind_count)}, high[2] = {load(sums + LANES, kind_count - LANES)};
+    for (; j + 2 <= count; j += 2) {
+      for (int i = 0; i < 2; i++) {
+        const float *window = one_hot + 2 * LANES - kinds[j + i];
+        low[i] = multiply_add(splat(slopes[j + i]), load(window, LANES), low[i]);
+        high[i] = multiply_add(splat(slopes[j + i]), load(window + LANES, LANES), high[i]);
+      }
+    }
+    store(sums, low[0] + low[1], kind_count);
+    store(sums + LANES, high[0] + high[1], kind_count - LANES);
+  }
+  for (; j < count; j++) sums[kinds[j]] += slopes[j];
+}
+
 static void score_block(const head_task *t, range queries, range keys) {
   float *scores = t->room->scores;
   dot_rows(t, scores, t->in.query, queries, t->in.key, keys);
   for (int64_t query = queries.first; query < queries.last; query++, scores += KEY_BLOCK) {
     for (int64_t j = 0; j < count_of(keys); j += LANES)
       store(scores + j, load(scores + j, LANES) * t->scale, LANES);
-    if (!t->in.bias) continue;
-    const float *bias = t->in.bias + bias_at(t, query);
-    const uint8_t *kinds = kinds_of(t, query, keys);
-    for (int64_t j = 0; j < count_of(keys); j++) scores[j] += bias[kinds[j]];
+    if (t->in.bias)
+      add_biases(scores, t->in.bias + bias_at(t, query), t->in.kind_count, kinds_of(t, query, keys),
+                 count_of(keys));
   }
 }
 
@@ -181,10 +228,9 @@ static void attention_grad_block(const attention_grad_args *a, const head_task *
     exponentiate(weights, visible(t, query, keys), count_of(keys), a->log_sum[at]);
     for (int64_t j = 0; j < count_of(keys); j += LANES)
       store(slopes + j, load(weights + j, LANES) * (load(slopes + j, LANES) - a->expected[at]), LANES);
-    if (!a->dbias) continue;
-    float *dbias = a->dbias + bias_at(t, query);
-    const uint8_t *kinds = kinds_of(t, query, keys);
-    for (int64_t j = 0; j < count_of(keys); j++) dbias[kinds[j]] += slopes[j];
+    if (a->dbias)
+      add_by_kind(a->dbias + bias_at(t, query), t->in.kind_count, kinds_of(t, query, keys), slopes,
+                  count_of(keys));
   }
   mix_rows(t, a->dvalue, keys, (strided){t->room->scores, 1, KEY_BLOCK}, a->dy, queries);
   mix_rows(t, a->dkey, keys, (strided){t->room->slopes, 1, KEY_BLOCK}, t->in.query, queries);

@@ -7,23 +7,20 @@ typedef struct {
   int64_t row_stride, column_stride;
 } strided;
 
-typedef float quad __attribute__((vector_size(16), aligned(4), may_alias));
-typedef int32_t quad_order __attribute__((vector_size(16)));
-#ifdef __clang__
-#define SHUFFLE(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
-#else
-#define SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (quad_order){__VA_ARGS__})
-#endif
-
-INLINE void transpose_4x4(float *to, const float *from, int64_t stride) {
-  quad a = *(const quad *)from, b = *(const quad *)(from + stride);
-  quad c = *(const quad *)(from + 2 * stride), d = *(const quad *)(from + 3 * stride);
-  quad ab_low = SHUFFLE(a, b, 0, 4, 1, 5), ab_high = SHUFFLE(a, b, 2, 6, 3, 7);
-  quad cd_low = SHUFFLE(c, d, 0, 4, 1, 5), cd_high = SHUFFLE(c, d, 2, 6, 3, 7);
-  *(quad *)to = SHUFFLE(ab_low, cd_low, 0, 1, 4, 5);
-  *(quad *)(to + TILE_WIDTH) = SHUFFLE(ab_low, cd_low, 2, 3, 6, 7);
-  *(quad *)(to + 2 * TILE_WIDTH) = SHUFFLE(ab_high, cd_high, 0, 1, 4, 5);
-  *(quad *)(to + 3 * TILE_WIDTH) = SHUFFLE(ab_high, cd_high, 2, 3, 6, 7);
+// Each round interleaves the first half of the rows with the second.
+INLINE void transpose_square(vec rows[LANES]) {
+  const ivec low = (lane_numbers() >> 1) + (lane_numbers() & 1) * LANES, high = low + LANES / 2;
+#pragma GCC unroll 4
+  for (int round = 1; round < LANES; round *= 2) {
+    vec mixed[LANES];
+#pragma GCC unroll 8
+    for (int i = 0; i < LANES / 2; i++) {
+      mixed[2 * i] = pick_lanes(rows[i], rows[i + LANES / 2], low);
+      mixed[2 * i + 1] = pick_lanes(rows[i], rows[i + LANES / 2], high);
+    }
+#pragma GCC unroll 16
+    for (int i = 0; i < LANES; i++) rows[i] = mixed[i];
+  }
 }
 
 // The distance between packed panels or tiles. The extra line keeps them in different cache sets.
@@ -50,17 +47,24 @@ INLINE void pack_strips(float *to, const float *from, int64_t stride, int64_t de
   }
 }
 
-// The same panels, from a matrix that is stored as [width, depth].
+// The same panels, from a matrix that is stored as [width, depth]. Their depth is padded too.
 static void pack_transposed(float *to, const float *from, int64_t stride, int64_t depth, int64_t width) {
-  for (; width > 0;
-       width -= TILE_WIDTH, from += TILE_WIDTH * stride, to += packed_stride(depth, TILE_WIDTH)) {
-    const int64_t blocked = width < TILE_WIDTH ? 0 : depth & ~3;
-    for (int j = 0; j < TILE_WIDTH; j += 4) {
-      for (int64_t k = 0; k < blocked; k += 4)
-        transpose_4x4(to + k * TILE_WIDTH + j, from + j * stride + k, stride);
-    }
-    for (int64_t k = blocked; k < depth; k++) {
-      for (int j = 0; j < TILE_WIDTH; j++) to[k * TILE_WIDTH + j] = j < width ? from[j * stride + k] : 0;
+  const int64_t apart = packed_stride(depth, TILE_WIDTH);
+  for (int64_t j = 0; j < divide_up(width, TILE_WIDTH) * TILE_WIDTH; j += LANES) {
+    float *square = to + j / TILE_WIDTH * apart + j % TILE_WIDTH;
+    for (int64_t k = 0; k < depth; k += LANES, square += LANES * TILE_WIDTH) {
+      vec rows[LANES];
+      if (j + LANES <= width && k + LANES <= depth) {
+#pragma GCC unroll 16
+        for (int i = 0; i < LANES; i++) rows[i] = load(from + (j + i) * stride + k, LANES);
+      } else {
+#pragma GCC unroll 16
+        for (int i = 0; i < LANES; i++)
+          rows[i] = j + i < width ? load(from + (j + i) * stride + k, depth - k) : splat(0);
+      }
+      transpose_square(rows);
+#pragma GCC unroll 16
+      for (int i = 0; i < LANES; i++) store(square + i * TILE_WIDTH, rows[i], LANES);
     }
   }
 }

@@ -4,7 +4,8 @@
 //   LANES       floats in a vector
 //   TILE_ROWS   rows of a product's register tile, which is two vectors wide
 //   TARGET      the instruction sets to compile for, if any
-//   FMA, SQRT, MIN, MAX, LOAD_FIRST, STORE_FIRST, MAKE_PAIRS, DOT_PAIRS   their instructions, if any
+//   FMA, SQRT, MIN, MAX, LOAD_FIRST, STORE_FIRST, WIDEN_BYTES, MAKE_PAIRS, DOT_PAIRS   their instructions, if
+//   any
 #include <math.h>
 #include <stddef.h>
 #include <string.h>
