@@ -8,16 +8,25 @@ template <int N>
 struct HeadVector {
   float v[N];
 
+  // Leaving early keeps the compiler from holding a test and a load for every lane at once.
+  template <class Do>
+  __device__ static void each(int width, Do work) {
+    EACH_LANE(k) {
+      if (k % 16 == 0 && k >= width) break;
+      if (k < width) work(k);
+    }
+  }
+
   __device__ void read(const float *from, int width) { EACH_LANE(k) v[k] = k < width ? from[k] : 0; }
 
   __device__ float dot(const float *other, int width) const {
     float sum = 0;
-    EACH_LANE(k) sum += k < width ? v[k] * other[k] : 0;
+    each(width, [&](int k) { sum += v[k] * other[k]; });
     return sum;
   }
 
   __device__ void add(float keep, float weight, const float *other, int width) {
-    EACH_LANE(k) v[k] = keep * v[k] + (k < width ? weight * other[k] : 0);
+    each(width, [&](int k) { v[k] = keep * v[k] + weight * other[k]; });
   }
 
   __device__ void write(float *to, float factor, int width) const {
@@ -75,9 +84,10 @@ struct HeadRow {
   }
 };
 
-#define HEAD_KERNELS(name, Args)           \
-  KERNEL(name##_32, Args) { name<32>(a); } \
-  KERNEL(name##_64, Args) { name<MAX_HEAD_WIDTH>(a); }
+// Left to itself, the compiler spills registers to fit more blocks.
+#define HEAD_KERNELS(name, Args)              \
+  KERNEL(name##_32, Args, 1) { name<32>(a); } \
+  KERNEL(name##_64, Args, 1) { name<MAX_HEAD_WIDTH>(a); }
 
 template <int N>
 __device__ void attention(const attention_args &a) {

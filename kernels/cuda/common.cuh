@@ -11,9 +11,10 @@
 constexpr int BLOCK = 256, WARP = 32, TILE_ROWS = BLOCK / WARP;
 
 // A kernel takes its arguments as one struct. The emulator defines this macro too.
+// An optional count of blocks on a multiprocessor replaces the compiler's choice.
 #ifndef KERNEL
-#define KERNEL(name, Args) \
-  extern "C" __global__ void __launch_bounds__(BLOCK) name(const __grid_constant__ Args a)
+#define KERNEL(name, Args, ...) \
+  extern "C" __global__ void __launch_bounds__(BLOCK, ##__VA_ARGS__) name(const __grid_constant__ Args a)
 #endif
 
 // Defines name_x1 and name_x4 from a template over the floats that a thread handles.

@@ -29,7 +29,7 @@ struct Kernel {
 
 std::map<std::string, Kernel> &kernels();
 
-#define KERNEL(name, Args)                                                                                  \
+#define KERNEL(name, Args, ...)                                                                             \
   static void name(const Args &a);                                                                          \
   static const Kernel &name##_entry =                                                                       \
       kernels()[#name] = {sizeof(Args), BLOCK, [](const void *a) { name(*static_cast<const Args *>(a)); }}; \
