@@ -22,6 +22,8 @@ require (
 	gorgonia.org/gorgonia v0.9.18
 )
 
+require github.com/tree-sitter/tree-sitter-java v0.23.5
+
 require (
 	github.com/apache/arrow/go/arrow v0.0.0-20211112161151-bc219186db40 // indirect
 	github.com/awalterschulze/gographviz v2.0.3+incompatible // indirect

@@ -54,7 +54,7 @@ func ReadDataset(folder string) (*Dataset, error) {
 		}
 	}
 	if !hasTrainFile && exists(filepath.Join(folder, changesFile(trainSplit))) {
-		return nil, fmt.Errorf("%s has changes but no graphs; prepare it without --no-graphs", folder)
+		return nil, fmt.Errorf("%s has changes but no graphs; katana needs one-node fixes of JavaScript or TypeScript, prepared without --no-graphs", folder)
 	}
 	if !hasTrainFile {
 		return nil, fmt.Errorf("%s has no train.arrow; make a data set with 'tanto prepare'", folder)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tanto-repair/tanto/data/internal/edit"
 	"github.com/tanto-repair/tanto/data/internal/sift"
+	"github.com/tanto-repair/tanto/slicer"
 )
 
 // Reasons for leaving a pair out of a data set.
@@ -17,6 +18,7 @@ const (
 	skipUnparsable = "unparsable"
 	skipUnchanged  = "unchanged"
 	skipNotOneNode = "not one node"
+	skipJava       = "Java has no graphs"
 	skipBadLine    = "bad line"
 	skipOutside    = "outside the context"
 	skipTooLarge   = "over the node limit"
@@ -63,7 +65,7 @@ func (e *example) build(options *PrepareOptions) (skipped string) {
 		return skipUnchanged
 	}
 	pair.Op, pair.Line = Op(change.Op).String(), cmp.Or(pair.Line, change.Line)
-	if change.Op == edit.None || options.NoGraphs {
+	if change.Op == edit.None || options.NoGraphs || language == slicer.Java {
 		return e.keepWithoutGraph(options)
 	}
 	site, err := siteIn(buggy, pair.Line, Single)
@@ -114,6 +116,8 @@ func (e *example) keepWithoutGraph(options *PrepareOptions) (skipped string) {
 	}
 	if e.isChange = true; options.NoGraphs {
 		return ""
+	} else if e.pair.Language == slicer.Java.String() {
+		return skipJava
 	}
 	return skipNotOneNode
 }

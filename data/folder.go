@@ -17,13 +17,13 @@ import (
 func ReadSources(folder string) iter.Seq2[Pair, error] {
 	return func(yield func(Pair, error) bool) {
 		err := fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
-			_, known := slicer.LanguageOf(name)
+			language, known := slicer.LanguageOf(name)
 			switch {
 			case err != nil:
 				return err
 			case entry.IsDir() && name != "." && (strings.HasPrefix(entry.Name(), ".") || sift.IsNoise(name+"/index.js", "")):
 				return fs.SkipDir
-			case !known || !entry.Type().IsRegular():
+			case !known || language == slicer.Java || !entry.Type().IsRegular():
 				return nil
 			}
 			path := filepath.Join(folder, filepath.FromSlash(name))

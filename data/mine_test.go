@@ -156,3 +156,17 @@ func TestMineTakesNamesAsText(t *testing.T) {
 		t.Errorf("got %+v", report)
 	}
 }
+
+func TestMineTakesJava(t *testing.T) {
+	class := func(body string) tree {
+		return tree{"A.java": "class A {\n  int f(int a) { return " + body + "; }\n}\n"}
+	}
+	repository := newRepository(t, "r",
+		testCommit{message: "start", files: class("a + 1")},
+		testCommit{message: "fix", files: class("a - 1")},
+		testCommit{message: "fix", files: class("Math.abs(a) - 1")},
+		testCommit{message: "fix", files: class("Math.abs(a - 1")},
+	)
+	pairs, _ := mine(t, MineFilter{Lines: true}, repository)
+	wantEach(t, pairs, func(p Pair) string { return fmt.Sprint(p.Language, " ", p.Op, " ", p.Line, " ", p.Filter) }, "java NONE 2 lines", "java REP_VAL 2 paper")
+}

@@ -41,12 +41,15 @@ func listFolderPairs(folder string) (names []string, lone int, err error) {
 		return err
 	})
 	if err == nil && len(names) == 0 {
-		err = fmt.Errorf("%s is a folder, but has no NAME_buggy.js with a NAME_fixed.js; name the pairs files in it", folder)
+		err = fmt.Errorf("%s is a folder, but has no NAME_buggy.js with a NAME_fixed.js, nor Tasks and Solutions; name the pairs files in it", folder)
 	}
 	return names, len(sides) - len(names), err
 }
 
 func readFolderPairs(folder string) iter.Seq2[Pair, error] {
+	if sets := codRepSets(folder); len(sets) > 0 {
+		return readCodRep(sets)
+	}
 	return func(yield func(Pair, error) bool) {
 		names, _, err := listFolderPairs(folder)
 		if err != nil {

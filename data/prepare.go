@@ -149,7 +149,7 @@ func writeDataset(ctx context.Context, options *PrepareOptions, plan *splitPlan)
 		}
 	}
 	report.Overlap = report.Skipped[skipOverlap]
-	if report.Train == 0 {
+	if report.Changes["train"] == 0 || report.Train == 0 && report.Valid+report.Test > 0 && len(options.Pairs) > 0 {
 		return nil, report.emptyError()
 	}
 	if report.Files, err = out.publish(); err != nil {
@@ -177,8 +177,8 @@ func (r *PrepareReport) emptyError() error {
 	for _, reason := range slices.Sorted(maps.Keys(r.Skipped)) {
 		reasons = append(reasons, fmt.Sprintf("%d %s", r.Skipped[reason], reason))
 	}
-	err := fmt.Errorf("the data set would be empty: no training pair is a usable one-node fix (skipped: %s)", strings.Join(reasons, ", "))
-	if r.Valid+r.Test > 0 {
+	err := fmt.Errorf("the data set would be empty: no training pair is a usable change of one node or one line (skipped: %s)", strings.Join(reasons, ", "))
+	if len(r.Changes) > 0 {
 		return fmt.Errorf("%w; %w", err, errAllHeldOut)
 	}
 	return err

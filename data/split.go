@@ -105,6 +105,7 @@ func (p *splitPlan) checkInputs(paths []string) error {
 		switch info, err := os.Stat(path); {
 		case err != nil:
 			return fmt.Errorf("read pairs: %w", err)
+		case len(codRepSets(path)) > 0:
 		case info.IsDir():
 			_, lone, err := listFolderPairs(path)
 			if err != nil {

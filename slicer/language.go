@@ -12,22 +12,24 @@ import (
 type Language uint8
 
 // JavaScript includes JSX. TypeScript does not, since there <T>x is a cast:
-// TSX is TypeScript with JSX.
+// TSX is TypeScript with JSX. The tree of Java is a root and its tokens,
+// and has no slices.
 const (
 	JavaScript = Language(dialect.JavaScript)
 	TypeScript = Language(dialect.TypeScript)
 	TSX        = Language(dialect.TSX)
+	Java       = Language(dialect.Java)
 )
 
 var (
-	languageNames = []string{JavaScript: "javascript", TypeScript: "typescript", TSX: "tsx"}
+	languageNames = []string{JavaScript: "javascript", TypeScript: "typescript", TSX: "tsx", Java: "java"}
 	extensions    = map[string]Language{
 		"js": JavaScript, "jsx": JavaScript, "mjs": JavaScript, "cjs": JavaScript,
-		"ts": TypeScript, "mts": TypeScript, "cts": TypeScript, "tsx": TSX,
+		"ts": TypeScript, "mts": TypeScript, "cts": TypeScript, "tsx": TSX, "java": Java,
 	}
 )
 
-// String is "javascript", "typescript" or "tsx".
+// String is "javascript", "typescript", "tsx" or "java".
 func (l Language) String() string {
 	if int(l) >= len(languageNames) {
 		return fmt.Sprintf("Language(%d)", l)
@@ -36,7 +38,7 @@ func (l Language) String() string {
 }
 
 // LanguageOf tells the language from a file's extension, in any case: .js,
-// .jsx, .mjs, .cjs, .ts, .mts, .cts or .tsx. For any other it returns
+// .jsx, .mjs, .cjs, .ts, .mts, .cts, .tsx or .java. For any other it returns
 // JavaScript and false.
 func LanguageOf(path string) (Language, bool) {
 	language, known := extensions[strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))]
@@ -53,5 +55,5 @@ func ParseLanguage(name string) (Language, error) {
 	if language, known := extensions[strings.ToLower(name)]; known {
 		return language, nil
 	}
-	return JavaScript, fmt.Errorf("unknown language %q; use javascript, typescript or tsx", name)
+	return JavaScript, fmt.Errorf("unknown language %q; use javascript, typescript, tsx or java", name)
 }

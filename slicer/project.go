@@ -71,7 +71,7 @@ func (l *linker) open(importer *linkedFile, specifier string) *linkedFile {
 		return nil
 	}
 	language, isSource := LanguageOf(path)
-	if file, known := l.files[path]; known || !isSource {
+	if file, known := l.files[path]; known || !isSource || language == Java {
 		return file
 	}
 	l.files[path] = nil

@@ -41,8 +41,13 @@ func (t *Tree) Forward(lines ...int) (*Slice, error) {
 	return t.completed(t.analysis().Forward(criterion)), nil
 }
 
+var errJava = errors.New("slices and graphs are for JavaScript and TypeScript, not Java")
+
 // criterion passes over the lines without code, since a range has them.
 func (t *Tree) criterion(lines []int) ([]depend.Line, error) {
+	if t.Language == Java {
+		return nil, errJava
+	}
 	var criterion []depend.Line
 	noCode := errors.New("no line was given")
 	for _, line := range lines {

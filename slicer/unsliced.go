@@ -20,7 +20,7 @@ const (
 // ancestors. A function or class that is only a part of the line does not
 // count. A line out of range or without code is an error.
 func (t *Tree) Enclosing(line int, unit Unit) (*Slice, error) {
-	onLine, err := t.NodesOn(line)
+	onLine, err := t.sliceableOn(line)
 	if err != nil {
 		return nil, err
 	}
@@ -47,6 +47,13 @@ func (t *Tree) Enclosing(line int, unit Unit) (*Slice, error) {
 		}
 	}
 	return t.sliceOf(kept), nil
+}
+
+func (t *Tree) sliceableOn(line int) ([]int, error) {
+	if t.Language == Java {
+		return nil, errJava
+	}
+	return t.NodesOn(line)
 }
 
 // innermost is the last of the kept nodes that has a wanted kind and fills the line or goes beyond it, or the root.
@@ -78,7 +85,7 @@ const windowNodes = 500
 // most 500 nodes around the line, the line's own first. A line out of range or
 // without code is an error.
 func (t *Tree) Window(line int) (*Slice, error) {
-	onLine, err := t.NodesOn(line)
+	onLine, err := t.sliceableOn(line)
 	if err != nil {
 		return nil, err
 	}

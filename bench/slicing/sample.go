@@ -33,7 +33,7 @@ func drawLines(folders []string, count int, random *rand.Rand) ([]sample, error)
 	for _, folder := range folders {
 		err := filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
 			language, isSource := slicer.LanguageOf(path)
-			if err != nil || !isSource || !entry.Type().IsRegular() {
+			if err != nil || !isSource || language == slicer.Java || !entry.Type().IsRegular() {
 				return err
 			}
 			source, err := os.ReadFile(path)

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/tanto-repair/tanto/slicer"
 )
 
 // Change is the difference between two sources.
@@ -26,6 +28,9 @@ const maxCandidates = 4
 func Diff(buggy, fixed Tree, line int) Change {
 	if buggy.sameCode(fixed) {
 		return Change{Edit: Edit{Sibling: -1}}
+	}
+	if buggy.Language == slicer.Java {
+		return diffTokens(buggy, fixed)
 	}
 	var candidates []Change
 	switch growth := len(fixed.Nodes) - len(buggy.Nodes); {

@@ -25,6 +25,7 @@ type token struct {
 type scanner struct {
 	source     []byte
 	offset     int
+	separators bool   // commas and semicolons are tokens too
 	afterValue bool   // a slash would divide
 	inTemplate bool   // the next token is template text, or ends it
 	braces     uint64 // a stack of bits: whether each open brace is a template's
@@ -57,6 +58,7 @@ func (s *scanner) next() token {
 		if end := literalEnd(source, at); end > 0 {
 			stop, kind = end, literal
 		}
+	case first == ',' || first == ';':
 	case first == '`':
 		s.inTemplate = true
 	case first == '(' || first == '[':
@@ -88,7 +90,7 @@ func (s *scanner) skipBlank() int {
 		switch b := source[at]; {
 		case b <= ' ':
 			at++
-		case b == ',' || b == ';':
+		case (b == ',' || b == ';') && !s.separators:
 			at, s.afterValue = at+1, false
 		case b == 0xEF && bytes.HasPrefix(source[at:], []byte("\uFEFF")):
 			at += len("\uFEFF")
@@ -152,4 +154,12 @@ func (s *scanner) template() token {
 		kind, s.offset, s.inTemplate, s.afterValue, s.braces = opener, at+2, false, false, s.braces<<1|1
 	}
 	return token{start, s.offset, kind}
+}
+
+// EachToken visits the span of each token, commas and semicolons included.
+func EachToken(source []byte, visit func(start, stop int)) {
+	s := scanner{source: source, separators: true}
+	for t := s.next(); t.start < len(source); t = s.next() {
+		visit(t.start, t.stop)
+	}
 }

@@ -11,6 +11,7 @@ import (
 	"unsafe"
 
 	sitter "github.com/tree-sitter/go-tree-sitter"
+	java "github.com/tree-sitter/tree-sitter-java/bindings/go"
 	javascript "github.com/tree-sitter/tree-sitter-javascript/bindings/go"
 	typescript "github.com/tree-sitter/tree-sitter-typescript/bindings/go"
 
@@ -43,6 +44,7 @@ var (
 		dialect.JavaScript: load(javascript.Language()),
 		dialect.TypeScript: load(typescript.LanguageTypescript()),
 		dialect.TSX:        load(typescript.LanguageTSX()),
+		dialect.Java:       load(java.Language()),
 	}
 )
 
@@ -102,7 +104,7 @@ func parse(d dialect.Dialect, source []byte) (nodes []Node, broken bool) {
 	}
 	nodes = make([]Node, parsed.count)
 	C.flatten_and_free(parsed.tree, (*C.flat_node)(unsafe.Pointer(&nodes[0])), C.uint16_t(g.firstKind), C.uint8_t(g.firstField))
-	if d != dialect.JavaScript {
+	if d == dialect.TypeScript || d == dialect.TSX {
 		regroup(nodes)
 	}
 	return nodes, bool(parsed.broken)

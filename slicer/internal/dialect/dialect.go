@@ -9,4 +9,5 @@ const (
 	JavaScript Dialect = iota
 	TypeScript
 	TSX
+	Java
 )

@@ -41,7 +41,7 @@ func parseWithinLimits(d dialect.Dialect, source []byte) (raw []concrete.Node, f
 var doubtfulStart = regexp.MustCompile(`\?\s*(?:async\s*)?[(<]`)
 
 func mayBacktrack(d dialect.Dialect, source []byte) bool {
-	return d != dialect.JavaScript && bytes.Count(source, []byte("=>")) > maxDoubtfulArrows &&
+	return (d == dialect.TypeScript || d == dialect.TSX) && bytes.Count(source, []byte("=>")) > maxDoubtfulArrows &&
 		len(doubtfulStart.FindAllIndex(source, maxDoubtfulArrows+1)) > maxDoubtfulArrows
 }
 

@@ -12,6 +12,9 @@ func Parse(d dialect.Dialect, source []byte) (*Tree, error) {
 	if err := checkText(source); err != nil {
 		return nil, err
 	}
+	if d == dialect.Java {
+		return parseJava(source)
+	}
 	raw, faulty, err := parseWithinLimits(d, source)
 	if err != nil {
 		return nil, err
@@ -26,10 +29,17 @@ func Parse(d dialect.Dialect, source []byte) (*Tree, error) {
 // Up to this size, no nesting can exhaust the stack of esbuild's recursive parser.
 const shallowBytes = 32 << 10
 
-// Check returns the first syntax error or early error in source, by esbuild.
+// Check returns the first syntax error or early error in source, by esbuild, or for Java by the grammar.
 func Check(d dialect.Dialect, source []byte) error {
 	if err := checkText(source); err != nil {
 		return err
+	}
+	if d == dialect.Java {
+		t, err := parseJava(source)
+		if err != nil {
+			return err
+		}
+		return t.checkJava()
 	}
 	if len(source) > shallowBytes || mayBacktrack(d, source) {
 		if _, _, err := parseWithinLimits(d, source); err != nil {
@@ -40,4 +50,9 @@ func Check(d dialect.Dialect, source []byte) error {
 }
 
 // Check is the package's Check for a source whose nesting is already known to be within the limit.
-func (t *Tree) Check() error { return validity.Check(t.Dialect, t.Source) }
+func (t *Tree) Check() error {
+	if t.Dialect == dialect.Java {
+		return t.checkJava()
+	}
+	return validity.Check(t.Dialect, t.Source)
+}

@@ -35,7 +35,7 @@ func (t *Tree) Reparse(source []byte) (*Tree, error) {
 		same.Source = source
 		return &same, nil
 	}
-	if len(t.Errors) == 0 {
+	if len(t.Errors) == 0 && t.Dialect != dialect.Java {
 		if tree := t.reparseStretch(source, t.stretchAround(difference(t.Source, source))); tree != nil {
 			return tree, nil
 		}
