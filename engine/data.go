@@ -31,7 +31,8 @@ func ReadData(model, folder string, more ...string) (*Data, error) {
 }
 
 func readFolder(model, folder string) (*Data, error) {
-	if train.ReadsGraphs(model) {
+	input := train.InputOf(model)
+	if input == train.Graphs {
 		set, err := data.ReadDataset(folder)
 		if err != nil {
 			return nil, err
@@ -43,14 +44,17 @@ func readFolder(model, folder string) (*Data, error) {
 	} else if !info.IsDir() {
 		return nil, fmt.Errorf("%s is a file, but a data set is a folder; 'tanto prepare' makes one from pairs", folder)
 	}
-	set, err := train.PairData(data.ReadChanges(folder, "train"), ifPresent(data.ReadChanges(folder, "valid")))
+	set, err := train.PairData(input, data.ReadChanges(folder, "train"), ifPresent(data.ReadChanges(folder, "valid")))
 	if !errors.Is(err, os.ErrNotExist) {
 		return set, err
 	}
 	if _, err := os.Stat(filepath.Join(folder, "train.arrow")); err == nil {
 		return nil, fmt.Errorf("%s has graphs alone, and the %s model learns from sources; use --model katana, or prepare it from pairs", folder, model)
 	}
-	if set, err = train.PairData(data.ReadSources(folder), nil); err == nil && set.Samples() == 0 {
+	if input != train.Sources {
+		return nil, fmt.Errorf("%s has no prepared data, and the %s model learns from fixes alone; see 'tanto prepare'", folder, model)
+	}
+	if set, err = train.PairData(input, data.ReadSources(folder), nil); err == nil && set.Samples() == 0 {
 		err = fmt.Errorf("%s has neither prepared data nor JavaScript or TypeScript files", folder)
 	}
 	return set, err

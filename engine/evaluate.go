@@ -2,18 +2,21 @@ package engine
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/tanto-repair/tanto/data"
 )
 
-// Evaluate compares the model's five best patches with each pair's fix. It
-// reports the number of pairs done to progress, which may be nil.
+// Evaluate compares the model's five best patches with each pair's fix, or its 25 best if
+// search.Top is that or more. It reports the number of pairs done to progress, which may be nil.
 func (m *Model) Evaluate(pairs []data.Pair, search Search, progress func(done int)) (*Evaluation, error) {
 	if len(pairs) == 0 {
 		return nil, errors.New("there are no pairs to score")
 	}
-	search.Top = deepestRank
+	if search.Top = min(search.Top, deepestRank); search.Top < deepestRank {
+		search.Top = usualRank
+	}
 	evaluation := &Evaluation{ByEdit: map[string]Scores{}}
 	var all, oneNode, noLineRemoved []outcome
 	byEdit := map[data.Op][]outcome{}
@@ -25,10 +28,11 @@ func (m *Model) Evaluate(pairs []data.Pair, search Search, progress func(done in
 		sample, err := m.newLabelled(pair)
 		if err != nil {
 			evaluation.Unusable++
-		} else if result, err = sample.score(search.withDefaults()); err != nil {
+		} else if result, err = sample.score(search); err != nil {
 			return nil, err
 		}
-		result.op, result.commit = sample.truth.Op, pair.Commit
+		result.op, result.commit, result.bringsTokens = sample.truth.Op, pair.Commit, len(sample.newTokens) > 0
+		result.deep, evaluation.Ranks = search.Top == deepestRank, append(evaluation.Ranks, result.strict)
 		all, byEdit[result.op] = append(all, result), append(byEdit[result.op], result)
 		if result.op != data.None {
 			oneNode = append(oneNode, result)
@@ -42,6 +46,7 @@ func (m *Model) Evaluate(pairs []data.Pair, search Search, progress func(done in
 	for op, outcomes := range byEdit {
 		evaluation.ByEdit[op.String()] = summarise(outcomes)
 	}
+	evaluation.NewTokens, evaluation.Parsing = newTokensOf(all), parsingOf(all)
 	return evaluation, nil
 }
 
@@ -50,6 +55,9 @@ type labelled struct {
 	buggy, fixed *data.Source
 	truth        data.Edit
 	ask          query
+	line         int
+	// newTokens are those of the fixed line that the buggy line lacks.
+	newTokens []string
 }
 
 // newLabelled sets the truth wherever both sources parse, even if the line is unusable.
@@ -69,6 +77,10 @@ func (m *Model) newLabelled(pair data.Pair) (sample labelled, err error) {
 		return sample, err
 	}
 	sample.truth, _ = sample.buggy.EditTo(sample.fixed, line)
+	if change := pair.LineChange(); change.Line == line {
+		sample.newTokens = missingFrom(change.Code.Words(line), change.New)
+	}
+	sample.line = line
 	sample.ask, err = m.predictor.read(sample.buggy, line)
 	return sample, err
 }
@@ -85,7 +97,13 @@ func (sample labelled) score(search Search) (result outcome, err error) {
 		}
 	}
 	patches, predictions, wanted := 0, 0, sample.fixed.Fingerprint()
-	for p := range propose(sample.buggy, found) {
+	for p := range propose(sample.buggy, found, func(parses bool) {
+		if result.checked < search.Top {
+			if result.checked++; parses {
+				result.parsed++
+			}
+		}
+	}) {
 		predictions++
 		if p.standsFor != nil {
 			hit := result.lenient == 0 && p.Node == sample.truth.Node && p.standsFor(sample.fixed.Tree.Source)
@@ -99,10 +117,39 @@ func (sample labelled) score(search Search) (result outcome, err error) {
 		right := p.result == wanted
 		first(&result.strict, right, patches)
 		first(&result.lenient, right, predictions)
-		first(&result.location, right || sample.truth.Op != data.None && p.Node == sample.truth.Node, patches)
-		if patches == deepestRank {
+		first(&result.location, right || result.location == 0 && sample.editsTheRightNode(p), patches)
+		first(&result.newTokens, result.newTokens == 0 && sample.bringsTheNewTokens(p), patches)
+		if patches == search.Top {
 			break
 		}
 	}
 	return result, nil
+}
+
+func (sample labelled) editsTheRightNode(p proposal) bool {
+	if sample.truth.Op == data.None {
+		return false
+	} else if p.Op == data.None {
+		p.Edit, _ = sample.buggy.EditTo(p.patched, sample.line)
+	}
+	return p.Op != data.None && p.Node == sample.truth.Node
+}
+
+func (sample labelled) bringsTheNewTokens(p proposal) bool {
+	if len(sample.newTokens) == 0 {
+		return false
+	}
+	code, err := data.ReadCode(p.patched.Tree.Language, string(p.patched.Tree.Source))
+	return err == nil && len(missingFrom(code.Words(sample.line), sample.newTokens)) == 0
+}
+
+// missingFrom lists the tokens of some words that a line lacks.
+func missingFrom(line, words []string) (tokens []string) {
+	for _, word := range words {
+		token := strings.TrimPrefix(word, " ")
+		if !slices.Contains(line, token) && !slices.Contains(line, " "+token) {
+			tokens = append(tokens, token)
+		}
+	}
+	return tokens
 }

@@ -12,8 +12,11 @@ import (
 type Search struct {
 	// Top is the most patches to return: 5 by default.
 	Top int
-	// Beam is the number of unfinished edits kept after each choice: 20, or Top if that is more.
+	// Beam is the number of unfinished edits kept after each choice: 20, or 25 for a model
+	// that rewrites lines, or Top if that is more.
 	Beam int
+	// PerSpan, if positive, spreads an edit model's beam: at most so many of its lines share a pair of pointers.
+	PerSpan int
 	// Anywhere lets a katana edit fall anywhere in the line's context, as in the
 	// paper. By default it must be on the line.
 	Anywhere bool
@@ -24,9 +27,10 @@ type Search struct {
 
 func (s Search) withDefaults() Search {
 	s.Top = cmp.Or(max(s.Top, 0), 5)
-	s.Beam = cmp.Or(max(s.Beam, 0), max(20, s.Top))
 	return s
 }
+
+func (s Search) beam(usual int) int { return cmp.Or(max(s.Beam, 0), max(usual, s.Top)) }
 
 // Patch is a proposed fix, and the model's probability of its edit.
 type Patch struct {
@@ -55,7 +59,7 @@ func (m *Model) Fix(language slicer.Language, text []byte, line int, search Sear
 
 func bestPatches(source *data.Source, predictions iter.Seq[prediction], most int) []Patch {
 	patches := []Patch{}
-	for p := range propose(source, predictions) {
+	for p := range propose(source, predictions, nil) {
 		if p.standsFor != nil {
 			continue
 		}
@@ -66,29 +70,42 @@ func bestPatches(source *data.Source, predictions iter.Seq[prediction], most int
 	return patches
 }
 
-// proposal is a prediction with its patch and the patched source's identity. One
-// with an unknown value has neither.
+// proposal is a prediction with its patch, and the patched source. One with an unknown value has neither.
 type proposal struct {
 	prediction
-	patch  data.Patch
-	result data.Digest
+	patched *data.Source
+	result  data.Digest
+}
+
+func (p *proposal) apply(source *data.Source) (err error) {
+	if p.Op == data.None {
+		p.patched, err = source.Reparse(p.patch.Apply(source.Tree.Source))
+	} else {
+		p.patch, p.patched, err = source.Apply(p.Edit)
+	}
+	if err == nil {
+		p.result = p.patched.Fingerprint()
+	}
+	return err
 }
 
 // Each try may parse the whole file, so a line that admits few patches must not try them all.
 const triesPerPatch = 100
 
-// propose drops the predictions that give no new, valid source.
-func propose(source *data.Source, predictions iter.Seq[prediction]) iter.Seq[proposal] {
+// propose drops the predictions that give no new, valid source. Unless checked is nil,
+// it hears whether each new one parses.
+func propose(source *data.Source, predictions iter.Seq[prediction], checked func(parses bool)) iter.Seq[proposal] {
 	return func(yield func(proposal) bool) {
 		seen, failures := map[data.Digest]bool{source.Fingerprint(): true}, 0
 		for next := range predictions {
 			p := proposal{prediction: next}
 			if p.standsFor == nil {
-				patch, patched, err := source.Apply(p.Edit)
-				if err == nil {
-					p.patch, p.result = patch, patched.Fingerprint()
+				isNew := p.apply(source) == nil && !seen[p.result]
+				parses := isNew && source.Admits(p.patched) == nil
+				if isNew && checked != nil {
+					checked(parses)
 				}
-				if err != nil || seen[p.result] || source.Admits(patched) != nil {
+				if !parses {
 					if failures++; failures == triesPerPatch {
 						return
 					}

@@ -8,6 +8,7 @@ import (
 	"github.com/tanto-repair/tanto/engine/internal/program"
 	"github.com/tanto-repair/tanto/engine/internal/tanto"
 	"github.com/tanto-repair/tanto/engine/internal/train"
+	"github.com/tanto-repair/tanto/engine/internal/translation"
 	"github.com/tanto-repair/tanto/kernels"
 )
 
@@ -36,6 +37,8 @@ func Load(device *kernels.Device, path string) (*Model, error) {
 		m.predictor = katanaPredictor{network.NewSearcher(device, m.weights), network, context}
 	case *tanto.Model:
 		m.predictor = tantoPredictor{network.NewSearcher(device, m.weights), network}
+	case *translation.Model:
+		m.predictor = linePredictor{network.NewSearcher(device, m.weights), network}
 	}
 	return m, nil
 }
@@ -56,9 +59,10 @@ type predictor interface {
 // A query gives a line's edits, likeliest first. They must be read before the next query runs.
 type query func(Search) (iter.Seq[prediction], error)
 
-// prediction is an edit of the source's tree.
+// prediction is an edit of the source's tree or, where its Op is None, a rewriting of the text.
 type prediction struct {
 	data.Edit
+	patch       data.Patch
 	probability float64
 	// standsFor is set where the value is UNKNOWN, which gives no patch. It applies Katana's lenient rule.
 	standsFor func(fixed []byte) bool

@@ -9,7 +9,25 @@ import (
 	"github.com/tanto-repair/tanto/engine/internal/katana"
 	"github.com/tanto-repair/tanto/engine/internal/scene"
 	"github.com/tanto-repair/tanto/engine/internal/tanto"
+	"github.com/tanto-repair/tanto/engine/internal/translation"
+	"github.com/tanto-repair/tanto/slicer"
 )
+
+// The usual beams of the models that edit a tree, and of those that rewrite a line.
+const editBeam, lineBeam = 20, 25
+
+// onlyFor refuses the settings of a search that other models have.
+func (s Search) onlyFor(model string) error {
+	switch {
+	case s.Baseline && model != tanto.Name:
+		return errors.New("the baseline needs a tanto model's vocabulary")
+	case s.Anywhere && model != katana.Name:
+		return fmt.Errorf("the %s model edits the given line alone; --anywhere is for katana", model)
+	case s.PerSpan > 0 && model != translation.Edits && model != translation.EditsContext:
+		return fmt.Errorf("the %s model has no pointers; --per-span is for edits and edits-context", model)
+	}
+	return nil
+}
 
 type katanaPredictor struct {
 	*katana.Searcher
@@ -28,10 +46,10 @@ func (k katanaPredictor) read(source *data.Source, line int) (query, error) {
 		return nil, fmt.Errorf("the context of line %d has %d nodes, and the limit is %d", line, len(site.Graph.Types), maxNodes)
 	}
 	return func(search Search) (iter.Seq[prediction], error) {
-		if search.Baseline {
-			return nil, errors.New("the baseline needs a tanto model's vocabulary")
+		if err := search.onlyFor(katana.Name); err != nil {
+			return nil, err
 		}
-		found, err := k.Search(site.Graph, search.Beam, func(edit data.Edit) bool {
+		found, err := k.Search(site.Graph, search.beam(editBeam), func(edit data.Edit) bool {
 			return site.Allows(edit.Node, edit.Op) && (search.Anywhere || site.OnLine(edit))
 		})
 		return func(yield func(prediction) bool) {
@@ -66,10 +84,13 @@ func (t tantoPredictor) file(source *data.Source) *scene.File {
 }
 
 func (t tantoPredictor) read(source *data.Source, line int) (query, error) {
+	if source.Tree.Language == slicer.Java {
+		return nil, scene.ErrJava
+	}
 	view, err := t.file(source).Scene(line)
 	return func(search Search) (iter.Seq[prediction], error) {
-		if search.Anywhere {
-			return nil, errors.New("the tanto model edits the given line alone; --anywhere is for katana")
+		if err := search.onlyFor(tanto.Name); err != nil {
+			return nil, err
 		}
 		if search.Baseline {
 			return func(yield func(prediction) bool) {
@@ -92,12 +113,43 @@ const spareEdits = 5
 
 // predict searches the scene that was last looked at.
 func (t tantoPredictor) predict(origin scene.Origin, search Search) (iter.Seq[prediction], error) {
-	found, err := t.Search(origin, search.Beam, 2*search.Top+spareEdits)
+	found, err := t.Search(origin, search.beam(editBeam), 2*search.Top+spareEdits)
 	return func(yield func(prediction) bool) {
 		for _, p := range found {
 			if !yield(prediction{Edit: p.Edit, probability: p.Probability}) {
 				return
 			}
 		}
+	}, err
+}
+
+type linePredictor struct {
+	*translation.Searcher
+	network *translation.Model
+}
+
+func (l linePredictor) read(source *data.Source, line int) (query, error) {
+	if _, _, err := source.Tree.LineSpan(line); err != nil {
+		return nil, err
+	}
+	code, err := data.ReadCode(source.Tree.Language, string(source.Tree.Source))
+	if err != nil {
+		return nil, err
+	}
+	view, err := l.network.View(code, source.Tree, line)
+	return func(search Search) (iter.Seq[prediction], error) {
+		if err := search.onlyFor(l.network.Name()); err != nil {
+			return nil, err
+		}
+		width := search.beam(lineBeam)
+		found, err := l.Search(view, translation.Beam{Width: width, Wanted: max(width, search.Top), PerSpan: search.PerSpan})
+		return func(yield func(prediction) bool) {
+			for _, rewrite := range found {
+				patch, err := code.Rewrite(line, rewrite.Text)
+				if err == nil && !yield(prediction{patch: patch, probability: rewrite.Probability}) {
+					return
+				}
+			}
+		}, err
 	}, err
 }

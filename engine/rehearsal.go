@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"encoding/json"
 	"math"
 
 	"github.com/tanto-repair/tanto/engine/internal/program"
@@ -47,4 +48,17 @@ func (r *Rehearsal) Close() {
 		r.trainer.Close()
 		r.trainer = nil
 	}
+}
+
+// LineBatches returns, for a peer to repeat them, the first batches that a model which rewrites
+// lines would train on. docs/peers.md describes the JSON.
+func LineBatches(set *Data, options Options, count int) (json.RawMessage, error) {
+	if err := options.Check(); err != nil {
+		return nil, err
+	}
+	batches, err := train.LineBatches(set, options, count)
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(batches)
 }

@@ -34,6 +34,9 @@ func (m *Model) Scan(language slicer.Language, text []byte, threshold float64) (
 	if err := m.CanScan(); err != nil {
 		return nil, err
 	}
+	if language == slicer.Java {
+		return nil, scene.ErrJava
+	}
 	t := m.predictor.(tantoPredictor)
 	source, err := data.ParseSource(language, text)
 	if err != nil {

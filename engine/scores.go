@@ -12,6 +12,8 @@ type Accuracy struct {
 	Top1 float64 `json:"top1"`
 	Top3 float64 `json:"top3"`
 	Top5 float64 `json:"top5"`
+	// Top25 is 0 unless the search went that deep.
+	Top25 float64 `json:"top25,omitempty"`
 }
 
 // Scores are the accuracies over a set of samples. docs/evaluation.md defines them.
@@ -40,6 +42,18 @@ type Evaluation struct {
 	Unusable int `json:"unusable"`
 	// Confidence shows how far the best patch's score can be trusted, on the pairs of NoLineRemoved.
 	Confidence []Confidence `json:"confidence"`
+	// NewTokens covers the one-line fixes that bring a token which the buggy line lacks.
+	NewTokens NewTokens `json:"new_tokens"`
+	// Parsing is the share that parses of the model's best new versions of a source, before the rest are dropped.
+	Parsing float64 `json:"parsing"`
+	// Ranks has each pair's rank of its strict hit, or 0.
+	Ranks []int `json:"-"`
+}
+
+// NewTokens says how often a patch's line has all the tokens that the fix brings, wherever it puts them.
+type NewTokens struct {
+	Samples   int      `json:"samples"`
+	Predicted Accuracy `json:"predicted"`
 }
 
 // Confidence describes the best patches whose score is at least a threshold.
@@ -52,7 +66,7 @@ type Confidence struct {
 	MeanScore float64 `json:"mean_score"`
 }
 
-const deepestRank = 5
+const usualRank, deepestRank = 5, 25
 
 // outcome holds the rank of a sample's first hit by each rule, or 0 for none.
 type outcome struct {
@@ -60,17 +74,40 @@ type outcome struct {
 	strict, lenient, unknown, location int
 	score                              float64 // of the best patch
 	commit                             string
+	deep, bringsTokens                 bool
+	newTokens                          int
+	checked, parsed                    int
 }
 
 func accuracyOf(outcomes []outcome, rank func(outcome) int) Accuracy {
 	var hits [deepestRank + 1]float64
+	deep := false
 	for _, o := range outcomes {
-		for top := rank(o); top > 0 && top <= deepestRank; top++ {
-			hits[top]++
+		if deep = deep || o.deep; rank(o) > 0 && rank(o) <= deepestRank {
+			hits[rank(o)]++
 		}
 	}
+	for top := 1; top <= deepestRank; top++ {
+		hits[top] += hits[top-1]
+	}
+	if !deep {
+		hits[deepestRank] = 0
+	}
 	count := float64(len(outcomes))
-	return Accuracy{ratio(hits[1], count), ratio(hits[3], count), ratio(hits[5], count)}
+	return Accuracy{ratio(hits[1], count), ratio(hits[3], count), ratio(hits[5], count), ratio(hits[deepestRank], count)}
+}
+
+func newTokensOf(outcomes []outcome) NewTokens {
+	outcomes = slices.DeleteFunc(slices.Clone(outcomes), func(o outcome) bool { return !o.bringsTokens })
+	return NewTokens{len(outcomes), accuracyOf(outcomes, func(o outcome) int { return o.newTokens })}
+}
+
+func parsingOf(outcomes []outcome) float64 {
+	var checked, parsed int
+	for _, o := range outcomes {
+		checked, parsed = checked+o.checked, parsed+o.parsed
+	}
+	return ratio(float64(parsed), float64(checked))
 }
 
 func summarise(outcomes []outcome) Scores {
@@ -83,7 +120,7 @@ func summarise(outcomes []outcome) Scores {
 		StrictLow:    low,
 		StrictHigh:   high,
 		Lenient:      lenient,
-		UnknownShare: Accuracy{ratio(unknown.Top1, lenient.Top1), ratio(unknown.Top3, lenient.Top3), ratio(unknown.Top5, lenient.Top5)},
+		UnknownShare: Accuracy{ratio(unknown.Top1, lenient.Top1), ratio(unknown.Top3, lenient.Top3), ratio(unknown.Top5, lenient.Top5), ratio(unknown.Top25, lenient.Top25)},
 		Location:     accuracy(func(o outcome) int { return o.location }),
 	}
 }
@@ -108,8 +145,8 @@ func strictInterval(outcomes []outcome) (low, high Accuracy) {
 		commits[places[o.commit]] = append(commits[places[o.commit]], o)
 	}
 	var (
-		top1, top3, top5 []float64
-		drawn            []outcome
+		tops  [4][]float64
+		drawn []outcome
 	)
 	random := rand.New(rand.NewPCG(1, 1))
 	for range resamples {
@@ -118,12 +155,14 @@ func strictInterval(outcomes []outcome) (low, high Accuracy) {
 			drawn = append(drawn, commits[random.IntN(len(commits))]...)
 		}
 		a := accuracyOf(drawn, func(o outcome) int { return o.strict })
-		top1, top3, top5 = append(top1, a.Top1), append(top3, a.Top3), append(top5, a.Top5)
+		for i, share := range []float64{a.Top1, a.Top3, a.Top5, a.Top25} {
+			tops[i] = append(tops[i], share)
+		}
 	}
-	slices.Sort(top1)
-	slices.Sort(top3)
-	slices.Sort(top5)
-	at := func(rank int) Accuracy { return Accuracy{top1[rank], top3[rank], top5[rank]} }
+	for _, shares := range tops {
+		slices.Sort(shares)
+	}
+	at := func(rank int) Accuracy { return Accuracy{tops[0][rank], tops[1][rank], tops[2][rank], tops[3][rank]} }
 	return at(resamples / 40), at(resamples - 1 - resamples/40)
 }
 

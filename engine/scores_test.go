@@ -17,7 +17,7 @@ func TestIntervalsWidenWithTheSamplesOfOneCommit(t *testing.T) {
 		}
 		want := 1.96 * math.Sqrt(share*(1-share)*float64(perCommit)/samples)
 		s := summarise(outcomes)
-		if s.Strict != (Accuracy{share, 0.6, 1}) || math.Abs(s.StrictHigh.Top1-share-want) > want/5 || math.Abs(share-s.StrictLow.Top1-want) > want/5 {
+		if s.Strict != (Accuracy{share, 0.6, 1, 0}) || math.Abs(s.StrictHigh.Top1-share-want) > want/5 || math.Abs(share-s.StrictLow.Top1-want) > want/5 {
 			t.Errorf("%d a commit: got %+v, want %g ± %g", perCommit, s, share, want)
 		}
 	}

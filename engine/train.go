@@ -30,6 +30,9 @@ const DefaultModel = train.DefaultModel
 // DefaultOptions are a model's usual settings: for "katana", the paper's.
 func DefaultOptions(model string) Options { return train.DefaultOptions(model) }
 
+// PaperOptions are the settings of the paper that a model comes from.
+func PaperOptions(model string) (Options, error) { return train.PaperOptions(model) }
+
 // TuningOptions are the usual settings for going on from the model at a path.
 func TuningOptions(path string) (Options, error) { return train.TuningOptions(path) }
 

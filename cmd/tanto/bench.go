@@ -39,9 +39,9 @@ func newBenchCommand() *cobra.Command {
 		if err := rebase(&options, engine.DefaultOptions(options.Model), flags); err != nil {
 			return err
 		}
-		// Generated graphs have no source, so the tanto model reads the built-in sample instead.
-		generated := *folder == "" && options.Rows == 0
-		if *folder == "" && !generated {
+		// Generated graphs have no source, so the other models read the built-in sample instead.
+		generated := *folder == "" && options.Model == "katana"
+		if *folder == "" && options.Model == "tanto" {
 			options.Rows = *nodes
 		} else if generated {
 			if *nodes < fewestGeneratedNodes || *nodes > 1<<24 {

@@ -1,10 +1,12 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"strings"
 
+	"github.com/google/renameio/v2"
 	"github.com/spf13/cobra"
 
 	"github.com/tanto-repair/tanto/data"
@@ -28,7 +30,14 @@ Location: a patch edits the right node.`,
 	asJSON := cmd.Flags().Bool("json", false, "print the scores as JSON, as fractions")
 	filter := cmd.Flags().String("filter", "", "score only the mined pairs that met this `filter`, such as paper")
 	cmd.Flags().BoolVar(&choice.search.Baseline, "baseline", false, "score guesses by spelling and common replacements, with no network")
+	cmd.Flags().IntVar(&choice.search.Top, "top", 5, "patches to score: 5 or 25")
+	ranks := cmd.Flags().String("ranks", "", "write each pair's {\"id\", \"rank\"} to this `file`; rank 0 is a miss")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if top := choice.search.Top; top != 5 && top != 25 {
+			return usagef("--top is %d; it must be 5 or 25", top)
+		} else if sameFile(args[0], *ranks) {
+			return usagef("--ranks would replace the pairs in %s", *ranks)
+		}
 		var pairs []data.Pair
 		for pair, err := range data.ReadPairs(args[0]) {
 			if err != nil {
@@ -47,19 +56,32 @@ Location: a patch edits the right node.`,
 			progress := newProgress(cmd.ErrOrStderr(), "eval", "pairs")
 			scores, err := model.Evaluate(pairs, choice.search, func(done int) { progress.update(int64(done), int64(len(pairs)), "") })
 			progress.clear()
+			if err == nil && *ranks != "" {
+				err = writeRanks(*ranks, pairs, scores.Ranks)
+			}
 			if err != nil {
 				return err
 			}
 			if *asJSON {
 				return printJSON(cmd.OutOrStdout(), scores)
 			}
-			return printEvaluation(cmd.OutOrStdout(), scores)
+			return printEvaluation(cmd.OutOrStdout(), scores, choice.search.Top)
 		})
 	}
 	return cmd
 }
 
-func printEvaluation(w io.Writer, e *engine.Evaluation) error {
+func writeRanks(path string, pairs []data.Pair, ranks []int) error {
+	var lines bytes.Buffer
+	for i, pair := range pairs {
+		if err := printJSON(&lines, map[string]any{"id": pair.ID, "rank": ranks[i]}); err != nil {
+			return err
+		}
+	}
+	return renameio.WriteFile(path, lines.Bytes(), 0o666)
+}
+
+func printEvaluation(w io.Writer, e *engine.Evaluation, top int) error {
 	percent := func(a engine.Accuracy) string {
 		return fmt.Sprintf("%5.1f %5.1f %5.1f", 100*a.Top1, 100*a.Top3, 100*a.Top5)
 	}
@@ -84,12 +106,17 @@ func printEvaluation(w io.Writer, e *engine.Evaluation) error {
 	}
 	fmt.Fprintf(&text, "\nWith 95%% confidence, strict top-1 is %.1f to %.1f%% and top-5 %.1f to %.1f%%.\n",
 		100*e.StrictLow.Top1, 100*e.StrictHigh.Top1, 100*e.StrictLow.Top5, 100*e.StrictHigh.Top5)
+	if top == 25 {
+		fmt.Fprintf(&text, "Strict top-25 is %.1f%% (%.1f to %.1f%%).\n", 100*e.Strict.Top25, 100*e.StrictLow.Top25, 100*e.StrictHigh.Top25)
+	}
+	fmt.Fprintf(&text, "Of the model's %d best answers, %.1f%% parse. The best patch has the new tokens for %.1f%% of the %d fixes that bring some.\n",
+		top, 100*e.Parsing, 100*e.NewTokens.Predicted.Top1, e.NewTokens.Samples)
 	if e.Lenient != e.Strict {
 		fmt.Fprintf(&text, "UNKNOWN, which is no patch, is %.0f%%, %.0f%% and %.0f%% of the lenient top-1, top-3 and top-5 hits.\n",
 			100*e.UnknownShare.Top1, 100*e.UnknownShare.Top3, 100*e.UnknownShare.Top5)
 	}
 	if e.Unusable > 0 {
-		fmt.Fprintf(&text, "Pairs that gave no graph, counted as misses: %d.\n", e.Unusable)
+		fmt.Fprintf(&text, "Pairs whose source or line was refused, counted as misses: %d.\n", e.Unusable)
 	}
 	_, err := io.WriteString(w, text.String())
 	return err

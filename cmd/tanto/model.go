@@ -19,7 +19,8 @@ type modelFlags struct {
 func addModelFlags(cmd *cobra.Command) *modelFlags {
 	m := &modelFlags{device: addDeviceFlags(cmd)}
 	cmd.Flags().StringVar(&m.path, "model", engine.BuiltIn, "a run's folder, or a .safetensors `file`")
-	cmd.Flags().IntVar(&m.search.Beam, "beam", 0, "unfinished edits kept after each choice (default 20, or --top if more)")
+	cmd.Flags().IntVar(&m.search.Beam, "beam", 0, "unfinished edits kept after each choice (default 20, 25 for a line model, or --top if more)")
+	cmd.Flags().IntVar(&m.search.PerSpan, "per-span", 0, "edit models: most `lines` of the beam that share a pair of pointers")
 	cmd.Flags().BoolVar(&m.search.Anywhere, "anywhere", false, "katana: allow edits anywhere in the line's context, as the paper does")
 	return m
 }
@@ -28,6 +29,9 @@ func addModelFlags(cmd *cobra.Command) *modelFlags {
 func (m *modelFlags) use(do func(*engine.Model) error) error {
 	if m.search.Beam < 0 || m.search.Beam > maxBeam {
 		return usagef("--beam is %d; it must be 1 to %d", m.search.Beam, maxBeam)
+	}
+	if m.search.PerSpan < 0 {
+		return usagef("--per-span cannot be negative")
 	}
 	device, err := m.device.open()
 	if err != nil {

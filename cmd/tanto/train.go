@@ -33,7 +33,7 @@ RUN gets model.safetensors, a checkpoint to resume from, and metrics.jsonl.
 With --resume, DATA and the flags that you leave out are those of the run.
 Otherwise, without DATA, it trains on the built-in sample of injected bugs.
 An interrupt saves the run before it stops. The defaults shown are the tanto
-model's; those of katana are the paper's.`,
+model's; docs/training.md has the others'.`,
 		Example: `  tanto train corpus -o runs/first
   tanto train src -o runs/ours --init builtin
   tanto train -o runs/first --resume --epochs 20`,
@@ -45,12 +45,14 @@ model's; those of katana are the paper's.`,
 	flags.BoolVar(&run.Overwrite, "overwrite", false, "replace a run that is in the folder")
 	flags.StringVar(&run.Init, "init", "", "start from this `model`'s weights, size and vocabulary; \"builtin\" is Tanto's own")
 	flags.IntVar(&run.CheckpointEvery, "checkpoint-every", 0, "`steps` between checkpoints (default about a minute)")
+	flags.IntVar(&run.ValidateEvery, "validate-every", 0, "`steps` between validations (default once an epoch)")
+	preset := flags.String("preset", "", "\"paper\" starts from the sizes and settings of the model's paper")
 	addOptionFlags(flags, &run.Options)
 	choice := addDeviceFlags(cmd)
 	choice.addPrecisionFlag(cmd)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if err := settleRun(&run, flags, args); err != nil {
+		if err := settleRun(&run, *preset, flags, args); err != nil {
 			return err
 		}
 		device, err := choice.open()
@@ -86,18 +88,20 @@ model's; those of katana are the paper's.`,
 }
 
 // settleRun completes the run from the command line and, on a resume, from its record.
-func settleRun(run *engine.Run, flags *pflag.FlagSet, args []string) (err error) {
+func settleRun(run *engine.Run, preset string, flags *pflag.FlagSet, args []string) (err error) {
 	switch {
 	case run.Folder == "":
 		return usagef("give a folder for the run with -o")
 	case run.Resume && run.Overwrite:
 		return usagef("give --resume or --overwrite, but not both")
-	case run.CheckpointEvery < 0:
-		return usagef("--checkpoint-every cannot be negative")
-	case run.Init != "" && slices.ContainsFunc([]string{"width", "layers", "values", "rows", "without"}, flags.Changed):
-		return usagef("--init takes the width, layers, values, rows and parts from its model")
+	case run.CheckpointEvery < 0 || run.ValidateEvery < 0:
+		return usagef("--checkpoint-every and --validate-every cannot be negative")
+	case preset != "" && preset != "paper":
+		return usagef("--preset is %q; the only one is paper", preset)
+	case run.Init != "" && slices.ContainsFunc([]string{"width", "layers", "values", "rows", "without", "max-line", "slice", "preset"}, flags.Changed):
+		return usagef("--init takes the width, layers, values, rows, parts and other sizes from its model")
 	}
-	base, err := baseOptions(run)
+	base, err := baseOptions(run, preset)
 	if err != nil {
 		return err
 	}
@@ -114,7 +118,7 @@ func settleRun(run *engine.Run, flags *pflag.FlagSet, args []string) (err error)
 }
 
 // baseOptions are those of the run that is resumed, or else the defaults of its model.
-func baseOptions(run *engine.Run) (engine.Options, error) {
+func baseOptions(run *engine.Run, preset string) (engine.Options, error) {
 	if run.Resume {
 		recorded, dataFolders, err := engine.Recorded(run.Folder)
 		if err != nil {
@@ -127,7 +131,14 @@ func baseOptions(run *engine.Run) (engine.Options, error) {
 	if run.Init != "" {
 		return engine.TuningOptions(run.Init)
 	}
-	return engine.DefaultOptions(run.Options.Model), nil
+	if preset == "" {
+		return engine.DefaultOptions(run.Options.Model), nil
+	}
+	options, err := engine.PaperOptions(run.Options.Model)
+	if err != nil {
+		return options, usageError{err}
+	}
+	return options, nil
 }
 
 // readTrainingData takes the built-in sample when there is no folder.
@@ -174,12 +185,15 @@ func (r *trainingReport) step(step engine.Step, validLoss *float64) {
 	// The heading waits for a step, so that a refusal is the only thing printed.
 	if r.steps++; r.steps == 1 {
 		fmt.Fprintln(r.w, r.heading)
+		if step.TooLong > 0 {
+			fmt.Fprintf(r.w, "Skipped for a line over --max-line: %d\n", step.TooLong)
+		}
 	}
 	r.graphs += step.Graphs
 	r.lossSum += step.Loss * float64(step.Graphs)
 	status := fmt.Sprintf("loss %.3f, %.0f graphs/s", r.lossSum/float64(r.graphs), float64(r.graphs)/time.Since(r.since).Seconds())
 	r.progress.update(int64(step.Number), int64(step.Total), status)
-	if !step.EndsEpoch && step.Number != step.Total {
+	if !step.EndsEpoch && step.Number != step.Total && validLoss == nil {
 		return
 	}
 	if validLoss != nil {

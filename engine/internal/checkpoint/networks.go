@@ -8,6 +8,7 @@ import (
 	"github.com/tanto-repair/tanto/engine/internal/katana"
 	"github.com/tanto-repair/tanto/engine/internal/model"
 	"github.com/tanto-repair/tanto/engine/internal/tanto"
+	"github.com/tanto-repair/tanto/engine/internal/translation"
 )
 
 func decodeNetwork(header map[string]string) (network model.Network, context data.Context, err error) {
@@ -18,8 +19,10 @@ func decodeNetwork(header map[string]string) (network model.Network, context dat
 		}
 	case tanto.Name:
 		network, err = build(header, tanto.New)
+	case translation.Seq2Seq, translation.Seq2SeqContext, translation.Edits, translation.EditsContext:
+		network, err = build(header, translation.New)
 	default:
-		err = fmt.Errorf("the file holds model %q, and this Tanto has only %s and %s", header["model"], katana.Name, tanto.Name)
+		err = fmt.Errorf("the file holds model %q, which this Tanto does not have; upgrade it", header["model"])
 	}
 	return network, context, err
 }

@@ -116,6 +116,28 @@ func TestLinear(t *testing.T) {
 	}
 }
 
+// The table's gradient comes out transposed, and joins that of its other reader.
+func TestDots(t *testing.T) {
+	const rows, classes, depth = 11, 37, 20
+	random, picks := seeded(), [][]int32{{3}, {3}, {36}, {0}, {1, 2}, {}, {5}, {6}, {7}, {8}, {9}}
+	opCase{
+		[]matrix{normal(random, rows, depth, 1), normal(random, classes, depth, 0.3)},
+		func(p *program.Program, in []tensor) tensor {
+			return p.Dots(p.Add(in[0], p.Gather(in[1], relate(p, picks, classes))), in[1])
+		},
+		func(in [][]float64) (out []float64) {
+			x := gathered(in[1], picks, depth)
+			for row := range rows {
+				for class := range classes {
+					table := in[1][class*depth:][:depth]
+					out = append(out, dot(in[0][row*depth:][:depth], table)+dot(x[row*depth:][:depth], table))
+				}
+			}
+			return out
+		},
+	}.check(t)
+}
+
 // On operands that bfloat16 holds exactly, the products must be as exact as fp32's.
 func TestLinearInBF16(t *testing.T) {
 	for _, tc := range linearCases {

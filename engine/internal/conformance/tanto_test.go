@@ -23,7 +23,7 @@ const cart = `function total(items, taxRate) {
 `
 
 // trainingSources has a fix of each kind, one of them spelt.
-func trainingSources(t *testing.T) *train.Data {
+func trainingSources(t *testing.T, model string) *train.Data {
 	pairs := func(yield func(data.Pair, error) bool) {
 		for _, bug := range [][2]string{
 			{"item.count", "item.price"}, {"total of", "totl of"}, {", 2)", ")"}, {"return ", ""}, {", sum)", ", sum, items)"}, {"= 0", "= 1"},
@@ -33,7 +33,7 @@ func trainingSources(t *testing.T) *train.Data {
 			}
 		}
 	}
-	set, err := train.PairData(pairs, pairs)
+	set, err := train.PairData(train.InputOf(model), pairs, pairs)
 	must(t, err)
 	return set
 }
@@ -45,16 +45,23 @@ func shortTantoRun(width, steps int) train.Options {
 	return options
 }
 
-func TestPaddingLeavesTantosLossesAlone(t *testing.T) {
-	options := shortTantoRun(16, 8)
-	got, want := trainBriefly(t, padded{portable(t), new([]string)}, options), trainBriefly(t, portable(t), options)
-	wantClose(t, "first gradient", got.firstGradient, want.firstGradient, tolerance, 0)
-	wantClose(t, "losses", got.losses, want.losses, 2e-4, 0)
+func TestPaddingLeavesTransformersLossesAlone(t *testing.T) {
+	for _, options := range []train.Options{shortTantoRun(16, 8), shortLineRun("edits-context", 16, 8)} {
+		got, want := trainBriefly(t, padded{portable(t), new([]string)}, options), trainBriefly(t, portable(t), options)
+		wantClose(t, "first gradient", got.firstGradient, want.firstGradient, tolerance, 0)
+		wantClose(t, "losses", got.losses, want.losses, 2e-4, 0)
+	}
 }
 
 // Each op's gradient is checked alone; this checks how the model joins them.
-func TestTantosGradientIsItsLossesSlope(t *testing.T) {
-	options, set, device := shortTantoRun(16, 1), trainingSources(t), portable(t)
+func TestATransformersGradientIsItsLossesSlope(t *testing.T) {
+	for _, options := range []train.Options{shortTantoRun(16, 1), shortLineRun("edits-context", 16, 1)} {
+		t.Run(options.Model, func(t *testing.T) { wantSlopes(t, options) })
+	}
+}
+
+func wantSlopes(t *testing.T, options train.Options) {
+	set, device := trainingSources(t, options.Model), portable(t)
 	options.Batch = 14 // all of the data
 	start := train.Fresh(set, options)
 	firstStep := func(weights []float32) (float64, []float32) {

@@ -9,7 +9,6 @@ import (
 	"github.com/tanto-repair/tanto/engine/internal/checkpoint"
 	"github.com/tanto-repair/tanto/engine/internal/katana"
 	"github.com/tanto-repair/tanto/engine/internal/program"
-	"github.com/tanto-repair/tanto/engine/internal/tanto"
 	"github.com/tanto-repair/tanto/engine/internal/train"
 	"github.com/tanto-repair/tanto/kernels"
 )
@@ -29,8 +28,8 @@ func trainingGraphs() []data.Graph {
 
 func trainBriefly(t *testing.T, device program.Device, options train.Options) (h history) {
 	set := train.GraphData(&data.Dataset{Train: trainingGraphs(), Valid: data.Generate(4, 20, 4)})
-	if options.Model == tanto.Name {
-		set = trainingSources(t)
+	if options.Model != katana.Name {
+		set = trainingSources(t, options.Model)
 	}
 	trainer, err := train.New(device, set, options, train.Fresh(set, options), 0)
 	must(t, err)
@@ -70,6 +69,7 @@ func TestTrainingMatchesThePortableCPU(t *testing.T) {
 	for name, options := range map[string]train.Options{
 		"the paper's size":          shortRun(128, 4, 5000, 3),
 		"tanto":                     shortTantoRun(64, 3),
+		"edits-context":             shortLineRun("edits-context", 64, 3),
 		"odd width, several epochs": shortRun(18, 2, 30, 8),
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -89,6 +89,7 @@ func TestTrainingMatchesThePortableCPU(t *testing.T) {
 func TestTrainingRepeatsBitForBit(t *testing.T) {
 	t.Run("katana", func(t *testing.T) { wantRepeats(t, shortRun(64, 2, 300, 4)) })
 	t.Run("tanto", func(t *testing.T) { wantRepeats(t, shortTantoRun(16, 2)) })
+	t.Run("seq2seq", func(t *testing.T) { wantRepeats(t, shortLineRun("seq2seq", 16, 2)) })
 }
 
 func wantRepeats(t *testing.T, options train.Options) {

@@ -2,7 +2,9 @@
 package model
 
 import (
+	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/tanto-repair/tanto/engine/internal/nn"
 	"github.com/tanto-repair/tanto/engine/internal/program"
@@ -37,6 +39,20 @@ type Course interface {
 	Pack(batch Batch, samples []int, step int)
 }
 
+// Appraiser is a Course that can say more of a model than its loss.
+type Appraiser interface {
+	Appraise(device program.Device, weights *program.Buffer) (*Accuracy, error)
+}
+
+// Accuracy is how often a model is right on held-out samples.
+type Accuracy struct {
+	// Piece and Line count choices and whole samples, with the true choices fed to the decoder.
+	Piece float64 `json:"valid_piece_accuracy"`
+	Line  float64 `json:"valid_line_accuracy"`
+	// Top5 comes from a search.
+	Top5 float64 `json:"valid_top5"`
+}
+
 // Batch is packed samples. Its counts leave out padding.
 type Batch interface {
 	Graphs() int
@@ -58,4 +74,16 @@ func Key(key uint64, number int) uint64 {
 func RoundUp(size int) int {
 	unit := 1 << max(7, bits.Len(uint(size))-4)
 	return (size + unit - 1) / unit * unit
+}
+
+// LogSumExp is the logarithm of a softmax's denominator, or 0 without scores.
+func LogSumExp(scores []float32) float64 {
+	if len(scores) == 0 {
+		return 0
+	}
+	top, sum := float64(slices.Max(scores)), 0.0
+	for _, score := range scores {
+		sum += math.Exp(float64(score) - top)
+	}
+	return top + math.Log(sum)
 }

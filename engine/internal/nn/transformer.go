@@ -48,19 +48,23 @@ func (s *Parameters) Attention(name string, width, heads, kinds int) Attention {
 	return a
 }
 
-// Forward attends from x to memory, which is normalised already, or to x itself if that is nil.
-func (a Attention) Forward(b *Builder, x, memory tensor, sight program.Sight, d *Dropout) tensor {
-	var plain program.Affine
+// Keys are what attention reads of the rows that it attends to.
+type Keys struct{ Key, Value tensor }
+
+// keys projects rows that are normalised already.
+func (a Attention) keys(b *Builder, rows tensor) Keys {
+	return Keys{a.key.Forward(b, rows, program.Affine{}), a.value.Forward(b, rows, program.Affine{})}
+}
+
+// forward attends from x to the keys that `seen` gives, which may be made from the normalised x.
+func (a Attention) forward(b *Builder, x tensor, seen func(normed tensor) Keys, sight program.Sight, d *Dropout) tensor {
 	normed := b.LayerNorm(x)
-	if memory == nil {
-		memory = normed
-	}
 	var bias tensor
 	if sight.Kinds != nil {
-		bias = a.bias.Forward(b, normed, plain)
+		bias = a.bias.Forward(b, normed, program.Affine{})
 	}
-	query, key, value := a.query.Forward(b, normed, plain), a.key.Forward(b, memory, plain), a.value.Forward(b, memory, plain)
-	return a.output.Residual(b, x, b.Attention(query, key, value, bias, a.heads, sight), d)
+	query, keys := a.query.Forward(b, normed, program.Affine{}), seen(normed)
+	return a.output.Residual(b, x, b.Attention(query, keys.Key, keys.Value, bias, a.heads, sight), d)
 }
 
 // FeedForward is a residual block of two layers, with the norm first.
@@ -89,7 +93,8 @@ func (s *Parameters) EncoderLayer(name string, width, hidden, heads, kinds int) 
 
 // Forward applies the layer.
 func (l EncoderLayer) Forward(b *Builder, x tensor, sight program.Sight, d *Dropout) tensor {
-	return l.feed.Forward(b, l.attention.Forward(b, x, nil, sight, d), d)
+	own := func(normed tensor) Keys { return l.attention.keys(b, normed) }
+	return l.feed.Forward(b, l.attention.forward(b, x, own, sight, d), d)
 }
 
 // DecoderLayer is a Transformer's: attention to earlier steps, then to a memory, then a feed-forward block.
@@ -105,8 +110,29 @@ func (s *Parameters) DecoderLayer(name string, width, hidden, heads, kinds int) 
 	}
 }
 
-// Forward applies the layer to sequences of steps.
-func (l DecoderLayer) Forward(b *Builder, x tensor, sequences program.Segments, memory tensor, sight program.Sight, d *Dropout) tensor {
-	x = l.earlier.Forward(b, x, nil, program.Sight{Queries: sequences, Keys: sequences, Causal: true}, d)
-	return l.feed.Forward(b, l.memory.Forward(b, x, memory, sight, d), d)
+// Memory projects encoded rows, once for all steps.
+func (l DecoderLayer) Memory(b *Builder, rows tensor) Keys { return l.memory.keys(b, rows) }
+
+// Past says which earlier steps each step sees.
+type Past struct {
+	program.Sight
+	// Recall, if set, joins the keys of the new steps with those that were cached.
+	Recall func(Keys) Keys
+}
+
+// Sequences is the Past of whole sequences of steps.
+func Sequences(s program.Segments) Past {
+	return Past{Sight: program.Sight{Queries: s, Keys: s, Causal: true}}
+}
+
+// Forward applies the layer to steps.
+func (l DecoderLayer) Forward(b *Builder, x tensor, past Past, memory Keys, sight program.Sight, d *Dropout) tensor {
+	x = l.earlier.forward(b, x, func(normed tensor) Keys {
+		keys := l.earlier.keys(b, normed)
+		if past.Recall != nil {
+			return past.Recall(keys)
+		}
+		return keys
+	}, past.Sight, d)
+	return l.feed.Forward(b, l.memory.forward(b, x, func(tensor) Keys { return memory }, sight, d), d)
 }

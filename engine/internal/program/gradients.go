@@ -49,8 +49,9 @@ func (b *backward) accumulate(t, share *Tensor) {
 	b.gradient[t] = share
 }
 
-// Where a fused slope goes among an op's inputs and scalars, in the order of the kernels' arguments.
+// Places among an op's inputs and scalars, in the order of the kernels' arguments.
 const (
+	linearTransposed                  = 2
 	linearActivated, linearActivation = 5, 3
 	normGradX, normGradActivation     = 1, 4
 )
@@ -108,7 +109,7 @@ var rules = map[string]func(b *backward, o *op, dy *Tensor){
 	},
 
 	"linear": func(b *backward, o *op, dy *Tensor) {
-		x, w, a := o.inputs[0], o.inputs[1], o.detail.(Affine)
+		x, w, a, transposed := o.inputs[0], o.inputs[1], o.detail.(Affine), o.scalars[linearTransposed] == flag(true)
 		dy = b.beforeActivation(dy, o.outputs[0], a.Activation)
 		b.accumulate(a.Add, dy)
 		if b.needed[w] || b.needed[a.Bias] {
@@ -116,12 +117,16 @@ var rules = map[string]func(b *backward, o *op, dy *Tensor){
 			if a.Bias != nil {
 				outputs[2] = scratch(w.Width)
 			}
-			b.emit("linear_grad", outputs, list(x, dy, a.BiasScale, b.gradient[w], b.gradient[a.Bias]),
-				append([]any{x.Width, w.Width}, a.groupSlots()...)...)
+			left, right := x, dy
+			if transposed {
+				left, right = dy, x
+			}
+			b.emit("linear_grad", outputs, list(left, right, a.BiasScale, b.gradient[w], b.gradient[a.Bias]),
+				append([]any{left.Width, right.Width}, a.groupSlots()...)...)
 			b.gradient[w], b.gradient[a.Bias] = outputs[0], outputs[1]
 		}
 		if b.needed[x] {
-			b.gradient[x] = b.product(dy, w, x.Width, true, Affine{Add: b.gradient[x], GroupEnds: a.GroupEnds})
+			b.gradient[x] = b.product(dy, w, x.Width, !transposed, Affine{Add: b.gradient[x], GroupEnds: a.GroupEnds})
 		}
 	},
 

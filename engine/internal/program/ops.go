@@ -73,6 +73,12 @@ func (p *Program) Linear(x, w *Tensor, a Affine) *Tensor {
 	return p.product(x, w, w.Width, false, a)
 }
 
+// Dots computes the dot product of each row of x with each row of a table, such as an embedding's.
+func (p *Program) Dots(x, table *Tensor) *Tensor {
+	require(table.Rows.fixed && table.Width == x.Width, "Dots: the table does not fit x")
+	return p.product(x, table, table.Rows.rows, true, Affine{GroupEnds: []*Dim{x.Rows}})
+}
+
 func (p *Program) product(x, w *Tensor, width int, transposed bool, a Affine) *Tensor {
 	out := matrix(x.Rows, width)
 	require(a.Add == nil || a.Add.sameShape(out), "Linear: the added tensor does not fit the result")

@@ -1,6 +1,7 @@
 package scene
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
@@ -26,9 +27,15 @@ func (m Material) RemovesLines() bool {
 	return strings.Count(m.Text[m.Fix.Start:m.Fix.End], "\n") > strings.Count(m.Fix.Text, "\n")
 }
 
+// ErrJava refuses a language that has no scenes.
+var ErrJava = errors.New("the tanto model is for JavaScript and TypeScript; for Java, train seq2seq, edits or a context model")
+
 // MaterialOf keeps only the bytes in which a pair's sources differ. A pair without a fixed source has no fix.
 func MaterialOf(pair data.Pair) (Material, error) {
 	language, err := pair.SourceLanguage()
+	if language == slicer.Java {
+		return Material{}, ErrJava
+	}
 	m := Material{ID: pair.ID, Project: pair.Repo, Language: language, Text: pair.Buggy, Line: pair.Line}
 	if pair.Filter != "" && pair.Filter != "paper" {
 		m.Origin = AnyChange

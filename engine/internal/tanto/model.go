@@ -127,7 +127,7 @@ func (m *Model) decode(b *nn.Builder, rows tensor, scenes program.Segments, in *
 	pointed := b.Scale(rows, rowWeight)
 	x := dropout.Apply(b, m.embed(b, in.steps, pointed))
 	for _, layer := range m.decoder {
-		x = layer.Forward(b, x, in.drafts, rows, program.Sight{Queries: in.byScene, Keys: scenes}, dropout)
+		x = layer.Forward(b, x, nn.Sequences(in.drafts), layer.Memory(b, rows), program.Sight{Queries: in.byScene, Keys: scenes}, dropout)
 	}
 	return m.chooser.forward(b, b.LayerNorm(b.Gather(x, in.asked)), m.embed(b, in.options, pointed), in.owners)
 }

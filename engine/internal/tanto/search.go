@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/tanto-repair/tanto/data"
+	"github.com/tanto-repair/tanto/engine/internal/model"
 	"github.com/tanto-repair/tanto/engine/internal/nn"
 	"github.com/tanto-repair/tanto/engine/internal/program"
 	"github.com/tanto-repair/tanto/engine/internal/scene"
@@ -195,7 +196,7 @@ func (s *Searcher) continuations(open []hypothesis, floor float64) (all []contin
 		if h.question.Open {
 			scores, first = slices.Concat(s.dense[from*pieces:][:pieces], scores), 0
 		}
-		logSum := logSumExp(scores)
+		logSum := model.LogSumExp(scores)
 		for i, score := range scores {
 			class, logP := first+i, float64(score)-logSum
 			if h.logP+logP >= floor && (class >= pieces || logP > leastPiece) {
@@ -205,15 +206,4 @@ func (s *Searcher) continuations(open []hypothesis, floor float64) (all []contin
 	}
 	slices.SortStableFunc(all, func(a, b continuation) int { return cmp.Compare(b.logP, a.logP) })
 	return all
-}
-
-func logSumExp(scores []float32) float64 {
-	if len(scores) == 0 {
-		return 0
-	}
-	top, sum := float64(slices.Max(scores)), 0.0
-	for _, score := range scores {
-		sum += math.Exp(float64(score) - top)
-	}
-	return top + math.Log(sum)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/tanto-repair/tanto/engine/internal/model"
 	"github.com/tanto-repair/tanto/engine/internal/scene"
 	"github.com/tanto-repair/tanto/engine/internal/tanto"
+	"github.com/tanto-repair/tanto/engine/internal/translation"
 )
 
 // family is what training must know of one model.
@@ -20,10 +21,11 @@ type family struct {
 	defaults Options
 	// tuningRate is the default rate of a run that starts from a trained model.
 	tuningRate float64
-	// readsGraphs is set for a model that learns from graphs, and not from sources.
-	readsGraphs bool
-	check       func(Options) error
-	fresh       func(*Data, Options) model.Network
+	reads      Input
+	// flags lists those of its options that some other model lacks.
+	flags []string
+	check func(Options) error
+	fresh func(*Data, Options) model.Network
 	// With pad, the training course's batches have few shapes.
 	courses func(network model.Network, set *Data, o Options, pad bool) (train, valid model.Course, err error)
 }
@@ -38,14 +40,10 @@ var families = map[string]family{
 			Width: 128, Layers: 4, Values: 5000, Dropout: 0.1, Batch: 10,
 			Optimizer: "adam", Rate: 0.001, Schedule: "constant", Clip: 5, Epochs: 10,
 		},
-		tuningRate:  0.001,
-		readsGraphs: true,
-		check: func(o Options) error {
-			if o.Rows != 0 || o.Without != "" || o.Pretrain != 0 || o.Mutants != 0 || o.Wide != 0 || o.Broad != 0 || o.Removals != 0 {
-				return errors.New("--rows, --without, --pretrain, --mutants, --wide, --broad and --removals are for the tanto model")
-			}
-			return o.katanaConfig().Check()
-		},
+		tuningRate: 0.001,
+		reads:      Graphs,
+		flags:      []string{"balance", "node-budget"},
+		check:      func(o Options) error { return o.katanaConfig().Check() },
 		fresh: func(set *Data, o Options) model.Network {
 			return katana.New(o.katanaConfig(), data.NewVocabulary(set.graphs.Train, o.Values))
 		},
@@ -65,10 +63,10 @@ var families = map[string]family{
 			Optimizer: "adamw", WeightDecay: 0.05, Rate: 0.002, Schedule: "linear", Warmup: 20, Clip: 5, Epochs: 3,
 		},
 		tuningRate: 0.0003,
+		reads:      Sources,
+		flags:      []string{"rows", "without", "pretrain", "mutants", "wide", "broad", "removals"},
 		check: func(o Options) error {
-			if o.Balance || o.NodeBudget != 0 {
-				return errors.New("--balance and --node-budget are for the katana model")
-			} else if o.Values > scene.MaxWords {
+			if o.Values > scene.MaxWords {
 				return fmt.Errorf("--values is %d; it must be at most %d", o.Values, scene.MaxWords)
 			}
 			return o.tantoConfig().Check()
@@ -80,14 +78,23 @@ var families = map[string]family{
 			if len(set.train) == 0 {
 				return nil, nil, errors.New("the data set has no training sources")
 			}
-			held := slices.DeleteFunc(slices.Clone(set.valid), func(m scene.Material) bool { return !m.Learnable })
-			rand.New(rand.NewPCG(1, 1)).Shuffle(len(held), func(i, j int) { held[i], held[j] = held[j], held[i] })
+			held := slices.DeleteFunc(shuffled(set.valid), func(m scene.Material) bool { return !m.Learnable })
 			slices.SortStableFunc(held, func(a, b scene.Material) int { return cmp.Compare(a.Origin, b.Origin) })
 			m := network.(*tanto.Model)
 			return m.NewCourse(set.train, tanto.Syllabus{Batch: o.Batch, Seed: o.Seed, Pretrain: o.Pretrain, Mutants: o.Mutants, Wide: o.Wide, Broad: o.Broad, Removals: o.Removals, Pad: pad}),
 				m.NewCourse(held[:min(len(held), mostValidated)], tanto.Syllabus{Batch: o.Batch, Wide: 1, Removals: o.Removals, HeldOut: true}), nil
 		},
 	},
+	translation.Seq2Seq:        lineFamily(false, 0),
+	translation.Edits:          lineFamily(true, 0),
+	translation.Seq2SeqContext: lineFamily(false, papersWindow),
+	translation.EditsContext:   lineFamily(true, papersWindow),
+}
+
+func shuffled[T any](samples []T) []T {
+	samples = slices.Clone(samples)
+	rand.New(rand.NewPCG(1, 1)).Shuffle(len(samples), func(i, j int) { samples[i], samples[j] = samples[j], samples[i] })
+	return samples
 }
 
 func (o Options) katanaConfig() katana.Config { return katana.Config{Width: o.Width, Layers: o.Layers} }
@@ -104,5 +111,7 @@ func (o *Options) takeSize(network model.Network) {
 		o.Width, o.Layers = m.Config.Width, m.Config.Layers
 	case *tanto.Model:
 		o.Width, o.Layers, o.Rows, o.Without = m.Config.Width, m.Config.Layers, m.Config.Rows, strings.Join(m.Config.Without, ",")
+	case *translation.Model:
+		o.Width, o.Layers, o.Rows, o.MaxLine, o.Slice = m.Config.Width, m.Config.Layers, m.Config.Window, m.Config.MaxLine, m.Config.Slice
 	}
 }

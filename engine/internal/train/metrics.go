@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"github.com/tanto-repair/tanto/engine/internal/model"
 )
 
 // logEvery is the number of steps between lines of metrics.jsonl.
@@ -22,6 +24,8 @@ type metricsLine struct {
 	GraphsPerSecond float64  `json:"graphs_per_second"`
 	NodesPerSecond  float64  `json:"nodes_per_second"`
 	ValidLoss       *float64 `json:"valid_loss,omitempty"`
+	TooLong         int      `json:"too_long,omitempty"` // in the first line
+	*model.Accuracy
 }
 
 // logPosition is the log's length, and the steps that its next line will cover.
@@ -56,7 +60,7 @@ func openMetrics(path string, at logPosition) (*metricsLog, error) {
 }
 
 // add counts a step, and writes a line if one is due.
-func (m *metricsLog) add(step Step, took time.Duration, validLoss *float64) error {
+func (m *metricsLog) add(step Step, took time.Duration, validLoss *float64, accuracy *model.Accuracy) error {
 	m.Steps++
 	m.LossSum += step.Loss
 	m.graphs += step.Graphs
@@ -66,9 +70,12 @@ func (m *metricsLog) add(step Step, took time.Duration, validLoss *float64) erro
 		return nil
 	}
 	seconds := max(m.busy, time.Nanosecond).Seconds()
+	if step.Number > 1 {
+		step.TooLong = 0
+	}
 	line, err := json.Marshal(metricsLine{
 		Step: step.Number, Loss: m.LossSum / float64(m.Steps), Ranks: 1, Epoch: step.Epoch,
-		Rate: step.Rate, GradientNorm: step.GradientNorm, ValidLoss: validLoss,
+		Rate: step.Rate, GradientNorm: step.GradientNorm, ValidLoss: validLoss, Accuracy: accuracy, TooLong: step.TooLong,
 		GraphsPerSecond: float64(m.graphs) / seconds, NodesPerSecond: float64(m.nodes) / seconds,
 	})
 	if err != nil {

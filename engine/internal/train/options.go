@@ -31,8 +31,13 @@ type Options struct {
 	Clip        float64 `json:"clip"`
 	WeightDecay float64 `json:"weight-decay"`
 
+	// Rows is how much the encoder reads: nodes for tanto, and pieces for a context model.
+	Rows int `json:"rows"`
+	// These are for the models that rewrite a line.
+	MaxLine int  `json:"max-line"` // in pieces
+	Slice   bool `json:"slice"`
+
 	// These are the tanto model's alone.
-	Rows     int     `json:"rows"`
 	Without  string  `json:"without"`  // parts to take out, with commas between
 	Pretrain int     `json:"pretrain"` // steps on mutants alone, at the start
 	Mutants  float64 `json:"mutants"`  // their share of the later samples
@@ -53,6 +58,19 @@ func DefaultOptions(model string) Options {
 	o := families[model].defaults
 	o.Model, o.Seed = model, 1
 	return o
+}
+
+// PaperOptions are the settings of the paper that a model comes from.
+func PaperOptions(model string) (Options, error) {
+	o := DefaultOptions(model)
+	switch families[model].reads {
+	case Sources:
+		return o, fmt.Errorf("the %s model is from no paper", model)
+	case Lines, LinesInSources:
+		o.Width, o.Layers, o.Dropout = 512, 8, 0.1
+		o.Optimizer, o.WeightDecay, o.Rate, o.Schedule, o.Warmup = "adam", 0, 0.0001, "constant", 0
+	}
+	return o, nil
 }
 
 // TuningOptions are the usual settings for going on from a trained model.
@@ -84,7 +102,7 @@ func (o Options) Check() error {
 		value any
 		want  string
 	}{
-		{families[o.Model].check != nil, "model", o.Model, strings.Join(slices.Sorted(maps.Keys(families)), " or ")},
+		{families[o.Model].check != nil, "model", o.Model, "one of " + strings.Join(slices.Sorted(maps.Keys(families)), ", ")},
 		{o.Values >= 0, "values", o.Values, "0 or more"},
 		{o.Dropout >= 0 && o.Dropout < 1, "dropout", o.Dropout, "at least 0 and under 1"},
 		{o.Batch >= 1 && o.Batch <= maxBatch, "batch", o.Batch, fmt.Sprint("1 to ", maxBatch)},
@@ -107,7 +125,27 @@ func (o Options) Check() error {
 			return fmt.Errorf("--%s is %v; it must be %s", rule.flag, rule.value, rule.want)
 		}
 	}
+	if err := o.checkOwnFlags(); err != nil {
+		return err
+	}
 	return families[o.Model].check(o)
+}
+
+// checkOwnFlags refuses an option that only other models have.
+func (o Options) checkOwnFlags() error {
+	owners := map[string][]string{}
+	for _, name := range slices.Sorted(maps.Keys(families)) {
+		for _, flag := range families[name].flags {
+			owners[flag] = append(owners[flag], name)
+		}
+	}
+	given, unset := o.byFlag(), Options{}.byFlag()
+	for _, flag := range slices.Sorted(maps.Keys(owners)) {
+		if string(given[flag]) != string(unset[flag]) && !slices.Contains(owners[flag], o.Model) {
+			return fmt.Errorf("--%s is for the %s model, not %s", flag, strings.Join(owners[flag], " or "), o.Model)
+		}
+	}
+	return nil
 }
 
 // nodeBudget leaves room for a batch of large graphs, so that by default few batches close early.

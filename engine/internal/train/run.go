@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tanto-repair/tanto/engine/internal/checkpoint"
+	"github.com/tanto-repair/tanto/engine/internal/model"
 	"github.com/tanto-repair/tanto/engine/internal/program"
 )
 
@@ -22,6 +23,8 @@ type Run struct {
 	Resume, Overwrite bool
 	// CheckpointEvery is a number of steps; 0 saves about once a minute.
 	CheckpointEvery int
+	// ValidateEvery is a number of steps. Each epoch's last step, and the run's, validate in any case.
+	ValidateEvery int
 	// OnStep, if set, hears of each step, and of the validation loss where that was measured.
 	OnStep func(step Step, validLoss *float64)
 }
@@ -127,15 +130,20 @@ func (run Run) loop(ctx context.Context, trainer *Trainer, record *Record) error
 		}
 		took, last := time.Since(began), step.Number == step.Total
 
-		var validLoss *float64
-		if step.EndsEpoch || last {
+		var (
+			validLoss *float64
+			accuracy  *model.Accuracy
+		)
+		if step.EndsEpoch || last || run.ValidateEvery > 0 && step.Number%run.ValidateEvery == 0 {
 			if validLoss, err = trainer.Validate(); err != nil {
 				return err
 			} else if validLoss != nil && !finite(*validLoss) {
 				return fmt.Errorf("the validation loss after step %d is %g: %w", step.Number, *validLoss, ErrDiverged)
+			} else if accuracy, err = trainer.Appraise(); err != nil {
+				return err
 			}
 		}
-		if err := metrics.add(step, took, validLoss); err != nil {
+		if err := metrics.add(step, took, validLoss, accuracy); err != nil {
 			return err
 		}
 		if run.OnStep != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/tanto-repair/tanto/engine/internal/model"
 	"github.com/tanto-repair/tanto/engine/internal/nn"
 	"github.com/tanto-repair/tanto/engine/internal/program"
+	"github.com/tanto-repair/tanto/engine/internal/translation"
 )
 
 // ErrDiverged ends a run whose loss or gradient is no longer finite.
@@ -28,16 +29,19 @@ type Step struct {
 	Rate          float64
 	// Waited is the time spent waiting for the batch to be packed.
 	Waited time.Duration
+	// TooLong counts the training samples that the run leaves out, for a line over the model's limit.
+	TooLong int
 }
 
 // Trainer holds a model on a device. A step is one program: forward, backward, clipping and Adam.
 type Trainer struct {
-	options Options
-	network model.Network
-	context data.Context
-	valid   model.Course
-	batches *prefetcher
-	total   int
+	options        Options
+	network        model.Network
+	context        data.Context
+	device         program.Device
+	valid          model.Course
+	batches        *prefetcher
+	total, tooLong int
 
 	weights          *program.Buffer
 	adam             *nn.Adam
@@ -71,7 +75,10 @@ func New(device program.Device, set *Data, o Options, from *checkpoint.Checkpoin
 	if err != nil {
 		return nil, err
 	}
-	t := &Trainer{options: o, network: from.Model, context: set.graphs.Context, valid: valid}
+	t := &Trainer{options: o, network: from.Model, context: set.graphs.Context, device: device, valid: valid}
+	if lines, is := course.(*translation.Course); is {
+		t.tooLong = lines.TooLong
+	}
 	t.fetched = make([]float32, lossesAt+o.Batch)
 	if t.weights, err = program.NewBuffer(device, from.Weights); err == nil {
 		t.results, err = program.NewBuffer(device, t.fetched)
@@ -108,7 +115,7 @@ func (t *Trainer) stage(p *lossProgram) {
 	batch := t.batches.next()
 	p.next = Step{
 		Number: batch.step, Total: t.total, Epoch: batch.epoch, EndsEpoch: batch.endsEpoch,
-		Graphs: batch.Graphs(), Nodes: batch.Nodes(), Rate: t.options.rateAt(batch.step, t.total), Waited: time.Since(began),
+		Graphs: batch.Graphs(), Nodes: batch.Nodes(), Rate: t.options.rateAt(batch.step, t.total), Waited: time.Since(began), TooLong: t.tooLong,
 	}
 	p.nextID = batch.FirstID()
 	t.adam.Feed(batch.step, p.next.Rate)
@@ -191,6 +198,14 @@ func (t *Trainer) Validate() (*float64, error) {
 		return nil, nil
 	}
 	return new(total / float64(count)), nil
+}
+
+// Appraise returns the accuracy on the held-out samples, or nil for a model that has no such measure.
+func (t *Trainer) Appraise() (*model.Accuracy, error) {
+	if appraiser, can := t.valid.(model.Appraiser); can {
+		return appraiser.Appraise(t.device, t.weights)
+	}
+	return nil, nil
 }
 
 // Gradient returns the last step's gradient, before clipping, in the weights' layout.

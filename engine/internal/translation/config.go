@@ -1,0 +1,69 @@
+package translation
+
+import "fmt"
+
+// The models' names in commands and checkpoints.
+const (
+	Seq2Seq        = "seq2seq"
+	Seq2SeqContext = "seq2seq-context"
+	Edits          = "edits"
+	EditsContext   = "edits-context"
+)
+
+// Config is the network's kind and size.
+type Config struct {
+	// Edits points at the pieces to replace, and writes only the new ones.
+	Edits  bool `json:"edits"`
+	Width  int  `json:"width"`
+	Layers int  `json:"layers"` // of the encoder, and as many of the decoder
+	// MaxLine is the most pieces that a line may have.
+	MaxLine int `json:"max_line"`
+	// Window is the most pieces that the encoder reads, or 0 for the line alone.
+	Window int `json:"window"`
+	// Slice fills the window from the line's slice, and not from the nearest lines.
+	Slice bool `json:"slice"`
+}
+
+const (
+	maxWidth, maxLayers = 2048, 32
+	maxPieces           = 4096
+	narrowHead          = 32
+)
+
+// Check refuses a network that cannot be built.
+func (c Config) Check() error {
+	switch {
+	case c.Width < 1 || c.Width > maxWidth || c.Width > narrowHead && c.Width%narrowHead != 0:
+		return fmt.Errorf("the width is %d; it must be 1 to %d, or a multiple of %[2]d up to %d", c.Width, narrowHead, maxWidth)
+	case c.Layers < 1 || c.Layers > maxLayers:
+		return fmt.Errorf("the number of layers is %d; it must be 1 to %d", c.Layers, maxLayers)
+	case c.MaxLine < 1 || c.MaxLine >= maxPieces:
+		return fmt.Errorf("the longest line is %d pieces; it must be 1 to %d", c.MaxLine, maxPieces-1)
+	case c.Window != 0 && (c.Window <= c.MaxLine || c.Window > maxPieces):
+		return fmt.Errorf("the number of rows is %d; it must be over the longest line's %d, and at most %d", c.Window, c.MaxLine, maxPieces)
+	}
+	return nil
+}
+
+// Name is one of the four models.
+func (c Config) Name() string {
+	name := Seq2Seq
+	if c.Edits {
+		name = Edits
+	}
+	if c.Window > 0 {
+		name += "-context"
+	}
+	return name
+}
+
+// heads are 64 wide, as in the paper, where that leaves at least four.
+func (c Config) heads() int {
+	if c.Width >= 8*narrowHead && c.Width%(2*narrowHead) == 0 {
+		return c.Width / (2 * narrowHead)
+	}
+	return max(1, c.Width/narrowHead)
+}
+
+// mostRows bounds what the encoder reads. A line is followed by its end.
+func (c Config) mostRows() int { return max(c.Window, c.MaxLine+1) }

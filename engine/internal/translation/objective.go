@@ -1,0 +1,123 @@
+package translation
+
+import (
+	"github.com/tanto-repair/tanto/data"
+	"github.com/tanto-repair/tanto/engine/internal/model"
+	"github.com/tanto-repair/tanto/engine/internal/nn"
+	"github.com/tanto-repair/tanto/engine/internal/program"
+)
+
+// batch is samples, packed for an Objective.
+type batch struct {
+	views   sequences
+	steps   steps
+	targets []int32    // of each step
+	owned   data.Links // each sample's steps
+	// A pointer chooses among places: the encoded rows of the line and of its end.
+	placeRows, places data.Links
+	placed            [pointers][]int32
+	rowKeys, stepKeys []uint32 // dropout's
+	weights           []float32
+	samples, pieces   int
+	firstID           string
+}
+
+func (b *batch) Graphs() int     { return b.samples }
+func (b *batch) Nodes() int      { return b.pieces }
+func (b *batch) FirstID() string { return b.firstID }
+
+func (b *batch) reset() {
+	b.views.reset()
+	b.steps.reset()
+	for _, links := range []*data.Links{&b.owned, &b.placeRows, &b.places} {
+		links.Reset()
+	}
+	b.placed = [pointers][]int32{b.placed[0][:0], b.placed[1][:0]}
+	b.targets, b.rowKeys, b.stepKeys, b.samples = b.targets[:0], b.rowKeys[:0], b.stepKeys[:0], 0
+}
+
+func (b *batch) add(m *Model, v *View, fixed []int32, key uint64) {
+	firstRow := b.views.len()
+	b.views.addView(m, v)
+	for row := range v.pieces {
+		b.rowKeys = append(b.rowKeys, uint32(model.Key(key, row)))
+	}
+	at, written := m.answer(v.line(), fixed)
+	for step := range len(written) + 1 {
+		b.owned.Sources, b.stepKeys = append(b.owned.Sources, int32(b.steps.len())), append(b.stepKeys, uint32(model.Key(key, -1-step)))
+		b.steps.add(m, v, firstRow, at, written[:step])
+	}
+	b.steps.end()
+	b.owned.AddRow()
+	b.targets = append(append(b.targets, written...), endPiece)
+	for row := v.first; row <= v.last; row++ {
+		b.places.Sources = append(b.places.Sources, int32(b.placeRows.Len()))
+		b.placeRows.AddRow(int32(firstRow + row))
+	}
+	b.places.AddRow()
+	for i := range b.placed {
+		b.placed[i] = append(b.placed[i], int32(at[i]))
+	}
+	b.samples++
+}
+
+// finish pads the batch to a round shape of at most `size` samples, if size is not 0.
+func (b *batch) finish(m *Model, size int) {
+	count, rows, steps, places := b.samples, b.views.len(), b.steps.len(), b.placeRows.Len()
+	if b.pieces = rows + steps; size > 0 {
+		count, rows, steps = min(size, model.RoundUp(count+1)), model.RoundUp(rows+1), model.RoundUp(steps+1)
+		places = min(rows, count*(m.Config.MaxLine+1))
+	}
+	b.views.finish(m, count, rows)
+	b.steps.finish(m, count, steps, rows)
+	finish(&b.owned, count, steps)
+	finish(&b.placeRows, places, rows)
+	finish(&b.places, count, places)
+	for i := range b.placed {
+		b.placed[i] = padded(b.placed[i], count, -1)
+	}
+	b.targets, b.rowKeys, b.stepKeys = padded(b.targets, steps, -1), padded(b.rowKeys, rows, 0), padded(b.stepKeys, steps, 0)
+	b.weights = padded(padded(b.weights[:0], b.samples, 1/float32(b.samples)), count, 0)
+}
+
+// Objective adds the forward pass to b, with the true pieces fed to the decoder.
+func (m *Model) Objective(b *nn.Builder, dropout float64) model.Objective {
+	objective, _, _ := m.objective(b, dropout)
+	return objective
+}
+
+// objective also returns the scores of the pieces, and of each pointer's places.
+func (m *Model) objective(b *nn.Builder, dropout float64) (_ model.Objective, pieces tensor, placed []tensor) {
+	count, placeCount := program.Variable(), program.Variable()
+	views := m.newSequenceInputs(b, count)
+	steps := m.newStepInputs(b, count, views.rows)
+	rowKeys, stepKeys, targets := b.Input(views.rows, 1), b.Input(steps.rows, 1), b.Input(steps.rows, 1)
+	owned, placeRows, places := b.Relation(count, steps.rows), b.Relation(placeCount, views.rows), b.Relation(count, placeCount)
+	weight, truePlaces := b.Input(count, 1), [pointers]tensor{b.Input(count, 1), b.Input(count, 1)}
+
+	rows := m.encode(b, views, &nn.Dropout{Keys: rowKeys, Rate: dropout})
+	past := func(int) nn.Past { return nn.Sequences(steps.segments) }
+	pieces = m.decode(b, steps, past, m.remember(b, rows), program.Sight{Queries: steps.segments, Keys: views.segments}, &nn.Dropout{Keys: stepKeys, Rate: dropout})
+	losses, _ := b.SoftmaxLoss(program.Scores{Dense: pieces}, targets)
+	loss := b.Gather(losses, owned)
+	for i := range steps.pointed {
+		placed = append(placed, b.Gather(m.score[i].Forward(b, rows, affine{}), placeRows))
+		losses, _ = b.SoftmaxLoss(program.Scores{Ragged: placed[i], Segments: places.Segments()}, truePlaces[i])
+		loss = b.Add(loss, losses)
+	}
+	return model.Objective{Loss: loss, Weight: weight, Feed: func(packed model.Batch) {
+		p := packed.(*batch)
+		views.feed(&p.views)
+		steps.feed(&p.steps)
+		owned.Feed(&p.owned)
+		placeRows.Feed(&p.placeRows)
+		places.Feed(&p.places)
+		program.Feed(rowKeys, p.rowKeys)
+		program.Feed(stepKeys, p.stepKeys)
+		program.Feed(targets, p.targets)
+		program.Feed(weight, p.weights)
+		for i := range truePlaces {
+			program.Feed(truePlaces[i], p.placed[i])
+		}
+	}}, pieces, placed
+}
