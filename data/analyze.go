@@ -1,0 +1,146 @@
+package data
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"math/rand/v2"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/tanto-repair/tanto/data/internal/analysis"
+	"github.com/tanto-repair/tanto/data/internal/parallel"
+	"github.com/tanto-repair/tanto/slicer"
+)
+
+// Analysis holds both papers' statistics of some pairs, which docs/analysis.md defines.
+// String() gives them as tables, and WriteHTML(w, title) as one page.
+type Analysis = analysis.Report
+
+// An analysis learns its pieces from a sample of the pairs, and slices another.
+const analysedPieces, sampledForPieces, sampledForSlices = 4000, 10_000, 5000
+
+// Analyze reads pairs files or folders twice. It tells progress, which may be nil, of each pair of the second pass.
+func Analyze(ctx context.Context, paths []string, progress func(done, total int)) (*Analysis, error) {
+	for _, path := range paths {
+		if info, err := os.Stat(path); err == nil && !info.IsDir() && !info.Mode().IsRegular() {
+			return nil, fmt.Errorf("%s is not a plain file; pairs are read twice, so save them first", path)
+		}
+	}
+	pieces, total, err := piecesOfASample(ctx, paths)
+	if err != nil {
+		return nil, err
+	} else if total == 0 {
+		return nil, errors.New("there are no pairs to analyse")
+	}
+	type measured struct {
+		change *analysis.Change
+		tree   *slicer.Tree
+		line   int
+	}
+	var (
+		changes  []analysis.Change
+		contexts ContextTally
+		done     int
+	)
+	threads := runtime.GOMAXPROCS(0)
+	for m, err := range parallel.Map(ctx, threads, 16*threads, numberedPairs(paths), func(_ context.Context, p numberedPair) (m measured, _ error) {
+		if m.change = measureLine(p.Pair, pieces); p.number%((total+sampledForSlices-1)/sampledForSlices) == 0 {
+			m.tree, m.line = oneNodeFix(p.Pair)
+		}
+		return m, nil
+	}) {
+		if err != nil {
+			return nil, err
+		}
+		if m.change != nil {
+			changes = append(changes, *m.change)
+		}
+		if m.tree != nil {
+			if slice, err := m.tree.Slice(m.line); err == nil {
+				_ = contexts.Add(m.tree, m.line, slice) // a line with a slice has the other contexts too
+			}
+		}
+		if done++; progress != nil {
+			progress(done, total)
+		}
+	}
+	report := analysis.Summarise(changes)
+	report.Pairs, report.Contexts = total, contexts.Summary()
+	return report, nil
+}
+
+type numberedPair struct {
+	Pair
+	number int
+}
+
+func numberedPairs(paths []string) iter.Seq2[numberedPair, error] {
+	return func(yield func(numberedPair, error) bool) {
+		number := 0
+		for _, path := range paths {
+			for pair, err := range ReadPairs(path) {
+				if !yield(numberedPair{pair, number}, err) || err != nil {
+					return
+				}
+				number++
+			}
+		}
+	}
+}
+
+// piecesOfASample also counts the pairs.
+func piecesOfASample(ctx context.Context, paths []string) (pieces *Pieces, total int, err error) {
+	sample, random := make([][]string, sampledForPieces), rand.New(rand.NewPCG(1, 1))
+	for pair, err := range numberedPairs(paths) {
+		if err := errors.Join(err, ctx.Err()); err != nil {
+			return nil, 0, err
+		}
+		slot := total
+		if total++; slot >= len(sample) {
+			slot = random.IntN(total)
+		}
+		if slot < len(sample) {
+			if change := pair.LineChange(); change.Line > 0 {
+				sample[slot] = analysis.Tokens(append(change.Code.Words(change.Line), change.New...))
+			}
+		}
+	}
+	return LearnPieces(slices.Values(sample), analysedPieces), total, nil
+}
+
+// measureLine gives nil for a pair that does not turn one line into another.
+func measureLine(pair Pair, pieces *Pieces) *analysis.Change {
+	found := pair.LineChange()
+	if found.Line == 0 || len(found.New) == 0 || max(len(found.New), len(found.Code.Words(found.Line))) > analysis.MaxTokens {
+		return nil
+	}
+	language, _ := pair.SourceLanguage() // a change with a line has one
+	change := analysis.Measure(language, found.Code.code, found.Line, found.New, pieces)
+	owner, _, _ := strings.Cut(pair.Repo, "/")
+	change.Owner, change.Commit = strings.Clone(owner), strings.Clone(pair.Commit)
+	return &change
+}
+
+// oneNodeFix returns the buggy tree and line, or nil for any other pair.
+func oneNodeFix(pair Pair) (*slicer.Tree, int) {
+	language, err := pair.SourceLanguage()
+	if err != nil || language == slicer.Java {
+		return nil, 0
+	}
+	buggy, err := ParseSource(language, []byte(pair.Buggy))
+	if err != nil {
+		return nil, 0
+	}
+	fixed, err := buggy.Reparse([]byte(pair.Fixed))
+	if err != nil {
+		return nil, 0
+	}
+	if edit, line := buggy.EditTo(fixed, pair.Line); edit.Op != None {
+		return buggy.Tree, line
+	}
+	return nil, 0
+}
