@@ -19,14 +19,16 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/tanto-repair/tanto/engine"
 )
 
 type config struct {
-	tanto, python, peer, data, out string
-	batches                        []int // rising
-	precisions, modes              []string
-	duration                       time.Duration
-	gorgonia                       bool
+	tanto, python, peer, model, data, out string
+	batches                               []int // rising
+	precisions, modes                     []string
+	duration                              time.Duration
+	gorgonia                              bool
 	// caseFolder is set when the driver calls itself to write a case.
 	caseFolder string
 }
@@ -36,6 +38,7 @@ func parseFlags(flags *flag.FlagSet, arguments []string) (*config, error) {
 	flags.StringVar(&c.tanto, "tanto", "bin/tanto", "the tanto `binary`")
 	flags.StringVar(&c.python, "python", "", "a `python` with PyTorch, PyTorch Geometric, pyarrow and safetensors (required)")
 	flags.StringVar(&c.peer, "peer", "bench/pytorch/peer.py", "the PyTorch peer's `script`")
+	flags.StringVar(&c.model, "model", katana, "katana, or one of the `models` that rewrite lines, which need -data")
 	flags.StringVar(&c.data, "data", "", "a prepared `folder` of real graphs, to measure besides generated ones")
 	flags.StringVar(&c.out, "out", "build/bench", "the `folder` for the results")
 	batches := flags.String("batches", "10,64,512", "batch `sizes`; a GPU adds "+strconv.Itoa(gpuBatch))
@@ -60,10 +63,15 @@ func parseFlags(flags *flag.FlagSet, arguments []string) (*config, error) {
 	switch {
 	case flags.NArg() > 0:
 		return nil, fmt.Errorf("unexpected argument %q", flags.Arg(0))
+	case c.model != katana && (engine.DefaultOptions(c.model).MaxLine == 0 || c.data == ""):
+		return nil, errors.New("-model must be katana, or with -data a model that rewrites lines")
 	case c.duration <= 0:
 		return nil, errors.New("-time must be positive")
 	case c.python == "" && c.caseFolder == "":
 		return nil, errors.New("-python is required; 'make bench' sets one up")
+	}
+	if c.model != katana {
+		c.batches, c.gorgonia = []int{engine.DefaultOptions(c.model).Batch}, false
 	}
 	return c, errors.Join(precisionErr, modeErr)
 }

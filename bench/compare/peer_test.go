@@ -28,15 +28,24 @@ func perturb(t *testing.T, path, name string) {
 	must(t, os.WriteFile(path, content, 0o666))
 }
 
-func TestPyTorchAgreesOnlyWithTheCasesWeights(t *testing.T) {
+func peerPython(t *testing.T) string {
 	python := os.Getenv("TANTO_PEER_PYTHON")
 	if python == "" {
 		t.Skip("skipped: set TANTO_PEER_PYTHON to a Python that has the peer's packages")
 	}
-	folder, options := t.TempDir(), engine.DefaultOptions("katana")
+	return python
+}
+
+func TestPyTorchAgreesOnKatana(t *testing.T) {
+	python, folder, options := peerPython(t), t.TempDir(), engine.DefaultOptions("katana")
 	// Some batches lack an addition, and the last of an epoch is short.
 	options.Width, options.Layers, options.Values, options.Batch = 16, 2, 50, 6
 	must(t, peercase.Write(folder, data.Generate(20, 20, 1), options, nil))
+	wantAgreement(t, python, folder, "encoder.layers.1.merge.weight")
+}
+
+// wantAgreement also wants the check to fail once a tensor is changed.
+func wantAgreement(t *testing.T, python, folder, tensor string) {
 	check := func() (string, error) {
 		cmd := exec.Command(python, "../pytorch/peer.py", "check", folder)
 		cmd.Env = peerEnvironment("eager")
@@ -46,8 +55,21 @@ func TestPyTorchAgreesOnlyWithTheCasesWeights(t *testing.T) {
 	if output, err := check(); err != nil || !strings.Contains(output, `"update"`) {
 		t.Fatalf("the check gave %v:\n%s", err, output)
 	}
-	perturb(t, filepath.Join(folder, peercase.StartRun, "model.safetensors"), "encoder.layers.1.merge.weight")
+	perturb(t, filepath.Join(folder, peercase.StartRun, "model.safetensors"), tensor)
 	if output, err := check(); err == nil || !strings.Contains(output, "disagrees") {
 		t.Errorf("with a changed weight, the check gave %v:\n%s", err, output)
 	}
+}
+
+func TestPyTorchAgreesOnALineModel(t *testing.T) {
+	python, folder, options := peerPython(t), t.TempDir(), engine.DefaultOptions("edits-context")
+	options.Width, options.Layers, options.Values, options.Batch, options.Rows = 64, 1, 300, 4, 100
+	must(t, data.WriteSample(folder))
+	prepared := data.PrepareOptions{Train: []string{filepath.Join(folder, "valid.jsonl")}, Folder: filepath.Join(folder, "data"), NoGraphs: true, Context: data.Single}
+	_, err := data.Prepare(t.Context(), prepared)
+	must(t, err)
+	set, err := engine.ReadData(options.Model, prepared.Folder)
+	must(t, err)
+	must(t, peercase.WriteLines(folder, set, options))
+	wantAgreement(t, python, folder, "decoder.layers.0.memory.output.weight")
 }

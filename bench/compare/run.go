@@ -26,6 +26,8 @@ const (
 	// processLimit, on top of the time to measure, ends a process that hangs.
 	processLimit = 15 * time.Minute
 
+	katana = "katana"
+
 	generatedSet, realSet = "generated", "real"
 	// leanMode is eager with the C library's own allocation thresholds.
 	leanMode = "lean"
@@ -37,7 +39,14 @@ var (
 )
 
 func writeCase(c *config) error {
-	options, pools := engine.DefaultOptions("katana"), map[int]int{}
+	options, pools := engine.DefaultOptions(c.model), map[int]int{}
+	if c.model != katana {
+		set, err := engine.ReadData(c.model, c.data)
+		if err != nil {
+			return err
+		}
+		return peercase.WriteLines(c.caseFolder, set, options)
+	}
 	var graphs []data.Graph
 	if c.data == "" {
 		graphs = data.Generate(generatedBatches*slices.Max(c.batches), generatedNodes, options.Seed)
@@ -70,7 +79,10 @@ func compare(ctx context.Context, c *config) error {
 	}
 	defer os.RemoveAll(scratch)
 	d := &driver{config: c, ctx: ctx, scratch: scratch, sets: []string{generatedSet}}
-	if c.data != "" {
+	tasks := []string{training, inference}
+	if c.model != katana {
+		d.sets, tasks = []string{realSet}, tasks[:1]
+	} else if c.data != "" {
 		d.sets = append(d.sets, realSet)
 	}
 	d.Began = time.Now()
@@ -85,7 +97,7 @@ func compare(ctx context.Context, c *config) error {
 	}
 	for _, device := range devices {
 		for _, precision := range c.precisions {
-			for _, task := range []string{training, inference} {
+			for _, task := range tasks {
 				for _, set := range d.sets {
 					emulated := device == "cpu" && precision == "bf16" && d.EmulatesBF16
 					if err := d.measureAll(workload{Device: device, Precision: precision, Emulated: emulated, Task: task, Data: set}); err != nil {
@@ -133,7 +145,7 @@ func (d *driver) prepare() (devices []string, err error) {
 	}
 	for _, set := range d.sets {
 		d.progress("writing the case of %s graphs", set)
-		command := []string{self, "-write-case", filepath.Join(d.scratch, set), "-batches", strings.Join(decimals(batches), ",")}
+		command := []string{self, "-model", d.model, "-write-case", filepath.Join(d.scratch, set), "-batches", strings.Join(decimals(batches), ",")}
 		if set == realSet {
 			command = append(command, "-data", d.data)
 		}
@@ -202,7 +214,7 @@ func (d *driver) measureAll(w workload) error {
 	batches, folder, duration := d.batches, filepath.Join(d.scratch, w.Data), d.duration.String()
 	if w.Emulated {
 		batches = batches[:1]
-	} else if w.Device == "cuda" {
+	} else if w.Device == "cuda" && d.model == katana {
 		batches = withBatch(batches, gpuBatch)
 	}
 	common := []string{"--precision", w.Precision}
@@ -214,7 +226,7 @@ func (d *driver) measureAll(w workload) error {
 		graphs = []string{"--data", d.data}
 	}
 	for _, size := range batches {
-		command := []string{d.tanto, "bench", "--device", w.Device, "--batch", strconv.Itoa(size), "--time", duration, "--json"}
+		command := []string{d.tanto, "bench", "--model", d.model, "--device", w.Device, "--batch", strconv.Itoa(size), "--time", duration, "--json"}
 		if err := d.measure(measurement{workload: w, Engine: tanto}, []int{size}, nil, slices.Concat(command, common, graphs)); err != nil {
 			return err
 		}

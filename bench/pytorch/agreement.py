@@ -1,8 +1,7 @@
 """Holds the peer to Tanto's results. docs/peers.md explains the tolerances."""
 
 import torch
-from batches import Case
-from katana import read_tensors
+from common import Case, read_tensors
 from steps import Runner, Setting
 from torch import Tensor
 
@@ -68,6 +67,8 @@ def errors(case: Case, setting: Setting) -> dict[str, float]:
     start, last = (read_tensors(case.weights(run)) for run in ("start", "last"))
     statistics = [name for name in last if name not in trained]
     for what, names in (("update", trained), ("running statistics", statistics)):
+        if not names:  # only batch norm gives inference a path of its own
+            return found
         origin = flat(start, names)
         found[what] = distance(
             flat(runner.model.state_dict(), names) - origin, flat(last, names) - origin
@@ -81,5 +82,5 @@ def mismatches(found: dict[str, float], precision: str) -> list[str]:
     return [
         f"{what} is off by {found[what]:.2g}, over {limit:g}"
         for what, limit in TOLERANCES[precision].items()
-        if not found[what] <= limit
+        if what in found and not found[what] <= limit
     ]

@@ -1,4 +1,4 @@
-"""Reads a case folder, and collates its graphs into batches."""
+"""Collates a case's graphs into batches."""
 
 import json
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import pyarrow
 import torch
+from common import Case, integers, moved
 from safetensors import safe_open
 from torch import Tensor
 from torch_geometric.data import Batch as Joined
@@ -62,6 +63,9 @@ class Batch(NamedTuple):
     added_node: Tensor  # -1 where the value is a word
     siblings: Candidates
 
+    def sizes(self) -> tuple[int, int]:
+        return len(self.op), len(self.types)
+
 
 @dataclass
 class Labelled:
@@ -75,10 +79,6 @@ class Labelled:
     value_nodes: range
     places: list[int]
     sibling: int
-
-
-def integers(values: list[int]) -> Tensor:
-    return torch.tensor(values, dtype=torch.int64)
 
 
 def links(sources: Tensor, inputs: int, targets: Tensor, outputs: int) -> Links:
@@ -116,19 +116,9 @@ def candidates(lists: list[list[int]], targets: list[int]) -> Candidates:
     )
 
 
-def moved(value: Any, device: str) -> Any:
-    if isinstance(value, tuple):
-        return type(value)(*(moved(field, device) for field in value))
-    return value.to(device) if isinstance(value, Tensor) else value
-
-
-class Case:
-    """A folder that bench/compare wrote."""
-
+class GraphCase(Case):
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self.record = json.loads((folder / "case.json").read_text())
-        self.options = self.record["options"]
+        super().__init__(folder)
         with safe_open(self.weights("start"), "pt") as file:
             vocabulary = json.loads(file.metadata()["vocabulary"])
         # Number 0 is the unknown word.
@@ -137,9 +127,6 @@ class Case:
             for name in ("node_types", "edit_types", "values")
         )
         self.words = len(self.values) + 1
-
-    def weights(self, run: str) -> Path:
-        return self.folder / run / "model.safetensors"
 
     def batches(self, rows: list[list[int]], device: str) -> list[Batch]:
         graphs = self.read({row for batch in rows for row in batch})

@@ -1,12 +1,11 @@
 """Katana in PyTorch. Modules are named and shaped as in Tanto's model files."""
 
-from pathlib import Path
 from typing import Any
 
 import torch
 import torch.nn.functional as F
-from batches import EDGE_TYPES, OPERATIONS, Batch, Candidates, Case, Edges, Links
-from safetensors.torch import load_file
+from batches import EDGE_TYPES, OPERATIONS, Batch, Candidates, Edges, GraphCase, Links
+from common import Linear, read_tensors
 from torch import Tensor, nn
 
 
@@ -42,19 +41,6 @@ def survivors(h: Tensor, rate: float) -> Tensor:
         return torch.rand(h.shape, device=h.device) >= rate
     bits = torch.empty(h.shape[0], h.shape[1] // 4, dtype=torch.int64)
     return bits.random_(-(2**63), None).view(torch.int16) >= round((rate - 0.5) * 2**16)
-
-
-class Linear(nn.Module):
-    def __init__(self, *shape: int, bias: bool = True) -> None:
-        super().__init__()
-        self.weight = nn.Parameter(torch.empty(shape))
-        bias_shape = (*shape[:-2], shape[-1])
-        self.bias: Any = nn.Parameter(torch.empty(bias_shape)) if bias else None
-
-    def forward(self, x: Tensor) -> Tensor:
-        if self.bias is None:
-            return x @ self.weight
-        return torch.addmm(self.bias, x, self.weight)
 
 
 class Layer(nn.Module):
@@ -200,23 +186,19 @@ class Decoder(nn.Module):
         return loss + cross_entropy(scores, b.siblings.target)
 
 
-def read_tensors(path: Path) -> dict[str, Tensor]:
-    """Reads one of Tanto's files. A module cannot have a child called `type`."""
-    return {
-        name.replace("decoder.type.", "decoder.edit_type."): tensor
-        for name, tensor in load_file(path).items()
-    }
-
-
 class Katana(nn.Module):
     """Maps a batch to its mean loss, starting from the case's weights."""
 
-    def __init__(self, case: Case, dropout: float) -> None:
+    def __init__(self, case: GraphCase, dropout: float) -> None:
         super().__init__()
         width, layers = case.options["width"], case.options["layers"]
         self.encoder = Encoder(len(case.node_types) + 1, width, layers, dropout)
         self.decoder = Decoder(width, len(case.edit_types) + 1, case.words)
         self.load_state_dict(read_tensors(case.weights("start")))
+
+    def heavy_modules(self) -> list[nn.Module]:
+        """They hold nearly all of a CPU's work, and share code whatever the vocabulary."""
+        return [*self.encoder.layers, self.decoder.location.pointer]
 
     def forward(self, batch: Batch) -> Tensor:
         return self.decoder(*self.encoder(batch), batch) / batch.op.shape[0]

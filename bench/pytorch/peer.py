@@ -12,8 +12,8 @@ from typing import Any
 
 import agreement
 import torch
-from batches import Case
-from steps import MODES, Runner, Setting
+from common import Case
+from steps import MODES, Runner, Setting, open_case
 
 
 def report(**fields: Any) -> None:
@@ -25,7 +25,7 @@ def check(arguments: argparse.Namespace) -> None:
         arguments.cases, arguments.precisions, arguments.modes
     ):
         setting = Setting(arguments.device, precision, mode)
-        found = agreement.errors(Case(folder), setting)
+        found = agreement.errors(open_case(folder), setting)
         if wrong := agreement.mismatches(found, precision):
             sys.exit(
                 f"PyTorch ({precision}, {mode}) disagrees with Tanto on {folder}: "
@@ -52,7 +52,7 @@ def measure(
     work = list(zip(runner.steps(batches, inference), batches))
     # Growing the heap is paid for here, by the largest batch. Where malloc gives
     # memory back, every step pays, and only the first size needs warming up.
-    largest = max(work, key=lambda pair: len(pair[1].types))
+    largest = max(work, key=lambda pair: pair[1].sizes()[1])
     keeps_heap = "MALLOC_TRIM_THRESHOLD_" in os.environ
     if on_gpu or keeps_heap or not runner.warm:
         for step, _ in work if on_gpu else [largest]:
@@ -62,11 +62,8 @@ def measure(
     compiled, began, steps, graphs, nodes = compilations(), now(), 0, 0, 0
     for step, batch in itertools.cycle(work):
         result = step()
-        steps, graphs, nodes = (
-            steps + 1,
-            graphs + len(batch.op),
-            nodes + len(batch.types),
-        )
+        samples, size = batch.sizes()
+        steps, graphs, nodes = steps + 1, graphs + samples, nodes + size
         if compilations() != compiled:
             compiled, began, steps, graphs, nodes = compilations(), now(), 0, 0, 0
         elif time.perf_counter() - began >= seconds:
@@ -91,7 +88,7 @@ def time_steps(arguments: argparse.Namespace) -> None:
     on_gpu = arguments.device == "cuda"
     if on_gpu:
         torch.set_float32_matmul_precision("high")  # TF32
-    case = Case(arguments.case)
+    case = open_case(arguments.case)
     setting = Setting(arguments.device, arguments.precision, arguments.mode)
     runner = Runner(case, setting, case.options["dropout"])
     # In rising order, the peak so far is that of the latest size.

@@ -7,12 +7,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import torch
 import torch._inductor.config
-from batches import Batch, Case
+from batches import GraphCase
+from common import Case
 from katana import Katana
 from torch import Tensor
+from translation import LineCase, Translator
 
 MODES = ["eager", "compile", "graphs", "compile-graphs"]
 
@@ -47,6 +50,10 @@ def vectorise_compiled_code() -> None:
         )
 
 
+def open_case(folder: Path) -> Case:
+    return (LineCase if (folder / "batches.json").exists() else GraphCase)(folder)
+
+
 class Runner:
     """A model and its optimiser."""
 
@@ -55,10 +62,25 @@ class Runner:
         self.warm = False
         self.captures = setting.mode.endswith("graphs")
         self.clip = case.options["clip"]
-        self.model = Katana(case, dropout).to(setting.device)
+        self.model = (
+            Katana(case, dropout)
+            if isinstance(case, GraphCase)
+            else Translator(case, dropout)
+        ).to(setting.device)
         self.parameters = list(self.model.parameters())
-        self.adam = torch.optim.Adam(
-            self.parameters, case.options["lr"], fused=True, capturable=self.captures
+        named = list(self.model.named_parameters())
+        decay = case.options["weight-decay"]
+        self.adam = torch.optim.AdamW(
+            [
+                {
+                    "params": [p for name, p in named if name.endswith(kind)],
+                    "weight_decay": decay if kind == "weight" else 0,
+                }
+                for kind in (("weight", "bias") if decay else ("",))
+            ],
+            case.options["lr"],
+            fused=True,
+            capturable=self.captures,
         )
         if setting.mode.startswith("compile"):
             self.compile()
@@ -72,12 +94,10 @@ class Runner:
             self.model.compile(dynamic=True)
             return
         vectorise_compiled_code()
-        # These hold nearly all of a CPU's work. Their code is shared by the
-        # layers, and by models of any vocabulary.
-        for module in [*self.model.encoder.layers, self.model.decoder.location.pointer]:
+        for module in self.model.heavy_modules():
             module.compile(dynamic=True, fullgraph=True, options=CPU_COMPILER)
 
-    def loss(self, batch: Batch) -> Tensor:
+    def loss(self, batch: Any) -> Tensor:
         with torch.autocast(
             self.setting.device,
             torch.bfloat16,
@@ -86,7 +106,7 @@ class Runner:
         ):
             return self.model(batch)
 
-    def train(self, batch: Batch) -> Tensor:
+    def train(self, batch: Any) -> Tensor:
         """Returns the loss and the gradient's norm before clipping."""
         self.adam.zero_grad()
         loss = self.loss(batch)
@@ -95,11 +115,11 @@ class Runner:
         self.adam.step()
         return torch.stack([loss.detach(), norm])
 
-    def infer(self, batch: Batch) -> Tensor:
+    def infer(self, batch: Any) -> Tensor:
         with torch.no_grad():
             return self.loss(batch)
 
-    def steps(self, batches: list[Batch], inference: bool) -> list[Step]:
+    def steps(self, batches: list[Any], inference: bool) -> list[Step]:
         """Returns one step for each batch, and leaves the model as it was."""
         self.model.train(not inference)
         run = self.infer if inference else self.train

@@ -27,6 +27,7 @@ const (
 	nodeBudget = 1 << 24
 	// A peer collates its batches ahead and cycles through them, so it gets few.
 	timedGraphs, fewestTimedBatches = 1024, 4
+	timedLineBatches                = 64
 )
 
 // Case is the content of case.json. A batch is a list of rows of train.arrow.
@@ -61,7 +62,37 @@ func Write(folder string, graphs []data.Graph, options engine.Options, pools map
 	for size, pool := range pools {
 		c.Timed[size] = deal(samples[:pool], size, max(fewestTimedBatches, min(pool, timedGraphs)/size), options.Seed)
 	}
-	if err := c.train(folder, graphs); err != nil {
+	set := &data.Dataset{Context: data.Single, Train: graphs}
+	for _, row := range c.Batches[0] {
+		set.Valid = append(set.Valid, graphs[row])
+	}
+	options.NodeBudget = nodeBudget
+	return c.finish(folder, engine.GraphData(set), options)
+}
+
+// WriteLines fills a folder for a model that rewrites lines. Its batches are written out
+// whole, and the case's "rows" are their numbers.
+func WriteLines(folder string, set *engine.Data, options engine.Options) error {
+	batches, err := engine.LineBatches(set, options, timedLineBatches)
+	if err == nil {
+		err = os.MkdirAll(folder, 0o777)
+	}
+	if err == nil {
+		err = os.WriteFile(filepath.Join(folder, "batches.json"), batches, 0o666)
+	}
+	if err != nil {
+		return err
+	}
+	c := &Case{Options: options, Timed: map[int][][]int{}}
+	for number := range timedLineBatches {
+		c.Timed[options.Batch] = append(c.Timed[options.Batch], []int{number})
+	}
+	c.Batches = c.Timed[options.Batch][:referenceSteps]
+	return c.finish(folder, set, options)
+}
+
+func (c *Case) finish(folder string, set *engine.Data, options engine.Options) error {
+	if err := c.train(folder, set, options); err != nil {
 		return err
 	}
 	text, err := json.Marshal(c)
@@ -81,21 +112,17 @@ func deal(samples []*data.Sample, size, count int, seed uint64) (batches [][]int
 
 // train records the reference. It starts one step in, because fresh biases of
 // 0 and gains of 1 would hide a term that a peer leaves out.
-func (c *Case) train(folder string, graphs []data.Graph) error {
+func (c *Case) train(folder string, set *engine.Data, options engine.Options) error {
 	device, err := kernels.Open(kernels.Options{Device: "cpu"})
 	if err != nil {
 		return err
 	}
 	defer device.Close()
-	set := &data.Dataset{Context: data.Single, Train: graphs}
-	for _, row := range c.Batches[0] {
-		set.Valid = append(set.Valid, graphs[row])
-	}
-	run := engine.Run{Options: c.Options, Overwrite: true}
-	run.Options.Dropout, run.Options.NodeBudget, run.Options.Epochs = 0, nodeBudget, 0
+	run := engine.Run{Options: options, Overwrite: true}
+	run.Options.Dropout, run.Options.Epochs, run.Options.Schedule, run.Options.Warmup = 0, 0, "constant", 0
 	train := func(name string, steps int) error {
 		run.Folder, run.Options.Steps = filepath.Join(folder, name), steps
-		_, err := engine.Train(context.Background(), device, engine.GraphData(set), run)
+		_, err := engine.Train(context.Background(), device, set, run)
 		return err
 	}
 	if err := train(StartRun, 1); err != nil {
