@@ -97,7 +97,7 @@ func (sample labelled) score(search Search) (result outcome, err error) {
 		}
 	}
 	patches, predictions, wanted := 0, 0, sample.fixed.Fingerprint()
-	for p := range propose(sample.buggy, found, func(parses bool) {
+	for p := range propose(sample.buggy, found, 0, func(parses bool) {
 		if result.checked < search.Top {
 			if result.checked++; parses {
 				result.parsed++

@@ -41,11 +41,16 @@ type Patch struct {
 // Fix returns the best patches for a line, counted from 1, best first. Each one
 // parses, changes the code, and differs from the others.
 func (m *Model) Fix(language slicer.Language, text []byte, line int, search Search) ([]Patch, error) {
-	search = search.withDefaults()
 	source, err := data.ParseSource(language, text)
 	if err != nil {
 		return nil, err
 	}
+	return m.FixSource(source, line, search)
+}
+
+// FixSource is Fix for a source that is already parsed.
+func (m *Model) FixSource(source *data.Source, line int, search Search) ([]Patch, error) {
+	search = search.withDefaults()
 	ask, err := m.predictor.read(source, line)
 	if err != nil {
 		return nil, err
@@ -59,7 +64,7 @@ func (m *Model) Fix(language slicer.Language, text []byte, line int, search Sear
 
 func bestPatches(source *data.Source, predictions iter.Seq[prediction], most int) []Patch {
 	patches := []Patch{}
-	for p := range propose(source, predictions, nil) {
+	for p := range propose(source, predictions, most, nil) {
 		if p.standsFor != nil {
 			continue
 		}
@@ -68,54 +73,4 @@ func bestPatches(source *data.Source, predictions iter.Seq[prediction], most int
 		}
 	}
 	return patches
-}
-
-// proposal is a prediction with its patch, and the patched source. One with an unknown value has neither.
-type proposal struct {
-	prediction
-	patched *data.Source
-	result  data.Digest
-}
-
-func (p *proposal) apply(source *data.Source) (err error) {
-	if p.Op == data.None {
-		p.patched, err = source.Reparse(p.patch.Apply(source.Tree.Source))
-	} else {
-		p.patch, p.patched, err = source.Apply(p.Edit)
-	}
-	if err == nil {
-		p.result = p.patched.Fingerprint()
-	}
-	return err
-}
-
-// Each try may parse the whole file, so a line that admits few patches must not try them all.
-const triesPerPatch = 100
-
-// propose drops the predictions that give no new, valid source. Unless checked is nil,
-// it hears whether each new one parses.
-func propose(source *data.Source, predictions iter.Seq[prediction], checked func(parses bool)) iter.Seq[proposal] {
-	return func(yield func(proposal) bool) {
-		seen, failures := map[data.Digest]bool{source.Fingerprint(): true}, 0
-		for next := range predictions {
-			p := proposal{prediction: next}
-			if p.standsFor == nil {
-				isNew := p.apply(source) == nil && !seen[p.result]
-				parses := isNew && source.Admits(p.patched) == nil
-				if isNew && checked != nil {
-					checked(parses)
-				}
-				if !parses {
-					if failures++; failures == triesPerPatch {
-						return
-					}
-					continue
-				}
-				seen[p.result], failures = true, 0
-			}
-			if !yield(p) {
-				return
-			}
-		}
-	}
 }

@@ -6,12 +6,15 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
+	"sync"
 
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/google/renameio/v2"
 	"github.com/spf13/cobra"
 
+	"github.com/tanto-repair/tanto/data"
 	"github.com/tanto-repair/tanto/engine"
 )
 
@@ -80,16 +83,21 @@ A line may also have a "language" or a "path", which override --language.`,
 		case len(args) == 0:
 			return usagef("give a FILE or FOLDER to fix, or --batch")
 		}
-		return f.use(func(model *engine.Model) error { return f.fix(cmd, model, args[0]) })
+		suggest := f.suggestAnywhere
+		if flags.Changed("line") {
+			suggest = f.suggestAtLine
+		}
+		suggestions, none, err := suggest(cmd, args[0])
+		if err != nil {
+			return err
+		}
+		return f.deliver(cmd, args[0], suggestions, none)
 	}
 	return cmd
 }
 
-func (f *fixFlags) fix(cmd *cobra.Command, model *engine.Model, path string) error {
-	suggestions, none, err := f.suggest(cmd, model, path)
-	if err != nil {
-		return err
-	}
+// deliver checks, writes and prints the suggestions, or says `none`.
+func (f *fixFlags) deliver(cmd *cobra.Command, path string, suggestions []suggestion, none string) (err error) {
 	if len(suggestions) > 0 {
 		none = "No patch passes the check."
 	}
@@ -110,27 +118,44 @@ func (f *fixFlags) fix(cmd *cobra.Command, model *engine.Model, path string) err
 	return printDiffs(cmd.OutOrStdout(), suggestions)
 }
 
-// suggest also returns what to say if there is no suggestion.
-func (f *fixFlags) suggest(cmd *cobra.Command, model *engine.Model, path string) (suggestions []suggestion, none string, err error) {
-	if !cmd.Flags().Changed("line") {
-		if suggestions, err = scan(cmd, model, path, f.language, f.threshold); cmd.Flags().Changed("top") {
-			suggestions = suggestions[:min(len(suggestions), f.search.Top)]
-		}
-		return suggestions, fmt.Sprintf("Nothing to fix in %s: no patch scores %g or more.", path, f.threshold), err
+func (f *fixFlags) suggestAnywhere(cmd *cobra.Command, path string) (suggestions []suggestion, none string, err error) {
+	err = f.use(func(model *engine.Model) (err error) {
+		suggestions, err = scan(cmd, model, path, f.language, f.threshold)
+		return err
+	})
+	if cmd.Flags().Changed("top") {
+		suggestions = suggestions[:min(len(suggestions), f.search.Top)]
 	}
-	source, err := os.ReadFile(path)
+	return suggestions, fmt.Sprintf("Nothing to fix in %s: no patch scores %g or more.", path, f.threshold), err
+}
+
+// uncollected is more than one fix allocates. Collecting garbage on the way would add a tenth to its time.
+const uncollected = 64 << 20
+
+func (f *fixFlags) suggestAtLine(_ *cobra.Command, path string) (suggestions []suggestion, none string, err error) {
+	defer runtime.KeepAlive(make([]byte, uncollected)) // never touched, so it takes no memory
+	text, err := os.ReadFile(path)
 	if err != nil {
 		return nil, "", err
 	}
-	patches, err := model.Fix(f.language.of(path), source, f.line, f.search)
-	if err != nil {
-		return nil, "", fmt.Errorf("%s: %w", path, err)
-	}
-	suggestions = make([]suggestion, len(patches))
-	for i, patch := range patches {
-		suggestions[i] = suggestion{engine.Finding{Patch: patch, Line: f.line}, path, source}
-	}
-	return suggestions, fmt.Sprintf("The model has no patch for line %d of %s.", f.line, path), nil
+	parse := sync.OnceValues(func() (*data.Source, error) { return data.ParseSource(f.language.of(path), text) })
+	go parse() // while the model loads
+	err = f.use(func(model *engine.Model) error {
+		var patches []engine.Patch
+		source, err := parse()
+		if err == nil {
+			patches, err = model.FixSource(source, f.line, f.search)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", path, err)
+		}
+		suggestions = make([]suggestion, len(patches))
+		for i, patch := range patches {
+			suggestions[i] = suggestion{engine.Finding{Patch: patch, Line: f.line}, path, text}
+		}
+		return nil
+	})
+	return suggestions, fmt.Sprintf("The model has no patch for line %d of %s.", f.line, path), err
 }
 
 func printDiffs(w io.Writer, suggestions []suggestion) error {

@@ -121,9 +121,19 @@ func TestBF16RoundsToTheNearestEven(t *testing.T) {
 	if want := []float32{1, 1, 1 + 0x1p-6, 1 + 0x1p-7, -0x1p-130}; !slices.Equal(values, want) {
 		t.Errorf("got %v, want %v", values, want)
 	}
-	for _, value := range []float64{math.Inf(1), math.Inf(-1), math.NaN()} {
-		if allFinite([]float32{1, float32(value)}) || !allFinite([]float32{-math.MaxFloat32, math.MaxFloat32}) {
-			t.Errorf("%g counts as finite, or the largest floats do not", value)
+}
+
+func TestDecodingFindsAValueThatIsNotFiniteAnywhere(t *testing.T) {
+	const large = 0x1.fep127
+	for _, precision := range []safetensors.DType{safetensors.F32, safetensors.BF16} {
+		for _, value := range []float64{math.Inf(1), math.Inf(-1), math.NaN(), large, -large} {
+			for place := range 11 {
+				values := slices.Repeat([]float32{-1}, 11)
+				values[place] = float32(value)
+				if got, want := decodeFloats(make([]float32, 11), encodeFloats(values, precision), precision), math.Abs(value) == large; got != want {
+					t.Errorf("%v: %g at %d counts as finite: %v", precision, value, place, got)
+				}
+			}
 		}
 	}
 }

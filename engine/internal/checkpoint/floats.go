@@ -3,7 +3,6 @@ package checkpoint
 import (
 	"encoding/binary"
 	"math"
-	"unsafe"
 
 	"github.com/nlpodyssey/safetensors"
 
@@ -23,21 +22,28 @@ func encodeFloats(values []float32, precision safetensors.DType) []byte {
 	return encoded
 }
 
-func decodeFloats(values []float32, encoded []byte, precision safetensors.DType) {
-	if precision == safetensors.F32 {
-		copy(program.Bytes(values), encoded)
-		return
+// decodeFloats reports whether all the values are finite: an exponent of all ones carries into the sign's place.
+func decodeFloats(values []float32, encoded []byte, precision safetensors.DType) (finite bool) {
+	const exponents, ones, signs = 0x7f800000_7f800000, 0x00800000_00800000, 0x80000000_80000000
+	var carried uint64
+	if to := program.Bytes(values); precision == safetensors.F32 {
+		copy(to, encoded)
+	} else {
+		// Four at a time, since this is on the path of every cold start.
+		for ; len(to) >= 16 && len(encoded) >= 8; to, encoded = to[16:], encoded[8:] {
+			four := binary.LittleEndian.Uint64(encoded)
+			first, second := four&0xffff<<16|four>>16<<48, four>>32&0xffff<<16|four>>48<<48
+			binary.LittleEndian.PutUint64(to, first)
+			binary.LittleEndian.PutUint64(to[8:], second)
+			carried |= (first&exponents + ones) | (second&exponents + ones)
+		}
+		values = values[len(values)-len(to)/4:]
+		for i := range values {
+			values[i] = math.Float32frombits(uint32(binary.LittleEndian.Uint16(encoded[2*i:])) << 16)
+		}
 	}
-	for i, half := range unsafe.Slice((*[2]byte)(unsafe.Pointer(unsafe.SliceData(encoded[:2*len(values)]))), len(values)) {
-		values[i] = math.Float32frombits(uint32(binary.LittleEndian.Uint16(half[:])) << 16)
-	}
-}
-
-func allFinite(values []float32) bool {
-	const exponent = 0x7f800000
-	var carried uint32 // an exponent of all ones carries into the sign's place
 	for _, value := range values {
-		carried |= math.Float32bits(value)&exponent + 1<<23
+		carried |= uint64(math.Float32bits(value))&exponents + ones
 	}
-	return carried>>31 == 0
+	return carried&signs == 0
 }

@@ -1,8 +1,9 @@
 package checkpoint
 
 import (
-	"encoding/json"
 	"fmt"
+
+	"github.com/goccy/go-json"
 
 	"github.com/tanto-repair/tanto/data"
 	"github.com/tanto-repair/tanto/engine/internal/katana"

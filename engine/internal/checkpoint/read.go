@@ -82,7 +82,7 @@ func (f *File) Network() (model.Network, data.Context) { return f.header.Model, 
 // decode fills values from an element of a tensor on.
 func (f *File) decode(name string, first int, values []float32) error {
 	info := f.tensors[name]
-	if decodeFloats(values, f.body[info.DataOffsets[0]+uint64(first)*info.DType.Size():], info.DType); !allFinite(values) {
+	if !decodeFloats(values, f.body[info.DataOffsets[0]+uint64(first)*info.DType.Size():], info.DType) {
 		return fmt.Errorf("load %s: tensor %q holds a value that is not finite", f.name, name)
 	}
 	return nil

@@ -24,6 +24,7 @@ type File struct {
 	byValue map[string]int32
 	words   *wordIndex
 	kinds   map[string]int
+	respelt map[string][]string // a beam asks for the same words again and again
 	// In training, the fix's own changes, which the vocabulary has counted and must not give away.
 	own [2]change
 }
@@ -73,7 +74,7 @@ func newEntry(value string) entry {
 // NewFile indexes a source.
 func NewFile(source *data.Source, vocabulary *Vocabulary, settings Settings) *File {
 	nodes := len(source.Tree.Nodes)
-	f := &File{Source: source, vocabulary: vocabulary, settings: settings, kinds: map[string]int{}}
+	f := &File{Source: source, vocabulary: vocabulary, settings: settings, kinds: map[string]int{}, respelt: map[string][]string{}}
 	f.leaves, f.before, f.byValue = make([]leaf, 0, nodes*2/3), make([]int32, nodes+1), make(map[string]int32, nodes/8)
 	var counts []int32
 	for n := range nodes {

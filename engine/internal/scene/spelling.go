@@ -202,13 +202,17 @@ func (s *Scene) offers(p *speller, previous, next string) []wordOffer {
 
 // respellings lists the words of the file, then of the vocabulary, that resemble a word.
 func (f *File) respellings(word string) (near []string) {
+	if near, known := f.respelt[word]; known {
+		return near
+	}
 	wanted := spellingOf(word)
 	for _, other := range f.wordIndex().list {
 		if other.text != word && len(near) < 3 && !f.settings.NoCopy && wanted.resembles(other) {
 			near = append(near, other.text)
 		}
 	}
-	return append(near, f.vocabulary.nearWords(wanted, 5)...)
+	f.respelt[word] = append(near, f.vocabulary.nearWords(wanted, 5)...)
+	return f.respelt[word]
 }
 
 func (s *Scene) leavesAway(r *row) int { return max(0, s.first-int(r.place), int(r.place)+1-s.last) }

@@ -1,13 +1,14 @@
 package scene
 
 import (
-	"encoding/json"
 	"fmt"
 	"math/bits"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/goccy/go-json"
 )
 
 // Replacement is a change of one word or token that several projects made.
@@ -53,8 +54,12 @@ const (
 func newVocabulary(lists vocabularyLists) *Vocabulary {
 	v := &Vocabulary{vocabularyLists: lists, typeNumbers: numbered(lists.Types), wordNumbers: numbered(lists.Words)}
 	v.replacements = make(map[string][]Replacement, len(lists.Replacements)/2)
-	for _, r := range lists.Replacements {
-		v.replacements[r.Old] = append(v.replacements[r.Old], r)
+	for i, r := range lists.Replacements {
+		if earlier := v.replacements[r.Old]; earlier != nil {
+			v.replacements[r.Old] = append(earlier, r)
+		} else {
+			v.replacements[r.Old] = lists.Replacements[i : i+1 : i+1] // most have only one, which needs no memory of its own
+		}
 	}
 	v.spellings = sync.OnceValue(func() []spelling {
 		spellings := make([]spelling, len(lists.Words))
@@ -98,7 +103,9 @@ func (v *Vocabulary) UnmarshalJSON(text []byte) error {
 		return err
 	}
 	lists := vocabularyLists{Types: splitList(stored.Types), Words: splitList(stored.Words)}
-	for r := range slices.Chunk(splitList(stored.Replacements), 3) {
+	items := splitList(stored.Replacements)
+	lists.Replacements = slices.Grow(lists.Replacements, len(items)/3)
+	for r := range slices.Chunk(items, 3) {
 		projects, err := strconv.Atoi(r[len(r)-1])
 		if err != nil || len(r) < 3 {
 			return fmt.Errorf("%q is no replacement", r)
@@ -160,14 +167,16 @@ func (v *Vocabulary) commonness(word string) int {
 
 // nearWords lists up to `most` words that resemble a word, commonest first.
 func (v *Vocabulary) nearWords(word spelling, most int) (near []string) {
-	for slips := 1; slips <= min((len(word.text)+1)/3, far-1); slips++ {
-		for _, other := range v.spellings() {
-			if word.distance(other) == slips {
-				if near = append(near, other.text); len(near) == most {
-					return near
-				}
-			}
+	var further []string
+	for _, other := range v.spellings() {
+		if other.text == word.text || !word.resembles(other) {
+			continue
+		} else if word.distance(other) > 1 {
+			further = append(further, other.text)
+		} else if near = append(near, other.text); len(near) == most {
+			break
 		}
 	}
-	return near
+	near = append(near, further...)
+	return near[:min(len(near), most)]
 }
