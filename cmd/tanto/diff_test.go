@@ -37,5 +37,5 @@ func TestDiffTakesTheLanguageFromTheNameOrTheFlag(t *testing.T) {
 		t.Errorf("by flag: got %q", got)
 	}
 	refuse(t, 1, "syntax error", "diff", buggy, fixed)
-	refuse(t, 2, "unknown language", "diff", buggy, fixed, "--language", "java")
+	refuse(t, 2, "unknown language", "diff", buggy, fixed, "--language", "cobol")
 }

@@ -37,7 +37,7 @@ func TestEveryPairCountsInTheScores(t *testing.T) {
 	)
 	got := evaluate(t, pairs, model)
 	if got.Samples != 4 || got.Strict != (engine.Accuracy{Top1: 0.25, Top3: 0.5, Top5: 0.5}) || got.Unusable != 1 ||
-		got.OneNode.Samples != 2 || got.OneNode.Location.Top3 != 1 || got.ByEdit["NONE"].Samples != 2 || got.ByEdit["REP_TYPE"].Strict.Top1 == 0 {
+		got.OneNode.Samples != 3 || got.OneNode.Location.Top3 != 2.0/3 || got.ByEdit["NONE"].Samples != 1 || got.ByEdit["REP_TYPE"].Strict.Top1 == 0 {
 		t.Errorf("scores are %+v", got)
 	}
 	if table := succeed(t, "eval", pairs, "--model", model); !strings.Contains(table, "4    25.0  50.0  50.0") || !strings.Contains(table, "REP_TYPE") {

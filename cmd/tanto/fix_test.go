@@ -110,7 +110,7 @@ func TestFixRefusesBadInput(t *testing.T) {
 	fix(1, "no code", file, "2", model)
 	fix(1, "no code", file, "3", model)
 	fix(1, "the limit is 200000", writeFile(t, "long.js", "f(["+strings.Repeat("0,", 200_000)+"]);"), "1", model)
-	fix(1, "no built-in model", file, "1", "")
+	fix(1, "no such file", file, "1", file+".missing")
 	fix(1, "has no model.safetensors", file, "1", t.TempDir())
 	fix(1, "not a whole safetensors file", file, "1", file)
 	other := strings.Replace(readFile(t, model, "model.safetensors"), `"model":"katana"`, `"model":"sabre2"`, 1)

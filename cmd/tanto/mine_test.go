@@ -69,7 +69,7 @@ func TestMineRefusesBadInput(t *testing.T) {
 	refuse(t, 2, "repository", "mine", "-o", pairs)
 	refuse(t, 2, "-o", "mine", folder)
 	refuse(t, 2, "2012-07-01", "mine", folder, "-o", pairs, "--since", "July")
-	refuse(t, 2, "unknown language", "mine", folder, "-o", pairs, "--languages", "java")
+	refuse(t, 2, "unknown language", "mine", folder, "-o", pairs, "--languages", "cobol")
 	refuse(t, 2, "needs --hunks", "mine", folder, "-o", pairs, "--max-hunks", "3")
 	refuse(t, 1, "no repository could be read", "mine", folder, "-o", pairs)
 	refuse(t, 1, "not a plain file", "mine", folder, "-o", folder)

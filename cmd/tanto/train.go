@@ -101,7 +101,7 @@ func settleRun(run *engine.Run, preset string, flags *pflag.FlagSet, args []stri
 	case run.Init != "" && slices.ContainsFunc([]string{"width", "layers", "values", "rows", "without", "max-line", "slice", "preset"}, flags.Changed):
 		return usagef("--init takes the width, layers, values, rows, parts and other sizes from its model")
 	}
-	base, err := baseOptions(run, preset)
+	base, err := baseOptions(run, preset, flags.Changed("model"))
 	if err != nil {
 		return err
 	}
@@ -118,7 +118,7 @@ func settleRun(run *engine.Run, preset string, flags *pflag.FlagSet, args []stri
 }
 
 // baseOptions are those of the run that is resumed, or else the defaults of its model.
-func baseOptions(run *engine.Run, preset string) (engine.Options, error) {
+func baseOptions(run *engine.Run, preset string, modelGiven bool) (engine.Options, error) {
 	if run.Resume {
 		recorded, dataFolders, err := engine.Recorded(run.Folder)
 		if err != nil {
@@ -129,7 +129,11 @@ func baseOptions(run *engine.Run, preset string) (engine.Options, error) {
 		}
 	}
 	if run.Init != "" {
-		return engine.TuningOptions(run.Init)
+		options, err := engine.TuningOptions(run.Init)
+		if err == nil && modelGiven && options.Model != run.Options.Model {
+			err = fmt.Errorf("%s is a %s model, and cannot start a %s one", run.Init, options.Model, run.Options.Model)
+		}
+		return options, err
 	}
 	if preset == "" {
 		return engine.DefaultOptions(run.Options.Model), nil

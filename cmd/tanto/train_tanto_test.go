@@ -36,7 +36,7 @@ func TestEachPartCanBeTakenOut(t *testing.T) {
 	for _, part := range []string{"", "line", "subwords", "copy", "spelling", "attention", "bias"} {
 		run := t.TempDir()
 		succeed(t, trainTanto(prepared, run, "--steps", "2", "--without", part)...)
-		answer := succeed(t, "fix", file, "--line", "13", "--model", run, "--json", "--top", "1", "--beam", "2")
+		answer := succeed(t, "fix", file, "--line", "13", "--model", run, "--json", "--top", "20")
 		if other, same := answers[answer]; same {
 			t.Errorf("without %q it answers as without %q", part, other)
 		}
