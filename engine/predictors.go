@@ -104,7 +104,7 @@ func (t tantoPredictor) read(source *data.Source, line int) (query, error) {
 		if err := t.Look(view); err != nil {
 			return nil, err
 		}
-		return t.predict(scene.RealFix, search)
+		return t.predict(search)
 	}, err
 }
 
@@ -112,8 +112,8 @@ func (t tantoPredictor) read(source *data.Source, line int) (query, error) {
 const spareEdits = 5
 
 // predict searches the scene that was last looked at.
-func (t tantoPredictor) predict(origin scene.Origin, search Search) (iter.Seq[prediction], error) {
-	found, err := t.Search(origin, search.beam(editBeam), 2*search.Top+spareEdits)
+func (t tantoPredictor) predict(search Search) (iter.Seq[prediction], error) {
+	found, err := t.Search(search.beam(editBeam), 2*search.Top+spareEdits)
 	return func(yield func(prediction) bool) {
 		for _, p := range found {
 			if !yield(prediction{Edit: p.Edit, probability: p.Probability}) {

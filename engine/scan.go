@@ -18,7 +18,7 @@ type Finding struct {
 	Line int `json:"line"`
 }
 
-// Training shows a model more broken lines than sound ones. Working code has perhaps one in a thousand.
+// After training, an ordinary line has odds of about three to one of being broken. In working code they are perhaps one in a thousand.
 var priorShift = math.Log(1.0/1000) - math.Log(3)
 
 // CanScan returns nil if the model can tell a broken line from a sound one.
@@ -44,9 +44,12 @@ func (m *Model) Scan(language slicer.Language, text []byte, threshold float64) (
 	}
 	file, findings := t.file(source), []Finding{}
 	for line := 1; line <= source.Tree.Line(max(len(text)-1, 0)); line++ {
+		if !file.CanJudge(line) {
+			continue
+		}
 		view, err := file.Scene(line)
 		if err != nil {
-			continue // it has no code
+			continue // it has nothing to edit
 		}
 		if err := t.Look(view); err != nil {
 			return nil, err
@@ -59,7 +62,7 @@ func (m *Model) Scan(language slicer.Language, text []byte, threshold float64) (
 		if broken < threshold {
 			continue
 		}
-		predictions, err := t.predict(scene.Mutant, Search{Top: 1}.withDefaults())
+		predictions, err := t.predict(Search{Top: 1}.withDefaults())
 		if err != nil {
 			return nil, err
 		}

@@ -22,7 +22,7 @@ import (
 	"github.com/tanto-repair/tanto/kernels"
 )
 
-var thresholds = []float64{0.05, 0.1, 0.2, 0.3, 0.5, 0.7}
+var thresholds = []float64{0.003, 0.005, 0.01, 0.02, 0.05}
 
 func main() {
 	model := flag.String("model", engine.BuiltIn, "the `model`")
@@ -87,7 +87,7 @@ func measure(path string, pairs []data.Pair, out io.Writer) error {
 	for _, threshold := range thresholds {
 		below := func(f engine.Finding) bool { return f.Score < threshold }
 		alarms, hits = slices.DeleteFunc(alarms, below), slices.DeleteFunc(hits, below)
-		fmt.Fprintf(out, "%9.2f %13d %16.2f %11d\n", threshold, len(alarms), 1000*float64(len(alarms))/float64(lines), len(hits))
+		fmt.Fprintf(out, "%9.3f %13d %16.2f %11d\n", threshold, len(alarms), 1000*float64(len(alarms))/float64(lines), len(hits))
 	}
 	return nil
 }

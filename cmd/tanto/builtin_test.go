@@ -110,6 +110,12 @@ func TestFixWithoutALineFindsTheBugAndLeavesSoundCodeAlone(t *testing.T) {
 	if all := patchesOf(t, succeed(t, "fix", broken, "--json", "--threshold", "0", "--top", "7")); len(all) != 7 {
 		t.Errorf("without a threshold there are %d patches", len(all))
 	}
+	template := writeFile(t, "query.js", "const query = `\n  one\n  two\n`;\nif (query) {\n}\n")
+	for _, finding := range decodeLines[struct{ Patches []found }](t, succeed(t, "fix", template, "--json", "--threshold", "0"))[0].Patches {
+		if finding.Line != 1 && finding.Line != 5 {
+			t.Errorf("line %d starts no name or literal, but has the finding %+v", finding.Line, finding)
+		}
+	}
 	refuse(t, 1, "no JavaScript", "fix", t.TempDir())
 	refuse(t, 2, "--threshold", "fix", broken, "--threshold", "NaN")
 }

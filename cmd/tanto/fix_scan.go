@@ -13,7 +13,7 @@ import (
 )
 
 // defaultThreshold was chosen on validation code; docs/results.md gives its false alarms.
-const defaultThreshold = 0.5
+const defaultThreshold = 0.01
 
 // scan looks for the buggy lines of a file, or of every source under a folder. There a
 // file that cannot be parsed is passed over with a warning.

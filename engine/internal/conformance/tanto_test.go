@@ -112,7 +112,7 @@ func TestTantosSearchMatchesThePortableCPU(t *testing.T) {
 		searcher := network.NewSearcher(device, weights)
 		defer searcher.Close()
 		must(t, searcher.Look(view))
-		predictions, err := searcher.Search(scene.RealFix, 3, 4)
+		predictions, err := searcher.Search(3, 4)
 		must(t, err)
 		for _, p := range predictions[:4] {
 			edits, probabilities = append(edits, p.Edit), append(probabilities, p.Probability)

@@ -114,3 +114,9 @@ func (f *File) describeRarestWord(to *Slots, words []string) {
 		}
 	}
 }
+
+// CanJudge reports whether a name, literal or operator starts on the line. Training shows no other line as a sound one.
+func (f *File) CanJudge(line int) bool {
+	_, starts := slices.BinarySearchFunc(f.leaves, line, func(l leaf, line int) int { return f.lineOf(int(l.node)) - line })
+	return starts
+}

@@ -68,9 +68,9 @@ func (s *Searcher) Look(view *scene.Scene) (err error) {
 	return err
 }
 
-// Suspicion is the log-odds that the line is broken, where that is about as likely as not beforehand.
+// Suspicion is the log-odds that the line is broken, among the lines of training.
 func (s *Searcher) Suspicion() (float64, error) {
-	open := []hypothesis{s.start(scene.Mutant)}
+	open := []hypothesis{s.start()}
 	if err := s.ask(open); err != nil {
 		return 0, err
 	}
@@ -90,8 +90,8 @@ type hypothesis struct {
 	logP     float64
 }
 
-func (s *Searcher) start(origin scene.Origin) hypothesis {
-	draft, input := scene.Start(origin)
+func (s *Searcher) start() hypothesis {
+	draft, input := scene.Start(scene.RealFix)
 	return hypothesis{draft: draft, inputs: [][]scene.ID{input}}
 }
 
@@ -102,8 +102,8 @@ func (s *Searcher) follow(h hypothesis, class int, logP float64) hypothesis {
 
 // Search returns edits, likeliest first. After each choice it keeps the `width` best unfinished
 // edits, of those that could still be among the `wanted` best. Routes to one edit add up.
-func (s *Searcher) Search(origin scene.Origin, width, wanted int) ([]Prediction, error) {
-	root := s.start(origin)
+func (s *Searcher) Search(width, wanted int) ([]Prediction, error) {
+	root := s.start()
 	root.question = s.view.Ask(root.draft)
 	open := []hypothesis{s.follow(root, s.model.Vocabulary.Pieces()+scene.Broken, 0)}
 	var finished []Prediction
