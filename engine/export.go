@@ -1,8 +1,11 @@
 package engine
 
 import (
+	"fmt"
+
 	"github.com/nlpodyssey/safetensors"
 
+	"github.com/tanto-repair/tanto/engine/internal/tanto"
 	"github.com/tanto-repair/tanto/engine/internal/train"
 )
 
@@ -10,6 +13,8 @@ import (
 type ExportOptions struct {
 	// BF16 rounds the weights to bfloat16, which halves the file.
 	BF16 bool
+	// Temperature, unless 0 or 1, calibrates a tanto model: above 1 it is less sure of each choice.
+	Temperature float64
 }
 
 // Export writes a model, without the state of its training, as one safetensors file that [Load] reads.
@@ -19,6 +24,13 @@ func Export(model, path string, options ExportOptions) error {
 		return err
 	}
 	saved.Moments, saved.Training = nil, nil
+	if options.Temperature != 0 && options.Temperature != 1 {
+		network, can := saved.Model.(*tanto.Model)
+		if !can {
+			return fmt.Errorf("a temperature is for the tanto model, and %s is a %s one", model, saved.Model.Name())
+		}
+		network.Temper(saved.Weights, float32(options.Temperature))
+	}
 	if options.BF16 {
 		return saved.WriteAs(path, safetensors.BF16)
 	}

@@ -134,3 +134,14 @@ func TestTheBuiltInModelExportsWithinItsSize(t *testing.T) {
 		}
 	}
 }
+
+func TestATemperatureMakesAnExportLessSure(t *testing.T) {
+	file, source := filepath.Join(t.TempDir(), "model.safetensors"), writeFile(t, "a.js", brokenBasket)
+	succeed(t, "export", "builtin", "-o", file, "--temperature", "1.5")
+	sure, unsure := patchesOf(t, succeed(t, "fix", source, "--line", "13", "--json"))[0], patchesOf(t, succeed(t, "fix", source, "--line", "13", "--json", "--model", file))[0]
+	if unsure.Patch != sure.Patch || unsure.Score >= sure.Score {
+		t.Errorf("%+v became %+v", sure, unsure)
+	}
+	refuse(t, 2, "--temperature", "export", "builtin", "-o", file, "--temperature", "0")
+	refuse(t, 1, "is for the tanto model", "export", tinyModel(t), "-o", file, "--temperature", "2", "--overwrite")
+}

@@ -22,6 +22,7 @@ func newExportCommand() *cobra.Command {
 	output := flags.StringP("output", "o", "", "the `file` to write")
 	format := flags.String("format", "safetensors", "the file's format")
 	precision := flags.String("precision", "fp32", "fp32, or bf16 for half the size")
+	temperature := flags.Float64("temperature", 1, "tanto: above 1, lowers scores that are higher than their precision")
 	overwrite := flags.Bool("overwrite", false, "replace the file if it exists")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		switch _, err := os.Lstat(*output); {
@@ -31,10 +32,12 @@ func newExportCommand() *cobra.Command {
 			return usagef("--format is %s; it must be safetensors", *format)
 		case *precision != "fp32" && *precision != "bf16":
 			return usagef("--precision is %s; it must be fp32 or bf16", *precision)
+		case !(*temperature >= 0.1 && *temperature <= 10):
+			return usagef("--temperature is %g; it must be 0.1 to 10", *temperature)
 		case err == nil && !*overwrite:
 			return fmt.Errorf("%s exists; replace it with --overwrite", *output)
 		}
-		return engine.Export(args[0], *output, engine.ExportOptions{BF16: *precision == "bf16"})
+		return engine.Export(args[0], *output, engine.ExportOptions{BF16: *precision == "bf16", Temperature: *temperature})
 	}
 	return cmd
 }

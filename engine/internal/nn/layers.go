@@ -12,6 +12,15 @@ type tensor = *program.Tensor
 // Linear is a weight matrix of [inputs, outputs], or a stack of them, with an optional bias.
 type Linear struct{ weight, bias *Parameter }
 
+// Divide changes the weights of a layer that has a bias, so that its result is divided.
+func (l Linear) Divide(weights []float32, divisor float32) {
+	for _, values := range [][]float32{l.weight.In(weights), l.bias.In(weights)} {
+		for i := range values {
+			values[i] /= divisor
+		}
+	}
+}
+
 // Matrix adds a Linear without a bias. The shape is [inputs, outputs] or [groups, inputs, outputs].
 func (s *Parameters) Matrix(name string, shape ...int) Linear {
 	glorot := math.Sqrt(6 / float64(shape[len(shape)-2]+shape[len(shape)-1]))

@@ -146,6 +146,12 @@ func newChooser(s *nn.Parameters, name string, width, pieces int) chooser {
 	}
 }
 
+// Temper divides every choice's scores by a temperature, by scaling the layers that give them.
+func (m *Model) Temper(weights []float32, temperature float32) {
+	m.chooser.pieces.Divide(weights, temperature)
+	m.chooser.score.Divide(weights, temperature)
+}
+
 func (c chooser) forward(b *nn.Builder, states, options tensor, owners program.Relation) program.Scores {
 	gates := b.Gather(c.gate.Forward(b, states, affine{}), owners.Reversed())
 	x := c.first.Forward(b, b.Add(b.Multiply(options, gates), options), affine{})
