@@ -73,7 +73,7 @@ func TestPrepareCountsEveryPair(t *testing.T) {
 			Pair{Buggy: "f(a)", Fixed: "f(b)", Line: 2},
 			Pair{Buggy: "f(a)", Fixed: "f(b)", Path: "lib.min.js"},
 			Pair{Buggy: strings.Repeat(long, 9) + "a", Fixed: strings.Repeat(long, 9) + "b"},
-			Pair{Buggy: "f(a)", Fixed: "f(b)", Language: "java"},
+			Pair{Buggy: "f(a)", Fixed: "f(b)", Language: "cobol"},
 			Pair{Buggy: "let a;\nf(1)", Fixed: "let b;\nf(1)", Line: 2},
 			Pair{Buggy: "f(" + long + "a)", Fixed: "f(" + long + "b)"}),
 		Test: writePairs(t, fix(2), Pair{Buggy: "F()", Fixed: "new F()"}),
@@ -142,7 +142,7 @@ func TestFailureLeavesTheFolderAsItWas(t *testing.T) {
 		"line 1: broken": {Pairs: append(good, writeFile(t, "bad.jsonl", "{")), Overwrite: true},
 		"no such file":   {Pairs: []string{"missing.jsonl"}, Overwrite: true},
 		"holds no pairs": {Pairs: writePairs(t), Overwrite: true},
-		"1 not one node": {Train: writePairs(t, Pair{Buggy: "a", Fixed: "b()"}), Valid: good, Overwrite: true},
+		"1 not one node": {Train: writePairs(t, Pair{Buggy: "a;\nb;", Fixed: "c();\nd();"}), Valid: good, Overwrite: true},
 		"is in the way":  {Pairs: []string{filepath.Join(folder, "test.jsonl.gz")}, Overwrite: true},
 	} {
 		options.Folder = folder

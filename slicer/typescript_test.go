@@ -18,8 +18,8 @@ func TestLanguageNames(t *testing.T) {
 	if language, known := LanguageOf("ts"); known || language != JavaScript {
 		t.Errorf("a path without an extension is %v", language)
 	}
-	if _, err := ParseLanguage("java"); err == nil {
-		t.Error("java is a language")
+	if _, err := ParseLanguage("cobol"); err == nil {
+		t.Error("cobol is a language")
 	}
 }
 

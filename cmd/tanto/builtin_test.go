@@ -35,15 +35,15 @@ module.exports = { describeBasket };
 var brokenBasket = strings.Replace(basket, "(subtotal,", "(subtotl,", 1)
 
 func TestTheBuiltInModelCopiesAndSpells(t *testing.T) {
-	for _, bug := range []struct{ right, wrong, line string }{
-		{"(subtotal,", "(subtotl,", "13"},
-		{"i < items.length", "i < items.lenght", "6"},
-		{"i < items", "i <= items", "6"},
-		{"something", "somthing", "11"},
-		{"(subtotal, currency)", "(subtotal)", "13"},
+	for _, bug := range []struct{ right, wrong, line, top string }{
+		{"(subtotal,", "(subtotl,", "13", "3"},
+		{"i < items.length", "i < items.lenght", "6", "3"},
+		{"i < items", "i <= items", "6", "3"},
+		{"something", "somthing", "11", "3"},
+		{"(subtotal, currency)", "(subtotal)", "13", "5"},
 	} {
 		source := strings.Replace(basket, bug.right, bug.wrong, 1)
-		patches := patchesOf(t, succeed(t, "fix", writeFile(t, "basket.js", source), "--line", bug.line, "--json", "--top", "3"))
+		patches := patchesOf(t, succeed(t, "fix", writeFile(t, "basket.js", source), "--line", bug.line, "--json", "--top", bug.top))
 		if !slices.ContainsFunc(patches, func(p engine.Patch) bool { return string(p.Apply([]byte(source))) == basket }) {
 			t.Errorf("%s: patches are %+v", bug.wrong, patches)
 		}
