@@ -9,6 +9,7 @@ import (
 	"io"
 	"iter"
 	"os"
+	"slices"
 	"strconv"
 	"unicode/utf8"
 
@@ -127,8 +128,9 @@ func decodePair(line []byte) (Pair, error) {
 		Path, Language         string
 		Op, Filter             any // other tools may use these names for other things
 	}
-	// With whole sources in its strings, encoding/json would take five times as long.
-	if err := fastjson.Unmarshal(line, &fields); err != nil {
+	// With whole sources in its strings, encoding/json would take five times as long. This decoder stops at
+	// a NUL, but steps over its own where a line is cut within an escape, so it gets enough for the longest one.
+	if err := fastjson.Unmarshal(slices.Concat(line, make([]byte, len(`\ud83d\ude00`))), &fields); err != nil {
 		if mismatch, ok := errors.AsType[*fastjson.UnmarshalTypeError](err); ok {
 			return Pair{}, fmt.Errorf("field %q cannot be a JSON %s", bytes.ToLower([]byte(mismatch.Field)), mismatch.Value)
 		}

@@ -128,6 +128,15 @@ func TestReadPairsFromKatanasFolders(t *testing.T) {
 	}
 }
 
+func TestALineCutWithinAnEscapeIsBroken(t *testing.T) {
+	const line = `{"buggy": "a", "fixed": "\n", "\u0069\n": 1, "x\ud83d\ude00\\": 2}`
+	for end := 1; end < len(line); end++ {
+		if _, err := decodePair([]byte(line[:end])); err == nil {
+			t.Errorf("%s passed", line[:end])
+		}
+	}
+}
+
 func TestDamagedLinesDecodeAsTheStandardLibraryHasThem(t *testing.T) {
 	const line = `{"id": 1, "x": [{"a": "\\"}, -1e3], "buggy": "é\n\"\u00e9\ud83d\ude00\/", "fixed": "\ud83d\\", "line": null}`
 	random, valid := rand.New(rand.NewPCG(1, 2)), 0

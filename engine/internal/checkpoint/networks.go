@@ -1,9 +1,8 @@
 package checkpoint
 
 import (
+	"encoding/json"
 	"fmt"
-
-	"github.com/goccy/go-json"
 
 	"github.com/tanto-repair/tanto/data"
 	"github.com/tanto-repair/tanto/engine/internal/katana"
@@ -41,7 +40,11 @@ func build[Config interface{ Check() error }, Vocabulary any, Network model.Netw
 	if err := config.Check(); err != nil {
 		return nil, err
 	}
-	if err := json.Unmarshal([]byte(header["vocabulary"]), &vocabulary); err != nil {
+	decode := func(text []byte) error { return json.Unmarshal(text, &vocabulary) }
+	if own, has := any(&vocabulary).(json.Unmarshaler); has {
+		decode = own.UnmarshalJSON // spares a cold start two passes over the text
+	}
+	if err := decode([]byte(header["vocabulary"])); err != nil {
 		return nil, fmt.Errorf("broken vocabulary: %w", err)
 	}
 	return layOut(config, &vocabulary), nil

@@ -1,14 +1,13 @@
 package scene
 
 import (
+	"encoding/json"
 	"fmt"
 	"math/bits"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
-
-	"github.com/goccy/go-json"
 )
 
 // Replacement is a change of one word or token that several projects made.
