@@ -119,12 +119,5 @@ func TestTantosSearchMatchesThePortableCPU(t *testing.T) {
 		}
 		return edits, probabilities
 	}
-	wantEdits, wantProbabilities := search(t, portable(t))
-	onEachDevice(t, func(t *testing.T, device program.Device) {
-		edits, probabilities := search(t, device)
-		if !slices.Equal(edits, wantEdits) {
-			t.Errorf("edits are %+v, want %+v", edits, wantEdits)
-		}
-		wantClose(t, "probabilities", probabilities, wantProbabilities, tolerance, 0)
-	})
+	wantThePortableSearch(t, search)
 }

@@ -217,6 +217,10 @@ func TestSearchMatchesThePortableCPU(t *testing.T) {
 		}
 		return edits, probabilities
 	}
+	wantThePortableSearch(t, search)
+}
+
+func wantThePortableSearch(t *testing.T, search func(*testing.T, program.Device) ([]data.Edit, []float64)) {
 	wantEdits, wantProbabilities := search(t, portable(t))
 	onEachDevice(t, func(t *testing.T, device program.Device) {
 		edits, probabilities := search(t, device)

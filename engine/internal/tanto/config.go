@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tanto-repair/tanto/engine/internal/nn"
 	"github.com/tanto-repair/tanto/engine/internal/scene"
 )
 
@@ -20,21 +21,14 @@ type Config struct {
 // Parts lists what a model can do without.
 var Parts = []string{"line", "subwords", "copy", "spelling", "attention", "bias"}
 
-const (
-	maxWidth      = 2048
-	maxLayers     = 32
-	decoderLayers = 2
-	headWidth     = 32
-)
+const decoderLayers = 2
 
 // Check refuses a network that cannot be built.
 func (c Config) Check() error {
-	switch {
-	case c.Width < 1 || c.Width > maxWidth || c.Width > headWidth && c.Width%headWidth != 0:
-		return fmt.Errorf("the width is %d; it must be 1 to %d, or a multiple of %[2]d up to %d", c.Width, headWidth, maxWidth)
-	case c.Layers < 1 || c.Layers > maxLayers:
-		return fmt.Errorf("the number of layers is %d; it must be 1 to %d", c.Layers, maxLayers)
-	case c.Rows < 1 || c.Rows > scene.MaxRows:
+	if err := nn.CheckTransformer(c.Width, c.Layers); err != nil {
+		return err
+	}
+	if c.Rows < 1 || c.Rows > scene.MaxRows {
 		return fmt.Errorf("the number of rows is %d; it must be 1 to %d", c.Rows, scene.MaxRows)
 	}
 	for _, part := range c.Without {
@@ -45,7 +39,7 @@ func (c Config) Check() error {
 	return nil
 }
 
-func (c Config) heads() int { return max(1, c.Width/headWidth) }
+func (c Config) heads() int { return max(1, c.Width/nn.HeadWidth) }
 
 func (c Config) has(part string) bool { return !slices.Contains(c.Without, part) }
 

@@ -1,6 +1,10 @@
 package translation
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/tanto-repair/tanto/engine/internal/nn"
+)
 
 // The models' names in commands and checkpoints.
 const (
@@ -24,19 +28,14 @@ type Config struct {
 	Slice bool `json:"slice"`
 }
 
-const (
-	maxWidth, maxLayers = 2048, 32
-	maxPieces           = 4096
-	narrowHead          = 32
-)
+const maxPieces = 4096
 
 // Check refuses a network that cannot be built.
 func (c Config) Check() error {
+	if err := nn.CheckTransformer(c.Width, c.Layers); err != nil {
+		return err
+	}
 	switch {
-	case c.Width < 1 || c.Width > maxWidth || c.Width > narrowHead && c.Width%narrowHead != 0:
-		return fmt.Errorf("the width is %d; it must be 1 to %d, or a multiple of %[2]d up to %d", c.Width, narrowHead, maxWidth)
-	case c.Layers < 1 || c.Layers > maxLayers:
-		return fmt.Errorf("the number of layers is %d; it must be 1 to %d", c.Layers, maxLayers)
 	case c.MaxLine < 1 || c.MaxLine >= maxPieces:
 		return fmt.Errorf("the longest line is %d pieces; it must be 1 to %d", c.MaxLine, maxPieces-1)
 	case c.Window != 0 && (c.Window <= c.MaxLine || c.Window > maxPieces):
@@ -59,10 +58,10 @@ func (c Config) Name() string {
 
 // heads are 64 wide, as in the paper, where that leaves at least four.
 func (c Config) heads() int {
-	if c.Width >= 8*narrowHead && c.Width%(2*narrowHead) == 0 {
-		return c.Width / (2 * narrowHead)
+	if c.Width >= 8*nn.HeadWidth && c.Width%(2*nn.HeadWidth) == 0 {
+		return c.Width / (2 * nn.HeadWidth)
 	}
-	return max(1, c.Width/narrowHead)
+	return max(1, c.Width/nn.HeadWidth)
 }
 
 // mostRows bounds what the encoder reads. A line is followed by its end.
