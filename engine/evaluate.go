@@ -13,6 +13,8 @@ import (
 func (m *Model) Evaluate(pairs []data.Pair, search Search, progress func(done int)) (*Evaluation, error) {
 	if len(pairs) == 0 {
 		return nil, errors.New("there are no pairs to score")
+	} else if err := m.CanSearch(search); err != nil {
+		return nil, err
 	}
 	if search.Top = min(search.Top, deepestRank); search.Top < deepestRank {
 		search.Top = usualRank

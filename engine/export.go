@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/nlpodyssey/safetensors"
@@ -11,13 +12,15 @@ import (
 
 // ExportOptions say how a model is written.
 type ExportOptions struct {
+	// ONNX writes a katana or tanto model for other runtimes, in place of safetensors.
+	ONNX bool
 	// BF16 rounds the weights to bfloat16, which halves the file.
 	BF16 bool
 	// Temperature, unless 0 or 1, calibrates a tanto model: above 1 it is less sure of each choice.
 	Temperature float64
 }
 
-// Export writes a model, without the state of its training, as one safetensors file that [Load] reads.
+// Export writes a model, without the state of its training, as one file: safetensors for [Open], or ONNX for [Relay].
 func Export(model, path string, options ExportOptions) error {
 	saved, err := train.ReadModel(model)
 	if err != nil {
@@ -31,7 +34,12 @@ func Export(model, path string, options ExportOptions) error {
 		}
 		network.Temper(saved.Weights, float32(options.Temperature))
 	}
-	if options.BF16 {
+	switch {
+	case options.ONNX && options.BF16:
+		return errors.New("an ONNX export is in fp32")
+	case options.ONNX:
+		return saved.WriteONNX(path)
+	case options.BF16:
 		return saved.WriteAs(path, safetensors.BF16)
 	}
 	return saved.Write(path)

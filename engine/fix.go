@@ -2,6 +2,8 @@ package engine
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"iter"
 
 	"github.com/tanto-repair/tanto/data"
@@ -38,28 +40,53 @@ type Patch struct {
 	Score float64 `json:"score"`
 }
 
+// ErrInput matches, by [errors.Is], the errors of [Model.Fix] that lie with its source or line.
+var ErrInput = errors.New("the source or the line cannot be used")
+
+type inputError struct{ error }
+
+func (e inputError) Unwrap() []error { return []error{e.error, ErrInput} }
+
 // Fix returns the best patches for a line, counted from 1, best first. Each one
 // parses, changes the code, and differs from the others.
 func (m *Model) Fix(language slicer.Language, text []byte, line int, search Search) ([]Patch, error) {
+	return m.FixContext(context.Background(), language, text, line, search)
+}
+
+// FixContext is Fix, but gives up between patches once the context has ended.
+func (m *Model) FixContext(ctx context.Context, language slicer.Language, text []byte, line int, search Search) ([]Patch, error) {
 	source, err := data.ParseSource(language, text)
 	if err != nil {
-		return nil, err
+		return nil, inputError{err}
 	}
-	return m.FixSource(source, line, search)
+	return m.fix(ctx, source, line, search)
 }
 
 // FixSource is Fix for a source that is already parsed.
 func (m *Model) FixSource(source *data.Source, line int, search Search) ([]Patch, error) {
+	return m.fix(context.Background(), source, line, search)
+}
+
+func (m *Model) fix(ctx context.Context, source *data.Source, line int, search Search) ([]Patch, error) {
+	if err := m.CanSearch(search); err != nil {
+		return nil, err
+	}
 	search = search.withDefaults()
 	ask, err := m.predictor.read(source, line)
 	if err != nil {
-		return nil, err
+		return nil, inputError{err}
 	}
 	predictions, err := ask(search)
 	if err != nil {
 		return nil, err
 	}
-	return bestPatches(source, predictions, search.Top), nil
+	patches := bestPatches(source, func(yield func(prediction) bool) {
+		predictions(func(p prediction) bool { return ctx.Err() == nil && yield(p) })
+	}, search.Top)
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	return patches, nil
 }
 
 func bestPatches(source *data.Source, predictions iter.Seq[prediction], most int) []Patch {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"sync"
 
 	"github.com/tanto-repair/tanto/data"
 	"github.com/tanto-repair/tanto/engine/internal/katana"
@@ -16,9 +17,9 @@ import (
 // The usual beams of the models that edit a tree, and of those that rewrite a line.
 const editBeam, lineBeam = 20, 25
 
-// onlyFor refuses the settings of a search that other models have.
-func (s Search) onlyFor(model string) error {
-	switch {
+// CanSearch refuses the settings of a search that only other models have.
+func (m *Model) CanSearch(s Search) error {
+	switch model := m.name; {
 	case s.Baseline && model != tanto.Name:
 		return errors.New("the baseline needs a tanto model's vocabulary")
 	case s.Anywhere && model != katana.Name:
@@ -46,9 +47,6 @@ func (k katanaPredictor) read(source *data.Source, line int) (query, error) {
 		return nil, fmt.Errorf("the context of line %d has %d nodes, and the limit is %d", line, len(site.Graph.Types), maxNodes)
 	}
 	return func(search Search) (iter.Seq[prediction], error) {
-		if err := search.onlyFor(katana.Name); err != nil {
-			return nil, err
-		}
 		found, err := k.Search(site.Graph, search.beam(editBeam), func(edit data.Edit) bool {
 			return site.Allows(edit.Node, edit.Op) && (search.Anywhere || site.OnLine(edit))
 		})
@@ -89,9 +87,6 @@ func (t tantoPredictor) read(source *data.Source, line int) (query, error) {
 	}
 	view, err := t.file(source).Scene(line)
 	return func(search Search) (iter.Seq[prediction], error) {
-		if err := search.onlyFor(tanto.Name); err != nil {
-			return nil, err
-		}
 		if search.Baseline {
 			return func(yield func(prediction) bool) {
 				for _, guess := range view.Guesses() {
@@ -101,19 +96,19 @@ func (t tantoPredictor) read(source *data.Source, line int) (query, error) {
 				}
 			}, nil
 		}
-		if err := t.Look(view); err != nil {
+		look, err := t.Look(view)
+		if err != nil {
 			return nil, err
 		}
-		return t.predict(search)
+		return predict(look, search)
 	}, err
 }
 
 // spareEdits makes up for those that will not parse.
 const spareEdits = 5
 
-// predict searches the scene that was last looked at.
-func (t tantoPredictor) predict(search Search) (iter.Seq[prediction], error) {
-	found, err := t.Search(search.beam(editBeam), 2*search.Top+spareEdits)
+func predict(look *tanto.Look, search Search) (iter.Seq[prediction], error) {
+	found, err := look.Search(search.beam(editBeam), 2*search.Top+spareEdits)
 	return func(yield func(prediction) bool) {
 		for _, p := range found {
 			if !yield(prediction{Edit: p.Edit, probability: p.Probability}) {
@@ -126,6 +121,8 @@ func (t tantoPredictor) predict(search Search) (iter.Seq[prediction], error) {
 type linePredictor struct {
 	*translation.Searcher
 	network *translation.Model
+	// The searcher's cache of keys serves one line at a time.
+	turn *sync.Mutex
 }
 
 func (l linePredictor) read(source *data.Source, line int) (query, error) {
@@ -138,9 +135,8 @@ func (l linePredictor) read(source *data.Source, line int) (query, error) {
 	}
 	view, err := l.network.View(code, source.Tree, line)
 	return func(search Search) (iter.Seq[prediction], error) {
-		if err := search.onlyFor(l.network.Name()); err != nil {
-			return nil, err
-		}
+		l.turn.Lock()
+		defer l.turn.Unlock()
 		width := search.beam(lineBeam)
 		found, err := l.Search(view, translation.Beam{Width: width, Wanted: max(width, search.Top), PerSpan: search.PerSpan})
 		return func(yield func(prediction) bool) {

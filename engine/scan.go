@@ -51,10 +51,11 @@ func (m *Model) Scan(language slicer.Language, text []byte, threshold float64) (
 		if err != nil {
 			continue // it has nothing to edit
 		}
-		if err := t.Look(view); err != nil {
+		look, err := t.Look(view)
+		if err != nil {
 			return nil, err
 		}
-		logOdds, err := t.Suspicion()
+		logOdds, err := look.Suspicion()
 		if err != nil {
 			return nil, err
 		}
@@ -62,7 +63,7 @@ func (m *Model) Scan(language slicer.Language, text []byte, threshold float64) (
 		if broken < threshold {
 			continue
 		}
-		predictions, err := t.predict(Search{Top: 1}.withDefaults())
+		predictions, err := predict(look, Search{Top: 1}.withDefaults())
 		if err != nil {
 			return nil, err
 		}

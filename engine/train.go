@@ -1,7 +1,6 @@
 // Package engine trains models that repair JavaScript, and uses them.
 //
-//	device, err := kernels.Open(kernels.Options{})
-//	model, err := engine.Load(device, "runs/first")
+//	model, err := engine.Open("runs/first")
 //	patches, err := model.Fix(slicer.JavaScript, source, 12, engine.Search{Top: 5})
 //
 // A model is defined once, as a program of coarse ops, and runs unchanged on

@@ -33,31 +33,6 @@ type Options struct {
 	Precision string
 }
 
-// Device is an open CPU or GPU. One goroutine may use it at a time.
-type Device struct {
-	backend
-	Kind   string // "cpu" or "cuda"
-	Name   string // the GPU's model, or the CPU's instruction set and threads
-	Reason string // why this device was chosen
-}
-
-type backend interface {
-	// Alloc returns the address of uninitialised memory, aligned to 256 bytes.
-	Alloc(bytes int) (uint64, error)
-	Free(address uint64) error
-	// Upload queues a copy, after earlier calls. The bytes may change once it returns.
-	Upload(address uint64, from []byte) error
-	// Download waits for earlier calls, and reports their failure.
-	Download(to []byte, address uint64) error
-	// Run queues the calls in order. It keeps no reference to them.
-	Run(calls []Call) error
-	// Replays says whether a list of calls runs faster when it comes again unchanged.
-	Replays() bool
-	// Launches counts the kernels started so far, apart from those of replayed lists.
-	Launches() int
-	Close() error
-}
-
 // CPUPaths lists the instruction sets that this processor can run, fastest first.
 func CPUPaths() []string { return cpu.Paths() }
 
@@ -74,7 +49,7 @@ func Open(options Options) (*Device, error) {
 	case "", "auto", "cuda":
 		gpu, err := cuda.Open(precision)
 		if err == nil {
-			return &Device{gpu, "cuda", gpu.Name(), "a CUDA GPU is available"}, nil
+			return &Device{backend: gpu, Kind: "cuda", Name: gpu.Name(), Reason: "a CUDA GPU is available"}, nil
 		}
 		if options.Device == "cuda" {
 			return nil, fmt.Errorf("cannot use CUDA: %w", err)
@@ -90,5 +65,5 @@ func Open(options Options) (*Device, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Device{host, "cpu", host.Name(), reason}, nil
+	return &Device{backend: host, Kind: "cpu", Name: host.Name(), Reason: reason}, nil
 }

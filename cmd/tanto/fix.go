@@ -1,31 +1,24 @@
 package main
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 	"sync"
 
-	"github.com/aymanbagabas/go-udiff"
-	"github.com/google/renameio/v2"
 	"github.com/spf13/cobra"
 
+	"github.com/tanto-repair/tanto/cmd/tanto/internal/patches"
 	"github.com/tanto-repair/tanto/data"
 	"github.com/tanto-repair/tanto/engine"
 )
 
 func init() { commands = append(commands, newFixCommand) }
 
-// suggestion is a patch of some file.
-type suggestion struct {
-	engine.Finding
-	Path   string `json:"path"`
-	source []byte
-}
+type suggestion = patches.Suggestion
 
 type fixFlags struct {
 	*modelFlags
@@ -33,13 +26,14 @@ type fixFlags struct {
 	check         checkFlags
 	line          int
 	threshold     float64
-	batch         string
+	batch, format string
+	stdinPath     string
 	write, asJSON bool
 }
 
 func newFixCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "fix FILE|FOLDER [--line N]",
+		Use:   "fix FILE[:LINE]|FOLDER|- [--line N]",
 		Short: "Propose patches for a buggy line, or look for buggy lines",
 		Long: `Propose patches, best first, as unified diffs. Each one parses, changes the
 code, and differs from the others. Its score is the chance that it is right.
@@ -51,23 +45,34 @@ With --batch, it reads {"id", "buggy", "line"} lines and answers each in order.
 A line may also have a "language" or a "path", which override --language.`,
 		Example: `  tanto fix src/cart.js --line 12
   tanto fix src/cart.js --line 12 --top 20 --check 'npm test' --write
-  tanto fix src`,
+  tanto fix src/cart.js:12 --format diff | git apply
+  tanto fix src --format sarif`,
 		Args: cobra.MaximumNArgs(1),
 	}
 	f, flags := &fixFlags{modelFlags: addModelFlags(cmd)}, cmd.Flags()
 	flags.IntVar(&f.line, "line", 0, "the buggy line, from 1")
-	flags.IntVar(&f.search.Top, "top", 5, "number of patches; without --line there is no limit unless this is given")
+	f.addTopFlag(cmd, "number of patches; without --line there is no limit unless this is given")
 	flags.Float64Var(&f.threshold, "threshold", defaultThreshold, "without --line, the least `score` to print")
 	flags.BoolVar(&f.write, "write", false, "apply the best patch to its file")
-	flags.BoolVar(&f.asJSON, "json", false, "print the patches as JSON")
+	flags.BoolVar(&f.asJSON, "json", false, "the same as --format json")
+	flags.StringVar(&f.format, "format", "text", "text, diff (one patch a line, for git apply), json or sarif")
+	flags.StringVar(&f.stdinPath, "stdin-path", "stdin", "the `path` that standard input goes by, for its language and in diffs")
 	flags.StringVar(&f.batch, "batch", "", "JSON Lines `file` of sources to fix, or - for standard input")
 	f.language.addTo(cmd)
 	f.check.addTo(cmd)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		args, err := f.settleTarget(cmd, args)
+		if f.asJSON && !flags.Changed("format") {
+			f.format = "json"
+		}
 		switch {
-		case f.search.Top < 1 || f.search.Top > maxBeam:
-			return usagef("--top is %d; it must be 1 to %d", f.search.Top, maxBeam)
+		case err != nil:
+			return err
+		case fixFormats[f.format] == nil:
+			return usagef("--format is %q; it must be text, diff, json or sarif", f.format)
+		case flags.Changed("format") && f.format != "json" && (f.asJSON || f.batch != ""):
+			return usagef("--json and --batch print JSON, not %s", f.format)
 		case !(f.threshold >= 0 && f.threshold <= 1):
 			return usagef("--threshold is %g; it must be 0 to 1", f.threshold)
 		case f.check.timeout <= 0:
@@ -82,6 +87,8 @@ A line may also have a "language" or a "path", which override --language.`,
 			return f.use(func(model *engine.Model) error { return fixBatch(cmd, model, f.batch, f.language.of(), f.search) })
 		case len(args) == 0:
 			return usagef("give a FILE or FOLDER to fix, or --batch")
+		case args[0] == "-" && (f.write || flags.Changed("check")):
+			return usagef("--write and --check need a file, not standard input")
 		}
 		suggest := f.suggestAnywhere
 		if flags.Changed("line") {
@@ -96,31 +103,42 @@ A line may also have a "language" or a "path", which override --language.`,
 	return cmd
 }
 
-// deliver checks, writes and prints the suggestions, or says `none`.
-func (f *fixFlags) deliver(cmd *cobra.Command, path string, suggestions []suggestion, none string) (err error) {
-	if len(suggestions) > 0 {
-		none = "No patch passes the check."
-	}
-	if suggestions, err = f.check.passing(cmd, path, suggestions); err != nil {
-		return err
-	}
-	if len(suggestions) == 0 {
-		fmt.Fprintln(cmd.ErrOrStderr(), none)
-	} else if best := suggestions[0]; f.write {
-		if err := replaceFile(best.Path, best.source, best.Apply(best.source)); err != nil {
-			return err
+// placeInFile matches FILE:LINE, also with the column that compilers and linters add.
+var placeInFile = regexp.MustCompile(`(?s)^(.+?):0*([0-9]+)(:[0-9]+)?:?$`)
+
+// settleTarget moves a line from the file's name to its flag. With a line and no file, it takes standard input.
+func (f *fixFlags) settleTarget(cmd *cobra.Command, args []string) ([]string, error) {
+	hasLine := cmd.Flags().Changed("line")
+	if len(args) == 0 {
+		if hasLine && f.batch == "" && !isTerminal(cmd.InOrStdin()) {
+			args = []string{"-"}
 		}
-		fmt.Fprintf(cmd.ErrOrStderr(), "Applied patch 1 to %s.\n", best.Path)
+		return args, nil
 	}
-	if f.asJSON {
-		return printJSON(cmd.OutOrStdout(), map[string]any{"patches": suggestions})
+	place := placeInFile.FindStringSubmatch(args[0])
+	if _, err := os.Lstat(args[0]); err == nil || place == nil {
+		return args, nil
+	} else if hasLine {
+		return nil, usagef("give the line as FILE:LINE or with --line, but not both")
+	} else if cmd.Flags().Set("line", place[2]) != nil {
+		return nil, usagef("%s is not a line", place[2])
 	}
-	return printDiffs(cmd.OutOrStdout(), suggestions)
+	return place[1:2], nil
+}
+
+// read returns a source, and the path that it goes by.
+func (f *fixFlags) read(cmd *cobra.Command, path string) (text []byte, name string, err error) {
+	if path == "-" {
+		text, err = io.ReadAll(cmd.InOrStdin())
+		return text, f.stdinPath, err
+	}
+	text, err = os.ReadFile(path)
+	return text, path, err
 }
 
 func (f *fixFlags) suggestAnywhere(cmd *cobra.Command, path string) (suggestions []suggestion, none string, err error) {
 	err = f.use(func(model *engine.Model) (err error) {
-		suggestions, err = scan(cmd, model, path, f.language, f.threshold)
+		suggestions, err = f.scan(cmd, model, path)
 		return err
 	})
 	if cmd.Flags().Changed("top") {
@@ -132,59 +150,28 @@ func (f *fixFlags) suggestAnywhere(cmd *cobra.Command, path string) (suggestions
 // uncollected is more than one fix allocates. Collecting garbage on the way would add a tenth to its time.
 const uncollected = 64 << 20
 
-func (f *fixFlags) suggestAtLine(_ *cobra.Command, path string) (suggestions []suggestion, none string, err error) {
+func (f *fixFlags) suggestAtLine(cmd *cobra.Command, path string) (suggestions []suggestion, none string, err error) {
 	defer runtime.KeepAlive(make([]byte, uncollected)) // never touched, so it takes no memory
-	text, err := os.ReadFile(path)
+	text, path, err := f.read(cmd, path)
 	if err != nil {
 		return nil, "", err
 	}
 	parse := sync.OnceValues(func() (*data.Source, error) { return data.ParseSource(f.language.of(path), text) })
 	go parse() // while the model loads
 	err = f.use(func(model *engine.Model) error {
-		var patches []engine.Patch
+		var found []engine.Patch
 		source, err := parse()
 		if err == nil {
-			patches, err = model.FixSource(source, f.line, f.search)
+			found, err = model.FixSource(source, f.line, f.search)
 		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", path, err)
 		}
-		suggestions = make([]suggestion, len(patches))
-		for i, patch := range patches {
-			suggestions[i] = suggestion{engine.Finding{Patch: patch, Line: f.line}, path, text}
+		suggestions = make([]suggestion, len(found))
+		for i, patch := range found {
+			suggestions[i] = suggestion{Finding: engine.Finding{Patch: patch, Line: f.line}, Path: path, Source: text}
 		}
 		return nil
 	})
 	return suggestions, fmt.Sprintf("The model has no patch for line %d of %s.", f.line, path), err
-}
-
-func printDiffs(w io.Writer, suggestions []suggestion) error {
-	for i, s := range suggestions {
-		name := strings.TrimPrefix(filepath.ToSlash(filepath.Clean(s.Path)), "/")
-		diff := udiff.Unified("a/"+name, "b/"+name, string(s.source), string(s.Apply(s.source)))
-		if _, err := fmt.Fprintf(w, "Patch %d of %d, score %.3g\n%s\n", i+1, len(suggestions), s.Score, diff); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// replaceFile swaps the content in one step. It keeps the file's permissions and
-// any link to it, and refuses a file that is read-only or was edited meanwhile.
-func replaceFile(path string, old, patched []byte) error {
-	target, err := filepath.EvalSymlinks(path)
-	if err != nil {
-		return err
-	}
-	info, err := os.Stat(target)
-	if err != nil {
-		return err
-	}
-	if !info.Mode().IsRegular() || info.Mode().Perm()&0o222 == 0 {
-		return fmt.Errorf("cannot write %s: it is read-only, or not a regular file", path)
-	}
-	if now, err := os.ReadFile(target); err != nil || !bytes.Equal(now, old) {
-		return fmt.Errorf("%s changed while it was being fixed; nothing was written", path)
-	}
-	return renameio.WriteFile(target, patched, info.Mode().Perm(), renameio.WithTempDir(filepath.Dir(target)))
 }

@@ -40,7 +40,7 @@ func (c *checkFlags) passing(cmd *cobra.Command, path string, suggestions []sugg
 	defer tests.Close()
 	kept, failure := []suggestion{}, []byte(nil)
 	for i, s := range suggestions {
-		passed, output, err := tests.Run(ctx, s.Path, s.Apply(s.source))
+		passed, output, err := tests.Run(ctx, s.Path, s.Apply(s.Source))
 		if err != nil {
 			return nil, err
 		}

@@ -17,15 +17,15 @@ const defaultThreshold = 0.01
 
 // scan looks for the buggy lines of a file, or of every source under a folder. There a
 // file that cannot be parsed is passed over with a warning.
-func scan(cmd *cobra.Command, model *engine.Model, path string, language languageFlag, threshold float64) ([]suggestion, error) {
+func (f *fixFlags) scan(cmd *cobra.Command, model *engine.Model, path string) ([]suggestion, error) {
 	if err := model.CanScan(); err != nil {
 		return nil, usageError{fmt.Errorf("%w; give the buggy line with --line", err)}
 	}
 	suggestions := []suggestion{}
 	look := func(path string, source []byte) error {
-		findings, err := model.Scan(language.of(path), source, threshold)
+		findings, err := model.Scan(f.language.of(path), source, f.threshold)
 		for _, finding := range findings {
-			suggestions = append(suggestions, suggestion{finding, path, source})
+			suggestions = append(suggestions, suggestion{Finding: finding, Path: path, Source: source})
 		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", path, err)
@@ -33,7 +33,7 @@ func scan(cmd *cobra.Command, model *engine.Model, path string, language languag
 		return nil
 	}
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
-		source, err := os.ReadFile(path)
+		source, path, err := f.read(cmd, path)
 		if err == nil {
 			err = look(path, source)
 		}

@@ -17,7 +17,7 @@ type modelFlags struct {
 }
 
 func addModelFlags(cmd *cobra.Command) *modelFlags {
-	m := &modelFlags{device: addDeviceFlags(cmd)}
+	m := &modelFlags{search: engine.Search{Top: 5}, device: addDeviceFlags(cmd)}
 	cmd.Flags().StringVar(&m.path, "model", engine.BuiltIn, "a run's folder, or a .safetensors `file`")
 	cmd.Flags().IntVar(&m.search.Beam, "beam", 0, "unfinished edits kept after each choice (default 20, 25 for a line model, or --top if more)")
 	cmd.Flags().IntVar(&m.search.PerSpan, "per-span", 0, "edit models: most `lines` of the beam that share a pair of pointers")
@@ -25,13 +25,26 @@ func addModelFlags(cmd *cobra.Command) *modelFlags {
 	return m
 }
 
+func (m *modelFlags) addTopFlag(cmd *cobra.Command, usage string) {
+	cmd.Flags().IntVar(&m.search.Top, "top", m.search.Top, usage)
+}
+
+func (m *modelFlags) check() error {
+	switch {
+	case m.search.Top < 1 || m.search.Top > maxBeam:
+		return usagef("--top is %d; it must be 1 to %d", m.search.Top, maxBeam)
+	case m.search.Beam < 0 || m.search.Beam > maxBeam:
+		return usagef("--beam is %d; it must be 1 to %d", m.search.Beam, maxBeam)
+	case m.search.PerSpan < 0:
+		return usagef("--per-span cannot be negative")
+	}
+	return nil
+}
+
 // use runs do with the model on its device.
 func (m *modelFlags) use(do func(*engine.Model) error) error {
-	if m.search.Beam < 0 || m.search.Beam > maxBeam {
-		return usagef("--beam is %d; it must be 1 to %d", m.search.Beam, maxBeam)
-	}
-	if m.search.PerSpan < 0 {
-		return usagef("--per-span cannot be negative")
+	if err := m.check(); err != nil {
+		return err
 	}
 	device, err := m.device.open()
 	if err != nil {
@@ -43,5 +56,8 @@ func (m *modelFlags) use(do func(*engine.Model) error) error {
 		return err
 	}
 	defer model.Close()
+	if err := model.CanSearch(m.search); err != nil {
+		return err
+	}
 	return do(model)
 }

@@ -18,6 +18,15 @@ func printJSON(w io.Writer, value any) error {
 	return encoder.Encode(value)
 }
 
+func isTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+func wantsColour(w io.Writer) bool {
+	return isTerminal(w) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+}
+
 // progress shows the rate and time left of long work: as a bar on a terminal,
 // and as a line every few seconds in a log.
 type progress struct {
@@ -40,7 +49,7 @@ func (p *progress) update(done, total int64, note string) {
 	now := time.Now()
 	if p.start.IsZero() {
 		p.first, p.start, p.last = done, now, now
-		if file, ok := p.w.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+		if isTerminal(p.w) {
 			p.bar = progressbar.NewOptions64(total,
 				progressbar.OptionSetWriter(p.w),
 				progressbar.OptionSetWidth(16),

@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	version      = 1
+	version      = 2
 	meanPrefix   = "adam.mean."
 	squarePrefix = "adam.square."
 )
@@ -63,14 +63,10 @@ func shapeOf(p *nn.Parameter) []uint64 {
 // Write replaces the file in one step, so that a failure leaves the old one whole.
 func (c *Checkpoint) Write(path string) error { return c.WriteAs(path, safetensors.F32) }
 
-// WriteAs is Write with tensors of F32 or BF16.
-func (c *Checkpoint) WriteAs(path string, precision safetensors.DType) error {
+func (c *Checkpoint) header() (map[string]string, error) {
 	size, names := c.Model.Header()
 	config, configErr := json.Marshal(size)
 	vocabulary, vocabularyErr := json.Marshal(names)
-	if err := errors.Join(configErr, vocabularyErr); err != nil {
-		return err
-	}
 	header := map[string]string{
 		"tanto_version": strconv.Itoa(version),
 		"model":         c.Model.Name(),
@@ -81,6 +77,16 @@ func (c *Checkpoint) WriteAs(path string, precision safetensors.DType) error {
 	if c.Training != nil {
 		header["training"] = string(c.Training)
 	}
+	return header, errors.Join(configErr, vocabularyErr)
+}
+
+// WriteAs is Write with tensors of F32 or BF16.
+func (c *Checkpoint) WriteAs(path string, precision safetensors.DType) error {
+	header, err := c.header()
+	if err != nil {
+		return err
+	}
+	contents := map[string][]byte{}
 	tensors := map[string]safetensors.TensorView{}
 	for _, s := range c.sections() {
 		for _, p := range s.parameters {
@@ -88,9 +94,10 @@ func (c *Checkpoint) WriteAs(path string, precision safetensors.DType) error {
 			if err != nil {
 				return err
 			}
-			tensors[s.prefix+p.Name] = view
+			tensors[s.prefix+p.Name], contents[s.prefix+p.Name] = view, view.Data()
 		}
 	}
+	header[checksumKey] = checksum(header, contents)
 	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(0o666))
 	if err != nil {
 		return err

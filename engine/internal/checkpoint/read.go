@@ -29,6 +29,8 @@ func Open(path string) (*File, error) {
 	content, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
+	} else if _, _, err := parseONNX(content); err == nil {
+		return nil, fmt.Errorf("%s is an ONNX export, which is for other runtimes; give a run's folder or a safetensors file", path)
 	}
 	return Parse(path, content)
 }
@@ -57,11 +59,24 @@ func (f *File) parse(content []byte) error {
 	if err != nil {
 		return fmt.Errorf("not a whole safetensors file (%w)", err)
 	}
-	c, err := decodeHeader(metadata.Metadata())
+	header := metadata.Metadata()
+	found, err := versionOf(header)
 	if err != nil {
 		return err
 	}
-	f.header, f.tensors, f.body = *c, metadata.Tensors(), content[8+headerBytes:]
+	f.tensors, f.body = metadata.Tensors(), content[8+headerBytes:]
+	if found >= firstWithChecksum || header[checksumKey] != "" {
+		if err := f.verify(header); err != nil {
+			return err
+		}
+	}
+	c := &f.header
+	if c.Model, c.Context, err = decodeNetwork(header); err != nil {
+		return err
+	}
+	if training, resumable := header["training"]; resumable {
+		c.Moments, c.Training = &nn.Moments{}, json.RawMessage(training)
+	}
 	for _, s := range c.sections() {
 		for _, p := range s.parameters {
 			name := s.prefix + p.Name
@@ -127,20 +142,13 @@ func (f *File) Upload(device program.Device) (*program.Buffer, error) {
 	return weights, nil
 }
 
-func decodeHeader(header map[string]string) (*Checkpoint, error) {
+func versionOf(header map[string]string) (int, error) {
 	found, err := strconv.Atoi(header["tanto_version"])
 	switch {
 	case err != nil:
-		return nil, errors.New("this safetensors file was not written by Tanto: its header has no tanto_version")
+		return 0, errors.New("this file was not written by Tanto: its header has no tanto_version")
 	case found > version:
-		return nil, fmt.Errorf("the file has format version %d, and this Tanto reads up to %d; upgrade it", found, version)
+		return 0, fmt.Errorf("the file has format version %d, and this Tanto reads up to %d; upgrade it", found, version)
 	}
-	c := &Checkpoint{}
-	if c.Model, c.Context, err = decodeNetwork(header); err != nil {
-		return nil, err
-	}
-	if training, resumable := header["training"]; resumable {
-		c.Moments, c.Training = &nn.Moments{}, json.RawMessage(training)
-	}
-	return c, nil
+	return found, nil
 }

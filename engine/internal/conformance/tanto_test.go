@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/tanto-repair/tanto/data"
+	"github.com/tanto-repair/tanto/engine/internal/jobs"
 	"github.com/tanto-repair/tanto/engine/internal/program"
 	"github.com/tanto-repair/tanto/engine/internal/scene"
 	"github.com/tanto-repair/tanto/engine/internal/tanto"
@@ -109,10 +110,11 @@ func TestTantosSearchMatchesThePortableCPU(t *testing.T) {
 		weights, err := program.NewBuffer(device, trained.Weights)
 		must(t, err)
 		defer weights.Close()
-		searcher := network.NewSearcher(device, weights)
+		searcher := network.NewSearcher(device, weights, jobs.NewLane())
 		defer searcher.Close()
-		must(t, searcher.Look(view))
-		predictions, err := searcher.Search(3, 4)
+		look, err := searcher.Look(view)
+		must(t, err)
+		predictions, err := look.Search(3, 4)
 		must(t, err)
 		for _, p := range predictions[:4] {
 			edits, probabilities = append(edits, p.Edit), append(probabilities, p.Probability)

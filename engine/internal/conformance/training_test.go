@@ -7,6 +7,7 @@ import (
 
 	"github.com/tanto-repair/tanto/data"
 	"github.com/tanto-repair/tanto/engine/internal/checkpoint"
+	"github.com/tanto-repair/tanto/engine/internal/jobs"
 	"github.com/tanto-repair/tanto/engine/internal/katana"
 	"github.com/tanto-repair/tanto/engine/internal/program"
 	"github.com/tanto-repair/tanto/engine/internal/train"
@@ -206,7 +207,7 @@ func TestSearchMatchesThePortableCPU(t *testing.T) {
 		weights, err := program.NewBuffer(device, trained.Weights)
 		must(t, err)
 		defer weights.Close()
-		searcher := trained.Model.(*katana.Model).NewSearcher(device, weights)
+		searcher := trained.Model.(*katana.Model).NewSearcher(device, weights, jobs.NewLane())
 		defer searcher.Close()
 		for _, op := range []data.Op{data.AddNode, data.RepVal} {
 			predictions, err := searcher.Search(&trainingGraphs()[1], 4, func(edit data.Edit) bool { return edit.Op == op })

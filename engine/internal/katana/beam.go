@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/tanto-repair/tanto/data"
+	"github.com/tanto-repair/tanto/engine/internal/model"
 )
 
 // Prediction is a complete edit.
@@ -29,42 +30,79 @@ type Permits func(data.Edit) bool
 type hypothesis struct {
 	choices choices
 	logP    float32
+	// rivals, if set, are the other values that the same earlier choices could take.
+	rivals *rivals
 }
+
+// rivals hands out thousands of values best first, without sorting those that nobody reads.
+type rivals struct {
+	parent hypothesis
+	classScores
+}
+
+func (r *rivals) next() (best hypothesis, found bool) {
+	taken := float32(math.Inf(-1))
+	class, top := -1, taken
+	for i, score := range r.scores {
+		if score > top {
+			class, top = i, score
+		}
+	}
+	if class < 0 {
+		return best, false
+	}
+	best = hypothesis{r.parent.choices, r.parent.logP + (top - r.logSum), r}
+	best.choices[valueStage], r.scores[class] = int32(class), taken
+	return best, true
+}
+
+// search is the state of one graph's search, and a job for the device.
+type search struct {
+	model    *Model
+	graph    *data.Graph
+	sample   *data.Sample
+	children [][]int32 // of each node, in order
+	// The encoder's results, on their way to the later stages.
+	nodes, state []float32
+
+	at       stage
+	choosing []hypothesis
+	scores   []classScores // of each of those
+}
+
+func (s *search) Rows() int { return len(s.graph.Types) + len(s.choosing) }
 
 // Search returns edits, likeliest first. After each choice it keeps the `width`
 // best unfinished edits. Finished ones are all kept, and sorted only as far as
 // they are read, so that the caller can pass over those that give no patch.
-// They must be read before the next search.
-func (s *Searcher) Search(g *data.Graph, width int, permits Permits) (iter.Seq[Prediction], error) {
-	s.graph, s.children = g, childrenOf(g)
+func (searcher *Searcher) Search(g *data.Graph, width int, permits Permits) (iter.Seq[Prediction], error) {
+	s := &search{model: searcher.model, graph: g, sample: data.NewSample(g, searcher.model.Vocabulary), children: childrenOf(g)}
 	open := []hypothesis{{choices: noChoices}}
 	var finished queue
 	for at := range stages {
-		var choosing []hypothesis
 		var next queue
+		s.at, s.choosing, s.scores = at, nil, nil
 		for _, h := range open {
 			if h.choices.needs(at) {
-				choosing = append(choosing, h)
+				s.choosing = append(s.choosing, h)
 			} else {
 				next = append(next, h)
 			}
 		}
-		if len(choosing) == 0 {
+		if len(s.choosing) == 0 {
 			continue
 		}
-		scores, err := s.score(at, choosing)
-		if err != nil {
+		if err := searcher.score(s); err != nil {
 			return nil, err
 		}
-		for i, h := range choosing {
-			for class, logP := range scores[i] {
-				grown := hypothesis{h.choices, h.logP + logP}
-				grown.choices[at] = int32(class)
-				switch {
-				case !s.viable(grown.choices, at, permits):
-				case grown.choices.endsAt(at):
+		for i, h := range s.choosing {
+			if !s.scores[i].finite() {
+				return nil, model.ErrNotFinite
+			}
+			for grown := range s.grow(h, s.scores[i], permits) {
+				if grown.choices.endsAt(at) {
 					finished = append(finished, grown)
-				default:
+				} else {
 					next = append(next, grown)
 				}
 			}
@@ -83,6 +121,24 @@ func (s *Searcher) Search(g *data.Graph, width int, permits Permits) (iter.Seq[P
 			}
 		}
 	}, nil
+}
+
+// grow gives a hypothesis each viable class of the stage. The best value stands for its rivals.
+func (s *search) grow(h hypothesis, classes classScores, permits Permits) iter.Seq[hypothesis] {
+	return func(yield func(hypothesis) bool) {
+		if s.at == valueStage {
+			if best, found := (&rivals{h, classes}).next(); found {
+				yield(best)
+			}
+			return
+		}
+		for class, score := range classes.scores {
+			grown := hypothesis{choices: h.choices, logP: h.logP + (score - classes.logSum)}
+			if grown.choices[s.at] = int32(class); s.viable(grown.choices, s.at, permits) && !yield(grown) {
+				return
+			}
+		}
+	}
 }
 
 func childrenOf(g *data.Graph) [][]int32 {
@@ -108,7 +164,7 @@ func (c choices) endsAt(at stage) bool {
 }
 
 // viable says whether the choices up to a stage can still become a permitted edit.
-func (s *Searcher) viable(c choices, at stage, permits Permits) bool {
+func (s *search) viable(c choices, at stage, permits Permits) bool {
 	switch at {
 	case locationStage:
 		for c[opStage] = 0; c[opStage] < int32(operations); c[opStage]++ {
@@ -155,7 +211,16 @@ func (q *queue) Pop() any {
 func (q *queue) best() iter.Seq[hypothesis] {
 	return func(yield func(hypothesis) bool) {
 		heap.Init(q)
-		for q.Len() > 0 && yield(heap.Pop(q).(hypothesis)) {
+		for q.Len() > 0 {
+			h := heap.Pop(q).(hypothesis)
+			if !yield(hypothesis{choices: h.choices, logP: h.logP}) {
+				return
+			} else if h.rivals == nil {
+				continue
+			}
+			if rival, found := h.rivals.next(); found {
+				heap.Push(q, rival)
+			}
 		}
 	}
 }

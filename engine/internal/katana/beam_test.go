@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/tanto-repair/tanto/data"
+	"github.com/tanto-repair/tanto/engine/internal/jobs"
 	"github.com/tanto-repair/tanto/engine/internal/nn"
 	"github.com/tanto-repair/tanto/engine/internal/program"
 	"github.com/tanto-repair/tanto/kernels"
@@ -37,7 +38,7 @@ func newUntrained(t *testing.T) (u untrained) {
 	must(t, err)
 	u.weights, err = program.NewBuffer(u.device, u.Parameters.Initial(1))
 	must(t, err)
-	u.searcher = u.NewSearcher(u.device, u.weights)
+	u.searcher = u.NewSearcher(u.device, u.weights, jobs.NewLane())
 	t.Cleanup(func() {
 		u.searcher.Close()
 		u.weights.Close()

@@ -75,7 +75,7 @@ func (m *Model) label(g *data.Graph) choices {
 }
 
 // edit is the inverse of label, for the choices made so far. An unknown word is left empty.
-func (s *Searcher) edit(c choices) data.Edit {
+func (s *search) edit(c choices) data.Edit {
 	m, g := s.model, s.graph
 	edit := data.Edit{Op: c.op(), Node: int(c[locationStage]), Sibling: -1}
 	if c[typeStage] > data.Unknown {
@@ -111,6 +111,13 @@ type candidates struct {
 func (c *candidates) add(node int32) {
 	c.owners.Sources = append(c.owners.Sources, int32(len(c.nodes.Sources)))
 	c.nodes.AddRow(node)
+}
+
+func (p *packedChoices) candidatesAt(at stage) *candidates {
+	if at == valueStage {
+		return &p.values
+	}
+	return &p.siblings
 }
 
 func (p *packedChoices) reset() {

@@ -27,13 +27,20 @@ func (m *Model) newGraphInputs(b *nn.Builder) *graphInputs {
 	g.kin = b.Relation(g.nodes, groups)
 	g.types = b.Relation(groups, program.Fixed(m.Vocabulary.NodeTypes.Len()))
 	g.live = b.Input(program.Fixed(1), 1)
-	for round := range g.rounds {
+	b.Name("graphs.nodes", g.members)
+	b.Name("nodes.kin", g.kin)
+	b.Name("kin.type", g.types)
+	for round, name := range [len(g.rounds)]string{"first_round", "later_rounds"} {
 		ends := make([]*program.Dim, data.EdgeTypes)
 		for t := range ends {
 			ends[t] = program.Variable()
 		}
 		messages := ends[len(ends)-1]
 		g.rounds[round] = messageInputs{b.Relation(messages, g.nodes), b.Relation(g.nodes, messages), b.Input(messages, 1), ends}
+		b.Name(name+".senders", g.rounds[round].senders)
+		b.Name(name+".inboxes", g.rounds[round].inboxes)
+		b.Name(name+".degrees", g.rounds[round].degrees)
+		b.Name(name+".ends", messages)
 	}
 	return g
 }
@@ -78,6 +85,13 @@ func (m *Model) newChoiceInputs(b *nn.Builder, rows, nodes *program.Dim) *choice
 	c.siblings.nodes, c.siblings.owners = b.Relation(siblings, nodes), b.Relation(rows, siblings)
 	for s := range c.targets {
 		c.targets[s] = b.Input(rows, 1)
+	}
+	for name, input := range map[string]any{
+		"edits.location": c.location, "edits.op": c.op, "edits.type": c.editType, "edits.has_type": c.hasType,
+		"edits.value_word": c.valueWord, "edits.value_node": c.valueNode,
+		"edits.values": c.values.owners, "values.node": c.values.nodes, "edits.siblings": c.siblings.owners, "siblings.node": c.siblings.nodes,
+	} {
+		b.Name(name, input)
 	}
 	return c
 }

@@ -1,51 +1,61 @@
 package katana
 
 import (
-	"errors"
 	"math"
+	"slices"
 
 	"github.com/tanto-repair/tanto/data"
+	"github.com/tanto-repair/tanto/engine/internal/jobs"
 	"github.com/tanto-repair/tanto/engine/internal/nn"
 	"github.com/tanto-repair/tanto/engine/internal/program"
 )
 
-// Searcher runs the model on one graph at a time, a stage at a time. Each stage
-// is the training network, cut down to what its scores need.
+// Searcher finds the edits of graphs. It is safe for concurrent use.
 type Searcher struct {
-	model    *Model
-	programs [stages]stageProgram
-
-	graphInputs *graphInputs
-	graph       *data.Graph
-	children    [][]int32 // of each node, in order
-	batch       data.Batch
-	choices     packedChoices
-	// The encoder's results, on their way to the later stages.
-	nodes, state []float32
+	model *Model
+	// score fills a search's scores.
+	score    func(*search) error
+	programs []*stageProgram
 }
 
+// classScores are those of one choice, and the logarithm of their softmax's denominator.
+type classScores struct {
+	scores []float32
+	logSum float32
+}
+
+// stageProgram is the training network, cut down to what one stage's scores need.
 type stageProgram struct {
+	model  *Model
+	at     stage
 	run    *program.Executable
 	scores program.Scores
 	target tensor
 	logSum tensor
 	// The encoder computes nodes and state; the later stages are fed them.
 	nodes, state tensor
+	graphs       *graphInputs
 	choices      *choiceInputs
+
+	batch  data.Batch
+	packed packedChoices
+	// Room for what goes to and comes from the device.
+	nodeRows, stateRows, dense, ragged, logSums []float32
 }
 
-// NewSearcher binds the model and its weights to a device.
-func (m *Model) NewSearcher(device program.Device, weights *program.Buffer) *Searcher {
-	s := &Searcher{model: m}
+// NewSearcher binds the model and its weights to a device. Searches that are at the same stage share a batch.
+func (m *Model) NewSearcher(device program.Device, weights *program.Buffer, lane *jobs.Lane) *Searcher {
+	var queues [stages]*jobs.Queue[*search]
+	s := &Searcher{model: m, score: func(q *search) error { return queues[q.at].Do(q) }}
 	for at := range stages {
-		b, p := nn.NewBuilder(weights, false), &s.programs[at]
+		b, p := nn.NewBuilder(weights, false), &stageProgram{model: m, at: at}
 		if at == locationStage {
-			s.graphInputs = m.newGraphInputs(b)
-			p.nodes, p.state = m.encode(b, s.graphInputs, 0)
-			p.scores, p.target = m.locate(b, p.nodes, p.state, s.graphInputs.members), b.Input(s.graphInputs.graphs, 1)
+			p.graphs, queues[at] = m.newGraphInputs(b), jobs.NewQueue(lane, p.encode)
+			p.nodes, p.state = m.encode(b, p.graphs, 0)
+			p.scores, p.target = m.locate(b, p.nodes, p.state, p.graphs.members), b.Input(p.graphs.graphs, 1)
 		} else {
 			p.nodes, p.state = b.Input(program.Variable(), m.Config.Width), b.Input(program.Variable(), m.Config.Width)
-			p.choices = m.newChoiceInputs(b, p.state.Rows, p.nodes.Rows)
+			p.choices, queues[at] = m.newChoiceInputs(b, p.state.Rows, p.nodes.Rows), jobs.NewQueue(lane, p.decode)
 			p.scores, p.target = m.decode(b, p.nodes, p.state, p.choices)[at], p.choices.targets[at]
 		}
 		_, p.logSum = b.SoftmaxLoss(p.scores, p.target)
@@ -54,7 +64,7 @@ func (m *Model) NewSearcher(device program.Device, weights *program.Buffer) *Sea
 				b.Keep(t)
 			}
 		}
-		p.run = b.Compile(device)
+		p.run, s.programs = b.Compile(device), append(s.programs, p)
 	}
 	return s
 }
@@ -66,69 +76,71 @@ func (s *Searcher) Close() {
 	}
 }
 
-// score returns, for each partial edit, the log-probability of each class of the stage.
-func (s *Searcher) score(at stage, open []hypothesis) ([][]float32, error) {
-	p := &s.programs[at]
-	if at == locationStage {
-		return s.encode(p)
+func (p *stageProgram) encode(searches []*search) (err error) {
+	samples := make([]*data.Sample, len(searches))
+	for i, s := range searches {
+		samples[i] = s.sample
 	}
-	s.choices.reset()
-	var states []float32
-	for _, h := range open {
-		s.choices.add(s.model, s.graph, 0, h.choices)
-		states = append(states, s.state...)
+	p.batch.Pack(samples, p.model.Vocabulary)
+	p.batch.Finish(p.batch.Shape())
+	p.graphs.feed(&p.batch)
+	program.Feed(p.target, slices.Repeat([]int32{skipped}, len(searches)))
+	if err := p.score(searches, p.batch.Members.Offsets); err != nil {
+		return err
 	}
-	s.choices.finish(s.model, len(s.graph.Types), 0, 0, 0)
-	program.Feed(p.nodes, s.nodes)
-	program.Feed(p.state, states)
-	p.choices.feed(&s.choices)
-	if at == valueStage {
-		return p.logProbabilities(s.choices.values.owners.Offsets)
+	if p.nodeRows, err = p.run.Read(p.nodes, p.nodeRows); err != nil {
+		return err
 	}
-	return p.logProbabilities(s.choices.siblings.owners.Offsets)
+	if p.stateRows, err = p.run.Read(p.state, p.stateRows); err != nil {
+		return err
+	}
+	width, starts := p.model.Config.Width, p.batch.Members.Offsets
+	for i, s := range searches {
+		s.nodes = slices.Clone(p.nodeRows[int(starts[i])*width : int(starts[i+1])*width])
+		s.state = slices.Clone(p.stateRows[i*width:][:width])
+	}
+	return nil
 }
 
-func (s *Searcher) encode(p *stageProgram) (scores [][]float32, err error) {
-	s.batch.Pack([]*data.Sample{data.NewSample(s.graph, s.model.Vocabulary)}, s.model.Vocabulary)
-	s.batch.Finish(s.batch.Shape())
-	s.graphInputs.feed(&s.batch)
-	program.Feed(p.target, []int32{skipped})
-	if scores, err = p.logProbabilities(s.batch.Members.Offsets); err != nil {
-		return nil, err
+func (p *stageProgram) decode(searches []*search) error {
+	p.packed.reset()
+	p.nodeRows, p.stateRows = p.nodeRows[:0], p.stateRows[:0]
+	nodes := 0
+	for _, s := range searches {
+		for _, h := range s.choosing {
+			p.packed.add(p.model, s.graph, int32(nodes), h.choices)
+			p.stateRows = append(p.stateRows, s.state...)
+		}
+		p.nodeRows, nodes = append(p.nodeRows, s.nodes...), nodes+len(s.graph.Types)
 	}
-	if s.nodes, err = p.run.Read(p.nodes, s.nodes); err != nil {
-		return nil, err
-	}
-	s.state, err = p.run.Read(p.state, s.state)
-	return scores, err
+	p.packed.finish(p.model, nodes, 0, 0, 0)
+	program.Feed(p.nodes, p.nodeRows)
+	program.Feed(p.state, p.stateRows)
+	p.choices.feed(&p.packed)
+	return p.score(searches, p.packed.candidatesAt(p.at).owners.Offsets)
 }
 
-// logProbabilities runs the program. The offsets cut its ragged scores, if it has any.
-func (p *stageProgram) logProbabilities(offsets []int32) ([][]float32, error) {
+// score runs the program. The offsets cut its ragged scores, if it has any.
+func (p *stageProgram) score(searches []*search, offsets []int32) error {
 	err := p.run.Run()
-	read := func(t tensor) (values []float32) {
+	read := func(t tensor, into *[]float32) {
 		if t != nil && err == nil {
-			values, err = p.run.Read(t, nil)
-		}
-		return values
-	}
-	dense, ragged, logSums := read(p.scores.Dense), read(p.scores.Ragged), read(p.logSum)
-	if err != nil {
-		return nil, err
-	}
-	rows := make([][]float32, len(logSums))
-	classes := len(dense) / len(rows)
-	for i, logSum := range logSums {
-		if math.IsNaN(float64(logSum)) || math.IsInf(float64(logSum), 0) {
-			return nil, errors.New("the model's scores are not finite: its weights are damaged")
-		}
-		rows[i] = dense[i*classes : (i+1)*classes : (i+1)*classes]
-		if p.scores.Ragged != nil {
-			rows[i] = append(rows[i], ragged[offsets[i]:offsets[i+1]]...)
-		}
-		for class := range rows[i] {
-			rows[i][class] -= logSum
+			*into, err = p.run.Read(t, *into)
 		}
 	}
-	return rows, nil
+	read(p.scores.Dense, &p.dense)
+	read(p.scores.Ragged, &p.ragged)
+	if read(p.logSum, &p.logSums); err != nil {
+		return err
+	}
+	row := 0
+	for _, s := range searches {
+		for range s.choosing {
+			s.scores = append(s.scores, classScores{p.scores.Row(row, p.dense, p.ragged, offsets), p.logSums[row]})
+			row++
+		}
+	}
+	return nil
 }
+
+func (c classScores) finite() bool { return math.Abs(float64(c.logSum)) <= math.MaxFloat32 }

@@ -2,6 +2,7 @@
 package model
 
 import (
+	"errors"
 	"math"
 	"math/bits"
 	"slices"
@@ -19,6 +20,11 @@ type Network interface {
 	Header() (config, vocabulary any)
 	// Objective adds the forward pass to b, with the true choices fed to the decoder.
 	Objective(b *nn.Builder, dropout float64) Objective
+}
+
+// Exportable is a Network that other runtimes can run.
+type Exportable interface {
+	Portable(weights []float32) *program.Portable
 }
 
 // Objective is the loss of a batch, inside a program.
@@ -75,6 +81,9 @@ func RoundUp(size int) int {
 	unit := 1 << max(7, bits.Len(uint(size))-4)
 	return (size + unit - 1) / unit * unit
 }
+
+// ErrNotFinite ends a search.
+var ErrNotFinite = errors.New("the model's scores are not finite: its weights are damaged")
 
 // LogSumExp is the logarithm of a softmax's denominator, or 0 without scores.
 func LogSumExp(scores []float32) float64 {

@@ -117,6 +117,7 @@ func (b *Builder) tensor(p *Parameter) *program.Tensor {
 	if p != nil && b.tensors[p] == nil {
 		width := p.Shape[len(p.Shape)-1]
 		b.tensors[p] = b.At(program.Place{Buffer: b.weights, Offset: p.Offset}, p.Size()/width, width)
+		b.Name(p.Name, b.tensors[p])
 	}
 	return b.tensors[p]
 }

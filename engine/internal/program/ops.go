@@ -1,5 +1,7 @@
 package program
 
+import "slices"
+
 // Activation is a function applied to each element. The numbers are the kernels'.
 type Activation int
 
@@ -197,6 +199,18 @@ func (p *Program) GRU(fromInput, fromState, state, mask *Tensor) *Tensor {
 type Scores struct {
 	Dense, Ragged *Tensor
 	Segments      Segments
+}
+
+// Row copies one row's scores out of the values of Dense and Ragged, and the segments' offsets.
+func (s Scores) Row(row int, dense, ragged []float32, offsets []int32) []float32 {
+	var first, second []float32
+	if s.Dense != nil {
+		first = dense[row*s.Dense.Width:][:s.Dense.Width]
+	}
+	if s.Ragged != nil {
+		second = ragged[offsets[row]:offsets[row+1]]
+	}
+	return slices.Concat(first, second)
 }
 
 // SoftmaxLoss returns each row's cross-entropy, 0 where its target is -1, and

@@ -91,6 +91,7 @@ type op struct {
 type Program struct {
 	ops    []*op
 	inputs []*Tensor
+	names  map[any]string
 }
 
 // New returns an empty program.

@@ -9,14 +9,18 @@ import (
 // slotInputs is a packedSlots, as a program's inputs.
 type slotInputs [scene.Roles]program.Relation
 
-func (m *Model) newSlotInputs(b *nn.Builder, slots, rows *program.Dim) *slotInputs {
+func (m *Model) newSlotInputs(b *nn.Builder, name string, slots, rows *program.Dim) *slotInputs {
 	words := program.Fixed(m.Vocabulary.WordRows())
-	return &slotInputs{
+	in := &slotInputs{
 		scene.Feature:   b.Relation(slots, program.Fixed(m.Vocabulary.FeatureRows())),
 		scene.Word:      b.Relation(slots, words),
 		scene.OtherWord: b.Relation(slots, words),
 		scene.Row:       b.Relation(slots, rows),
 	}
+	for role, table := range [scene.Roles]string{scene.Feature: "features", scene.Word: "words", scene.OtherWord: "other_words", scene.Row: "rows"} {
+		b.Name(name+"."+table, in[role])
+	}
+	return in
 }
 
 func (in *slotInputs) feed(p *packedSlots) {
@@ -36,12 +40,15 @@ type sceneInputs struct {
 
 func (m *Model) newSceneInputs(b *nn.Builder) *sceneInputs {
 	in := &sceneInputs{count: program.Variable(), rows: program.Variable()}
-	in.slots, in.scenes = m.newSlotInputs(b, in.rows, in.rows), b.Segments(in.count, in.rows)
+	in.slots, in.scenes = m.newSlotInputs(b, "rows", in.rows, in.rows), b.Segments(in.count, in.rows)
+	b.Name("scenes.rows", in.scenes)
 	for edge := range in.edges {
 		in.edges[edge] = b.Relation(in.rows, in.rows)
+		b.Name("rows."+senders[edge], in.edges[edge])
 	}
 	if m.Config.has("bias") {
 		in.kinds = b.PairKinds(scene.PairKinds)
+		b.Name("scenes.kinds", in.kinds)
 	}
 	return in
 }
@@ -68,11 +75,16 @@ type choiceInputs struct {
 
 func (m *Model) newChoiceInputs(b *nn.Builder, scenes, rows *program.Dim) *choiceInputs {
 	steps, questions, options := program.Variable(), program.Variable(), program.Variable()
-	return &choiceInputs{
-		stepRows: steps, steps: m.newSlotInputs(b, steps, rows), options: m.newSlotInputs(b, options, rows),
+	in := &choiceInputs{
+		stepRows: steps, steps: m.newSlotInputs(b, "steps", steps, rows), options: m.newSlotInputs(b, "options", options, rows),
 		drafts: b.Segments(program.Variable(), steps), byScene: b.Segments(scenes, steps),
 		asked: b.Relation(questions, steps), owners: b.Relation(questions, options), targets: b.Input(questions, 1),
 	}
+	b.Name("drafts.steps", in.drafts)
+	b.Name("scenes.steps", in.byScene)
+	b.Name("questions.step", in.asked)
+	b.Name("questions.options", in.owners)
+	return in
 }
 
 func (in *choiceInputs) feed(p *packedChoices) {

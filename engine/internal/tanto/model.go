@@ -105,9 +105,11 @@ type messageLayer struct {
 	edges       [scene.EdgeTypes]nn.Linear
 }
 
+var senders = [scene.EdgeTypes]string{"parent", "children", "previous", "next"}
+
 func newMessageLayer(s *nn.Parameters, name string, width int) messageLayer {
 	l := messageLayer{own: s.Linear(name+".own", width, width), output: s.Linear(name+".output", width, width)}
-	for edge, sender := range [scene.EdgeTypes]string{"parent", "children", "previous", "next"} {
+	for edge, sender := range senders {
 		l.edges[edge] = s.Matrix(name+"."+sender, width, width)
 	}
 	return l

@@ -86,9 +86,12 @@ func (m *metricsLog) add(step Step, took time.Duration, validLoss *float64, accu
 	return err
 }
 
+// LogOf is the path of a run's log.
+func LogOf(folder string) string { return filepath.Join(folder, metricsFile) }
+
 // LastValidLoss returns the validation loss of a run's last logged step, or nil if it has none.
 func LastValidLoss(folder string) (*float64, error) {
-	log, err := os.ReadFile(filepath.Join(folder, metricsFile))
+	log, err := os.ReadFile(LogOf(folder))
 	if err != nil {
 		return nil, err
 	}

@@ -1,10 +1,10 @@
 package translation
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/tanto-repair/tanto/data"
+	"github.com/tanto-repair/tanto/engine/internal/model"
 	"github.com/tanto-repair/tanto/engine/internal/nn"
 	"github.com/tanto-repair/tanto/engine/internal/program"
 )
@@ -164,7 +164,7 @@ func (s *Searcher) advance(v *View, open []hypothesis) (err error) {
 		return err
 	}
 	if slices.ContainsFunc(s.scoredSums, func(sum float32) bool { return sum-sum != 0 }) {
-		return errors.New("the model's scores are not finite: its weights are damaged")
+		return model.ErrNotFinite
 	}
 	return nil
 }

@@ -1,0 +1,60 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/google/renameio/v2"
+	"github.com/spf13/cobra"
+
+	"github.com/tanto-repair/tanto/cmd/tanto/internal/patches"
+)
+
+var fixFormats = map[string]func(io.Writer, []suggestion) error{
+	"text":  func(w io.Writer, all []suggestion) error { return patches.WriteRanked(w, all, wantsColour(w)) },
+	"diff":  patches.WriteDiff,
+	"json":  func(w io.Writer, all []suggestion) error { return printJSON(w, map[string]any{"patches": all}) },
+	"sarif": func(w io.Writer, all []suggestion) error { return printJSON(w, patches.SARIF(all, version())) },
+}
+
+// deliver checks, writes and prints the suggestions, or says `none`.
+func (f *fixFlags) deliver(cmd *cobra.Command, path string, suggestions []suggestion, none string) (err error) {
+	if len(suggestions) > 0 {
+		none = "No patch passes the check."
+	}
+	if suggestions, err = f.check.passing(cmd, path, suggestions); err != nil {
+		return err
+	}
+	if len(suggestions) == 0 {
+		fmt.Fprintln(cmd.ErrOrStderr(), none)
+	} else if best := suggestions[0]; f.write {
+		if err := replaceFile(best.Path, best.Source, best.Apply(best.Source)); err != nil {
+			return err
+		}
+		fmt.Fprintf(cmd.ErrOrStderr(), "Applied patch 1 to %s.\n", best.Path)
+	}
+	return fixFormats[f.format](cmd.OutOrStdout(), suggestions)
+}
+
+// replaceFile swaps the content in one step. It keeps the file's permissions and
+// any link to it, and refuses a file that is read-only or was edited meanwhile.
+func replaceFile(path string, old, patched []byte) error {
+	target, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return err
+	}
+	info, err := os.Stat(target)
+	if err != nil {
+		return err
+	}
+	if !info.Mode().IsRegular() || info.Mode().Perm()&0o222 == 0 {
+		return fmt.Errorf("cannot write %s: it is read-only, or not a regular file", path)
+	}
+	if now, err := os.ReadFile(target); err != nil || !bytes.Equal(now, old) {
+		return fmt.Errorf("%s changed while it was being fixed; nothing was written", path)
+	}
+	return renameio.WriteFile(target, patched, info.Mode().Perm(), renameio.WithTempDir(filepath.Dir(target)))
+}

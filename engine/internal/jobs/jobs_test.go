@@ -1,0 +1,53 @@
+package jobs
+
+import (
+	"errors"
+	"slices"
+	"testing"
+	"testing/synctest"
+)
+
+type rows int
+
+func (r rows) Rows() int { return int(r) }
+
+func TestJobsThatWaitRunTogetherWithinTheBudget(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var batches [][]rows
+		lane, busy, tooLarge := NewLane(), make(chan struct{}), errors.New("too large")
+		queue := NewQueue(lane, func(batch []rows) error {
+			<-busy
+			if batches = append(batches, batch); batch[0] > mostRows {
+				return tooLarge
+			}
+			return nil
+		})
+		for _, job := range []rows{1, 2, 3, mostRows + 1, 4, 5} {
+			go func() {
+				if err := queue.Do(job); (err != nil) != (job > mostRows) {
+					t.Errorf("job %d ended with %v", job, err)
+				}
+			}()
+			synctest.Wait()
+		}
+		close(busy)
+		synctest.Wait()
+		if want := [][]rows{{1}, {2, 3}, {mostRows + 1}, {4, 5}}; !slices.EqualFunc(batches, want, slices.Equal) {
+			t.Errorf("the batches are %v, want %v", batches, want)
+		}
+		if batches, jobs := lane.Counts(); batches != 4 || jobs != 6 {
+			t.Errorf("counted %d batches and %d jobs", batches, jobs)
+		}
+	})
+}
+
+func TestAPanicFreesTheLane(t *testing.T) {
+	queue := NewQueue(NewLane(), func(batch []rows) error { _ = batch[batch[0]]; return nil })
+	func() {
+		defer func() { _ = recover() }()
+		t.Errorf("a job that should panic gave %v", queue.Do(1))
+	}()
+	if err := queue.Do(0); err != nil {
+		t.Error(err)
+	}
+}

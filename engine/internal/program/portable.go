@@ -1,0 +1,165 @@
+package program
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"unsafe"
+
+	"github.com/tanto-repair/tanto/engine/internal/onnx"
+)
+
+// Name labels an input, a weight or the end of a group, for a Portable.
+func (p *Program) Name(name string, what any) {
+	if p.names == nil {
+		p.names = map[any]string{}
+	}
+	switch what := what.(type) {
+	case Relation:
+		p.names[what.offsets], p.names[what.columns] = name+".offsets", name+".sources"
+		p.names[what.backOffsets], p.names[what.backRows] = name+".back_offsets", name+".back_rows"
+	case Segments:
+		p.names[what.offsets] = name + ".offsets"
+	case *PairKinds:
+		p.names[what.kinds], p.names[what.offsets] = name, name+".offsets"
+	default:
+		p.names[what] = name
+	}
+}
+
+// Array is a named tensor on its way to or from another runtime, in the JSON of the Open Inference Protocol.
+type Array[Data any] struct {
+	Name     string `json:"name"`
+	Datatype string `json:"datatype"`
+	Shape    []int  `json:"shape"`
+	Data     Data   `json:"data"`
+}
+
+type (
+	// Input holds []int32 or []float32.
+	Input  = Array[any]
+	Output = Array[[]float32]
+	// Runtime runs a Portable's graph.
+	Runtime func(inputs []Input, wanted []string) ([]Output, error)
+)
+
+// Portable is a program of inference as an ONNX graph. It takes no padding.
+type Portable struct {
+	Graph   *onnx.Graph
+	inputs  []func() Input
+	outputs map[string]*Tensor
+}
+
+// Portable translates the ops that some named results need. Without weights, the graph is only good for Run.
+func (p *Program) Portable(outputs map[string]*Tensor, weights []float32) *Portable {
+	p.Keep(slices.Collect(maps.Values(outputs))...)
+	p.prune()
+	t := &translator{Graph: &onnx.Graph{}, names: p.names, weights: weights, values: map[any]onnx.Value{}}
+	for _, o := range p.ops {
+		require(translations[o.kernel] != nil, o.kernel+" has no ONNX form")
+		t.values[o.outputs[0]] = translations[o.kernel](t, o)
+	}
+	for _, name := range slices.Sorted(maps.Keys(outputs)) {
+		t.Output(name, t.floats(outputs[name]), onnx.Any, outputs[name].Width)
+	}
+	return &Portable{t.Graph, t.inputs, outputs}
+}
+
+// Run gives the inputs that were last fed to a runtime, and returns the wanted results. A nil one is passed over.
+func (p *Portable) Run(runtime Runtime, wanted ...*Tensor) (map[*Tensor][]float32, error) {
+	inputs := make([]Input, len(p.inputs))
+	for i, read := range p.inputs {
+		inputs[i] = read()
+	}
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(p.outputs)), func(name string) bool { return !slices.Contains(wanted, p.outputs[name]) })
+	outputs, err := runtime(inputs, names)
+	if err != nil {
+		return nil, err
+	}
+	results := map[*Tensor][]float32{}
+	for _, name := range names {
+		t, at := p.outputs[name], slices.IndexFunc(outputs, func(o Output) bool { return o.Name == name })
+		if at < 0 {
+			return nil, fmt.Errorf("output %q is missing", name)
+		} else if got := len(outputs[at].Data); got != t.bytes()/4 {
+			return nil, fmt.Errorf("output %q has %d values, but these inputs give %d", name, got, t.bytes()/4)
+		}
+		results[t] = outputs[at].Data
+	}
+	return results, nil
+}
+
+// translator declares each input and weight when an op first reads it.
+type translator struct {
+	*onnx.Graph
+	names   map[any]string
+	weights []float32
+	values  map[any]onnx.Value
+	inputs  []func() Input
+}
+
+func (t *translator) once(key any, declare func() onnx.Value) onnx.Value {
+	if t.values[key] == "" {
+		t.values[key] = declare()
+	}
+	return t.values[key]
+}
+
+func (t *translator) nameOf(what any) string {
+	require(t.names[what] != "", "Portable: an input has no name")
+	return t.names[what]
+}
+
+func fedAs[T float32 | int32](x *Tensor) []T {
+	return append([]T{}, unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(x.fed))), len(x.fed)/4)...)
+}
+
+// floats returns a matrix.
+func (t *translator) floats(x *Tensor) onnx.Value {
+	return t.once(x, func() onnx.Value {
+		name := t.nameOf(x)
+		if x.input {
+			t.inputs = append(t.inputs, func() Input { return Input{name, "FP32", []int{x.Rows.rows, x.Width}, fedAs[float32](x)} })
+			return t.Input(name, onnx.Float, onnx.Any, x.Width)
+		} else if t.weights == nil {
+			return onnx.Value(name)
+		}
+		return t.Weights(name, Bytes(t.weights[x.outside.Offset:][:x.bytes()/4]), x.Rows.rows, x.Width)
+	})
+}
+
+// integers returns an input vector, widened for use as indices.
+func (t *translator) integers(what any, length int, read func() []int32) onnx.Value {
+	return t.once(what, func() onnx.Value {
+		name := t.nameOf(what)
+		t.inputs = append(t.inputs, func() Input {
+			values := read()
+			return Input{name, "INT32", []int{len(values)}, values}
+		})
+		return t.OpWith("Cast", onnx.Attributes{"to": int(onnx.Int64)}, t.Input(name, onnx.Int32, length))
+	})
+}
+
+func (t *translator) indices(x *Tensor) onnx.Value {
+	return t.integers(x, onnx.Any, func() []int32 { return fedAs[int32](x) })
+}
+
+func (t *translator) pairKinds(x *Tensor) onnx.Value {
+	return t.integers(x, onnx.Any, func() []int32 {
+		kinds := make([]int32, len(x.fed))
+		for i, kind := range x.fed {
+			kinds[i] = int32(kind)
+		}
+		return kinds
+	})
+}
+
+// groupEnds is named after its last end.
+func (t *translator) groupEnds(ends []*Dim) onnx.Value {
+	return t.integers(ends[len(ends)-1], len(ends), func() (rows []int32) {
+		for _, end := range ends {
+			rows = append(rows, int32(end.rows))
+		}
+		return rows
+	})
+}
