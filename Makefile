@@ -8,6 +8,8 @@ CUDA_HOME ?= $(patsubst %/bin/nvcc,%,$(firstword $(shell command -v nvcc) $(wild
 TOOLS := $(CACHE)/tools/bin
 export TANTO_PYTHON ?= $(wildcard $(TOOLS)/python)
 PEER_PYTHON ?= $(CACHE)/peer/bin/python
+# A pairs file for the test of ONNX exports, which otherwise takes injected bugs.
+export TANTO_REAL_BUGS ?= $(abspath $(wildcard ../shared/fixjs/test.jsonl.gz))
 export TANTO_PEER_PYTHON ?= $(wildcard $(PEER_PYTHON))
 
 # The CUDA back end is for x86-64 Linux. `make CUDA_HOME=` leaves it out.
@@ -17,7 +19,7 @@ CUDA_INCLUDE := $(if $(CUDA_HOME),$(patsubst %/cuda.h,%,$(firstword $(wildcard \
 endif
 
 FATBIN := kernels/internal/cuda/module.fatbin
-CUDA_SOURCES := $(wildcard kernels/cuda/*) kernels/internal/call/arguments.h
+CUDA_SOURCES := $(wildcard kernels/cuda/*) $(wildcard kernels/internal/call/*.h)
 CUDA_BUILD := $(FATBIN) build/link/libcuda.a
 
 ifneq ($(CUDA_INCLUDE),)
@@ -43,7 +45,7 @@ quickstart: all
 	@sh docs/examples/quickstart.sh bin/tanto build/quickstart
 
 # The tag adds a build of the AVX-512 kernels that runs on any processor.
-test: export PATH := $(PATH):$(CACHE)/node/bin
+test test-race: export PATH := $(PATH):$(CACHE)/node/bin:$(TOOLS)
 test:
 	$(GO) test -tags widelanes ./...
 	@echo "Skipped: the CUDA tests. 'make test-cuda' emulates them, and 'make gpu-check' runs them on a GPU."
@@ -69,7 +71,7 @@ build/link/libcuda.a:
 
 EMULATOR := build/emulator
 EMULATOR_CXX := $(CXX) -std=c++17 -O2 -g -fPIC -Wall -Wno-unknown-pragmas -fno-strict-aliasing -isystem $(CUDA_INCLUDE)
-EMULATOR_DRIVER := $(filter-out %/cublas.cc,$(wildcard kernels/emulator/*.cc))
+EMULATOR_DRIVER := $(filter-out %/cublas.cc %/nccl.cc,$(wildcard kernels/emulator/*.cc))
 
 # The sanitizer stops a 16-byte load that a GPU would refuse.
 $(EMULATOR)/libcuda.so.1: $(CUDA_SOURCES) $(wildcard kernels/emulator/*) | need-toolkit
@@ -80,9 +82,12 @@ $(EMULATOR)/libcuda.so.1: $(CUDA_SOURCES) $(wildcard kernels/emulator/*) | need-
 $(EMULATOR)/libcublas.so.13: $(EMULATOR)/libcuda.so.1
 	$(EMULATOR_CXX) -O3 -shared -o $@ kernels/emulator/cublas.cc $<
 
+$(EMULATOR)/libnccl.so.2: $(EMULATOR)/libcuda.so.1 kernels/internal/nccl/binding.h
+	$(EMULATOR_CXX) -isystem "$(CACHE)/nccl/include" -shared -o $@ kernels/emulator/nccl.cc $< -lpthread -lrt
+
 EMULATED := LD_LIBRARY_PATH="$(CURDIR)/$(EMULATOR)" TANTO_TEST_DEVICE=cuda
 
-test-cuda: $(CUDA_BUILD) $(EMULATOR)/libcublas.so.13
+test-cuda: $(CUDA_BUILD) $(EMULATOR)/libcublas.so.13 $(EMULATOR)/libnccl.so.2
 	$(EMULATED) TANTO_EMULATOR_ORDER=forward $(GO) test -count=1 -tags cuda ./engine/internal/conformance
 	$(EMULATED) TANTO_EMULATOR_ORDER=reverse $(GO) test -count=1 -tags cuda ./engine/internal/conformance
 	TANTO_EMULATOR="$(CURDIR)/$(EMULATOR)" $(GO) test -count=1 -tags cuda -run CUDA ./cmd/tanto
@@ -96,7 +101,7 @@ gpu-bundle: $(CUDA_BUILD)
 	$(GO) test -c -tags cuda -ldflags '-s -w' -o $(BUNDLE)/conformance.test ./engine/internal/conformance
 	cp bench/gpu-check.sh $(BUNDLE)/gpu-check
 	cp -R kernels/cuda $(BUNDLE)/kernels/
-	cp kernels/internal/call/arguments.h $(BUNDLE)/kernels/internal/call/
+	cp kernels/internal/call/*.h $(BUNDLE)/kernels/internal/call/
 	tar -C build -czf $(BUNDLE).tar.gz $(notdir $(BUNDLE))
 
 gpu-check: gpu-bundle
@@ -107,10 +112,11 @@ gpu-check: gpu-bundle
 toolkit:
 	test -x "$(CACHE)/cuda/bin/nvcc" || micromamba create -q -y -p "$(CACHE)/cuda" -c conda-forge \
 		cuda-version=13.0 cuda-nvcc-tools cuda-nvcc-dev_linux-64 cuda-cudart-dev_linux-64 cuda-nvvm-impl
+	test -e "$(CACHE)/nccl/include/nccl.h" || micromamba create -q -y -p "$(CACHE)/nccl" -c conda-forge --no-deps nccl
 
 tools:
-	test -x "$(TOOLS)/mypy" || micromamba create -q -y -p "$(CACHE)/tools" -c conda-forge \
-		python=3.12 pyarrow safetensors numpy ruff mypy clang-format=22
+	test -x "$(TOOLS)/tensorboard" || micromamba create -q -y -p "$(CACHE)/tools" -c conda-forge \
+		python=3.12 pyarrow safetensors numpy ruff mypy clang-format=22 onnx 'onnxruntime=*=*cpu' tensorboard nvim
 	test -x "$(CACHE)/node/bin/node" || micromamba create -q -y -p "$(CACHE)/node" -c conda-forge nodejs=22
 	GOBIN="$(TOOLS)" $(GO) install honnef.co/go/tools/cmd/staticcheck@v0.7.0
 

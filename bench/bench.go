@@ -62,13 +62,13 @@ func Measure(device *kernels.Device, set *engine.Data, options Options) (*Result
 		return nil, err
 	}
 	defer rehearsal.Close()
-	result, err := timeSteps(rehearsal, options.Duration)
+	result, err := timeSteps(rehearsal, device.Ranks(), options.Duration)
 	if err != nil {
 		return nil, err
 	}
 	var costs []engine.Cost
 	steps := 0
-	for began := time.Now(); steps == 0 || time.Since(began) < options.Duration/4; steps++ {
+	for more := until(device.Ranks(), options.Duration/4); steps == 0 || more(); steps++ {
 		if _, err := rehearsal.Profile(&costs); err != nil {
 			return nil, err
 		}
@@ -85,7 +85,16 @@ func Measure(device *kernels.Device, set *engine.Data, options Options) (*Result
 	return result, nil
 }
 
-func timeSteps(rehearsal *engine.Rehearsal, duration time.Duration) (*Result, error) {
+// until gives all ranks the same answer to whether there is time left.
+func until(ranks *kernels.Ranks, duration time.Duration) (more func() bool) {
+	began, left := time.Now(), []float64{0}
+	return func() bool {
+		left[0] = (duration - time.Since(began)).Seconds()
+		return ranks.Sum(left) == nil && left[0] > 0
+	}
+}
+
+func timeSteps(rehearsal *engine.Rehearsal, ranks *kernels.Ranks, duration time.Duration) (*Result, error) {
 	for range warmupSteps {
 		if _, err := rehearsal.Step(); err != nil {
 			return nil, err
@@ -98,7 +107,7 @@ func timeSteps(rehearsal *engine.Rehearsal, duration time.Duration) (*Result, er
 		before, after runtime.MemStats
 	)
 	runtime.ReadMemStats(&before)
-	for began := time.Now(); result.Steps < fewestSteps || result.Seconds < duration.Seconds(); result.Steps++ {
+	for began, more := time.Now(), until(ranks, duration); result.Steps < fewestSteps || more(); result.Steps++ {
 		step, err := rehearsal.Step()
 		if err != nil {
 			return nil, err

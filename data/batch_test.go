@@ -97,33 +97,35 @@ func TestLikeNodesShareMessages(t *testing.T) {
 }
 
 func TestAnEpochHasEachSampleOnceWithinBothLimits(t *testing.T) {
-	samples, _ := samplesOf(mixedSizes())
-	batching := Batching{Size: 7, Nodes: 120, Seed: 5}
-	batches := batching.Epoch(samples, 1)
+	graphs := mixedSizes()
+	epoch := func(number int) [][]int {
+		return slices.Collect(Batching{Size: 7, Nodes: 120, Seed: 5}.Epoch(ShelfOf(graphs), number))
+	}
+	batches := epoch(1)
 	for _, batch := range batches {
 		nodes := 0
 		for _, index := range batch {
-			nodes += len(samples[index].Graph.Types)
+			nodes += len(graphs[index].Types)
 		}
 		if len(batch) == 0 || len(batch) > 7 || nodes > 120 && len(batch) > 1 {
 			t.Errorf("a batch has %d graphs and %d nodes", len(batch), nodes)
 		}
 	}
 	order := slices.Concat(batches...)
-	if len(order) != len(samples) || len(slices.Compact(slices.Sorted(slices.Values(order)))) != len(samples) {
+	if len(order) != len(graphs) || len(slices.Compact(slices.Sorted(slices.Values(order)))) != len(graphs) {
 		t.Errorf("the epoch is %v", order)
 	}
-	if !reflect.DeepEqual(batching.Epoch(samples, 1), batches) || reflect.DeepEqual(batching.Epoch(samples, 2), batches) {
+	if !reflect.DeepEqual(epoch(1), batches) || reflect.DeepEqual(epoch(2), batches) {
 		t.Error("the order must follow the seed and the epoch")
 	}
 }
 
 func TestBalancedBatchesTakeTheEditsInTurn(t *testing.T) {
-	samples, _ := samplesOf(Generate(64, 10, 1))
-	for _, batch := range (Batching{Size: 8, Nodes: 1000, Balance: true}).Epoch(samples, 1) {
+	graphs := Generate(64, 10, 1)
+	for batch := range (Batching{Size: 8, Nodes: 1000, Balance: true}).Epoch(ShelfOf(graphs), 1) {
 		var counts [5]int
 		for _, index := range batch {
-			counts[samples[index].Graph.Edit.Op]++
+			counts[graphs[index].Edit.Op]++
 		}
 		if counts != [5]int{0, 2, 2, 2, 2} {
 			t.Errorf("a batch has %v of each op", counts)

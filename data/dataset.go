@@ -8,20 +8,72 @@ import (
 	"regexp"
 )
 
-// Dataset holds the graphs of a prepared folder.
+// Dataset holds the graphs of a prepared folder in memory.
 type Dataset struct {
 	Context      Context
 	Train, Valid []Graph
 }
 
+// ShelvedDataset leaves them in their files.
+type ShelvedDataset struct {
+	Context      Context
+	Train, Valid *Shelf
+}
+
 // graphFileName matches a split's file, or one of its numbered shards.
 var graphFileName = regexp.MustCompile(`^(train|valid|test)(-[0-9]+(-of-[0-9]+)?)?\.arrow$`)
 
-// ReadDataset loads train.arrow and, if it is there, valid.arrow. A split may
-// also come in shards, such as train-0001.arrow, which are read in name order.
-// Every index in the result has been checked. Files that name no context are
-// taken as [Single].
+// ReadDataset loads what [OpenDataset] opens.
 func ReadDataset(folder string) (*Dataset, error) {
+	set := &Dataset{}
+	shelved, err := OpenDataset([]string{folder}, func(g *Graph, heldOut bool) {
+		if heldOut {
+			set.Valid = append(set.Valid, *g)
+		} else {
+			set.Train = append(set.Train, *g)
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	set.Context = shelved.Context
+	return set, nil
+}
+
+// OpenDataset joins each folder's train.arrow and, if it is there, valid.arrow. A split may also come
+// in shards, such as train-0001.arrow, which are read in name order. It checks every index of every
+// graph, and shows the graph to visit. Files that name no context are taken as [Single].
+func OpenDataset(folders []string, visit func(g *Graph, heldOut bool)) (*ShelvedDataset, error) {
+	set, contextFile := &ShelvedDataset{Train: &Shelf{}, Valid: &Shelf{}}, ""
+	for _, folder := range folders {
+		files, err := graphFiles(folder)
+		if err != nil {
+			return nil, err
+		}
+		before := set.Train.Len()
+		for _, split := range []string{"train", "valid"} {
+			for _, path := range files[split] {
+				shelf := map[string]*Shelf{"train": set.Train, "valid": set.Valid}[split]
+				context, err := shelf.addFile(path, func(g *Graph) { visit(g, split == "valid") })
+				if err != nil {
+					return nil, err
+				} else if set.Context == "" {
+					set.Context, contextFile = context, path
+				} else if context != "" && context != set.Context {
+					return nil, fmt.Errorf("%s has context %s, but %s has %s; prepare them with the same one", path, context, contextFile, set.Context)
+				}
+			}
+		}
+		if set.Train.Len() == before {
+			return nil, fmt.Errorf("data set %s is empty: it has no training graphs", folder)
+		}
+	}
+	set.Context = cmp.Or(set.Context, Single)
+	return set, nil
+}
+
+// graphFiles lists a folder's files by split.
+func graphFiles(folder string) (map[string][]string, error) {
 	if info, err := os.Stat(folder); err == nil && !info.IsDir() {
 		return nil, fmt.Errorf("%s is a file, but a data set is a folder with train.arrow in it; 'tanto prepare' makes one from pairs", folder)
 	}
@@ -29,39 +81,17 @@ func ReadDataset(folder string) (*Dataset, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read data set: %w", err)
 	}
-	var (
-		set          Dataset
-		reader       graphReader
-		contextFile  string
-		hasTrainFile bool
-	)
-	splits := map[string]*[]Graph{"train": &set.Train, "valid": &set.Valid}
+	files := map[string][]string{}
 	for _, entry := range entries {
-		name := graphFileName.FindStringSubmatch(entry.Name())
-		if name == nil || splits[name[1]] == nil {
-			continue
-		}
-		hasTrainFile = hasTrainFile || name[1] == "train"
-		graphs, path := splits[name[1]], filepath.Join(folder, entry.Name())
-		context, err := reader.read(path, func(g Graph) { *graphs = append(*graphs, g) })
-		if err != nil {
-			return nil, err
-		}
-		if set.Context == "" {
-			set.Context, contextFile = context, path
-		} else if context != "" && context != set.Context {
-			return nil, fmt.Errorf("%s has context %s, but %s has %s; prepare them with the same one", path, context, contextFile, set.Context)
+		if name := graphFileName.FindStringSubmatch(entry.Name()); name != nil {
+			files[name[1]] = append(files[name[1]], filepath.Join(folder, entry.Name()))
 		}
 	}
-	if !hasTrainFile && exists(filepath.Join(folder, changesFile(trainSplit))) {
+	switch {
+	case len(files["train"]) > 0:
+		return files, nil
+	case exists(filepath.Join(folder, changesFile(trainSplit))):
 		return nil, fmt.Errorf("%s has changes but no graphs; katana needs one-node fixes of JavaScript or TypeScript, prepared without --no-graphs", folder)
 	}
-	if !hasTrainFile {
-		return nil, fmt.Errorf("%s has no train.arrow; make a data set with 'tanto prepare'", folder)
-	}
-	if len(set.Train) == 0 {
-		return nil, fmt.Errorf("data set %s is empty: it has no training graphs", folder)
-	}
-	set.Context = cmp.Or(set.Context, Single)
-	return &set, nil
+	return nil, fmt.Errorf("%s has no train.arrow; make a data set with 'tanto prepare'", folder)
 }

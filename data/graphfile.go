@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -76,42 +75,26 @@ func writeGraph(w *table.Writer, g *Graph) error {
 	return w.EndRow(max(1, len(g.Types)))
 }
 
-// graphReader reads graph files, and shares equal strings between their graphs.
+// graphReader decodes and checks rows.
 type graphReader struct {
+	// interned has a copy of each string, which graphs share. If it is nil, they point into the record.
 	interned map[string]string
 	// Room for one row's lists.
 	texts                   []string
 	sources, targets, types []int64
 }
 
-// read calls visit with each graph of a file, and returns the context that
-// the file names, if any.
-func (r *graphReader) read(path string, visit func(Graph)) (Context, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	var context Context
-	rows := 0
-	err = table.Read(file, func(schema *arrow.Schema) (err error) {
-		context, err = checkGraphSchema(schema)
-		return err
-	}, func(record arrow.Record) error {
-		for i := range int(record.NumRows()) {
-			graph, err := r.decode(&table.Row{Record: record, Index: i})
-			if err != nil {
-				return fmt.Errorf("row %d: %w", rows, err)
-			}
-			visit(graph)
-			rows++
+// decodeGraphs returns graphs that do not hold on to the record, up to the first that fails.
+func decodeGraphs(record arrow.Record) (graphs []Graph, err error) {
+	reader := graphReader{interned: map[string]string{}}
+	for row := range int(record.NumRows()) {
+		g, err := reader.decode(record, row)
+		if err != nil {
+			return graphs, err
 		}
-		return nil
-	})
-	if err != nil {
-		return "", fmt.Errorf("%s: %w", path, err)
+		graphs = append(graphs, g)
 	}
-	return context, nil
+	return graphs, nil
 }
 
 func checkSchema(schema *arrow.Schema, what string, required []string) error {
@@ -142,8 +125,10 @@ func checkGraphSchema(schema *arrow.Schema) (Context, error) {
 	return "", nil
 }
 
-func (r *graphReader) decode(row *table.Row) (Graph, error) {
-	g := Graph{
+func (r *graphReader) decode(record arrow.Record, index int) (g Graph, err error) {
+	defer table.Recover(&err)
+	row := &table.Row{Record: record, Index: index}
+	g = Graph{
 		ID:          strings.Clone(row.Label("id")),
 		Types:       r.internList(row, "types"),
 		Values:      r.internList(row, "values"),
@@ -165,15 +150,12 @@ func (r *graphReader) decode(row *table.Row) (Graph, error) {
 	if len(g.Types) <= len(g.Values) {
 		return g, fmt.Errorf("%d types and %d values leave no tree node; types must list the tree nodes, then the value nodes", len(g.Types), len(g.Values))
 	}
-	var err error
 	if g.Edges, err = r.edges(int64(len(g.Types))); err != nil {
 		return g, err
 	}
-	index := slices.Index(opNames, op)
-	if index <= int(None) {
+	if g.Edit.Op = Op(max(slices.Index(opNames, op), int(None))); g.Edit.Op == None {
 		return g, fmt.Errorf("op is %q, but must be one of %s", op, strings.Join(opNames[AddNode:], ", "))
 	}
-	g.Edit.Op = Op(index)
 	return g, checkLabel(&g)
 }
 
@@ -238,11 +220,11 @@ func (r *graphReader) internList(row *table.Row, column string) []string {
 }
 
 func (r *graphReader) intern(text string) string {
+	if r.interned == nil {
+		return text
+	}
 	kept, ok := r.interned[text]
 	if !ok {
-		if r.interned == nil {
-			r.interned = map[string]string{}
-		}
 		kept = strings.Clone(text)
 		r.interned[kept] = kept
 	}

@@ -67,21 +67,42 @@ type Vocabulary struct {
 	Values    Words `json:"values"`
 }
 
-// NewVocabulary lists the types of the training graphs, and their commonest
-// values. A value counts once for each slice that has it, so a dual context
-// counts both sides.
+// NewVocabulary lists the types of the training graphs, and their commonest values.
 func NewVocabulary(graphs []Graph, values int) *Vocabulary {
-	nodeTypes, editTypes, seen := map[string]int{}, map[string]int{}, map[string]int{}
-	for _, g := range graphs {
-		for _, name := range g.Types {
-			nodeTypes[name]++
-		}
-		if g.Edit.Op == AddNode || g.Edit.Op == RepType {
-			editTypes[g.Edit.Type]++
-		}
-		for _, value := range slices.Concat(g.Values, g.FixedValues) {
-			seen[value]++
-		}
+	var counts WordCounts
+	for i := range graphs {
+		counts.Add(&graphs[i])
 	}
-	return &Vocabulary{commonest(nodeTypes, len(nodeTypes)), commonest(editTypes, len(editTypes)), commonest(seen, values)}
+	return counts.Vocabulary(values)
+}
+
+// WordCounts makes a vocabulary from a stream of graphs. The zero value has counted nothing.
+type WordCounts struct{ nodeTypes, editTypes, values map[string]int }
+
+// mostCounted bounds the memory of counting. On reaching it, the rarer half of the values is forgotten.
+const mostCounted = 1 << 18
+
+// Add counts a value once for each slice that has it, so a dual context counts both sides.
+func (c *WordCounts) Add(g *Graph) {
+	if c.values == nil {
+		*c = WordCounts{map[string]int{}, map[string]int{}, map[string]int{}}
+	}
+	for _, name := range g.Types {
+		c.nodeTypes[name]++
+	}
+	if g.Edit.Op == AddNode || g.Edit.Op == RepType {
+		c.editTypes[g.Edit.Type]++
+	}
+	for _, value := range slices.Concat(g.Values, g.FixedValues) {
+		c.values[value]++
+	}
+	if len(c.values) >= mostCounted {
+		median := slices.Sorted(maps.Values(c.values))[len(c.values)/2]
+		maps.DeleteFunc(c.values, func(_ string, count int) bool { return count <= median })
+	}
+}
+
+// Vocabulary has all the types, and so many values.
+func (c *WordCounts) Vocabulary(values int) *Vocabulary {
+	return &Vocabulary{commonest(c.nodeTypes, len(c.nodeTypes)), commonest(c.editTypes, len(c.editTypes)), commonest(c.values, values)}
 }

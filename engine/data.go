@@ -19,12 +19,16 @@ func GraphData(set *data.Dataset) *Data { return train.GraphData(set) }
 
 // ReadData loads what a model needs from folders that [data.Prepare] wrote. For the
 // tanto model one may also be a tree of sources, which are taken to be right.
+// Graphs are checked, and then streamed from their files.
 func ReadData(model, folder string, more ...string) (*Data, error) {
+	if train.InputOf(model) == train.Graphs {
+		return train.OpenGraphs(append([]string{folder}, more...))
+	}
 	set, err := readFolder(model, folder)
 	for i := 0; i < len(more) && err == nil; i++ {
 		var next *Data
 		if next, err = readFolder(model, more[i]); err == nil {
-			err = set.Add(next)
+			train.Join(set, next)
 		}
 	}
 	return set, err
@@ -32,13 +36,6 @@ func ReadData(model, folder string, more ...string) (*Data, error) {
 
 func readFolder(model, folder string) (*Data, error) {
 	input := train.InputOf(model)
-	if input == train.Graphs {
-		set, err := data.ReadDataset(folder)
-		if err != nil {
-			return nil, err
-		}
-		return GraphData(set), nil
-	}
 	if info, err := os.Stat(folder); err != nil {
 		return nil, fmt.Errorf("read data set: %w", err)
 	} else if !info.IsDir() {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"iter"
+	"sync/atomic"
 
 	"github.com/tanto-repair/tanto/data"
 	"github.com/tanto-repair/tanto/slicer"
@@ -67,10 +68,15 @@ func (m *Model) FixSource(source *data.Source, line int, search Search) ([]Patch
 	return m.fix(context.Background(), source, line, search)
 }
 
+// fixing counts the fixes under way. Only a lone one checks its patches on all cores.
+var fixing atomic.Int64
+
 func (m *Model) fix(ctx context.Context, source *data.Source, line int, search Search) ([]Patch, error) {
 	if err := m.CanSearch(search); err != nil {
 		return nil, err
 	}
+	fixing.Add(1)
+	defer fixing.Add(-1)
 	search = search.withDefaults()
 	ask, err := m.predictor.read(source, line)
 	if err != nil {
@@ -80,18 +86,22 @@ func (m *Model) fix(ctx context.Context, source *data.Source, line int, search S
 	if err != nil {
 		return nil, err
 	}
+	ahead := search.Top
+	if fixing.Load() > 1 {
+		ahead = 0
+	}
 	patches := bestPatches(source, func(yield func(prediction) bool) {
 		predictions(func(p prediction) bool { return ctx.Err() == nil && yield(p) })
-	}, search.Top)
+	}, search.Top, ahead)
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
 	return patches, nil
 }
 
-func bestPatches(source *data.Source, predictions iter.Seq[prediction], most int) []Patch {
+func bestPatches(source *data.Source, predictions iter.Seq[prediction], most, ahead int) []Patch {
 	patches := []Patch{}
-	for p := range propose(source, predictions, most, nil) {
+	for p := range propose(source, predictions, ahead, nil) {
 		if p.standsFor != nil {
 			continue
 		}

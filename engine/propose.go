@@ -3,6 +3,7 @@ package engine
 import (
 	"iter"
 	"runtime"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -39,34 +40,34 @@ const mostAhead = 8
 // applied makes the predictions' edits in order. The first `ahead` are sure to be wanted, so they are made and parsed on all cores.
 func applied(source *data.Source, predictions iter.Seq[prediction], ahead int) iter.Seq[proposal] {
 	return func(yield func(proposal) bool) {
-		next, stop := iter.Pull(predictions)
-		defer stop()
-		var group errgroup.Group
+		var (
+			group errgroup.Group
+			held  []*proposal
+		)
 		group.SetLimit(runtime.GOMAXPROCS(0))
-		var first []*proposal
-		found, more := next()
-		for ; more && len(first) < min(ahead, mostAhead); found, more = next() {
+		release := func() (more bool) {
+			_ = group.Wait()
+			more = !slices.ContainsFunc(held, func(p *proposal) bool { return !yield(*p) })
+			held, ahead = nil, 0
+			return more
+		}
+		for found := range predictions {
 			p := &proposal{prediction: found}
-			first = append(first, p)
-			group.Go(func() error {
-				if p.apply(source); p.patched != nil {
-					_ = source.Admits(p.patched) // the patched source remembers its verdict
-				}
-				return nil
-			})
-		}
-		_ = group.Wait()
-		for _, p := range first {
-			if !yield(*p) {
+			if held = append(held, p); ahead == 0 {
+				p.apply(source)
+			} else {
+				group.Go(func() error {
+					if p.apply(source); p.patched != nil {
+						_ = source.Admits(p.patched) // the patched source remembers its verdict
+					}
+					return nil
+				})
+			}
+			if len(held) >= min(ahead, mostAhead) && !release() {
 				return
 			}
 		}
-		for ; more; found, more = next() {
-			p := proposal{prediction: found}
-			if p.apply(source); !yield(p) {
-				return
-			}
-		}
+		release()
 	}
 }
 

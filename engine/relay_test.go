@@ -48,7 +48,7 @@ func bugsAndModels(t *testing.T, count int) (device *kernels.Device, bugs []data
 	must(t, err)
 	set, err := ReadData("katana", graphs.Folder)
 	must(t, err)
-	run := Run{Options: DefaultOptions("katana"), Folder: filepath.Join(folder, "katana")}
+	run := Run{Recipe: Recipe{Options: DefaultOptions("katana")}, Folder: filepath.Join(folder, "katana")}
 	run.Options.Width, run.Options.Layers, run.Options.Steps = 32, 2, 40
 	_, err = Train(context.Background(), device, set, run)
 	must(t, err)

@@ -67,7 +67,7 @@ func (m *Model) Scan(language slicer.Language, text []byte, threshold float64) (
 		if err != nil {
 			return nil, err
 		}
-		best := bestPatches(source, predictions, 1)
+		best := bestPatches(source, predictions, 1, 0)
 		if len(best) > 0 && broken*best[0].Score >= threshold {
 			findings = append(findings, Finding{Patch{best[0].Patch, broken * best[0].Score}, line})
 		}

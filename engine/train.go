@@ -17,6 +17,10 @@ import (
 type (
 	// Options decide what a run computes: the flags of `tanto train`.
 	Options = train.Options
+	// Recipe is a run's options, data and starting model.
+	Recipe = train.Recipe
+	// Outcome is where a run stands.
+	Outcome = train.Outcome
 	// Run says what to train, and in which folder to keep it.
 	Run = train.Run
 	// Step describes one finished training step.
@@ -35,15 +39,11 @@ func PaperOptions(model string) (Options, error) { return train.PaperOptions(mod
 // TuningOptions are the usual settings for going on from the model at a path.
 func TuningOptions(path string) (Options, error) { return train.TuningOptions(path) }
 
-// Recorded returns the options and the data of the run in a folder. The options
-// are nil if it has no checkpoint.
-func Recorded(folder string) (options *Options, dataFolders []string, err error) {
-	record, err := train.ReadRecord(folder)
-	if record == nil {
-		return nil, nil, err
-	}
-	return &record.Options, record.Data, nil
-}
+// Recorded returns the recipe in a run's checkpoint, or nil if it has no checkpoint.
+func Recorded(folder string) (*Recipe, error) { return train.Recorded(folder) }
+
+// ReadRecipe reads a run's run.json, given the file or its folder.
+func ReadRecipe(path string) (*Recipe, error) { return train.ReadRecipe(path) }
 
 // LastValidLoss returns the validation loss of a run's last logged step, or nil if it has none.
 func LastValidLoss(folder string) (*float64, error) { return train.LastValidLoss(folder) }
@@ -51,8 +51,8 @@ func LastValidLoss(folder string) (*float64, error) { return train.LastValidLoss
 // ErrDiverged ends a run whose loss or gradient is no longer finite.
 var ErrDiverged = train.ErrDiverged
 
-// Train runs to the end, or saves and returns an error when the context is
-// cancelled. It returns the number of steps that the saved model has taken.
-func Train(ctx context.Context, device *kernels.Device, set *Data, run Run) (int, error) {
+// Train runs to the end, or saves and returns an error when the context is cancelled.
+// If the device is one of several ranks, all must call it alike.
+func Train(ctx context.Context, device *kernels.Device, set *Data, run Run) (Outcome, error) {
 	return train.Train(ctx, device, set, run)
 }

@@ -1,11 +1,26 @@
 package kernels
 
-import "sync"
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/tanto-repair/tanto/kernels/internal/call"
+)
+
+// ErrOutOfMemory is in the error of an allocation that does not fit.
+var ErrOutOfMemory = call.ErrOutOfMemory
+
+// SumRanks is the call that adds up floats over the ranks, in place. Its arguments are their address, their
+// number, and 1 to let later calls overtake it. One with 0 there waits for itself and for all earlier ones.
+const SumRanks = "sum_ranks"
 
 // Device is an open CPU or GPU. It is safe for concurrent use, and takes one call at a time.
 type Device struct {
 	mutex   sync.Mutex
 	backend backend
+	ranks   *Ranks
 
 	Kind   string // "cpu" or "cuda"
 	Name   string // the GPU's model, or the CPU's instruction set and threads
@@ -18,44 +33,78 @@ type backend interface {
 	Upload(address uint64, from []byte) error
 	Download(to []byte, address uint64) error
 	Run(calls []Call) error
+	Connect(ranks call.Ranks) error
+	SumRanks(address uint64, floats int, background bool) error
 	Replays() bool
 	Launches() int
 	Close() error
 }
 
+// Any call to a GPU may wait for its queue, and so for the other ranks.
+func (d *Device) enter() {
+	if d.mutex.Lock(); d.Kind == "cuda" {
+		d.ranks.startWaiting()
+	}
+}
+
+func (d *Device) leave() {
+	if d.Kind == "cuda" {
+		d.ranks.stopWaiting()
+	}
+	d.mutex.Unlock()
+}
+
+// Ranks returns the processes that the device was opened among.
+func (d *Device) Ranks() *Ranks { return d.ranks }
+
 // Alloc returns the address of uninitialised memory, aligned to 256 bytes.
 func (d *Device) Alloc(bytes int) (uint64, error) {
-	d.mutex.Lock()
-	defer d.mutex.Unlock()
+	d.enter()
+	defer d.leave()
 	return d.backend.Alloc(bytes)
 }
 
 // Free releases what Alloc gave.
 func (d *Device) Free(address uint64) error {
-	d.mutex.Lock()
-	defer d.mutex.Unlock()
+	d.enter()
+	defer d.leave()
 	return d.backend.Free(address)
 }
 
 // Upload queues a copy, after earlier calls. The bytes may change once it returns.
 func (d *Device) Upload(address uint64, from []byte) error {
-	d.mutex.Lock()
-	defer d.mutex.Unlock()
+	d.enter()
+	defer d.leave()
 	return d.backend.Upload(address, from)
 }
 
 // Download waits for earlier calls, and reports their failure.
 func (d *Device) Download(to []byte, address uint64) error {
-	d.mutex.Lock()
-	defer d.mutex.Unlock()
+	d.enter()
+	defer d.leave()
 	return d.backend.Download(to, address)
 }
 
 // Run queues the calls in order. It keeps no reference to them.
 func (d *Device) Run(calls []Call) error {
-	d.mutex.Lock()
-	defer d.mutex.Unlock()
-	return d.backend.Run(calls)
+	d.enter()
+	defer d.leave()
+	// Sums stay out of replayed lists: NCCL wants all ranks to capture alike, and their shapes differ.
+	for {
+		at := slices.IndexFunc(calls, func(c Call) bool { return c.Kernel == SumRanks })
+		if at < 0 {
+			return d.backend.Run(calls)
+		} else if len(calls[at].Args) != 3 || d.ranks.Count == 1 {
+			return errors.New(SumRanks + " needs three arguments, and several ranks")
+		} else if err := d.backend.Run(calls[:at]); err != nil {
+			return err
+		}
+		sum := calls[at].Args
+		if err := d.backend.SumRanks(sum[0], int(sum[1]), sum[2] != 0); err != nil {
+			return fmt.Errorf("add up over the ranks: %w", err)
+		}
+		calls = calls[at+1:]
+	}
 }
 
 // Replays says whether a list of calls runs faster when it comes again unchanged.
@@ -63,14 +112,14 @@ func (d *Device) Replays() bool { return d.backend.Replays() }
 
 // Launches counts the kernels started so far, apart from those of replayed lists.
 func (d *Device) Launches() int {
-	d.mutex.Lock()
-	defer d.mutex.Unlock()
+	d.enter()
+	defer d.leave()
 	return d.backend.Launches()
 }
 
 // Close releases the device.
 func (d *Device) Close() error {
-	d.mutex.Lock()
-	defer d.mutex.Unlock()
+	d.enter()
+	defer d.leave()
 	return d.backend.Close()
 }

@@ -11,6 +11,7 @@ package kernels
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"runtime"
 
@@ -26,11 +27,13 @@ type Call = call.Call
 // Options choose a device. The zero value picks the best one present.
 type Options struct {
 	Device  string // "auto", "cpu" or "cuda"
-	Threads int    // CPU threads; 0 uses every core
+	Threads int    // CPU threads; 0 uses every core, or a rank's share of them
 	Path    string // one of CPUPaths; "" is the fastest
 	// Precision is that of the operands of dense products: "fp32" (the default), "bf16",
 	// or "tf32", which the CPU takes as fp32. Sums, weights and all else stay fp32.
 	Precision string
+	// Ranks, from [JoinRanks], makes the device one of several. All must then open theirs.
+	Ranks *Ranks
 }
 
 // CPUPaths lists the instruction sets that this processor can run, fastest first.
@@ -39,6 +42,31 @@ func CPUPaths() []string { return cpu.Paths() }
 // Open opens the device that the options ask for. "auto" takes the first GPU
 // and falls back to the CPU, giving the cause in Reason.
 func Open(options Options) (*Device, error) {
+	options.Ranks = cmp.Or(options.Ranks, alone)
+	d, err := openBackend(options)
+	if err != nil {
+		return nil, err
+	}
+	if d.ranks = options.Ranks; d.ranks.Count > 1 {
+		if err := d.connect(); err != nil {
+			return nil, errors.Join(err, d.Close())
+		}
+	}
+	return d, nil
+}
+
+func (d *Device) connect() error {
+	if same, err := d.ranks.Agree(d.Kind); err != nil {
+		return err
+	} else if !same {
+		return fmt.Errorf("some ranks have a GPU and some have none; rank %d chose %s, since %s", d.ranks.Rank, d.Kind, d.Reason)
+	}
+	d.enter()
+	defer d.leave()
+	return d.backend.Connect(peers{d.ranks})
+}
+
+func openBackend(options Options) (*Device, error) {
 	precision := cmp.Or(call.Precision(options.Precision), call.FP32)
 	if precision != call.FP32 && precision != call.TF32 && precision != call.BF16 {
 		return nil, fmt.Errorf("unknown precision %q; choose fp32, bf16 or tf32", precision)
@@ -47,7 +75,7 @@ func Open(options Options) (*Device, error) {
 	switch options.Device {
 	case "cpu":
 	case "", "auto", "cuda":
-		gpu, err := cuda.Open(precision)
+		gpu, err := cuda.Open(options.Ranks.local, precision)
 		if err == nil {
 			return &Device{backend: gpu, Kind: "cuda", Name: gpu.Name(), Reason: "a CUDA GPU is available"}, nil
 		}
@@ -59,7 +87,7 @@ func Open(options Options) (*Device, error) {
 		return nil, fmt.Errorf("unknown device %q; choose auto, cpu or cuda", options.Device)
 	}
 	if options.Threads == 0 {
-		options.Threads = runtime.GOMAXPROCS(0)
+		options.Threads = max(1, runtime.GOMAXPROCS(0)/options.Ranks.sharers)
 	}
 	host, err := cpu.Open(options.Path, options.Threads, precision)
 	if err != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/tanto-repair/tanto/bench"
 	"github.com/tanto-repair/tanto/data"
 	"github.com/tanto-repair/tanto/engine"
+	"github.com/tanto-repair/tanto/kernels"
 )
 
 func init() { commands = append(commands, newBenchCommand) }
@@ -28,11 +29,12 @@ func newBenchCommand() *cobra.Command {
 	choice, flags := addDeviceFlags(cmd), cmd.Flags()
 	choice.addPrecisionFlag(cmd)
 	flags.StringVar(&options.Model, "model", options.Model, "the model's `name`")
-	flags.IntVar(&options.Batch, "batch", options.Batch, "graphs in a step")
+	flags.IntVar(&options.Batch, "batch", options.Batch, "graphs in a step, over all ranks")
 	nodes := flags.Int("nodes", 200, "nodes in each generated graph")
 	folder := flags.String("data", "", "time the training graphs of this `folder`, not generated ones")
 	duration := flags.Duration("time", 3*time.Second, "how long to measure")
 	inference := flags.Bool("inference", false, "time the forward pass and loss, not training")
+	patience := addRankFlags(cmd)
 	asJSON := flags.Bool("json", false, "print the result as JSON")
 
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
@@ -52,46 +54,44 @@ func newBenchCommand() *cobra.Command {
 		if err := options.Check(); err != nil {
 			return usageError{err}
 		}
-		device, err := choice.open()
-		if err != nil {
-			return err
-		}
-		defer device.Close()
-		var (
-			set     *engine.Data
-			folders []string
-		)
-		if *folder != "" {
-			folders = []string{*folder}
-		}
-		graphs := "graphs of " + cmp.Or(*folder, "the built-in sample")
-		if generated {
-			set = engine.GraphData(&data.Dataset{Train: data.Generate(generatedBatches*options.Batch, *nodes, options.Seed)})
-			graphs = fmt.Sprintf("graphs of %d nodes", *nodes)
-		} else if set, err = readTrainingData(cmd.Context(), options.Model, folders); err != nil {
-			return err
-		}
-		result, err := bench.Measure(device, set, bench.Options{Model: options, Inference: *inference, Duration: *duration})
-		if err != nil {
-			return err
-		}
-		if *asJSON {
-			return printJSON(cmd.OutOrStdout(), struct {
-				*bench.Result
-				Device    string `json:"device"`
-				Name      string `json:"name"`
-				Model     string `json:"model"`
-				Precision string `json:"precision"`
-				Batch     int    `json:"batch"`
-				Inference bool   `json:"inference"`
-			}{result, device.Kind, device.Name, options.Model, choice.Precision, options.Batch, *inference})
-		}
-		task := "Training"
-		if *inference {
-			task = "Inference"
-		}
-		return printBench(cmd.OutOrStdout(), result, fmt.Sprintf("%s of %s in %s on %s (%s), batches of %d %s",
-			task, options.Model, choice.Precision, device.Kind, device.Name, options.Batch, graphs))
+		return amongRanks(cmd, choice, *patience, func(device *kernels.Device) (err error) {
+			var (
+				set     *engine.Data
+				folders []string
+			)
+			if *folder != "" {
+				folders = []string{*folder}
+			}
+			graphs := "graphs of " + cmp.Or(*folder, "the built-in sample")
+			if generated {
+				set = engine.GraphData(&data.Dataset{Train: data.Generate(generatedBatches*options.Batch, *nodes, options.Seed)})
+				graphs = fmt.Sprintf("graphs of %d nodes", *nodes)
+			} else if set, err = readTrainingData(cmd.Context(), options.Model, folders); err != nil {
+				return err
+			}
+			result, err := bench.Measure(device, set, bench.Options{Model: options, Inference: *inference, Duration: *duration})
+			if err != nil {
+				return err
+			}
+			if *asJSON {
+				return printJSON(cmd.OutOrStdout(), struct {
+					*bench.Result
+					Device    string `json:"device"`
+					Name      string `json:"name"`
+					Model     string `json:"model"`
+					Precision string `json:"precision"`
+					Batch     int    `json:"batch"`
+					Ranks     int    `json:"ranks"`
+					Inference bool   `json:"inference"`
+				}{result, device.Kind, device.Name, options.Model, choice.Precision, options.Batch, device.Ranks().Count, *inference})
+			}
+			task := "Training"
+			if *inference {
+				task = "Inference"
+			}
+			return printBench(cmd.OutOrStdout(), result, fmt.Sprintf("%s of %s in %s on %s (%s), batches of %d %s",
+				task, options.Model, choice.Precision, device.Kind, device.Name, options.Batch, graphs))
+		})
 	}
 	return cmd
 }

@@ -11,10 +11,8 @@ import (
 	"testing"
 )
 
-// emulated runs the command in a process of its own, as the driver is loaded
-// once. It sees the named libraries of the emulator, and the given kind of GPU.
-func emulated(t *testing.T, gpu string, libraries []string, args ...string) result {
-	t.Helper()
+// emulatorWith is the environment of a process that sees the named libraries of the emulator, and the given kind of GPU.
+func emulatorWith(t *testing.T, gpu string, libraries []string) []string {
 	emulator := os.Getenv("TANTO_EMULATOR")
 	if emulator == "" {
 		t.Skip("skipped: run make test-cuda")
@@ -25,8 +23,14 @@ func emulated(t *testing.T, gpu string, libraries []string, args ...string) resu
 			t.Fatal(err)
 		}
 	}
+	return []string{"LD_LIBRARY_PATH=" + folder, "TANTO_EMULATOR_GPU=" + gpu}
+}
+
+// emulated runs the command in a process of its own, as the driver is loaded once.
+func emulated(t *testing.T, gpu string, libraries []string, args ...string) result {
+	t.Helper()
 	process := subprocess(args...)
-	process.Env = append(process.Env, "LD_LIBRARY_PATH="+folder, "TANTO_EMULATOR_GPU="+gpu)
+	process.Env = append(process.Env, emulatorWith(t, gpu, libraries)...)
 	var stdout, stderr strings.Builder
 	process.Stdout, process.Stderr = &stdout, &stderr
 	if err := process.Run(); process.ProcessState == nil {
@@ -97,14 +101,60 @@ func TestCUDAStepIsOneGraphAndOneWait(t *testing.T) {
 	}
 	// The next batch crosses the bus behind the launch, and the host waits only for the loss.
 	const step = "graph\nupload\ndependency\ncopy\ndownload\nwait\n"
-	if calls := readFile(t, trace); !strings.Contains(calls, strings.Repeat(step, 8)) {
+	if calls := readFile(t, trace+"0"); !strings.Contains(calls, strings.Repeat(step, 8)) {
 		t.Errorf("no eight steady steps among the last calls:\n%s", calls[max(0, len(calls)-600):])
 	}
 }
 
 func TestCUDAOutOfMemoryIsAMessage(t *testing.T) {
 	got := emulated(t, "small", bothLibraries, "bench", "--device", "cuda")
-	if got.status != 1 || !strings.Contains(got.stderr, "GPU: OutOfMemory") {
+	if got.status != 1 || !strings.Contains(got.stderr, "GPU: out of memory; lower --batch") {
 		t.Errorf("bench = %+v, want a failure for lack of memory", got)
+	}
+}
+
+func emulatedRanks(t *testing.T, gpu string, libraries []string, ranks int, args ...string) *exec.Cmd {
+	job := mpirun(t, ranks, "", append(args, "--device", "cuda")...)
+	job.Env = append(job.Env, emulatorWith(t, gpu, libraries)...)
+	return job
+}
+
+var withNCCL = append([]string{"libnccl.so.2"}, bothLibraries...)
+
+// With TANTO_TEST_GPUS, which gpu-check sets, the ranks take real GPUs.
+func TestCUDARanksFollowTheLossOfOneCPU(t *testing.T) {
+	graphs := tinyData(t)
+	for _, name := range []string{"katana", "katana in parts", "tanto"} {
+		alone, run := t.TempDir(), t.TempDir()
+		succeed(t, rankedRun(graphs, alone, name, "--device", "cpu", "--steps", "4", "--validate-every", "4")...)
+		args := rankedRun(graphs, run, name, "--steps", "4", "--validate-every", "4")
+		if os.Getenv("TANTO_TEST_GPUS") != "" {
+			outputOf(t, mpirun(t, 2, "", append(args, "--device", "cuda")...))
+		} else {
+			outputOf(t, emulatedRanks(t, "four", withNCCL, 2, args...))
+		}
+		wantSameLosses(t, run, alone)
+	}
+}
+
+func TestCUDARanksNeedNCCLAndAGPUEach(t *testing.T) {
+	args := trainTiny(tinyData(t), t.TempDir())
+	wantFailure(t, emulatedRanks(t, "", withNCCL, 2, args...), "each rank needs a GPU of its own")
+	if !installed("libnccl.so") {
+		wantFailure(t, emulatedRanks(t, "four", bothLibraries, 2, args...), "several GPUs need NCCL")
+	}
+}
+
+func TestCUDAGradientsAreSummedBesideTheBackwardPass(t *testing.T) {
+	graphs, alone, run, trace := tinyData(t), t.TempDir(), t.TempDir(), filepath.Join(t.TempDir(), "trace")
+	flags := []string{"--width", "128", "--layers", "2", "--batch", "2", "--steps", "1", "--rows", "8", "--model", "tanto"}
+	succeed(t, trainTiny(graphs, alone, append(flags, "--device", "cpu")...)...)
+	job := emulatedRanks(t, "four", withNCCL, 2, trainTiny(graphs, run, flags...)...)
+	job.Env = append(job.Env, "TANTO_EMULATOR_TRACE="+trace)
+	outputOf(t, job)
+	wantSameLosses(t, run, alone)
+	// A kernel that follows a sum with no dependency between them may run beside it.
+	if calls := readFile(t, trace+"1"); strings.Count(calls, "sum\nkernel\n") < 2 || strings.Count(calls, "sum\ndependency\nkernel\n") != 1 {
+		t.Errorf("%d sums, of which %d run in the background", strings.Count(calls, "sum\n"), strings.Count(calls, "sum\nkernel\n"))
 	}
 }

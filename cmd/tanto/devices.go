@@ -44,6 +44,9 @@ func (d *deviceFlags) open() (*kernels.Device, error) {
 }
 
 func describeDevice(device *kernels.Device) string {
+	if count := device.Ranks().Count; count > 1 {
+		return fmt.Sprintf("%s (%s) on each of %d ranks: %s", device.Kind, device.Name, count, device.Reason)
+	}
 	return fmt.Sprintf("%s (%s): %s", device.Kind, device.Name, device.Reason)
 }
 

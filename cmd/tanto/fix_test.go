@@ -114,7 +114,7 @@ func TestFixRefusesBadInput(t *testing.T) {
 	fix(1, "has no model.safetensors", file, "1", t.TempDir())
 	fix(1, "not a whole safetensors file", file, "1", file)
 	other := strings.Replace(readFile(t, model, "model.safetensors"), `"model":"katana"`, `"model":"sabre2"`, 1)
-	fix(1, `holds model "sabre2"`, file, "1", writeFile(t, "other.safetensors", other))
+	fix(1, "does not match its sha256", file, "1", writeFile(t, "other.safetensors", other))
 	refuse(t, 2, "--line", "fix", file, "--model", model)
 	refuse(t, 2, "--top", "fix", file, "--line", "1", "--top", "0", "--model", model)
 }

@@ -16,9 +16,11 @@ type result struct {
 }
 
 // tanto runs one command line in this process.
-func tanto(args ...string) result {
+func tanto(args ...string) result { return tantoReading("", args...) }
+
+func tantoReading(stdin string, args ...string) result {
 	var stdout, stderr bytes.Buffer
-	status := run(args, strings.NewReader(""), &stdout, &stderr)
+	status := run(args, strings.NewReader(stdin), &stdout, &stderr)
 	return result{status, stdout.String(), stderr.String()}
 }
 

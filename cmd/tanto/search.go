@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tanto-repair/tanto/engine"
+	"github.com/tanto-repair/tanto/kernels"
 )
 
 func init() { commands = append(commands, newSearchCommand) }
@@ -67,7 +68,9 @@ loss. The same command goes on with an interrupted search.`,
 	choice.addPrecisionFlag(cmd)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if *folder == "" {
+		if kernels.LaunchedRanks() > 1 {
+			return usagef("search runs as one process; only train and bench take several ranks")
+		} else if *folder == "" {
 			return usagef("give a folder for the runs with -o")
 		}
 		if err := settleOptions(&options, engine.DefaultOptions(options.Model), flags); err != nil {
@@ -96,7 +99,7 @@ loss. The same command goes on with an interrupted search.`,
 			point := &grid[i]
 			fmt.Fprintf(cmd.ErrOrStderr(), "Run %d of %d: %s\n", i+1, len(grid), point.Run)
 			options.Layers, options.Rate, options.Dropout = point.Layers, point.Rate, point.Dropout
-			_, err := engine.Train(ctx, device, set, engine.Run{Options: options, Folder: point.Run, Data: []string{dataFolder}, Resume: true})
+			_, err := engine.Train(ctx, device, set, engine.Run{Recipe: engine.Recipe{Options: options, Data: []string{dataFolder}, Precision: choice.Precision}, Folder: point.Run, Resume: true})
 			if err == nil {
 				point.ValidLoss, err = engine.LastValidLoss(point.Run)
 			}

@@ -25,7 +25,7 @@ func init() { commands = append(commands, newServeCommand) }
 const tokenVariable = "TANTO_TOKEN"
 
 // A CPU serves fastest as separate cores, each with its own copy of the weights. A GPU needs large batches.
-const mostReplicas, workersPerReplica, workersPerGPU, mostHeld = 16, 2, 64, 100_000
+const mostReplicas, workersPerReplica, workersPerGPU, mostHeld = 16, 4, 64, 100_000
 
 // garbageRoom lets about so much garbage gather between collections. A request leaves a few megabytes.
 const garbageRoom = 64 << 20
@@ -48,7 +48,7 @@ With ` + tokenVariable + ` or --token-file, requests need that bearer token.`,
 	tokenFile := flags.String("token-file", "", "`file` with the bearer token that requests must give")
 	flags.Int64Var(&options.MaxBody, "max-body", 1<<20, "most `bytes` in a request")
 	flags.DurationVar(&options.Timeout, "timeout", 10*time.Second, "time for a request to arrive, and again for it to be answered")
-	flags.IntVar(&options.Workers, "workers", 0, "requests in progress at once (default 2 a core, or 64 on a GPU)")
+	flags.IntVar(&options.Workers, "workers", 0, "requests in progress at once (default 4 a core, or 64 on a GPU)")
 	flags.IntVar(&options.Queue, "queue", 256, "requests that may wait for a worker")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
 		switch _, _, err := net.SplitHostPort(*address); {

@@ -96,7 +96,9 @@ func TestASliceHidesOtherLinesFromAContextModel(t *testing.T) {
 func TestThePapersPresetYieldsToFlags(t *testing.T) {
 	run := t.TempDir()
 	succeed(t, "train", tinyData(t), "-o", run, "--model", "seq2seq", "--preset", "paper", "--width", "8", "--steps", "1")
-	if o, _, err := engine.Recorded(run); err != nil || o.Width != 8 || o.Layers != 8 || o.Rate != 0.0001 || o.Dropout != 0.1 || o.NodeBudget != 5000 {
+	recipe, err := engine.Recorded(run)
+	must(t, err)
+	if o := recipe.Options; o.Width != 8 || o.Layers != 8 || o.Rate != 0.0001 || o.Dropout != 0.1 || o.NodeBudget != 5000 {
 		t.Errorf("the run has %+v: %v", o, err)
 	}
 	refuse(t, 2, "from no paper", "train", "-o", t.TempDir(), "--preset", "paper")

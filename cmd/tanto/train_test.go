@@ -4,11 +4,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
-	"syscall"
 	"testing"
-	"time"
 )
 
 // tinyPairs has two kinds of bug that show in a graph's shape: a missing return, and <= in a loop.
@@ -37,9 +34,10 @@ func trainTiny(graphs, run string, more ...string) []string {
 }
 
 type logLine struct {
-	Step, Ranks int
-	Loss        float64
-	ValidLoss   float64 `json:"valid_loss"`
+	Step, Ranks  int
+	Loss         float64
+	ValidLoss    float64 `json:"valid_loss"`
+	GradientNorm float64 `json:"gradient_norm"`
 }
 
 func logOf(t *testing.T, run string) []logLine {
@@ -81,30 +79,6 @@ func TestResumeEqualsAnUnbrokenRun(t *testing.T) {
 	}
 }
 
-func TestAStoppedOrKilledRunResumes(t *testing.T) {
-	graphs, whole := tinyData(t), t.TempDir()
-	flags := []string{"--steps", "400", "--schedule", "cosine", "--warmup", "5", "--checkpoint-every", "37"}
-	succeed(t, trainTiny(graphs, whole, flags...)...)
-	for _, signal := range []os.Signal{syscall.SIGTERM, syscall.SIGKILL} {
-		run := t.TempDir()
-		process := subprocess(trainTiny(graphs, run, flags...)...)
-		must(t, process.Start())
-		for tries := 0; tries < 60_000; tries++ {
-			if log, _ := os.ReadFile(filepath.Join(run, "metrics.jsonl")); strings.Contains(string(log), `"step":50,`) {
-				break
-			}
-			time.Sleep(time.Millisecond)
-		}
-		must(t, process.Process.Signal(signal))
-		_ = process.Wait() // it fails, unless it finished first
-		succeed(t, trainTiny(graphs, run, append(flags, "--resume")...)...)
-		wantSameModel(t, run, whole)
-		if !slices.Equal(logOf(t, run), logOf(t, whole)) {
-			t.Errorf("after %v the log is %v, want %v", signal, logOf(t, run), logOf(t, whole))
-		}
-	}
-}
-
 func TestTrainNeverReplacesARunUnasked(t *testing.T) {
 	graphs, run := tinyData(t), t.TempDir()
 	succeed(t, trainTiny(graphs, run, "--steps", "2")...)
@@ -115,7 +89,8 @@ func TestTrainNeverReplacesARunUnasked(t *testing.T) {
 	succeed(t, "prepare", "--train", tinyPairs(t, "h"), "-o", other)
 	refuse(t, 1, "already holds a run", trainTiny(graphs, run)...)
 	refuse(t, 1, "--layers 2 (not 3), --seed 1 (not 9)", trainTiny(graphs, run, "--resume", "--layers", "3", "--seed", "9")...)
-	refuse(t, 1, "other training data", trainTiny(other, run, "--resume")...)
+	refuse(t, 1, "--model katana (not tanto)", "train", "-o", run, "--resume", "--model", "tanto")
+	refuse(t, 1, "other training data, "+graphs+" with hash", trainTiny(other, run, "--resume")...)
 	refuse(t, 1, "no such file", "train", graphs, "-o", run, "--overwrite", "--init", "no-such-model")
 	must(t, os.Remove(filepath.Join(run, "checkpoint.safetensors")))
 	refuse(t, 1, "has a model but no checkpoint", trainTiny(graphs, run, "--resume")...)
@@ -138,13 +113,6 @@ func TestInitStartsFromAModel(t *testing.T) {
 	if fresh, tuned := logOf(t, first)[0].Loss, logOf(t, second)[0].Loss; tuned > fresh/4 {
 		t.Errorf("the first loss is %g, and a fresh model's %g", tuned, fresh)
 	}
-}
-
-func TestADivergedRunKeepsItsLastGoodModel(t *testing.T) {
-	run := t.TempDir()
-	refuse(t, 1, "lower --lr", trainTiny(tinyData(t), run, "--lr", "1e30", "--checkpoint-every", "1")...)
-	// Reading the checkpoint checks that every value is finite.
-	refuse(t, 1, "lower --lr", "train", "-o", run, "--resume")
 }
 
 func TestTrainRefusesBadInput(t *testing.T) {

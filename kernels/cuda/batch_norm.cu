@@ -2,6 +2,9 @@
 // adds them up, and a flat pass. Forward moves 12 bytes an element, and backward 20.
 #include "common.cuh"
 
+#define ON_DEVICE __device__ inline
+#include "../internal/call/moments.h"
+
 // Leaves this block's two rows of partial sums.
 __device__ inline void store_partials(float *scratch, int64_t width, float first, float second) {
   first = tile_sum(first), second = tile_sum(second);
@@ -16,7 +19,6 @@ __device__ inline double total_of(const float *scratch, int64_t partials, int64_
   return total;
 }
 
-// Sums are taken about the first row, so that a large mean does not swamp the variance.
 KERNEL(batch_norm_partials, Reduction<batch_norm_args>) {
   const int64_t column = tile_column();
   const Rows rows = share_of({0, *a.live});
@@ -30,23 +32,11 @@ KERNEL(batch_norm_partials, Reduction<batch_norm_args>) {
   store_partials(a.scratch, a.width, sum, squares);
 }
 
-// With no partials, it takes the running statistics.
 KERNEL(batch_norm_totals, Reduction<batch_norm_args>) {
   const int64_t c = flat_element<1>(a.width).at;
   if (c >= a.width) return;
-  double mean = a.running_mean[c], variance = a.running_variance[c];
-  const int live = *a.live;
-  if (a.partials > 0 && live > 0) {
-    const double offset = total_of(a.scratch, a.partials, a.width, c) / live;
-    const double spread = total_of(a.scratch, a.partials, a.width, a.width + c) / live - offset * offset;
-    const double batch_mean = a.x[c] + offset, batch_variance = spread < 0 ? 0 : spread;
-    const double unbiased = live > 1 ? batch_variance * live / (live - 1) : batch_variance;
-    a.running_mean[c] = mean + a.momentum * (batch_mean - mean);
-    a.running_variance[c] = variance + a.momentum * (unbiased - variance);
-    mean = batch_mean, variance = batch_variance;
-  }
-  a.saved[c] = mean;
-  a.saved[a.width + c] = 1 / sqrt(variance + a.epsilon);
+  if (!a.training || a.all) return use_moments(&a, c, pooled_moments(&a, c));
+  use_moments(&a, c, moments_of(&a, c, total_of(a.scratch, a.partials, a.width, c), total_of(a.scratch, a.partials, a.width, a.width + c)));
 }
 
 template <int N>
@@ -80,8 +70,7 @@ KERNEL(batch_norm_grad_partials, Reduction<batch_norm_grad_args>) {
 KERNEL(batch_norm_grad_totals, Reduction<batch_norm_grad_args>) {
   const int64_t c = flat_element<1>(a.width).at;
   if (c >= a.width) return;
-  a.dshift[c] = total_of(a.scratch, a.partials, a.width, c);
-  a.dgain[c] = total_of(a.scratch, a.partials, a.width, a.width + c) * a.saved[a.width + c];
+  use_gradient_sums(&a, c, total_of(a.scratch, a.partials, a.width, c), total_of(a.scratch, a.partials, a.width, a.width + c));
 }
 
 template <int N>
@@ -91,9 +80,10 @@ __device__ void batch_norm_grad(const batch_norm_grad_args &a) {
   if (e.row >= *a.live) return store(a.dx + e.at, Pack<N>{});
   const Dropout drop(a);
   const Pack<N> mean = load<N>(a.saved + e.column), scale = load<N>(a.saved + a.width + e.column);
-  const Pack<N> dshift = load<N>(a.dshift + e.column), dgain = load<N>(a.dgain + e.column);
+  const Pack<N> dshift = load<N>((a.all ? a.all : a.dshift) + e.column);
+  const Pack<N> dgain = load<N>((a.all ? a.all + a.width : a.dgain) + e.column);
   const Pack<N> gain = load<N>(a.gain + e.column), x = load<N>(a.x + e.at);
-  const float share = 1.0f / *a.live;
+  const float share = 1.0f / (a.all ? a.all[2 * a.width] : *a.live);
   Pack<N> d = load<N>(a.dy + e.at);
   EACH_LANE(k) {
     const float unit = (x.v[k] - mean.v[k]) * scale.v[k];

@@ -16,7 +16,7 @@ struct CUmod_st {
 
 std::recursive_mutex driver_lock;
 bool driver_started;
-int live_objects;
+int live_objects, chosen_gpu;
 
 static int retained;
 static CUctx_st primary;
@@ -28,7 +28,8 @@ bool gpu_is(const char *kind) {
 }
 
 void trace(const char *what) {
-  if (const char *path = getenv("TANTO_EMULATOR_TRACE")) std::ofstream(path, std::ios::app) << what << '\n';
+  const char *path = getenv("TANTO_EMULATOR_TRACE");
+  if (path) std::ofstream(path + std::to_string(chosen_gpu), std::ios::app) << what << '\n';
 }
 
 bool context_is_current() {
@@ -49,10 +50,18 @@ CUresult cuGetErrorString(CUresult status, const char **text) {
   return CUDA_SUCCESS;
 }
 
+CUresult cuDeviceGetCount(int *count) {
+  ENTER;
+  *count = gpu_is("four") ? 4 : 1;
+  return CUDA_SUCCESS;
+}
+
 CUresult cuDeviceGet(CUdevice *device, int ordinal) {
   ENTER;
-  REQUIRE(ordinal == 0, INVALID_DEVICE);
-  *device = 0;
+  int count;
+  cuDeviceGetCount(&count);
+  REQUIRE(ordinal >= 0 && ordinal < count, INVALID_DEVICE);
+  *device = ordinal;
   return CUDA_SUCCESS;
 }
 
@@ -70,8 +79,10 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
   return CUDA_SUCCESS;
 }
 
-CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice) {
+CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
   ENTER;
+  REQUIRE(retained == 0 || device == chosen_gpu, NOT_SUPPORTED);
+  chosen_gpu = device;
   retained++;
   *context = &primary;
   return CUDA_SUCCESS;

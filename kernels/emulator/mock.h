@@ -1,12 +1,12 @@
-// A mock libcuda.so.1 and cuBLAS that run kernels on the CPU. They check logic, and say
+// A mock libcuda.so.1, cuBLAS and NCCL that run kernels on the CPU. They check logic, and say
 // nothing of speed.
 //
 // They refuse what the real ones refuse, and make likely what those leave to chance: work
 // runs only when something waits for it, fresh memory is NaN, the host faults if it touches
 // device memory, and so does a kernel that runs off the end of an allocation.
 //
-// TANTO_EMULATOR_GPU=none, old or small stands for no GPU, one of compute capability 7.0,
-// and one with 48 MB of memory. TANTO_EMULATOR_TRACE names a file that gets a line for each
+// TANTO_EMULATOR_GPU=none, old, small or four stands for no GPU, one of compute capability 7.0,
+// one with 48 MB of memory, and four GPUs. TANTO_EMULATOR_TRACE followed by the GPU's number names a file that gets a line for each
 // launch, copy, wait and allocation.
 #pragma once
 #include <cuda.h>
@@ -18,6 +18,8 @@ extern std::recursive_mutex driver_lock;
 extern bool driver_started;
 // Streams, events, graphs and allocations that have not been destroyed.
 extern int live_objects;
+// A process may use one GPU.
+extern int chosen_gpu;
 
 #define REQUIRE(condition, error) \
   if (!(condition)) return CUDA_ERROR_##error

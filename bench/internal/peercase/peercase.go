@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/tanto-repair/tanto/data"
 	"github.com/tanto-repair/tanto/engine"
@@ -53,14 +54,9 @@ func Write(folder string, graphs []data.Graph, options engine.Options, pools map
 	if err := data.WriteGraphs(filepath.Join(folder, "train.arrow"), data.Single, graphs); err != nil {
 		return err
 	}
-	vocabulary := data.NewVocabulary(graphs, options.Values)
-	samples := make([]*data.Sample, len(graphs))
-	for i := range graphs {
-		samples[i] = data.NewSample(&graphs[i], vocabulary)
-	}
-	c := &Case{Options: options, Timed: map[int][][]int{}, Batches: deal(samples, options.Batch, referenceSteps, options.Seed)}
+	c := &Case{Options: options, Timed: map[int][][]int{}, Batches: deal(graphs, options.Batch, referenceSteps, options.Seed)}
 	for size, pool := range pools {
-		c.Timed[size] = deal(samples[:pool], size, max(fewestTimedBatches, min(pool, timedGraphs)/size), options.Seed)
+		c.Timed[size] = deal(graphs[:pool], size, max(fewestTimedBatches, min(pool, timedGraphs)/size), options.Seed)
 	}
 	set := &data.Dataset{Context: data.Single, Train: graphs}
 	for _, row := range c.Batches[0] {
@@ -103,9 +99,9 @@ func (c *Case) finish(folder string, set *engine.Data, options engine.Options) e
 }
 
 // deal returns the first batches that training takes.
-func deal(samples []*data.Sample, size, count int, seed uint64) (batches [][]int) {
+func deal(graphs []data.Graph, size, count int, seed uint64) (batches [][]int) {
 	for epoch := 1; len(batches) < count; epoch++ {
-		batches = append(batches, data.Batching{Size: size, Nodes: nodeBudget, Seed: seed}.Epoch(samples, epoch)...)
+		batches = slices.AppendSeq(batches, data.Batching{Size: size, Nodes: nodeBudget, Seed: seed}.Epoch(data.ShelfOf(graphs), epoch))
 	}
 	return batches[:count]
 }
@@ -118,7 +114,7 @@ func (c *Case) train(folder string, set *engine.Data, options engine.Options) er
 		return err
 	}
 	defer device.Close()
-	run := engine.Run{Options: options, Overwrite: true}
+	run := engine.Run{Recipe: engine.Recipe{Options: options}, Overwrite: true}
 	run.Options.Dropout, run.Options.Epochs, run.Options.Schedule, run.Options.Warmup = 0, 0, "constant", 0
 	train := func(name string, steps int) error {
 		run.Folder, run.Options.Steps = filepath.Join(folder, name), steps

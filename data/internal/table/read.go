@@ -1,142 +1,112 @@
 // Package table writes Arrow IPC files, and reads those that any program may have written.
 //
-// Read takes the file and the stream format, gives columns by meaning (text,
-// integer, list) whatever their width or encoding, and turns damage into
-// errors. It holds one record batch in memory at a time.
+// It takes the file and the stream format, gives columns by meaning (text, integer, list)
+// whatever their width or encoding, and turns damage into errors. Record batches are read
+// one at a time, in any order.
 package table
 
 import (
-	"bufio"
 	"bytes"
-	"encoding/binary"
-	"errors"
 	"fmt"
-	"io"
+	"hash/crc32"
 	"os"
 
 	"github.com/apache/arrow/go/v16/arrow"
+	"github.com/apache/arrow/go/v16/arrow/array"
 	"github.com/apache/arrow/go/v16/arrow/ipc"
 	"github.com/apache/arrow/go/v16/arrow/memory"
 )
 
-var (
-	continuation = []byte{0xff, 0xff, 0xff, 0xff}
-	endOfStream  = []byte{0xff, 0xff, 0xff, 0xff, 0, 0, 0, 0}
-
-	errTruncated = errors.New("the file is truncated")
-)
-
-// Read calls begin with the file's schema, then visit with each record batch,
-// which is valid until visit returns.
+// Read calls begin with the file's schema, then visit with each record batch.
 func Read(file *os.File, begin func(*arrow.Schema) error, visit func(arrow.Record) error) (err error) {
-	// Arrow checks offsets only when a value is used, and then by panicking.
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = damaged(cause)
-		}
-	}()
-	stream, err := messagesOf(file)
-	if err != nil {
-		return err
+	defer Recover(&err)
+	schema, blocks, err := Index(file)
+	if err == nil {
+		err = begin(schema)
 	}
-	if err := checkSchema(stream); err != nil {
-		return err
-	}
-	// The file format's end marker is optional, so always supply one.
-	source := bufio.NewReader(io.MultiReader(stream, bytes.NewReader(endOfStream)))
-	allocator := ipc.WithAllocator(boundedAllocator{memory.NewGoAllocator(), stream.Size()})
-	reader, err := ipc.NewReaderFromMessageReader(strictMessages{ipc.NewMessageReader(source, allocator)}, allocator)
-	if err != nil {
-		return damaged(err)
-	}
-	defer reader.Release()
-	if err := begin(reader.Schema()); err != nil {
-		return err
-	}
-	for reader.Next() {
-		record := reader.Record()
-		for _, column := range record.Columns() {
-			if int64(column.Len()) != record.NumRows() {
-				return damaged("its columns differ in length")
-			}
-		}
-		if err := visit(record); err != nil {
-			return err
+	for i := 0; i < len(blocks) && err == nil; i++ {
+		var record arrow.Record
+		if record, _, err = blocks[i].Load(file); err == nil {
+			err = visit(record)
 		}
 	}
-	if err := reader.Err(); err != nil {
-		return damaged(err)
+	return err
+}
+
+// Recover must be deferred by whoever reads cells: Arrow checks offsets only when a value is used, and then by panicking.
+func Recover(err *error) {
+	if cause := recover(); cause != nil {
+		*err = damaged(cause)
 	}
-	if rest, _ := source.Peek(len(endOfStream) + 1); len(rest) > len(endOfStream) {
-		return damaged("data follows its end marker")
-	}
-	return nil
 }
 
 func damaged(cause any) error {
 	return fmt.Errorf("the file is damaged: %v", cause)
 }
 
-// messagesOf finds the stream of messages. The file format is that stream
-// between a magic string and an index, which sequential reading does not need.
-func messagesOf(file *os.File) (*io.SectionReader, error) {
-	const padded, trailer = 8, 10
-	info, err := file.Stat()
+// Load returns the block's rows, which are safe for concurrent use, and a checksum of its bytes.
+func (b Block) Load(file *os.File) (record arrow.Record, checksum uint32, err error) {
+	defer Recover(&err)
+	reader, checksum, err := b.open(file)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
-	size := info.Size()
-	head, tail := make([]byte, padded), make([]byte, trailer)
-	if _, err := file.ReadAt(head, 0); err != nil && err != io.EOF {
-		return nil, err
+	if !reader.Next() {
+		return nil, 0, damaged(reader.Err())
 	}
-	isFile := bytes.HasPrefix(head, ipc.Magic)
-	if !isFile && !bytes.HasPrefix(head, continuation) {
-		return nil, errors.New("not an Arrow IPC file or stream")
-	}
-	if size < padded+trailer {
-		return nil, errTruncated
-	}
-	if _, err := file.ReadAt(tail, size-trailer); err != nil {
-		return nil, err
-	}
-	if !isFile {
-		if !bytes.HasSuffix(tail, endOfStream) {
-			return nil, errTruncated
+	record = reader.Record()
+	for _, column := range record.Columns() {
+		if settle(column); int64(column.Len()) != record.NumRows() || column.Len() < 0 {
+			return nil, 0, damaged("its columns differ in length")
 		}
-		return io.NewSectionReader(file, 0, size), nil
 	}
-	length := size - padded - trailer - int64(binary.LittleEndian.Uint32(tail))
-	if !bytes.HasSuffix(tail, ipc.Magic) || length < 0 {
-		return nil, errTruncated
-	}
-	return io.NewSectionReader(file, padded, length), nil
+	return record, checksum, nil
 }
 
-// strictMessages reports a message that is cut short. Arrow's reader would
-// take it for the end of the data, and lose rows in silence.
-type strictMessages struct{ ipc.MessageReader }
-
-func (m strictMessages) Message() (*ipc.Message, error) {
-	message, err := m.MessageReader.Message()
-	if err != io.EOF && errors.Is(err, io.EOF) {
-		return nil, errTruncated
+// settle builds what a dictionary column would otherwise build at its first use, without a lock.
+func settle(cells arrow.Array) {
+	switch cells := cells.(type) {
+	case *array.Dictionary:
+		settle(cells.Dictionary())
+	case array.ListLike:
+		settle(cells.ListValues())
 	}
-	return message, err
+}
+
+// open leaves its buffers to the garbage collector, so nothing needs releasing.
+func (b Block) open(file *os.File) (*ipc.Reader, uint32, error) {
+	size := int64(0)
+	for _, m := range b.messages {
+		size += m.end - m.start
+	}
+	stream := make([]byte, 0, size+int64(len(endOfStream)))
+	for _, m := range b.messages {
+		room := stream[len(stream) : int64(len(stream))+m.end-m.start]
+		if _, err := file.ReadAt(room, m.start); err != nil {
+			return nil, 0, damaged(err)
+		}
+		stream = stream[:len(stream)+len(room)]
+	}
+	allocator := ipc.WithAllocator(boundedAllocator{memory.NewGoAllocator(), size})
+	reader, err := ipc.NewReaderFromMessageReader(ipc.NewMessageReader(bytes.NewReader(append(stream, endOfStream...)), allocator), allocator)
+	if err != nil {
+		return nil, 0, damaged(err)
+	}
+	return reader, crc32.ChecksumIEEE(stream), nil
 }
 
 // boundedAllocator refuses the sizes that a damaged length asks for: running
 // out of memory ends the process, whereas a panic can be recovered.
 type boundedAllocator struct {
 	memory.Allocator
-	fileSize int64
+	stored int64
 }
 
-// maxUnpacked bounds what one compressed buffer may grow to.
-const maxUnpacked = 1 << 30
+// One compressed buffer may grow to maxUnpacked, and zstd packs no tighter than tightestPacking to one.
+const maxUnpacked, tightestPacking = 1 << 30, 1 << 15
 
 func (a boundedAllocator) Allocate(size int) []byte {
-	if int64(size) > max(a.fileSize, maxUnpacked) {
+	if int64(size) > max(a.stored, min(maxUnpacked, a.stored*tightestPacking)) {
 		panic(fmt.Sprintf("a buffer claims %d bytes; if that is true, write smaller record batches", size))
 	}
 	return a.Allocator.Allocate(size)

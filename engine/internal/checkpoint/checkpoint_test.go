@@ -40,6 +40,11 @@ func written(t *testing.T, c *Checkpoint) (path string, content []byte) {
 	return path, content
 }
 
+func parts(c *Checkpoint) []any {
+	config, vocabulary := c.Model.Header()
+	return []any{config, vocabulary, c.Context, c.Weights, c.Moments, c.Training}
+}
+
 func TestEverythingSurvivesTheFile(t *testing.T) {
 	want := small()
 	path, _ := written(t, want)
@@ -47,25 +52,38 @@ func TestEverythingSurvivesTheFile(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	parts := func(c *Checkpoint) []any {
-		config, vocabulary := c.Model.Header()
-		return []any{config, vocabulary, c.Context, c.Weights, c.Moments, c.Training}
-	}
 	if !reflect.DeepEqual(parts(got), parts(want)) {
 		t.Errorf("read %v, wrote %v", parts(got), parts(want))
 	}
 }
 
+// unchecked turns a file into one of version 1, which has no checksum to hide the other checks.
+func unchecked(content []byte) []byte {
+	return []byte(strings.NewReplacer(`"tanto_version":"2"`, `"tanto_version":"1"`, `"sha256"`, `"unused"`).Replace(string(content)))
+}
+
+func TestAnyAlteredBitIsRefusedOrHarmless(t *testing.T) {
+	want := small()
+	_, content := written(t, want)
+	for at := 0; at < len(content); at += 23 {
+		altered := bytes.Clone(content)
+		altered[at] ^= 1 << (at % 8)
+		if got, err := decode(altered); err == nil && !reflect.DeepEqual(parts(got), parts(want)) {
+			t.Fatalf("a change of byte %d went unnoticed", at)
+		}
+	}
+}
+
 func TestAWrongFileIsRefusedByItsCause(t *testing.T) {
 	_, content := written(t, small())
-	changed := func(from, to string) []byte { return bytes.Replace(content, []byte(from), []byte(to), 1) }
+	changed := func(from, to string) []byte { return bytes.Replace(unchecked(content), []byte(from), []byte(to), 1) }
 	spoiled := small()
 	spoiled.Weights[0] = float32(math.NaN())
 	_, notFinite := written(t, spoiled)
 	for cause, file := range map[string][]byte{
 		"not a whole safetensors file": content[:len(content)-1],
 		"not written by Tanto":         changed("tanto_version", "other_version"),
-		"format version 2":             changed(`"tanto_version":"1"`, `"tanto_version":"2"`),
+		"format version 3":             changed(`"tanto_version":"1"`, `"tanto_version":"3"`),
 		`holds model "sabre2"`:         changed(`"katana"`, `"sabre2"`),
 		"the width is 0":               changed(`width\":3`, `width\":0`),
 		"call for F32":                 changed(`width\":3`, `width\":4`),
@@ -83,7 +101,7 @@ func TestAnAlteredHeaderGivesAnErrorOrAWholeModel(t *testing.T) {
 	_, content := written(t, small())
 	random, header := rand.New(rand.NewPCG(1, 2)), bytes.Index(content, []byte("]}}"))
 	for range 300 {
-		altered := bytes.Clone(content)
+		altered := unchecked(content)
 		altered[random.IntN(header)] = `0129-",:[]{}x`[random.IntN(13)]
 		if c, err := decode(altered); err == nil && len(c.Weights) != c.Model.Layout().Floats() {
 			t.Fatalf("%d weights for a model of %d", len(c.Weights), c.Model.Layout().Floats())
@@ -98,8 +116,11 @@ func TestPythonOpensTheFile(t *testing.T) {
 	}
 	path, _ := written(t, small())
 	output, err := exec.Command(python, "-c", `
-import json, sys, safetensors
+import hashlib, json, sys, safetensors
 with safetensors.safe_open(sys.argv[1], "numpy") as f:
+    header = "".join(key + value for key, value in sorted(f.metadata().items()) if key != "sha256").encode()
+    tensors = b"".join(name.encode() + f.get_tensor(name).tobytes() for name in sorted(f.keys()))
+    assert hashlib.sha256(header + tensors).hexdigest() == f.metadata()["sha256"]
     print(f.get_tensor("encoder.layers.0.message.weight").shape, f.get_tensor("encoder.norm.running_var"),
           ascii(json.loads(f.metadata()["vocabulary"])["values"][0]))`, path).CombinedOutput()
 	if want := `(6, 3, 3) [1. 1. 1.] '"na\xefve <b>"'` + "\n"; err != nil || string(output) != want {

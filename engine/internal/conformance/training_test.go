@@ -45,9 +45,9 @@ func trainBriefly(t *testing.T, device program.Device, options train.Options) (h
 			h.firstGradient = convert[float64](gradient)
 		}
 	}
-	heldOutLoss, err := trainer.Validate()
+	validation, err := trainer.Validate()
 	must(t, err)
-	h.heldOutLoss = *heldOutLoss
+	h.heldOutLoss = validation.Loss
 	h.end, err = trainer.Snapshot()
 	must(t, err)
 	return h

@@ -58,7 +58,7 @@ func TestALinesSearchGivesTheProbabilityThatTrainingScores(t *testing.T) {
 			if want := strings.TrimSpace(strings.Split(cart, "\n")[2]); found[0].Text != want {
 				t.Fatalf("%s finds %+v", model, found)
 			}
-			wantClose(t, model, []float64{found[0].Probability}, []float64{math.Exp(-*loss)}, 1e-4, 0)
+			wantClose(t, model, []float64{found[0].Probability}, []float64{math.Exp(-loss.Loss)}, 1e-4, 0)
 		})
 	}
 }

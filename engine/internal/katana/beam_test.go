@@ -7,6 +7,7 @@ import (
 
 	"github.com/tanto-repair/tanto/data"
 	"github.com/tanto-repair/tanto/engine/internal/jobs"
+	"github.com/tanto-repair/tanto/engine/internal/model"
 	"github.com/tanto-repair/tanto/engine/internal/nn"
 	"github.com/tanto-repair/tanto/engine/internal/program"
 	"github.com/tanto-repair/tanto/kernels"
@@ -79,7 +80,7 @@ func TestAWideBeamListsEveryEditAtItsTrainingLoss(t *testing.T) {
 	b.Keep(objective.Loss)
 	run := b.Compile(u.device)
 	defer run.Close()
-	u.Pack(&batch, samples, indices, 0, 0, nil)
+	u.Pack(&batch, samples, model.Share{Samples: indices, Whole: len(indices)}, 0, nil)
 	objective.Feed(&batch)
 	must(t, run.Run())
 	losses, err := run.Read(objective.Loss, nil)

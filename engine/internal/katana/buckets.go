@@ -34,15 +34,16 @@ type Buckets struct {
 	shares [followers]float64
 }
 
-// NewBuckets takes each size's largest share of the nodes among some typical batches.
-func (m *Model) NewBuckets(samples []*data.Sample, typical [][]int) *Buckets {
+// NewBuckets takes each size's largest share of the nodes among some typical batches, each dealt so many ways.
+func (m *Model) NewBuckets(typical [][]*data.Sample, ways int) *Buckets {
 	var (
 		buckets Buckets
 		batch   Batch
 	)
-	for _, indices := range typical {
-		m.Pack(&batch, samples, indices, 0, 0, nil)
-		buckets.graphs = max(buckets.graphs, len(indices))
+	for _, whole := range typical {
+		samples := whole[:(len(whole)+ways-1)/ways]
+		m.Pack(&batch, samples, model.Share{Samples: make([]int, len(samples))}, 0, nil)
+		buckets.graphs = max(buckets.graphs, model.Room(len(whole), ways))
 		for i, size := range batch.shape.followers() {
 			buckets.shares[i] = max(buckets.shares[i], float64(*size)/float64(batch.shape.Nodes))
 		}

@@ -25,21 +25,25 @@ func (b *Batch) Graphs() int { return len(b.samples) }
 func (b *Batch) Nodes() int { return b.nodes }
 
 // FirstID names the first graph.
-func (b *Batch) FirstID() string { return b.samples[0].Graph.ID }
+func (b *Batch) FirstID() string {
+	if len(b.samples) == 0 {
+		return ""
+	}
+	return b.samples[0].Graph.ID
+}
 
-// Pack fills the batch with the samples at the indices. Dropout is keyed by
-// seed, step, the sample's index and the node, so a sample's mask does not
+// Pack fills the batch with a share's samples. Dropout is keyed by
+// seed, step, the sample's number and the node, so a sample's mask does not
 // depend on the rest of its batch. Buckets, if not nil, pad the batch.
-func (m *Model) Pack(b *Batch, samples []*data.Sample, indices []int, seed uint64, step int, buckets *Buckets) {
-	b.samples, b.keys, b.weights = b.samples[:0], b.keys[:0], b.weights[:0]
+func (m *Model) Pack(b *Batch, samples []*data.Sample, share model.Share, seed uint64, buckets *Buckets) {
+	b.samples, b.keys, b.weights = samples, b.keys[:0], b.weights[:0]
 	b.choices.reset()
-	stepKey := model.Key(model.Key(seed, 0), step)
-	for _, index := range indices {
-		g := samples[index].Graph
-		b.samples = append(b.samples, samples[index])
-		b.weights = append(b.weights, 1/float32(len(indices)))
+	stepKey := model.Key(model.Key(seed, 0), share.Step)
+	for i, number := range share.Samples {
+		g := samples[i].Graph
+		b.weights = append(b.weights, share.Weight())
 		b.choices.add(m, g, int32(len(b.keys)), m.label(g))
-		sampleKey := model.Key(stepKey, index)
+		sampleKey := model.Key(stepKey, number)
 		for node := range g.Types {
 			b.keys = append(b.keys, uint32(model.Key(sampleKey, node)))
 		}
@@ -65,15 +69,18 @@ func (m *Model) Objective(b *nn.Builder, dropout float64) model.Objective {
 	nodes, graphs := m.encode(b, g, dropout)
 	scores := m.decode(b, nodes, graphs, choices)
 	scores[locationStage] = m.locate(b, nodes, graphs, g.members)
-	var sum tensor
+	var (
+		sum  tensor
+		made []program.Choice
+	)
 	for s := range scores {
 		loss, _ := b.SoftmaxLoss(scores[s], choices.targets[s])
 		if sum != nil {
 			loss = b.Add(sum, loss)
 		}
-		sum = loss
+		sum, made = loss, append(made, program.Choice{Scores: scores[s], Targets: choices.targets[s]})
 	}
-	return model.Objective{Loss: sum, Weight: weight, Feed: func(packed model.Batch) {
+	return model.Objective{Loss: sum, Weight: weight, Choices: made, Feed: func(packed model.Batch) {
 		p := packed.(*Batch)
 		g.feed(&p.graphs)
 		choices.feed(&p.choices)

@@ -59,11 +59,7 @@ func (m *Model) NewSearcher(device program.Device, weights *program.Buffer, lane
 			p.scores, p.target = m.decode(b, p.nodes, p.state, p.choices)[at], p.choices.targets[at]
 		}
 		_, p.logSum = b.SoftmaxLoss(p.scores, p.target)
-		for _, t := range []tensor{p.nodes, p.state, p.logSum, p.scores.Dense, p.scores.Ragged} {
-			if t != nil {
-				b.Keep(t)
-			}
-		}
+		b.Keep(p.nodes, p.state, p.logSum, p.scores.Dense, p.scores.Ragged)
 		p.run, s.programs = b.Compile(device), append(s.programs, p)
 	}
 	return s

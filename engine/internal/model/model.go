@@ -3,6 +3,7 @@ package model
 
 import (
 	"errors"
+	"iter"
 	"math"
 	"math/bits"
 	"slices"
@@ -31,6 +32,8 @@ type Exportable interface {
 type Objective struct {
 	// Loss is each sample's sum of cross-entropies, and Weight its share of the batch.
 	Loss, Weight *program.Tensor
+	// Choices are the softmaxes that it adds up.
+	Choices []program.Choice
 	// Feed makes a batch of the network's Course the input of the next run.
 	Feed func(Batch)
 }
@@ -39,24 +42,35 @@ type Objective struct {
 type Course interface {
 	// Epoch deals one pass, counted from 1, into batches of sample numbers.
 	// It always gives the same answer, so that a resumed run gets the same batches.
-	Epoch(number int) [][]int
+	Epoch(number int) iter.Seq[[]int]
+	// LeftOut counts the samples that are too large for any epoch.
+	LeftOut() int
+	// Sizes appends what each sample of a batch costs. One of size 0 must stay with the one before it.
+	Sizes(sizes, samples []int) []int
 	NewBatch() Batch
 	// Pack fills a batch for a step. It needs no device, so it can run ahead of training.
-	Pack(batch Batch, samples []int, step int)
+	Pack(batch Batch, share Share) error
 }
 
-// Appraiser is a Course that can say more of a model than its loss.
+// Share is the samples of a step that one rank runs at once. It may be empty.
+type Share struct {
+	// Places are theirs among the Whole step's samples, whose number divides the loss.
+	Samples, Places []int
+	Whole, Step     int
+}
+
+// Weight is each sample's share of the step's loss.
+func (s Share) Weight() float32 { return 1 / float32(s.Whole) }
+
+// Room is the number of samples that a share of one in so many of a batch is padded to. Few shares have more.
+func Room(batch, ways int) int {
+	even := (batch + ways - 1) / ways
+	return min(batch, even+even/4+1)
+}
+
+// Appraiser is a Course that a search can be scored on.
 type Appraiser interface {
-	Appraise(device program.Device, weights *program.Buffer) (*Accuracy, error)
-}
-
-// Accuracy is how often a model is right on held-out samples.
-type Accuracy struct {
-	// Piece and Line count choices and whole samples, with the true choices fed to the decoder.
-	Piece float64 `json:"valid_piece_accuracy"`
-	Line  float64 `json:"valid_line_accuracy"`
-	// Top5 comes from a search.
-	Top5 float64 `json:"valid_top5"`
+	Top5(device program.Device, weights *program.Buffer) (float64, error)
 }
 
 // Batch is packed samples. Its counts leave out padding.

@@ -1,6 +1,7 @@
 package nn
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/tanto-repair/tanto/engine/internal/program"
@@ -11,6 +12,8 @@ type AdamOptions struct {
 	Clip        float64 // the largest gradient norm; 0 for none
 	WeightDecay float64
 	Decoupled   bool
+	// InParts adds up the gradients of several runs for one update.
+	InParts bool
 }
 
 const (
@@ -23,9 +26,11 @@ const (
 type Adam struct {
 	Gradient, Mean, Square *program.Buffer
 
-	options  AdamOptions
-	input    *program.Tensor
-	settings program.AdamSettings
+	part       *program.Buffer // one run's gradient, for a step in parts
+	parameters *Parameters
+	options    AdamOptions
+	input      *program.Tensor
+	settings   program.AdamSettings
 }
 
 // Moments are Adam's running averages of the gradient and of its square.
@@ -37,7 +42,7 @@ func NewAdam(device program.Device, parameters *Parameters, options AdamOptions,
 	if moments == nil {
 		moments = &Moments{zeros, zeros}
 	}
-	a := &Adam{options: options}
+	a := &Adam{parameters: parameters, options: options}
 	var err error
 	upload := func(values []float32) (buffer *program.Buffer) {
 		if err == nil {
@@ -46,6 +51,9 @@ func NewAdam(device program.Device, parameters *Parameters, options AdamOptions,
 		return buffer
 	}
 	a.Gradient, a.Mean, a.Square = upload(zeros), upload(moments.Mean), upload(moments.Square)
+	if options.InParts {
+		a.part = upload(zeros)
+	}
 	if err != nil {
 		a.Close()
 		return nil, err
@@ -53,23 +61,39 @@ func NewAdam(device program.Device, parameters *Parameters, options AdamOptions,
 	return a, nil
 }
 
-// Minimise makes each run of b take one step against sum(weight * loss). It returns the
-// gradient's norm before clipping; when that is not finite, the step changed no weight.
-func (a *Adam) Minimise(b *Builder, parameters *Parameters, loss, weight *program.Tensor) *program.Tensor {
-	trained := parameters.Trained()
+func (a *Adam) whole(b *Builder, buffer *program.Buffer) *program.Tensor {
+	return b.At(program.Place{Buffer: buffer}, 1, a.parameters.TrainedFloats())
+}
+
+// Differentiate makes each run of b find the gradient of sum(weight * loss).
+func (a *Adam) Differentiate(b *Builder, loss, weight *program.Tensor) {
+	trained := a.parameters.Trained()
 	wanted := make([]*program.Tensor, len(trained))
 	for i, p := range trained {
 		wanted[i] = b.tensor(p)
 	}
 	for i, gradient := range b.Gradients(loss, weight, wanted...) {
-		b.Store(gradient, program.Place{Buffer: a.Gradient, Offset: trained[i].Offset})
+		b.Store(gradient, program.Place{Buffer: cmp.Or(a.part, a.Gradient), Offset: trained[i].Offset})
 	}
-	whole := func(buffer *program.Buffer) *program.Tensor {
-		return b.At(program.Place{Buffer: buffer}, 1, parameters.TrainedFloats())
+	if a.part != nil {
+		b.Store(b.Add(a.whole(b, a.Gradient), a.whole(b, a.part)), program.Place{Buffer: a.Gradient})
 	}
+}
+
+// bucketFloats is a megabyte: enough to use a link well, and few enough that a small model has several.
+const bucketFloats = 1 << 18
+
+// Update makes each run of b take one step against the sum of all ranks' gradients. It returns
+// that sum's norm before clipping; when it is not finite, the step changed no weight.
+func (a *Adam) Update(b *Builder) *program.Tensor {
+	b.SumOverRanks(a.Gradient, a.parameters.TrainedFloats(), bucketFloats)
 	a.input = b.Input(program.Fixed(1), len(a.settings))
-	norm := b.Length(whole(a.Gradient))
-	b.Adam(whole(b.weights), whole(a.Mean), whole(a.Square), whole(a.Gradient), norm, a.input, parameters.ends[Decayed])
+	gradient := a.whole(b, a.Gradient)
+	norm := b.Length(gradient)
+	b.Adam(a.whole(b, b.weights), a.whole(b, a.Mean), a.whole(b, a.Square), gradient, norm, a.input, a.parameters.ends[Decayed])
+	if a.part != nil {
+		b.Store(b.Scale(gradient, 0), program.Place{Buffer: a.Gradient})
+	}
 	return norm
 }
 
@@ -107,4 +131,5 @@ func (a *Adam) Close() {
 	a.Gradient.Close()
 	a.Mean.Close()
 	a.Square.Close()
+	a.part.Close()
 }

@@ -11,6 +11,7 @@ type Device interface {
 	Run(calls []kernels.Call) error
 	Replays() bool
 	Launches() int
+	Ranks() *kernels.Ranks
 }
 
 // Buffer is device memory that outlasts a run and that programs can share.

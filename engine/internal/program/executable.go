@@ -1,7 +1,6 @@
 package program
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
@@ -92,7 +91,7 @@ func (e *Executable) replan() error {
 	e.layout = e.program.plan(func(dim *Dim) int { return max(dim.rows, e.capacity[dim]) })
 	arena, err := e.device.Alloc(e.layout.bytes)
 	if err != nil {
-		return fmt.Errorf("%w; use smaller batches", err)
+		return err
 	}
 	e.arena, e.staging = arena, make([]byte, e.layout.inputBytes)
 	e.bind()

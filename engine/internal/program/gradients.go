@@ -12,7 +12,7 @@ func (p *Program) Gradients(out, weight *Tensor, wanted ...*Tensor) []*Tensor {
 	}
 	var forward []*op
 	for _, o := range p.ops {
-		if len(o.outputs) > 0 && slices.ContainsFunc(o.inputs, func(t *Tensor) bool { return b.needed[t] }) {
+		if len(o.outputs) > 0 && o.outputs[0] != nil && slices.ContainsFunc(o.inputs, func(t *Tensor) bool { return b.needed[t] }) {
 			b.needed[o.outputs[0]] = true
 			forward = append(forward, o)
 		}
@@ -85,7 +85,7 @@ func (b *backward) soleSource(dy, y *Tensor) *op {
 	for _, o := range slices.Backward(b.ops[b.forwardOps:]) {
 		if slices.Contains(o.inputs, dy) {
 			return nil
-		} else if o.outputs[0] == dy {
+		} else if len(o.outputs) > 0 && o.outputs[0] == dy {
 			return o
 		}
 	}
@@ -134,8 +134,17 @@ var rules = map[string]func(b *backward, o *op, dy *Tensor){
 		require(o.detail.(bool), "BatchNorm has a gradient only in training")
 		x, gain, shift := o.inputs[0], o.inputs[1], o.inputs[2]
 		dx, dgain, dshift := like(x), like(gain), like(shift)
-		b.emit("batch_norm_grad", list(dx, dgain, dshift, scratch(x.Width)), list(dy, x, gain, o.outputs[1], o.inputs[5], o.inputs[6]),
-			append(slices.Clone(o.scalars[:4]), int(Identity))...).reusable = dy
+		emit := func(outputs []*Tensor, sums *Tensor) *op {
+			return b.emit("batch_norm_grad", outputs, list(dy, x, gain, o.outputs[1], o.inputs[5], o.inputs[6], sums), append(slices.Clone(o.scalars[:4]), int(Identity))...)
+		}
+		if b.ranks > 1 {
+			sums := matrix(Fixed(3), x.Width)
+			emit(list(nil, dgain, dshift, scratch(x.Width), sums), nil)
+			b.ops = append(b.ops, sumOverRanks(sums, false))
+			emit(list(dx, nil, nil, nil, nil), sums).reusable = dy
+		} else {
+			emit(list(dx, dgain, dshift, scratch(x.Width), nil), nil).reusable = dy
+		}
 		b.accumulate(x, dx)
 		b.accumulate(gain, dgain)
 		b.accumulate(shift, dshift)

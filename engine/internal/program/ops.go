@@ -120,17 +120,24 @@ const (
 	normEpsilon  = 1e-5
 )
 
-// BatchNorm normalises each column of x. In training it uses the batch's
-// statistics and moves the running ones; otherwise it uses the running ones.
+// BatchNorm normalises each column of x. In training it uses the statistics of all
+// ranks' rows and moves the running ones; otherwise it uses the running ones.
 func (p *Program) BatchNorm(x *Tensor, n Norm, rows NormRows, training bool) *Tensor {
 	inputs := list(x, n.Gain, n.Shift, n.RunningMean, n.RunningVariance)
 	for _, row := range inputs[1:] {
 		require(row.sameShape(matrix(Fixed(1), x.Width)), "BatchNorm: a parameter does not fit x")
 	}
 	require(rows.Keys == nil || rows.Keys.sameShape(matrix(x.Rows, 1)) && rows.Dropout >= 0 && rows.Dropout < 1, "BatchNorm: bad dropout")
+	inputs = append(inputs, rows.Live, rows.Keys)
+	scalars := []any{x.Rows, x.Width, rows.Salt, rows.Dropout, flag(training), normMomentum, normEpsilon, p.rank, p.ranks}
+	var moments *Tensor
+	if training && p.ranks > 1 {
+		moments = matrix(Fixed(3*p.ranks), x.Width)
+		p.emit("batch_norm", list(nil, nil, scratch(x.Width), moments), slices.Concat(inputs, list(nil)), scalars...)
+		p.ops = append(p.ops, sumOverRanks(moments, false))
+	}
 	out := like(x)
-	p.emit("batch_norm", list(out, matrix(Fixed(2), x.Width), scratch(x.Width)), append(inputs, rows.Live, rows.Keys),
-		x.Rows, x.Width, rows.Salt, rows.Dropout, flag(training), normMomentum, normEpsilon).detail = training
+	p.emit("batch_norm", list(out, matrix(Fixed(2), x.Width), scratch(x.Width), nil), append(inputs, moments), scalars...).detail = training
 	return out
 }
 

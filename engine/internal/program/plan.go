@@ -18,7 +18,7 @@ type layout struct {
 	bytes      int
 }
 
-// prune drops the ops whose results nobody reads. One without outputs updates in place, and stays.
+// prune drops the inputs and ops that nobody reads. An op without outputs updates in place, and stays.
 func (p *Program) prune() {
 	read := map[*Tensor]bool{}
 	wanted := func(t *Tensor) bool { return t != nil && (read[t] || t.kept || t.outside != nil) }
@@ -31,6 +31,7 @@ func (p *Program) prune() {
 			read[t] = true
 		}
 	}
+	p.inputs = slices.DeleteFunc(p.inputs, func(t *Tensor) bool { return !wanted(t) })
 }
 
 // plan gives each tensor the lowest free room, and frees it after its last reader.

@@ -89,9 +89,10 @@ type op struct {
 
 // Program is a list of ops under construction.
 type Program struct {
-	ops    []*op
-	inputs []*Tensor
-	names  map[any]string
+	ops         []*op
+	inputs      []*Tensor
+	names       map[any]string
+	rank, ranks int
 }
 
 // New returns an empty program.
@@ -109,10 +110,12 @@ func (p *Program) At(place Place, rows, width int) *Tensor {
 	return &Tensor{Rows: Fixed(rows), Width: width, outside: &place}
 }
 
-// Keep makes tensors readable after a run; the memory of all others is reused.
+// Keep makes tensors readable after a run; the memory of all others is reused. It passes over nil.
 func (p *Program) Keep(tensors ...*Tensor) {
 	for _, t := range tensors {
-		t.kept = true
+		if t != nil {
+			t.kept = true
+		}
 	}
 }
 
@@ -177,14 +180,16 @@ func (r Relation) Reversed() Relation {
 // has exactly the next few sources, such as a graph and its nodes.
 func (r Relation) Segments() Segments { return Segments{r.rows, r.sources, r.offsets} }
 
-// Feed gives the relation its links for the next run.
+// Feed gives the relation its links for the next run. Those to a table need no way back, unless it gets a gradient.
 func (r Relation) Feed(links *data.Links) {
 	r.rows.Set(links.Len())
-	r.sources.Set(len(links.BackOffsets) - 1)
 	Feed(r.offsets, links.Offsets)
 	Feed(r.columns, links.Sources)
-	Feed(r.backOffsets, links.BackOffsets)
-	Feed(r.backRows, links.Rows)
+	if links.BackOffsets != nil || !r.sources.fixed {
+		r.sources.Set(len(links.BackOffsets) - 1)
+		Feed(r.backOffsets, links.BackOffsets)
+		Feed(r.backRows, links.Rows)
+	}
 }
 
 // Segments cuts the rows of a tensor into consecutive runs. Rows after the last are padding.

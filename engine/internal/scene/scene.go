@@ -16,6 +16,7 @@ type Scene struct {
 	rowOf map[int]int
 	// The line's leaves are at places from `first` up to `last`.
 	first, last int
+	nearby      []wordOffer
 }
 
 const (

@@ -189,15 +189,27 @@ func (s *Scene) offers(p *speller, previous, next string) []wordOffer {
 	}
 	some(index.follows[previous], 5, besideNeighbour)
 	some(index.precedes[next], 5, besideNeighbour)
-	for _, row := range s.rowsByDistance() {
-		r := &s.rows[row]
-		for _, word := range wordsOf(f.entries[r.entry].value[:min(len(f.entries[r.entry].value), 60)]) {
-			if o := offer(word, seenNearby); o.away < 0 {
-				o.away, o.row = s.leavesAway(r), row
+	for _, near := range s.nearbyWords() {
+		o := offer(near.word, seenNearby)
+		o.away, o.row = near.away, near.row
+	}
+	return offers
+}
+
+// nearbyWords lists each word of the scene once, where it is nearest to the line.
+func (s *Scene) nearbyWords() []wordOffer {
+	if s.nearby == nil {
+		seen := map[string]bool{}
+		for _, row := range s.rowsByDistance() {
+			value := s.file.entries[s.rows[row].entry].value
+			for _, word := range wordsOf(value[:min(len(value), 60)]) {
+				if !seen[word] {
+					seen[word], s.nearby = true, append(s.nearby, wordOffer{word: word, away: s.leavesAway(&s.rows[row]), row: row})
+				}
 			}
 		}
 	}
-	return offers
+	return s.nearby
 }
 
 // respellings lists the words of the file, then of the vocabulary, that resemble a word.

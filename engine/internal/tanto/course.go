@@ -1,6 +1,8 @@
 package tanto
 
 import (
+	"cmp"
+	"iter"
 	"math/rand/v2"
 	"slices"
 	"sync/atomic"
@@ -25,8 +27,8 @@ type Syllabus struct {
 	Removals float64
 	// HeldOut marks material that the vocabulary was not learned from.
 	HeldOut bool
-	// Pad gives batches few shapes.
-	Pad bool
+	// Padding, unless 0, gives few shapes to a share of one in so many of a batch.
+	Padding int
 }
 
 const (
@@ -56,7 +58,22 @@ func (m *Model) NewCourse(material []scene.Material, syllabus Syllabus) model.Co
 
 func (c *course) NewBatch() model.Batch { return &batch{} }
 
-func (c *course) Epoch(number int) [][]int {
+func (c *course) LeftOut() int { return 0 }
+
+// Sizes keeps a burst together, so that only one rank parses its source. Scenes are about equally large.
+func (c *course) Sizes(sizes, samples []int) []int {
+	leader := 0
+	for i, sample := range samples {
+		if i == 0 || sample%samplesPerMaterial <= 1 {
+			leader = len(sizes)
+		}
+		sizes = append(sizes, 0)
+		sizes[leader]++
+	}
+	return sizes
+}
+
+func (c *course) Epoch(number int) iter.Seq[[]int] {
 	random := rand.New(rand.NewPCG(c.Seed, uint64(number)))
 	wide := c.Wide
 	if number <= c.Broad {
@@ -79,9 +96,9 @@ func (c *course) Epoch(number int) [][]int {
 	random.Shuffle(len(units), func(i, j int) { units[i], units[j] = units[j], units[i] })
 	batches := c.deal(units)
 	if number == 1 {
-		return append(c.deal(c.bursts(random, c.Pretrain*c.Batch))[:c.Pretrain], batches...)
+		batches = append(c.deal(c.bursts(random, c.Pretrain*c.Batch))[:c.Pretrain], batches...)
 	}
-	return batches
+	return slices.Values(batches)
 }
 
 // bursts draws enough sources for so many examples.
@@ -105,17 +122,17 @@ func (c *course) deal(units []int) [][]int {
 }
 
 // Pack leaves out a sample that gives no example, such as a source without code.
-func (c *course) Pack(packed model.Batch, samples []int, step int) {
+func (c *course) Pack(packed model.Batch, share model.Share) error {
 	b, settings := packed.(*batch), c.model.Config.Settings()
 	b.reset()
-	b.firstID = c.material[samples[0]/samplesPerMaterial].ID
 	var (
 		mutator *scene.Mutator
 		mutated = -1
 	)
-	for position, sample := range samples {
+	for i, sample := range share.Samples {
 		index, part := sample/samplesPerMaterial, sample%samplesPerMaterial
-		key := model.Key(model.Key(model.Key(c.Seed, 0), step), position)
+		key := model.Key(model.Key(model.Key(c.Seed, 0), share.Step), share.Places[i])
+		b.firstID = cmp.Or(b.firstID, c.material[index].ID)
 		if part > 0 && index != mutated {
 			mutator, mutated = c.material[index].Mutator(c.model.Vocabulary, settings), index
 		}
@@ -134,10 +151,11 @@ func (c *course) Pack(packed model.Batch, samples []int, step int) {
 		}
 	}
 	size := 0
-	if c.Pad || b.examples == 0 {
-		size = c.Batch
+	if c.Padding > 0 || b.examples == 0 {
+		size = max(b.examples, model.Room(c.Batch, max(c.Padding, 1)))
 	}
-	b.finish(c.model.Vocabulary, size)
+	b.finish(c.model.Vocabulary, size, share.Weight())
+	return nil
 }
 
 func (c *course) lesson(index int) *scene.Example {

@@ -21,7 +21,7 @@ func TestEpochsTakeWhatTheSyllabusSays(t *testing.T) {
 	} {
 		c.Batch = 8
 		got := map[scene.Origin]int{}
-		for _, sample := range slices.Concat(new(Model).NewCourse(material, c.Syllabus).Epoch(c.epoch)...) {
+		for _, sample := range slices.Concat(slices.Collect(new(Model).NewCourse(material, c.Syllabus).Epoch(c.epoch))...) {
 			if sample%samplesPerMaterial > 0 {
 				got[scene.Mutant]++
 			} else {

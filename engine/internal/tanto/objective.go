@@ -27,7 +27,7 @@ func (b *batch) reset() {
 	b.scenes.reset()
 	b.choices.reset()
 	b.questions.Reset()
-	b.rowKeys, b.stepKeys, b.examples, b.rows = b.rowKeys[:0], b.stepKeys[:0], 0, 0
+	b.rowKeys, b.stepKeys, b.examples, b.rows, b.firstID = b.rowKeys[:0], b.stepKeys[:0], 0, 0, ""
 }
 
 func (b *batch) add(e *scene.Example, key uint64) {
@@ -52,18 +52,18 @@ func (b *batch) add(e *scene.Example, key uint64) {
 const usualSteps, usualOptions = 6, 160
 
 // finish pads the batch to `size` examples and to a round shape, if size is not 0.
-func (b *batch) finish(v *scene.Vocabulary, size int) {
+func (b *batch) finish(v *scene.Vocabulary, size int, weight float32) {
 	s := b.choices.shape(b.rows)
 	if size > 0 {
 		steps := model.RoundUp(max(s.steps, usualSteps*size))
 		s = shape{size, model.RoundUp(s.rows), size, steps, steps, model.RoundUp(max(s.options, usualOptions*size))}
 	}
-	b.scenes.finish(v, s.scenes, s.rows)
-	b.choices.finish(v, s)
+	b.scenes.finish(v, s.scenes, s.rows, true)
+	b.choices.finish(v, s, true)
 	b.questions.Pad(s.scenes)
 	b.questions.Finish(s.questions)
 	b.rowKeys, b.stepKeys = padded(b.rowKeys, s.rows, 0), padded(b.stepKeys, s.steps, 0)
-	b.weights = padded(padded(b.weights[:0], b.examples, 1/float32(b.examples)), s.scenes, 0)
+	b.weights = padded(padded(b.weights[:0], b.examples, weight), s.scenes, 0)
 }
 
 // Objective adds the forward pass to b, with the true choices fed to the decoder.
@@ -74,8 +74,10 @@ func (m *Model) Objective(b *nn.Builder, dropout float64) model.Objective {
 	rowKeys, stepKeys := b.Input(scenes.rows, 1), b.Input(choices.stepRows, 1)
 
 	rows := m.encode(b, scenes, &nn.Dropout{Keys: rowKeys, Rate: dropout})
-	losses, _ := b.SoftmaxLoss(m.decode(b, rows, scenes.scenes, choices, &nn.Dropout{Keys: stepKeys, Rate: dropout}), choices.targets)
-	return model.Objective{Loss: b.Gather(losses, questions), Weight: weight, Feed: func(packed model.Batch) {
+	scores := m.decode(b, rows, scenes.scenes, choices, &nn.Dropout{Keys: stepKeys, Rate: dropout})
+	losses, _ := b.SoftmaxLoss(scores, choices.targets)
+	made := []program.Choice{{Scores: scores, Targets: choices.targets, Samples: new(questions.Segments())}}
+	return model.Objective{Loss: b.Gather(losses, questions), Weight: weight, Choices: made, Feed: func(packed model.Batch) {
 		p := packed.(*batch)
 		scenes.feed(&p.scenes)
 		choices.feed(&p.choices)

@@ -1,6 +1,8 @@
 package tanto
 
 import (
+	"slices"
+
 	"github.com/tanto-repair/tanto/data"
 	"github.com/tanto-repair/tanto/engine/internal/scene"
 )
@@ -30,10 +32,14 @@ func (p *packedSlots) add(slot []scene.ID, firstRow int32) {
 	}
 }
 
-func (p *packedSlots) finish(v *scene.Vocabulary, slots, rows int) {
+// finish builds the links back from the tables only for training, since they are as long as the vocabulary.
+func (p *packedSlots) finish(v *scene.Vocabulary, slots, rows int, training bool) {
 	for role, sources := range [scene.Roles]int{v.FeatureRows(), v.WordRows(), v.WordRows(), rows} {
-		p[role].Pad(slots)
-		p[role].Finish(sources)
+		if p[role].Pad(slots); training || scene.Role(role) == scene.Row {
+			p[role].Finish(sources)
+		} else if len(p[role].Sources) > 0 && int(slices.Max(p[role].Sources)) >= sources {
+			panic("tanto: a slot lies outside its table")
+		}
 	}
 }
 
@@ -70,8 +76,8 @@ func (p *packedScenes) add(layout *scene.Layout) int32 {
 	return first
 }
 
-func (p *packedScenes) finish(v *scene.Vocabulary, scenes, rows int) {
-	p.slots.finish(v, rows, rows)
+func (p *packedScenes) finish(v *scene.Vocabulary, scenes, rows int, training bool) {
+	p.slots.finish(v, rows, rows, training)
 	for edge := range p.edges {
 		p.edges[edge].Pad(rows)
 		p.edges[edge].Finish(rows)
@@ -124,11 +130,11 @@ func (p *packedChoices) shape(rows int) shape {
 	return shape{len(p.byScene) - 1, rows, len(p.drafts) - 1, p.steps.len(), len(p.targets), p.options.len()}
 }
 
-func (p *packedChoices) finish(v *scene.Vocabulary, s shape) {
+func (p *packedChoices) finish(v *scene.Vocabulary, s shape, training bool) {
 	live := int32(p.steps.len())
 	p.drafts, p.byScene, p.targets = padded(p.drafts, s.drafts+1, live), padded(p.byScene, s.scenes+1, live), padded(p.targets, s.questions, -1)
-	p.steps.finish(v, s.steps, s.rows)
-	p.options.finish(v, s.options, s.rows)
+	p.steps.finish(v, s.steps, s.rows, training)
+	p.options.finish(v, s.options, s.rows, training)
 	p.asked.Pad(s.questions)
 	p.asked.Finish(s.steps)
 	p.owners.Pad(s.questions)

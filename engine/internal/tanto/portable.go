@@ -44,7 +44,7 @@ func (m *Model) NewRelay(runtime program.Runtime) *Searcher {
 		p.choices.feed(&choices)
 		results, err := p.Run(runtime, p.scores.Dense, p.scores.Ragged)
 		if err == nil {
-			choices.deal(p.scores, results[p.scores.Dense], results[p.scores.Ragged], l)
+			choices.deal(p.scores, results[p.scores.Dense], results[p.scores.Ragged], nil, l)
 		}
 		return err
 	}}

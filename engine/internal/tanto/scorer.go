@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tanto-repair/tanto/engine/internal/jobs"
+	"github.com/tanto-repair/tanto/engine/internal/model"
 	"github.com/tanto-repair/tanto/engine/internal/nn"
 	"github.com/tanto-repair/tanto/engine/internal/program"
 )
@@ -29,7 +30,8 @@ func (m *Model) NewSearcher(device program.Device, weights *program.Buffer, lane
 	d.memory = b.Input(program.Variable(), m.Config.Width)
 	d.memoryRows, d.inputs = b.Segments(scenes, d.memory.Rows), m.newChoiceInputs(b, scenes, d.memory.Rows)
 	d.scores = m.decode(b, d.memory, d.memoryRows, d.inputs, &nn.Dropout{})
-	b.Keep(d.scores.Dense, d.scores.Ragged)
+	_, d.logSum = b.SoftmaxLoss(d.scores, d.inputs.targets)
+	b.Keep(d.scores.Dense, d.scores.Ragged, d.logSum)
 	d.run = b.Compile(device)
 	return &Searcher{m, jobs.NewQueue(lane, e.encode).Do, jobs.NewQueue(lane, d.decode).Do, []*program.Executable{e.run, d.run}}
 }
@@ -55,7 +57,7 @@ func (p *packedScenes) pack(m *Model, looks ...*Look) {
 	for _, l := range looks {
 		p.add(&l.view.Layout)
 	}
-	p.finish(m.Vocabulary, len(looks), p.slots.len())
+	p.finish(m.Vocabulary, len(looks), p.slots.len(), false)
 }
 
 func (e *encoder) encode(looks []*Look) (err error) {
@@ -81,9 +83,10 @@ type decoder struct {
 	memoryRows program.Segments
 	inputs     *choiceInputs
 	scores     program.Scores
+	logSum     tensor
 
-	choices             packedChoices
-	rows, dense, ragged []float32
+	choices                      packedChoices
+	rows, dense, ragged, logSums []float32
 }
 
 // pack asks each open hypothesis its question, and returns where the scenes' rows start.
@@ -101,20 +104,25 @@ func (p *packedChoices) pack(m *Model, looks ...*Look) []int32 {
 		p.endScene()
 		starts = append(starts, starts[i]+int32(l.view.Rows.Len()))
 	}
-	p.finish(m.Vocabulary, p.shape(int(starts[len(looks)])))
+	p.finish(m.Vocabulary, p.shape(int(starts[len(looks)])), false)
 	return starts
 }
 
 // deal gives each open hypothesis the scores of its options, after those of the pieces if it may choose one.
-func (p *packedChoices) deal(scores program.Scores, dense, ragged []float32, looks ...*Look) {
+// logSums, which may be nil, spare it the sum over thousands of pieces.
+func (p *packedChoices) deal(scores program.Scores, dense, ragged, logSums []float32, looks ...*Look) {
 	row := 0
 	for _, l := range looks {
 		for i := range l.open {
-			own := scores
-			if !l.open[i].question.Open {
+			h, own := &l.open[i], scores
+			if !h.question.Open {
 				own.Dense = nil
 			}
-			l.open[i].scores = own.Row(row, dense, ragged, p.owners.Offsets)
+			if h.scores = own.Row(row, dense, ragged, p.owners.Offsets); h.question.Open && logSums != nil {
+				h.logSum = float64(logSums[row])
+			} else {
+				h.logSum = model.LogSumExp(h.scores)
+			}
 			row++
 		}
 	}
@@ -137,6 +145,9 @@ func (d *decoder) decode(looks []*Look) (err error) {
 	if d.ragged, err = d.run.Read(d.scores.Ragged, d.ragged); err != nil {
 		return err
 	}
-	d.choices.deal(d.scores, d.dense, d.ragged, looks...)
+	if d.logSums, err = d.run.Read(d.logSum, d.logSums); err != nil {
+		return err
+	}
+	d.choices.deal(d.scores, d.dense, d.ragged, d.logSums, looks...)
 	return nil
 }

@@ -53,6 +53,7 @@ type hypothesis struct {
 	inputs   [][]scene.ID // the decoder's, up to that of the next choice
 	question *scene.Question
 	scores   []float32 // of the question's classes
+	logSum   float64   // of their softmax
 	logP     float64
 }
 
@@ -139,7 +140,7 @@ const leastPiece = -7
 func (l *Look) continuations(open []hypothesis, floor float64) (all []continuation, err error) {
 	pieces := l.searcher.model.Vocabulary.Pieces()
 	for from, h := range open {
-		first, logSum := pieces, model.LogSumExp(h.scores)
+		first, logSum := pieces, h.logSum
 		if h.question.Open {
 			first = 0
 		}

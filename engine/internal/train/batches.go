@@ -6,19 +6,19 @@ import (
 	"github.com/tanto-repair/tanto/engine/internal/model"
 )
 
-// plannedBatch is one step's input.
+// plannedBatch is this rank's input for one part of a step.
 type plannedBatch struct {
 	model.Batch
-	step, epoch int // both from 1
-	endsEpoch   bool
-	indices     []int
-	packed      chan struct{}
+	share     model.Share
+	epoch     int // from 1
+	endsEpoch bool
+	packed    chan error
 }
 
 // prefetcher packs the batches of a run ahead of the device, several at a time, and hands them over in order.
 type prefetcher struct {
-	planned, free chan *plannedBatch
-	stop          chan struct{}
+	planned, free, unpacked chan *plannedBatch
+	stop                    chan struct{}
 }
 
 // One core cannot pack as fast as a GPU trains. A CPU needs about one core in four for it.
@@ -26,53 +26,65 @@ const mostPackers, coresPerPacker = 16, 4
 
 // prefetch starts after the first `done` steps. Their batches are dealt again
 // and passed over, so the step's number is all that a checkpoint must hold.
-func prefetch(course model.Course, done int, forGPU bool) *prefetcher {
+func prefetch(d *dealer, done int, forGPU bool) *prefetcher {
 	packers := (runtime.GOMAXPROCS(0) + coresPerPacker - 1) / coresPerPacker
 	if forGPU {
 		packers = runtime.GOMAXPROCS(0)
 	}
 	packers = min(packers, mostPackers)
 	buffers := packers + 2
-	p := &prefetcher{make(chan *plannedBatch, buffers), make(chan *plannedBatch, buffers), make(chan struct{})}
+	queue := func() chan *plannedBatch { return make(chan *plannedBatch, buffers) }
+	p := &prefetcher{queue(), queue(), queue(), make(chan struct{})}
 	for range buffers {
-		p.free <- &plannedBatch{Batch: course.NewBatch(), packed: make(chan struct{}, 1)}
+		p.free <- &plannedBatch{Batch: d.course.NewBatch(), packed: make(chan error, 1)}
 	}
-	unpacked := make(chan *plannedBatch, buffers)
 	for range packers {
 		go func() {
-			for b := range unpacked {
-				course.Pack(b.Batch, b.indices, b.step)
-				b.packed <- struct{}{}
+			for b := range p.unpacked {
+				b.packed <- d.course.Pack(b.Batch, b.share)
 			}
 		}()
 	}
-	go func() {
-		defer close(unpacked)
-		for step, epoch := 0, 1; ; epoch++ {
-			batches := course.Epoch(epoch)
-			for i, indices := range batches {
-				if step++; step <= done {
-					continue
-				}
-				select {
-				case b := <-p.free:
-					b.step, b.epoch, b.endsEpoch, b.indices = step, epoch, i == len(batches)-1, indices
-					unpacked <- b
-					p.planned <- b
-				case <-p.stop:
-					return
-				}
-			}
-		}
-	}()
+	go p.plan(d, done)
 	return p
 }
 
+func (p *prefetcher) plan(d *dealer, done int) {
+	defer close(p.unpacked)
+	step := 0
+	send := func(batch []int, epoch int, endsEpoch bool) (more bool) {
+		step++
+		for part := 0; part < d.parts && step > done; part++ {
+			select {
+			case b := <-p.free:
+				d.share(&b.share, batch, step, part)
+				b.epoch, b.endsEpoch = epoch, endsEpoch
+				p.unpacked <- b
+				p.planned <- b
+			case <-p.stop:
+				return false
+			}
+		}
+		return true
+	}
+	for epoch := 1; ; epoch++ {
+		var held []int // until it is known whether it is the last
+		for batch := range d.course.Epoch(epoch) {
+			if held != nil && !send(held, epoch, false) {
+				return
+			}
+			held = batch
+		}
+		if held != nil && !send(held, epoch, true) {
+			return
+		}
+	}
+}
+
 // next waits for the next batch, which must be sent back to p.free.
-func (p *prefetcher) next() *plannedBatch {
+func (p *prefetcher) next() (*plannedBatch, error) {
 	b := <-p.planned
-	<-b.packed
-	return b
+	return b, <-b.packed
 }
 
 // countSteps is the length of a run. Epochs differ in length where the node budget closes batches.
@@ -82,8 +94,10 @@ func countSteps(course model.Course, o Options) int {
 	}
 	steps := 0
 	for epoch := 1; epoch <= o.Epochs; epoch++ {
-		if steps += len(course.Epoch(epoch)); o.Steps > 0 && steps >= o.Steps {
-			return o.Steps
+		for range course.Epoch(epoch) {
+			if steps++; steps == o.Steps {
+				return steps
+			}
 		}
 	}
 	return steps

@@ -1,9 +1,6 @@
 package train
 
 import (
-	"crypto/sha256"
-	"encoding/binary"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"iter"
@@ -29,13 +26,41 @@ func InputOf(model string) Input { return families[model].reads }
 
 // Data is what a model learns from, in one of those forms.
 type Data struct {
-	graphs                 data.Dataset
+	graphs data.ShelvedDataset
+	// These cover the training graphs, which are read once at the start.
+	words     data.WordCounts
+	graphHash *hasher
+
 	train, valid           []scene.Material
 	trainLines, validLines []translation.Change
 }
 
 // GraphData is for a model that reads graphs. They must be valid, as those of data.ReadDataset are.
-func GraphData(set *data.Dataset) *Data { return &Data{graphs: *set} }
+func GraphData(set *data.Dataset) *Data {
+	d := &Data{graphs: data.ShelvedDataset{Context: set.Context, Train: data.ShelfOf(set.Train), Valid: data.ShelfOf(set.Valid)}, graphHash: newHasher()}
+	for i := range set.Train {
+		d.count(&set.Train[i], false)
+	}
+	return d
+}
+
+// OpenGraphs leaves the graphs of prepared folders in their files.
+func OpenGraphs(folders []string) (*Data, error) {
+	d := &Data{graphHash: newHasher()}
+	set, err := data.OpenDataset(folders, d.count)
+	if err != nil {
+		return nil, err
+	}
+	d.graphs = *set
+	return d, nil
+}
+
+func (d *Data) count(g *data.Graph, heldOut bool) {
+	if !heldOut {
+		d.words.Add(g)
+		d.graphHash.addGraph(g)
+	}
+}
 
 // PairData is for a model that reads sources. A pair without a fixed source gives mutants alone.
 func PairData(input Input, train, valid iter.Seq2[data.Pair, error]) (set *Data, err error) {
@@ -99,61 +124,24 @@ func collect(pairs iter.Seq2[data.Pair, error]) (material []scene.Material, err 
 	return material, nil
 }
 
-// Add joins more data of the same kind.
-func (d *Data) Add(more *Data) error {
-	if d.graphs.Context != more.graphs.Context {
-		return fmt.Errorf("the data sets have different contexts: %s and %s", d.graphs.Context, more.graphs.Context)
-	}
-	d.graphs.Train, d.graphs.Valid = append(d.graphs.Train, more.graphs.Train...), append(d.graphs.Valid, more.graphs.Valid...)
+// Join adds more sources or lines to some.
+func Join(d, more *Data) {
 	d.train, d.valid = append(d.train, more.train...), append(d.valid, more.valid...)
 	d.trainLines, d.validLines = append(d.trainLines, more.trainLines...), append(d.validLines, more.validLines...)
-	return nil
 }
 
 // Samples counts the graphs, sources or lines to train on.
-func (d *Data) Samples() int { return len(d.graphs.Train) + len(d.train) + len(d.trainLines) }
+func (d *Data) Samples() int {
+	if d.graphs.Train != nil {
+		return d.graphs.Train.Len()
+	}
+	return len(d.train) + len(d.trainLines)
+}
 
 // HeldOut counts those to validate on.
-func (d *Data) HeldOut() int { return len(d.graphs.Valid) + len(d.valid) + len(d.validLines) }
-
-// hash identifies the training data by what a model sees of it.
-func (d *Data) hash() string {
-	hash := sha256.New()
-	var buffer []byte
-	number := func(numbers ...int) {
-		for _, n := range numbers {
-			buffer = binary.AppendVarint(buffer, int64(n))
-		}
+func (d *Data) HeldOut() int {
+	if d.graphs.Valid != nil {
+		return d.graphs.Valid.Len()
 	}
-	words := func(words ...string) {
-		number(len(words))
-		for _, word := range words {
-			number(len(word))
-			buffer = append(buffer, word...)
-		}
-	}
-	for _, g := range d.graphs.Train {
-		buffer = buffer[:0]
-		for _, list := range [][]string{g.Types, g.Values, g.FixedValues, {g.Edit.Type, g.Edit.Value}} {
-			words(list...)
-		}
-		number(int(g.Edit.Op), g.Edit.Node, g.Edit.Sibling, len(g.Edges))
-		for _, edge := range g.Edges {
-			number(int(edge.Source), int(edge.Target), int(edge.Type))
-		}
-		hash.Write(buffer)
-	}
-	for _, m := range d.train {
-		buffer = buffer[:0]
-		words(m.Text, m.Fix.Text)
-		number(int(m.Language), m.Fix.Start, m.Fix.End, m.Line, int(m.Origin))
-		hash.Write(buffer)
-	}
-	for _, c := range d.trainLines {
-		buffer = buffer[:0]
-		words(c.Old, c.New, c.Source)
-		number(int(c.Language), c.Line)
-		hash.Write(buffer)
-	}
-	return hex.EncodeToString(hash.Sum(nil))
+	return len(d.valid) + len(d.validLines)
 }

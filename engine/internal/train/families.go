@@ -26,8 +26,8 @@ type family struct {
 	flags []string
 	check func(Options) error
 	fresh func(*Data, Options) model.Network
-	// With pad, the training course's batches have few shapes.
-	courses func(network model.Network, set *Data, o Options, pad bool) (train, valid model.Course, err error)
+	// Unless padding is 0, training batches are dealt so many ways, and their shares get few shapes.
+	courses func(network model.Network, set *Data, o Options, padding int) (train, valid model.Course, err error)
 }
 
 // mostValidated bounds the time that validation takes. Fixes come before other changes.
@@ -45,16 +45,20 @@ var families = map[string]family{
 		flags:      []string{"balance", "node-budget"},
 		check:      func(o Options) error { return o.katanaConfig().Check() },
 		fresh: func(set *Data, o Options) model.Network {
-			return katana.New(o.katanaConfig(), data.NewVocabulary(set.graphs.Train, o.Values))
+			return katana.New(o.katanaConfig(), set.words.Vocabulary(o.Values))
 		},
-		courses: func(network model.Network, set *Data, o Options, pad bool) (train, valid model.Course, err error) {
-			if len(set.graphs.Train) == 0 {
+		courses: func(network model.Network, set *Data, o Options, padding int) (train, valid model.Course, err error) {
+			m, batching := network.(*katana.Model), data.Batching{Size: o.Batch, Nodes: o.nodeBudget(), Largest: max(o.NodeBudget, usualNodeBudget)}
+			if set.graphs.Train == nil {
 				return nil, nil, errors.New("the data set has no training graphs")
+			} else if valid, err = m.NewCourse(set.graphs.Valid, batching, 0); err != nil {
+				return nil, nil, err
 			}
-			m, batching := network.(*katana.Model), data.Batching{Size: o.Batch, Nodes: o.nodeBudget()}
-			valid = m.NewCourse(set.graphs.Valid, batching, false)
 			batching.Seed, batching.Balance = o.Seed, o.Balance
-			return m.NewCourse(set.graphs.Train, batching, pad), valid, nil
+			if train, err = m.NewCourse(set.graphs.Train, batching, padding); err == nil && train.LeftOut() == set.Samples() {
+				err = fmt.Errorf("the data set has no training graph of at most %d nodes; raise --node-budget", batching.Largest)
+			}
+			return train, valid, err
 		},
 	},
 	tanto.Name: {
@@ -74,14 +78,14 @@ var families = map[string]family{
 		fresh: func(set *Data, o Options) model.Network {
 			return tanto.New(o.tantoConfig(), scene.Learn(set.train, o.Values))
 		},
-		courses: func(network model.Network, set *Data, o Options, pad bool) (train, valid model.Course, err error) {
+		courses: func(network model.Network, set *Data, o Options, padding int) (train, valid model.Course, err error) {
 			if len(set.train) == 0 {
 				return nil, nil, errors.New("the data set has no training sources")
 			}
 			held := slices.DeleteFunc(shuffled(set.valid), func(m scene.Material) bool { return !m.Learnable })
 			slices.SortStableFunc(held, func(a, b scene.Material) int { return cmp.Compare(a.Origin, b.Origin) })
 			m := network.(*tanto.Model)
-			return m.NewCourse(set.train, tanto.Syllabus{Batch: o.Batch, Seed: o.Seed, Pretrain: o.Pretrain, Mutants: o.Mutants, Wide: o.Wide, Broad: o.Broad, Removals: o.Removals, Pad: pad}),
+			return m.NewCourse(set.train, tanto.Syllabus{Batch: o.Batch, Seed: o.Seed, Pretrain: o.Pretrain, Mutants: o.Mutants, Wide: o.Wide, Broad: o.Broad, Removals: o.Removals, Padding: padding}),
 				m.NewCourse(held[:min(len(held), mostValidated)], tanto.Syllabus{Batch: o.Batch, Wide: 1, Removals: o.Removals, HeldOut: true}), nil
 		},
 	},

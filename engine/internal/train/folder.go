@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/gofrs/flock"
@@ -15,45 +16,16 @@ import (
 	"github.com/tanto-repair/tanto/engine/internal/checkpoint"
 )
 
-// The files of a run. The checkpoint is always written before the model, so a
+// The files of a run. The checkpoint is always written before the models, so a
 // killed run never has a model that its checkpoint cannot restore.
 const (
 	modelFile      = "model.safetensors"
+	bestFile       = "best.safetensors"
+	recipeFile     = "run.json"
 	checkpointFile = "checkpoint.safetensors"
 	metricsFile    = "metrics.jsonl"
 	lockFile       = ".lock"
 )
-
-// Record is what a checkpoint says of its run.
-type Record struct {
-	Options  Options  `json:"options"`
-	Data     []string `json:"data"` // where the data sets were
-	DataHash string   `json:"data_hash"`
-	Step     int      `json:"step"`
-	// Metrics is where the log stood, so that a resumed run writes the same lines as an unbroken one.
-	Metrics logPosition `json:"metrics"`
-}
-
-// ReadRecord returns the record of a run's checkpoint, or nil if it has no checkpoint.
-func ReadRecord(folder string) (*Record, error) {
-	_, record, err := readCheckpoint(folder)
-	return record, err
-}
-
-func readCheckpoint(folder string) (*checkpoint.Checkpoint, *Record, error) {
-	path := filepath.Join(folder, checkpointFile)
-	saved, err := checkpoint.Read(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil, nil
-	} else if err != nil {
-		return nil, nil, err
-	}
-	var record Record
-	if err := json.Unmarshal(saved.Training, &record); err != nil || record.Step < 0 || record.Metrics.Bytes < 0 {
-		return nil, nil, fmt.Errorf("%s holds no training state to resume; start another run from it with --init", path)
-	}
-	return saved, &record, nil
-}
 
 // BuiltIn names the model that comes with Tanto. A file of that name is ./builtin.
 const BuiltIn = "builtin"
@@ -117,25 +89,42 @@ func removeFiles(folder string, names ...string) error {
 func removeUnfinishedSaves(folder string) error {
 	entries, err := os.ReadDir(folder)
 	for _, entry := range entries {
-		if stem := strings.TrimRight(entry.Name(), "0123456789"); stem == "."+modelFile || stem == "."+checkpointFile {
+		if stem := strings.TrimRight(entry.Name(), "0123456789"); slices.Contains([]string{"." + modelFile, "." + bestFile, "." + checkpointFile, "." + recipeFile}, stem) {
 			err = errors.Join(err, removeFiles(folder, entry.Name()))
 		}
 	}
 	return err
 }
 
+// tidy makes a folder's other files agree with the state that its run starts from.
+func tidy(folder string, from *checkpoint.Checkpoint, r *record) error {
+	err := removeUnfinishedSaves(folder)
+	if err == nil && r.Step == 0 {
+		err = removeFiles(folder, bestFile, modelFile, checkpointFile)
+	} else if err == nil {
+		err = saveModels(folder, *from, r) // the run may have died between its files
+	}
+	if err != nil {
+		return err
+	}
+	return writeRecipe(folder, r.Recipe)
+}
+
 // save writes the checkpoint, then the weights alone.
-func save(folder string, snapshot *checkpoint.Checkpoint, record Record) (err error) {
-	if snapshot.Training, err = json.Marshal(record); err != nil {
+func save(folder string, snapshot *checkpoint.Checkpoint, r *record) (err error) {
+	if snapshot.Training, err = json.Marshal(r); err != nil {
 		return err
 	}
 	if err := snapshot.Write(filepath.Join(folder, checkpointFile)); err != nil {
 		return err
 	}
-	return saveModel(folder, *snapshot)
+	return saveModels(folder, *snapshot, r)
 }
 
-func saveModel(folder string, weights checkpoint.Checkpoint) error {
+func saveModels(folder string, weights checkpoint.Checkpoint, r *record) error {
 	weights.Moments, weights.Training = nil, nil
-	return weights.Write(filepath.Join(folder, modelFile))
+	if err := weights.Write(filepath.Join(folder, modelFile)); err != nil || r.Best.Step != r.Step || r.Step == 0 {
+		return err
+	}
+	return weights.Write(filepath.Join(folder, bestFile))
 }

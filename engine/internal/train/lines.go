@@ -47,16 +47,16 @@ func lineFamily(edits bool, window int) family {
 	return f
 }
 
-func lineCourses(network model.Network, set *Data, o Options, pad bool) (train, valid model.Course, err error) {
+func lineCourses(network model.Network, set *Data, o Options, padding int) (train, valid model.Course, err error) {
 	m, held := network.(*translation.Model), shuffled(set.validLines)
 	if m.Config.Slice && slices.ContainsFunc(set.trainLines, func(c translation.Change) bool { return c.Language == slicer.Java }) {
 		return nil, nil, errors.New("--slice is for JavaScript and TypeScript, but the data set has Java")
 	}
 	batching := translation.Batching{Size: o.Batch, Pieces: o.nodeBudget()}
 	valid = m.NewCourse(held[:min(len(held), mostValidated)], batching)
-	batching.Seed, batching.Pad = o.Seed, pad
+	batching.Seed, batching.Pad = o.Seed, padding > 0
 	course := m.NewCourse(set.trainLines, batching)
-	if course.TooLong == len(set.trainLines) {
+	if course.LeftOut() == len(set.trainLines) {
 		return nil, nil, fmt.Errorf("the data set has no change within one line of at most %d pieces", m.Config.MaxLine)
 	}
 	return course, valid, nil
@@ -67,9 +67,9 @@ func LineBatches(set *Data, o Options, count int) (batches [][]translation.Sampl
 	if input := InputOf(o.Model); input != Lines && input != LinesInSources {
 		return nil, fmt.Errorf("the %s model does not rewrite lines", o.Model)
 	}
-	course, _, err := lineCourses(families[o.Model].fresh(set, o), set, o, false)
+	course, _, err := lineCourses(families[o.Model].fresh(set, o), set, o, 0)
 	for epoch := 1; err == nil && len(batches) < count; epoch++ {
-		dealt := course.Epoch(epoch)
+		dealt := slices.Collect(course.Epoch(epoch))
 		for _, samples := range dealt[:min(len(dealt), count-len(batches))] {
 			batches = append(batches, course.(*translation.Course).Describe(samples))
 		}

@@ -7,25 +7,23 @@ import (
 	"os"
 	"path/filepath"
 	"time"
-
-	"github.com/tanto-repair/tanto/engine/internal/model"
 )
 
 // logEvery is the number of steps between lines of metrics.jsonl.
 const logEvery = 10
 
 type metricsLine struct {
-	Step            int      `json:"step"`
-	Loss            float64  `json:"loss"` // the mean of the steps since the line before
-	Ranks           int      `json:"ranks"`
-	Epoch           int      `json:"epoch"`
-	Rate            float64  `json:"lr"`
-	GradientNorm    float64  `json:"gradient_norm"`
-	GraphsPerSecond float64  `json:"graphs_per_second"`
-	NodesPerSecond  float64  `json:"nodes_per_second"`
-	ValidLoss       *float64 `json:"valid_loss,omitempty"`
-	TooLong         int      `json:"too_long,omitempty"` // in the first line
-	*model.Accuracy
+	Step            int     `json:"step"`
+	Loss            float64 `json:"loss"` // the mean of the steps since the line before
+	Ranks           int     `json:"ranks"`
+	Epoch           int     `json:"epoch"`
+	Rate            float64 `json:"lr"`
+	GradientNorm    float64 `json:"gradient_norm"`
+	GraphsPerSecond float64 `json:"graphs_per_second"`
+	NodesPerSecond  float64 `json:"nodes_per_second"`
+	Time            float64 `json:"time"`               // in seconds since 1970
+	TooLong         int     `json:"too_long,omitempty"` // in the first line
+	*Validation
 }
 
 // logPosition is the log's length, and the steps that its next line will cover.
@@ -36,14 +34,15 @@ type logPosition struct {
 }
 
 type metricsLog struct {
-	file *os.File
+	file  *os.File
+	ranks int
 	logPosition
 	graphs, nodes int
 	busy          time.Duration
 }
 
 // openMetrics drops the lines of steps that came after the checkpoint, as they will be taken again.
-func openMetrics(path string, at logPosition) (*metricsLog, error) {
+func openMetrics(path string, at logPosition, ranks int) (*metricsLog, error) {
 	file, err := os.OpenFile(path, os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o666)
 	if err != nil {
 		return nil, err
@@ -56,17 +55,17 @@ func openMetrics(path string, at logPosition) (*metricsLog, error) {
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
-	return &metricsLog{file: file, logPosition: at}, nil
+	return &metricsLog{file: file, ranks: ranks, logPosition: at}, nil
 }
 
 // add counts a step, and writes a line if one is due.
-func (m *metricsLog) add(step Step, took time.Duration, validLoss *float64, accuracy *model.Accuracy) error {
+func (m *metricsLog) add(step Step, took time.Duration, validation *Validation) error {
 	m.Steps++
 	m.LossSum += step.Loss
 	m.graphs += step.Graphs
 	m.nodes += step.Nodes
 	m.busy += took
-	if step.Number != 1 && step.Number != step.Total && step.Number%logEvery != 0 && validLoss == nil {
+	if step.Number != 1 && step.Number != step.Total && step.Number%logEvery != 0 && validation == nil {
 		return nil
 	}
 	seconds := max(m.busy, time.Nanosecond).Seconds()
@@ -74,15 +73,15 @@ func (m *metricsLog) add(step Step, took time.Duration, validLoss *float64, accu
 		step.TooLong = 0
 	}
 	line, err := json.Marshal(metricsLine{
-		Step: step.Number, Loss: m.LossSum / float64(m.Steps), Ranks: 1, Epoch: step.Epoch,
-		Rate: step.Rate, GradientNorm: step.GradientNorm, ValidLoss: validLoss, Accuracy: accuracy, TooLong: step.TooLong,
+		Step: step.Number, Loss: m.LossSum / float64(m.Steps), Ranks: m.ranks, Epoch: step.Epoch,
+		Rate: step.Rate, GradientNorm: step.GradientNorm, Validation: validation, Time: float64(time.Now().UnixMilli()) / 1000, TooLong: step.TooLong,
 		GraphsPerSecond: float64(m.graphs) / seconds, NodesPerSecond: float64(m.nodes) / seconds,
 	})
 	if err != nil {
 		return err
 	}
 	written, err := m.file.Write(append(line, '\n'))
-	*m = metricsLog{file: m.file, logPosition: logPosition{Bytes: m.Bytes + int64(written)}}
+	*m = metricsLog{file: m.file, ranks: m.ranks, logPosition: logPosition{Bytes: m.Bytes + int64(written)}}
 	return err
 }
 
@@ -97,6 +96,8 @@ func LastValidLoss(folder string) (*float64, error) {
 	}
 	log = bytes.TrimSpace(log)
 	var last metricsLine
-	err = json.Unmarshal(log[bytes.LastIndexByte(log, '\n')+1:], &last)
-	return last.ValidLoss, err
+	if err = json.Unmarshal(log[bytes.LastIndexByte(log, '\n')+1:], &last); last.Validation == nil {
+		return nil, err
+	}
+	return &last.Validation.Loss, err
 }

@@ -21,6 +21,7 @@ type Options struct {
 
 	Batch      int    `json:"batch"`
 	NodeBudget int    `json:"node-budget"` // 0 follows the batch size
+	Accumulate int    `json:"accumulate"`  // the parts of a step; 0 is 1
 	Balance    bool   `json:"balance"`
 	Seed       uint64 `json:"seed"`
 
@@ -48,6 +49,10 @@ type Options struct {
 	// The run ends at whichever comes first; 0 is no limit.
 	Steps  int `json:"steps"`
 	Epochs int `json:"epochs"`
+	// Patience, unless 0, ends it after so many validations without a lower loss.
+	Patience int `json:"patience"`
+	// ValidateEvery is a number of steps. Each epoch's last step, and the run's, validate in any case.
+	ValidateEvery int `json:"validate-every"`
 }
 
 // DefaultModel is the model that is trained unless another is named.
@@ -56,7 +61,7 @@ const DefaultModel = tanto.Name
 // DefaultOptions are a model's usual settings. Those of an unknown model do not pass Check.
 func DefaultOptions(model string) Options {
 	o := families[model].defaults
-	o.Model, o.Seed = model, 1
+	o.Model, o.Seed, o.Accumulate = model, 1, 1
 	return o
 }
 
@@ -107,6 +112,9 @@ func (o Options) Check() error {
 		{o.Dropout >= 0 && o.Dropout < 1, "dropout", o.Dropout, "at least 0 and under 1"},
 		{o.Batch >= 1 && o.Batch <= maxBatch, "batch", o.Batch, fmt.Sprint("1 to ", maxBatch)},
 		{o.NodeBudget >= 0 && o.NodeBudget <= maxNodeBudget, "node-budget", o.NodeBudget, fmt.Sprint("0 to ", maxNodeBudget)},
+		{o.Accumulate >= 0 && o.Accumulate <= o.Batch, "accumulate", o.Accumulate, "1 to --batch"},
+		{o.Patience >= 0, "patience", o.Patience, "0 or more"},
+		{o.ValidateEvery >= 0, "validate-every", o.ValidateEvery, "0 or more"},
 		{o.Optimizer == "adam" || o.Optimizer == "adamw", "optimizer", o.Optimizer, "adam or adamw"},
 		{o.Rate > 0 && o.Rate <= math.MaxFloat32, "lr", o.Rate, "a positive number"},
 		{schedules[o.Schedule] != nil, "schedule", o.Schedule, "constant, linear or cosine"},
@@ -148,12 +156,16 @@ func (o Options) checkOwnFlags() error {
 	return nil
 }
 
+func (o Options) parts() int { return max(o.Accumulate, 1) }
+
+const usualNodeBudget = 20_000
+
 // nodeBudget leaves room for a batch of large graphs, so that by default few batches close early.
 func (o Options) nodeBudget() int {
 	if o.NodeBudget > 0 {
 		return o.NodeBudget
 	}
-	return min(max(20_000, 400*o.Batch), maxNodeBudget)
+	return min(max(usualNodeBudget, 400*o.Batch), maxNodeBudget)
 }
 
 // schedules scale the rate by the share of the run that is done.
@@ -171,9 +183,12 @@ func (o Options) rateAt(step, steps int) float64 {
 	return o.Rate * schedules[o.Schedule](float64(step-o.Warmup-1)/float64(steps-o.Warmup))
 }
 
-// differences lists, as flags, what o changes of a recorded run, apart from its length.
-func (o Options) differences(recorded Options) string {
-	o.Steps, o.Epochs = recorded.Steps, recorded.Epochs
+// canResume names, as flags, what o changes of a recorded run and may not.
+func (o Options) canResume(recorded Options) error {
+	if o.Model != recorded.Model {
+		return fmt.Errorf("it was started with --model %s (not %s)", recorded.Model, o.Model)
+	}
+	o.Steps, o.Epochs, o.Patience, o.ValidateEvery, o.Accumulate = recorded.Steps, recorded.Epochs, recorded.Patience, recorded.ValidateEvery, recorded.Accumulate
 	now, then := o.byFlag(), recorded.byFlag()
 	var changes []string
 	for _, flag := range slices.Sorted(maps.Keys(now)) {
@@ -181,7 +196,10 @@ func (o Options) differences(recorded Options) string {
 			changes = append(changes, fmt.Sprintf("--%s %s (not %s)", flag, then[flag], now[flag]))
 		}
 	}
-	return strings.Join(changes, ", ")
+	if len(changes) > 0 {
+		return fmt.Errorf("it was started with %s", strings.Join(changes, ", "))
+	}
+	return nil
 }
 
 func (o Options) byFlag() (values map[string]json.RawMessage) {

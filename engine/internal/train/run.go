@@ -1,88 +1,103 @@
 package train
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
-	"time"
 
 	"github.com/tanto-repair/tanto/engine/internal/checkpoint"
-	"github.com/tanto-repair/tanto/engine/internal/model"
 	"github.com/tanto-repair/tanto/engine/internal/program"
 )
 
 // Run says what to train, and where to keep it.
 type Run struct {
-	Options Options
-	Folder  string
-	// Data names the data sets in the record, for a later resume.
-	Data []string
-	// Init is a model to start from. Its size and vocabulary replace those of the options.
-	Init string
+	Recipe
+	Folder string
 	// Resume goes on from the folder's checkpoint, if it has one. Overwrite deletes the folder's run.
 	Resume, Overwrite bool
 	// CheckpointEvery is a number of steps; 0 saves about once a minute.
 	CheckpointEvery int
-	// ValidateEvery is a number of steps. Each epoch's last step, and the run's, validate in any case.
-	ValidateEvery int
 	// OnStep, if set, hears of each step, and of the validation loss where that was measured.
 	OnStep func(step Step, validLoss *float64)
 }
 
-const defaultCheckpointInterval = time.Minute
+// Outcome is where a run stands.
+type Outcome struct {
+	// Steps counts those that the saved model has taken.
+	Steps int
+	// BestStep had the lowest validation loss. It is 0 without validation.
+	BestStep     int
+	BestLoss     float64
+	StoppedEarly bool
+}
 
 // Train runs to the end, or saves and stops when the context is cancelled.
-// It returns the number of steps that the folder's model has taken.
-func Train(ctx context.Context, device program.Device, set *Data, run Run) (int, error) {
+// If the device is one of several ranks, all must call it alike, and only rank 0 writes.
+func Train(ctx context.Context, device program.Device, set *Data, run Run) (Outcome, error) {
 	if err := run.Options.Check(); err != nil {
-		return 0, err
+		return Outcome{}, err
+	} else if run.Options.Patience > 0 && set.HeldOut() == 0 {
+		return Outcome{}, errors.New("--patience needs validation samples, and the data has none")
 	}
-	lock, err := lockFolder(run.Folder)
-	if err != nil {
-		return 0, err
+	ranks := device.Ranks()
+	if ranks.Rank == 0 {
+		lock, err := lockFolder(run.Folder)
+		if err != nil {
+			return Outcome{}, err
+		}
+		defer lock.Close()
 	}
-	defer lock.Close()
-
+	// The others read the folder only once it is locked, and before it changes.
+	if _, err := ranks.Agree(""); err != nil {
+		return Outcome{}, err
+	}
 	from, record, err := run.start(set)
+	if err == nil {
+		err = run.checkRanks(device, from, record)
+	}
 	if err != nil {
-		return 0, err
+		return Outcome{}, err
 	}
 	trainer, err := New(device, set, record.Options, from, record.Step)
 	if err != nil {
-		return 0, err
+		return Outcome{}, err
 	}
 	defer trainer.Close()
 
-	if err := removeUnfinishedSaves(run.Folder); err != nil {
-		return 0, err
+	if ranks.Rank == 0 {
+		err = tidy(run.Folder, from, record)
 	}
-	if record.Step == 0 {
-		err = removeFiles(run.Folder, modelFile, checkpointFile)
-	} else {
-		err = saveModel(run.Folder, *from) // the run may have died between its two files
+	if err == nil && record.Step < trainer.total && !record.outOfPatience() {
+		err = (&loop{Run: run, trainer: trainer, saved: record}).run(ctx)
 	}
-	if err != nil || record.Step >= trainer.total {
-		return record.Step, err
-	}
-	err = run.loop(ctx, trainer, record)
-	return record.Step, err
+	return Outcome{record.Step, record.Best.Step, record.Best.Loss, record.outOfPatience() && record.Step < trainer.total}, err
 }
 
 // start decides what the run begins from, and changes nothing in its folder.
-func (run Run) start(set *Data) (*checkpoint.Checkpoint, *Record, error) {
-	record := &Record{Options: run.Options, Data: run.Data, DataHash: set.hash()}
+func (run Run) start(set *Data) (*checkpoint.Checkpoint, *record, error) {
+	r := &record{Recipe: run.Recipe, Samples: set.Samples()}
+	r.DataHash = set.hash()
 	has := func(name string) bool { return exists(filepath.Join(run.Folder, name)) }
-	switch {
+	log, _ := os.Stat(LogOf(run.Folder))
+	switch hasModel := has(modelFile) || has(bestFile); {
 	case run.Overwrite:
 	case run.Resume && has(checkpointFile):
-		return run.resume(record)
-	case run.Resume && has(modelFile):
+		return run.resume(r)
+	case run.Resume && hasModel:
 		return nil, nil, fmt.Errorf("%s has a model but no %s to resume; train on from it in another folder with --init, or replace it with --overwrite", run.Folder, checkpointFile)
-	case !run.Resume && (has(checkpointFile) || has(modelFile) || has(metricsFile)):
+	case !run.Resume && (has(checkpointFile) || hasModel || log != nil && log.Size() > 0):
 		return nil, nil, fmt.Errorf("%s already holds a run; continue it with --resume, or replace it with --overwrite", run.Folder)
 	}
-	if run.Init == "" {
-		return Fresh(set, run.Options), record, nil
+	if _, err := ReadRecipe(run.Folder); has(recipeFile) && err != nil && !run.Overwrite {
+		return nil, nil, fmt.Errorf("%w; move it away, or replace it with --overwrite", err)
+	} else if run.DataHash != "" && run.DataHash != r.DataHash {
+		return nil, nil, fmt.Errorf("the record is of training data with hash %.12s, but this is %s", run.DataHash, r.describeData())
+	} else if run.Init == "" {
+		return Fresh(set, run.Options), r, nil
 	}
 	from, err := ReadModel(run.Init)
 	if err != nil {
@@ -92,96 +107,48 @@ func (run Run) start(set *Data) (*checkpoint.Checkpoint, *Record, error) {
 		return nil, nil, fmt.Errorf("%s is a %s model, and cannot start a %s one", run.Init, from.Model.Name(), run.Options.Model)
 	}
 	from.Moments = nil
-	record.Options.takeSize(from.Model)
-	return from, record, nil
+	r.Options.takeSize(from.Model)
+	return from, r, nil
 }
 
-func (run Run) resume(wanted *Record) (*checkpoint.Checkpoint, *Record, error) {
-	from, record, err := readCheckpoint(run.Folder)
+func (run Run) resume(wanted *record) (*checkpoint.Checkpoint, *record, error) {
+	from, stored, err := readCheckpoint(run.Folder)
 	if err != nil {
 		return nil, nil, err
 	}
 	if run.Init != "" {
 		wanted.Options.takeSize(from.Model)
 	}
-	if changes := wanted.Options.differences(record.Options); changes != "" {
-		return nil, nil, fmt.Errorf("cannot resume %s: it was started with %s", run.Folder, changes)
+	if err := wanted.Options.canResume(stored.Options); err != nil {
+		return nil, nil, fmt.Errorf("cannot resume %s: %w", run.Folder, err)
 	}
-	if wanted.DataHash != record.DataHash {
-		return nil, nil, fmt.Errorf("cannot resume %s: it was started on other training data; to go on with new data, start another run with --init", run.Folder)
+	if wanted.DataHash != stored.DataHash {
+		return nil, nil, fmt.Errorf("cannot resume %s: it was started on other training data, %s, and this is %s; to go on with new data, start another run with --init",
+			run.Folder, stored.describeData(), wanted.describeData())
 	}
-	wanted.Step, wanted.Metrics = record.Step, record.Metrics
+	wanted.Init, wanted.Step, wanted.Metrics, wanted.Best = cmp.Or(stored.Init, run.Init), stored.Step, stored.Metrics, stored.Best
 	return from, wanted, nil
 }
 
-// loop keeps record.Step at the last step saved.
-func (run Run) loop(ctx context.Context, trainer *Trainer, record *Record) error {
-	metrics, err := openMetrics(filepath.Join(run.Folder, metricsFile), record.Metrics)
+// checkRanks makes sure that the ranks train one model.
+func (run Run) checkRanks(device program.Device, from *checkpoint.Checkpoint, r *record) error {
+	ranks := device.Ranks()
+	if ranks.Count == 1 {
+		return nil
+	}
+	flags, err := json.Marshal([]any{r.Options, r.Precision, run.CheckpointEvery})
 	if err != nil {
 		return err
 	}
-	defer metrics.file.Close()
-
-	for saved := time.Now(); ; {
-		began := time.Now()
-		step, err := trainer.Step()
-		if err != nil {
+	for _, fact := range [][2]string{
+		{"flags", string(flags)}, {"training data", r.DataHash},
+		{"weights to start from; all must see the run's folder, and any --init", fmt.Sprint(r.Step, string(program.Bytes(from.Weights)))},
+	} {
+		if same, err := ranks.Agree(fact[1]); err != nil {
 			return err
-		}
-		took, last := time.Since(began), step.Number == step.Total
-
-		var (
-			validLoss *float64
-			accuracy  *model.Accuracy
-		)
-		if step.EndsEpoch || last || run.ValidateEvery > 0 && step.Number%run.ValidateEvery == 0 {
-			if validLoss, err = trainer.Validate(); err != nil {
-				return err
-			} else if validLoss != nil && !finite(*validLoss) {
-				return fmt.Errorf("the validation loss after step %d is %g: %w", step.Number, *validLoss, ErrDiverged)
-			} else if accuracy, err = trainer.Appraise(); err != nil {
-				return err
-			}
-		}
-		if err := metrics.add(step, took, validLoss, accuracy); err != nil {
-			return err
-		}
-		if run.OnStep != nil {
-			run.OnStep(step, validLoss)
-		}
-
-		due := time.Since(saved) >= defaultCheckpointInterval
-		if run.CheckpointEvery > 0 {
-			due = step.Number%run.CheckpointEvery == 0
-		}
-		stopped := ctx.Err() != nil
-		if due || last || stopped {
-			if err := run.checkpoint(trainer, metrics, record, step.Number); err != nil {
-				return err
-			}
-			saved = time.Now()
-		}
-		if last {
-			return nil
-		} else if stopped {
-			return fmt.Errorf("stopped and saved at step %d of %d; continue with --resume", step.Number, step.Total)
+		} else if !same {
+			return errors.New("the ranks have different " + fact[0])
 		}
 	}
-}
-
-func (run Run) checkpoint(trainer *Trainer, metrics *metricsLog, record *Record, step int) error {
-	snapshot, err := trainer.Snapshot()
-	if err != nil {
-		return err
-	}
-	if err := metrics.file.Sync(); err != nil {
-		return err
-	}
-	next := *record
-	next.Step, next.Metrics = step, metrics.logPosition
-	if err := save(run.Folder, snapshot, next); err != nil {
-		return err
-	}
-	*record = next
 	return nil
 }

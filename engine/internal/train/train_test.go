@@ -2,6 +2,8 @@ package train
 
 import (
 	"math"
+	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -74,7 +76,7 @@ func TestTheFirstStepOfEachOptimizer(t *testing.T) {
 
 func TestAFolderTakesOneRunAtATime(t *testing.T) {
 	device, set, options := smallRun(t)
-	run, graphs := Run{Options: options, Folder: t.TempDir(), Resume: true}, 0
+	run, graphs := Run{Recipe: Recipe{Options: options}, Folder: t.TempDir(), Resume: true}, 0
 	second := run
 	run.OnStep = func(step Step, _ *float64) {
 		graphs += step.Graphs
@@ -82,8 +84,93 @@ func TestAFolderTakesOneRunAtATime(t *testing.T) {
 			t.Errorf("a second run gave %v", err)
 		}
 	}
-	steps, err := Train(t.Context(), device, set, run)
-	if err != nil || steps != 6 || graphs != 20 {
-		t.Errorf("two epochs of 10 graphs took %d steps and %d graphs: %v", steps, graphs, err)
+	outcome, err := Train(t.Context(), device, set, run)
+	if err != nil || outcome.Steps != 6 || graphs != 20 {
+		t.Errorf("two epochs of 10 graphs took %d steps and %d graphs: %v", outcome.Steps, graphs, err)
+	}
+}
+
+func TestRanksGetAboutEquallyManyNodes(t *testing.T) {
+	random, sizes := rand.New(rand.NewPCG(1, 1)), make([]int, 64)
+	for i := range sizes {
+		if i%8 != 7 {
+			sizes[i] = 10 + int(300*random.ExpFloat64())
+		}
+	}
+	var dealt, loads []int
+	for hand := range 4 {
+		places, load := make([]int, len(sizes)), 0
+		for i := range places {
+			places[i] = i
+		}
+		places = deal(places, sizes, hand, 4)
+		for i, place := range places {
+			if load += sizes[place]; sizes[place] == 0 && (i == 0 || places[i-1] != place-1) {
+				t.Errorf("sample %d has left the one before it", place)
+			}
+		}
+		dealt, loads = append(dealt, places...), append(loads, load)
+	}
+	if slices.Sort(dealt); len(dealt) != len(sizes) || len(slices.Compact(dealt)) != len(sizes) || 100*slices.Max(loads) > 102*slices.Min(loads) {
+		t.Errorf("the ranks get %v nodes, of samples %v", loads, dealt)
+	}
+}
+
+func TestAHugeGraphIsCountedAndLeftOut(t *testing.T) {
+	device, _, options := smallRun(t)
+	graphs := append(data.Generate(10, 12, 1), data.Generate(1, usualNodeBudget+1, 1)...)
+	run, nodes := Run{Recipe: Recipe{Options: options}, Folder: t.TempDir(), Overwrite: true}, 0
+	run.OnStep = func(step Step, _ *float64) {
+		if nodes += step.Nodes; step.TooLong != 1 {
+			t.Errorf("%d graphs count as too large", step.TooLong)
+		}
+	}
+	if _, err := Train(t.Context(), device, GraphData(&data.Dataset{Train: graphs, Valid: graphs[9:]}), run); err != nil || nodes != 2*10*12 {
+		t.Errorf("two epochs took %d nodes: %v", nodes, err)
+	}
+	if _, err := Train(t.Context(), device, GraphData(&data.Dataset{Train: graphs[10:]}), run); err == nil || !strings.Contains(err.Error(), "raise --node-budget") {
+		t.Errorf("with that graph alone, the run gives %v", err)
+	}
+}
+
+// cramped asks for more memory than any machine has, where an allocation is over its limit.
+type cramped struct {
+	*kernels.Device
+	limit int
+}
+
+func (d cramped) Alloc(bytes int) (uint64, error) {
+	if bytes > d.limit {
+		bytes = 1 << 50
+	}
+	return d.Device.Alloc(bytes)
+}
+
+func TestRunningOutOfMemoryNamesTheFlagToLower(t *testing.T) {
+	device, set, options := smallRun(t)
+	run := Run{Recipe: Recipe{Options: options}, Folder: t.TempDir()}
+	for limit, flag := range map[int]string{0: "out of memory; lower --width", 4 * len(Fresh(set, options).Weights): "out of memory; lower --batch or --node-budget"} {
+		if _, err := Train(t.Context(), cramped{device, limit}, set, run); err == nil || !strings.Contains(err.Error(), flag) {
+			t.Errorf("got %v, want %q", err, flag)
+		}
+	}
+}
+
+// The held-out graphs are those of training, so the model ends up right on all of them.
+func TestValidationCountsRightChoices(t *testing.T) {
+	device, _, options := smallRun(t)
+	graphs := data.Generate(4, 12, 1)
+	options.Width, options.Rate, options.Dropout, options.Values = 32, 0.01, 0, 5000
+	set := GraphData(&data.Dataset{Train: graphs, Valid: graphs})
+	trainer, err := New(device, set, options, Fresh(set, options), 0)
+	must(t, err)
+	defer trainer.Close()
+	before, err := trainer.Validate()
+	for i := 0; i < 100 && err == nil; i++ {
+		_, err = trainer.Step()
+	}
+	must(t, err)
+	if after, err := trainer.Validate(); err != nil || before.Samples != 0 || before.Choices > 0.6 || after.Samples != 1 || after.Choices != 1 {
+		t.Errorf("accuracy goes from %+v to %+v (%v)", before, after, err)
 	}
 }

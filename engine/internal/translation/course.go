@@ -1,6 +1,8 @@
 package translation
 
 import (
+	"cmp"
+	"iter"
 	"math/rand/v2"
 	"strings"
 
@@ -58,8 +60,7 @@ type Batching struct {
 
 // Course is a model.Course of changes.
 type Course struct {
-	// TooLong counts the changes that were left out for a line over the model's limit.
-	TooLong  int
+	tooLong  int
 	model    *Model
 	batching Batching
 	samples  []sample
@@ -76,7 +77,7 @@ func (m *Model) NewCourse(changes []Change, batching Batching) *Course {
 	for i := range changes {
 		s := sample{&changes[i], m.Pieces.Append(nil, wordsOf(changes[i].Old)), m.Pieces.Append(nil, wordsOf(changes[i].New))}
 		if max(len(s.old), len(s.fixed)) > m.Config.MaxLine {
-			c.TooLong++
+			c.tooLong++
 		} else {
 			c.samples = append(c.samples, s)
 		}
@@ -87,20 +88,38 @@ func (m *Model) NewCourse(changes []Change, batching Batching) *Course {
 // NewBatch returns an empty batch.
 func (c *Course) NewBatch() model.Batch { return &batch{} }
 
+// LeftOut counts the changes with a line over the model's limit.
+func (c *Course) LeftOut() int { return c.tooLong }
+
+func (c *Course) size(sample int) int {
+	s := c.samples[sample]
+	_, written := c.model.answer(s.old, s.fixed)
+	return max(c.model.Config.Window, len(s.old)+1) + len(written) + 1
+}
+
+// Sizes counts pieces.
+func (c *Course) Sizes(sizes, samples []int) []int {
+	for _, sample := range samples {
+		sizes = append(sizes, c.size(sample))
+	}
+	return sizes
+}
+
 // Epoch deals one shuffled pass.
-func (c *Course) Epoch(number int) (batches [][]int) {
-	order := rand.New(rand.NewPCG(c.batching.Seed, uint64(number))).Perm(len(c.samples))
-	for first, last := 0, 0; first < len(order); first = last {
-		for pieces := 0; last < len(order) && last-first < c.batching.Size; last++ {
-			s := c.samples[order[last]]
-			_, written := c.model.answer(s.old, s.fixed)
-			if pieces += max(c.model.Config.Window, len(s.old)+1) + len(written) + 1; pieces > c.batching.Pieces && last > first {
-				break
+func (c *Course) Epoch(number int) iter.Seq[[]int] {
+	return func(yield func([]int) bool) {
+		order := rand.New(rand.NewPCG(c.batching.Seed, uint64(number))).Perm(len(c.samples))
+		for first, last := 0, 0; first < len(order); first = last {
+			for pieces := 0; last < len(order) && last-first < c.batching.Size; last++ {
+				if pieces += c.size(order[last]); pieces > c.batching.Pieces && last > first {
+					break
+				}
+			}
+			if !yield(order[first:last]) {
+				return
 			}
 		}
-		batches = append(batches, order[first:last])
 	}
-	return batches
 }
 
 // view is nil for a source that is past the parser's limits.
@@ -123,19 +142,21 @@ func (c *Course) view(s sample) *View {
 }
 
 // Pack leaves out a sample that has no view.
-func (c *Course) Pack(packed model.Batch, samples []int, step int) {
+func (c *Course) Pack(packed model.Batch, share model.Share) error {
 	b, size := packed.(*batch), 0
 	b.reset()
-	b.firstID = c.samples[samples[0]].ID
-	for position, i := range samples {
-		if view := c.view(c.samples[i]); view != nil {
-			b.add(c.model, view, c.samples[i].fixed, model.Key(model.Key(model.Key(c.batching.Seed, 0), step), position))
+	for i, number := range share.Samples {
+		s := c.samples[number]
+		b.firstID = cmp.Or(b.firstID, s.ID)
+		if view := c.view(s); view != nil {
+			b.add(c.model, view, s.fixed, model.Key(model.Key(model.Key(c.batching.Seed, 0), share.Step), share.Places[i]))
 		}
 	}
 	if c.batching.Pad || b.samples == 0 {
 		size = c.batching.Size
 	}
-	b.finish(c.model, size)
+	b.finish(c.model, size, share.Weight())
+	return nil
 }
 
 // Sample is a change as the network sees it.

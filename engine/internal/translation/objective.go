@@ -33,7 +33,7 @@ func (b *batch) reset() {
 		links.Reset()
 	}
 	b.placed = [pointers][]int32{b.placed[0][:0], b.placed[1][:0]}
-	b.targets, b.rowKeys, b.stepKeys, b.samples = b.targets[:0], b.rowKeys[:0], b.stepKeys[:0], 0
+	b.targets, b.rowKeys, b.stepKeys, b.samples, b.firstID = b.targets[:0], b.rowKeys[:0], b.stepKeys[:0], 0, ""
 }
 
 func (b *batch) add(m *Model, v *View, fixed []int32, key uint64) {
@@ -62,7 +62,7 @@ func (b *batch) add(m *Model, v *View, fixed []int32, key uint64) {
 }
 
 // finish pads the batch to a round shape of at most `size` samples, if size is not 0.
-func (b *batch) finish(m *Model, size int) {
+func (b *batch) finish(m *Model, size int, weight float32) {
 	count, rows, steps, places := b.samples, b.views.len(), b.steps.len(), b.placeRows.Len()
 	if b.pieces = rows + steps; size > 0 {
 		count, rows, steps = min(size, model.RoundUp(count+1)), model.RoundUp(rows+1), model.RoundUp(steps+1)
@@ -77,17 +77,11 @@ func (b *batch) finish(m *Model, size int) {
 		b.placed[i] = padded(b.placed[i], count, -1)
 	}
 	b.targets, b.rowKeys, b.stepKeys = padded(b.targets, steps, -1), padded(b.rowKeys, rows, 0), padded(b.stepKeys, steps, 0)
-	b.weights = padded(padded(b.weights[:0], b.samples, 1/float32(b.samples)), count, 0)
+	b.weights = padded(padded(b.weights[:0], b.samples, weight), count, 0)
 }
 
 // Objective adds the forward pass to b, with the true pieces fed to the decoder.
 func (m *Model) Objective(b *nn.Builder, dropout float64) model.Objective {
-	objective, _, _ := m.objective(b, dropout)
-	return objective
-}
-
-// objective also returns the scores of the pieces, and of each pointer's places.
-func (m *Model) objective(b *nn.Builder, dropout float64) (_ model.Objective, pieces tensor, placed []tensor) {
 	count, placeCount := program.Variable(), program.Variable()
 	views := m.newSequenceInputs(b, count)
 	steps := m.newStepInputs(b, count, views.rows)
@@ -97,15 +91,16 @@ func (m *Model) objective(b *nn.Builder, dropout float64) (_ model.Objective, pi
 
 	rows := m.encode(b, views, &nn.Dropout{Keys: rowKeys, Rate: dropout})
 	past := func(int) nn.Past { return nn.Sequences(steps.segments) }
-	pieces = m.decode(b, steps, past, m.remember(b, rows), program.Sight{Queries: steps.segments, Keys: views.segments}, &nn.Dropout{Keys: stepKeys, Rate: dropout})
+	pieces := m.decode(b, steps, past, m.remember(b, rows), program.Sight{Queries: steps.segments, Keys: views.segments}, &nn.Dropout{Keys: stepKeys, Rate: dropout})
 	losses, _ := b.SoftmaxLoss(program.Scores{Dense: pieces}, targets)
 	loss := b.Gather(losses, owned)
+	made := []program.Choice{{Scores: program.Scores{Dense: pieces}, Targets: targets, Samples: new(owned.Segments())}}
 	for i := range steps.pointed {
-		placed = append(placed, b.Gather(m.score[i].Forward(b, rows, affine{}), placeRows))
-		losses, _ = b.SoftmaxLoss(program.Scores{Ragged: placed[i], Segments: places.Segments()}, truePlaces[i])
-		loss = b.Add(loss, losses)
+		placed := program.Scores{Ragged: b.Gather(m.score[i].Forward(b, rows, affine{}), placeRows), Segments: places.Segments()}
+		losses, _ = b.SoftmaxLoss(placed, truePlaces[i])
+		loss, made = b.Add(loss, losses), append(made, program.Choice{Scores: placed, Targets: truePlaces[i]})
 	}
-	return model.Objective{Loss: loss, Weight: weight, Feed: func(packed model.Batch) {
+	return model.Objective{Loss: loss, Weight: weight, Choices: made, Feed: func(packed model.Batch) {
 		p := packed.(*batch)
 		views.feed(&p.views)
 		steps.feed(&p.steps)
@@ -119,5 +114,5 @@ func (m *Model) objective(b *nn.Builder, dropout float64) (_ model.Objective, pi
 		for i := range truePlaces {
 			program.Feed(truePlaces[i], p.placed[i])
 		}
-	}}, pieces, placed
+	}}
 }

@@ -73,25 +73,37 @@ typedef struct {
 //
 // Given keys, dropout follows: it zeroes the elements where mix(mix(keys[row] ^ salt) +
 // column * MIX_COLUMN) is under rate * 2^32, and scales the rest by 1 / (1 - rate).
+//
+// Several ranks take two calls. Given `own`, it only measures: of three rows for each rank, this
+// rank's get the count, mean and variance, and the others zeros. Given `all`, the sum of that
+// over the ranks, it pools those statistics, and measures nothing.
 typedef struct {
   float *out, *saved, *scratch;
+  float *own;  // optional
   const float *x, *gain, *shift;
   float *running_mean, *running_variance;
   const int32_t *live;
   const uint32_t *keys;  // optional
+  const float *all;      // optional
   int64_t rows, width, salt;
   double rate;
   int64_t training;
   double momentum, epsilon;
+  int64_t rank, ranks;
 } batch_norm_args;
 
 // dx is also multiplied by the slope of the activation that gave x.
+//
+// Given `own`, it leaves dx alone, and puts three rows there: dshift, dgain and the count.
+// Given `all`, the sum of that over the ranks, it computes dx alone.
 typedef struct {
   float *dx, *dgain, *dshift, *scratch;
+  float *own;  // optional
   const float *dy;  // reusable
   const float *x, *gain, *saved;
   const int32_t *live;
   const uint32_t *keys;  // optional
+  const float *all;      // optional
   int64_t rows, width, salt;
   double rate;
   int64_t activation;

@@ -14,7 +14,21 @@ static signature signature_of(int kernel) {
 */
 import "C"
 
-import "fmt"
+import (
+	"errors"
+	"fmt"
+)
+
+// ErrOutOfMemory is in the error of an allocation that does not fit.
+var ErrOutOfMemory = errors.New("out of memory")
+
+// Ranks is what a device needs of the processes that it works with.
+type Ranks interface {
+	Place() (rank, count int)
+	SumFloats(values []float32) error
+	// Broadcast gives every rank the bytes of rank 0.
+	Broadcast(content []byte) error
+}
 
 // Call is one kernel and its arguments.
 type Call struct {

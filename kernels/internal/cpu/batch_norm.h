@@ -1,5 +1,6 @@
 // Batch norm, with dropout after it. Each range of rows leaves two rows of partial sums in
 // the scratch, and one thread adds them up in order.
+#include "../call/moments.h"
 
 static int64_t rows_per_partial(int64_t rows, int64_t width) {
   return most(2 * rows_per_task(width), divide_up(rows, SCRATCH_ROWS / 2));
@@ -24,7 +25,6 @@ static void clear_padding(float *out, int64_t live, int64_t rows, int64_t width)
   memset(out + live * width, 0, (rows - live) * width * sizeof(float));
 }
 
-// Sums are taken about the first row, so that a large mean does not swamp the variance.
 static void moments_range(const void *args, range r) {
   const batch_norm_args a = *(const batch_norm_args *)args;
   float *sums = cleared_partial(a.scratch, r, a.width);
@@ -51,22 +51,12 @@ static void normalise_range(const void *args, range r) {
 
 static void batch_norm(pool *p, const batch_norm_args *a) {
   const int64_t live = *a->live, step = rows_per_partial(live, a->width);
-  const int measured = a->training && live > 0;
+  const int measured = a->training && !a->all;
   if (measured) total_partials(a->scratch, each_range(p, live, step, moments_range, a), a->width);
   for (int64_t c = 0; c < a->width; c++) {
-    double mean = a->running_mean[c], variance = a->running_variance[c];
-    if (measured) {
-      double offset = (double)a->scratch[c] / live;
-      mean = a->x[c] + offset;
-      variance = (double)a->scratch[a->width + c] / live - offset * offset;
-      if (variance < 0) variance = 0;
-      double unbiased = variance * live / most(live - 1, 1);
-      a->running_mean[c] += a->momentum * (mean - a->running_mean[c]);
-      a->running_variance[c] += a->momentum * (unbiased - a->running_variance[c]);
-    }
-    a->saved[c] = mean;
-    a->saved[a->width + c] = 1 / sqrt(variance + a->epsilon);
+    use_moments(a, c, measured ? moments_of(a, c, a->scratch[c], a->scratch[a->width + c]) : pooled_moments(a, c));
   }
+  if (a->own) return;
   each_range(p, live, step, normalise_range, a);
   clear_padding(a->out, live, a->rows, a->width);
 }
@@ -86,13 +76,14 @@ static void gradient_sums_range(const void *args, range r) {
 
 static void input_gradient_range(const void *args, range r) {
   const batch_norm_grad_args a = *(const batch_norm_grad_args *)args;
-  const float share = 1.0f / *a.live;
+  const float share = 1.0f / (a.all ? a.all[2 * a.width] : *a.live);
+  const float *dshift = a.all ? a.all : a.dshift, *dgain = a.all ? a.all + a.width : a.dgain;
   for (int64_t row = r.first; row < r.last; row++) {
     const row_dropout dropout = dropout_of(a.keys, row, a.salt, a.rate);
     EACH_VECTOR(c, n, 0, a.width, {
       vec x = load(a.x + row * a.width + c, n), scale = load(a.saved + a.width + c, n);
       vec unit = (x - load(a.saved + c, n)) * scale, dy = drop(load(a.dy + row * a.width + c, n), dropout, c);
-      vec centred = dy - share * (load(a.dshift + c, n) + unit * load(a.dgain + c, n));
+      vec centred = dy - share * (load(dshift + c, n) + unit * load(dgain + c, n));
       store(a.dx + row * a.width + c, centred * scale * load(a.gain + c, n) * slope(x, a.activation), n);
     });
   }
@@ -100,11 +91,11 @@ static void input_gradient_range(const void *args, range r) {
 
 static void batch_norm_grad(pool *p, const batch_norm_grad_args *a) {
   const int64_t live = *a->live, step = rows_per_partial(live, a->width);
-  total_partials(a->scratch, each_range(p, live, step, gradient_sums_range, a), a->width);
-  for (int64_t c = 0; c < a->width; c++) {
-    a->dshift[c] = a->scratch[c];
-    a->dgain[c] = a->scratch[a->width + c] * a->saved[a->width + c];
+  if (!a->all) {
+    total_partials(a->scratch, each_range(p, live, step, gradient_sums_range, a), a->width);
+    for (int64_t c = 0; c < a->width; c++) use_gradient_sums(a, c, a->scratch[c], a->scratch[a->width + c]);
   }
+  if (a->own) return;
   each_range(p, live, step, input_gradient_range, a);
   clear_padding(a->dx, live, a->rows, a->width);
 }

@@ -28,6 +28,7 @@ type Device struct {
 	pool     *C.pool
 	calls    []C.cpu_call
 	launches int
+	ranks    call.Ranks
 }
 
 func paths() []C.cpu_path {
@@ -79,9 +80,12 @@ func (d *Device) Replays() bool { return false }
 func (d *Device) Launches() int { return d.launches }
 
 func (d *Device) Alloc(bytes int) (uint64, error) {
-	memory := C.cpu_alloc(C.size_t(max(bytes, 1)))
+	var memory unsafe.Pointer
+	if fits(bytes) {
+		memory = C.cpu_alloc(C.size_t(max(bytes, 1)))
+	}
 	if memory == nil {
-		return 0, fmt.Errorf("allocate %d MB: out of memory", bytes>>20)
+		return 0, fmt.Errorf("allocate %d MB: %w", bytes>>20, call.ErrOutOfMemory)
 	}
 	return uint64(uintptr(memory)), nil
 }
@@ -118,6 +122,16 @@ func (d *Device) Run(calls []call.Call) error {
 	d.launches += len(calls)
 	C.cpu_run(d.pool, d.path.run, unsafe.SliceData(d.calls), C.int64_t(len(calls)))
 	return nil
+}
+
+func (d *Device) Connect(ranks call.Ranks) error {
+	d.ranks = ranks
+	return nil
+}
+
+// SumRanks never works in the background: the cores that would carry it are those that compute.
+func (d *Device) SumRanks(address uint64, floats int, _ bool) error {
+	return d.ranks.SumFloats(unsafe.Slice((*float32)(pointer(address)), floats))
 }
 
 func (d *Device) Close() error {

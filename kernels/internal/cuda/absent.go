@@ -13,6 +13,6 @@ import (
 type Device = cpu.Device
 
 // Open says why there is no GPU to open.
-func Open(call.Precision) (*Device, error) {
+func Open(int, call.Precision) (*Device, error) {
 	return nil, errors.New("this binary was built without the CUDA back end; run make where nvcc is installed")
 }

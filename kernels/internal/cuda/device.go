@@ -31,15 +31,20 @@ type Device struct {
 	launcher
 	uploads uploader
 	replays replayer
+	peers   peers
 	undo    []func() error // what Close releases, in reverse order
 }
 
-// Open starts the first GPU, or says why it cannot be used.
-func Open(precision call.Precision) (*Device, error) {
+// Open starts a GPU, or says why it cannot be used. The ranks on a machine take its GPUs in turn.
+func Open(localRank int, precision call.Precision) (*Device, error) {
 	if err := driver.Load(); err != nil {
 		return nil, err
 	}
-	gpu, err := cu.GetDevice(0)
+	var gpu cu.Device
+	count, err := cu.NumDevices()
+	if err == nil {
+		gpu, err = cu.GetDevice(localRank % max(count, 1))
+	}
 	if err != nil {
 		return nil, fmt.Errorf("the NVIDIA driver found no GPU: %w", err)
 	}
@@ -113,7 +118,9 @@ func (d *Device) Launches() int { return d.launches }
 func (d *Device) Alloc(bytes int) (address uint64, err error) {
 	err = d.inContext(fmt.Sprintf("allocate %d MB on the GPU", bytes>>20), func() error {
 		memory, err := cu.MemAlloc(int64(max(bytes, 1)))
-		address = uint64(memory)
+		if address = uint64(memory); err == cu.OutOfMemory {
+			return call.ErrOutOfMemory
+		}
 		return err
 	})
 	return address, err

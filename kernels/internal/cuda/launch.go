@@ -85,12 +85,21 @@ func (l *launcher) queue(c call.Call) error {
 		l.linearGrad(arguments[C.linear_grad_args](l))
 	case "batch_norm":
 		a := arguments[C.batch_norm_args](l)
-		l.columnSums(name, a.rows*a.training, a.width)
-		l.packed(name, a.rows, a.width)
+		measured := a.rows * a.training
+		if a.all != nil {
+			measured = 0
+		}
+		if l.columnSums(name, measured, a.width); a.own == nil {
+			l.packed(name, a.rows, a.width)
+		}
 	case "batch_norm_grad":
 		a := arguments[C.batch_norm_grad_args](l)
-		l.columnSums(name, a.rows, a.width)
-		l.packed(name, a.rows, a.width)
+		if a.all == nil {
+			l.columnSums(name, a.rows, a.width)
+		}
+		if a.own == nil {
+			l.packed(name, a.rows, a.width)
+		}
 	case "layer_norm":
 		l.launch(name, divideUp(arguments[C.layer_norm_args](l).rows, block/warp), 1, 1)
 	case "layer_norm_grad":

@@ -13,7 +13,7 @@ import (
 const (
 	// A short list gains nothing from a graph.
 	fewestReplayedCalls = 16
-	mostRememberedLists = 256
+	mostRememberedLists = 1024
 )
 
 // replayer runs a list of calls as one CUDA graph from the second time that it sees it.

@@ -8,6 +8,7 @@ import (
 
 	"gorgonia.org/cu"
 
+	"github.com/tanto-repair/tanto/kernels/internal/call"
 	"github.com/tanto-repair/tanto/kernels/internal/driver"
 )
 
@@ -74,6 +75,8 @@ func (l *lane) grow(bytes int) (err error) {
 	}
 	if l.landing, err = cu.MemAlloc(int64(bytes)); err == nil {
 		l.pinned, err = driver.AllocPinned(bytes)
+	} else if err == cu.OutOfMemory {
+		return call.ErrOutOfMemory
 	}
 	return err
 }

@@ -1,0 +1,108 @@
+package data
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"testing"
+)
+
+// manyBlocks is a shelf of shards, which claims so many nodes that only four blocks fit its window.
+func manyBlocks(t *testing.T) (folder string, graphs []Graph, shelf *Shelf) {
+	folder, graphs = t.TempDir(), Generate(800, 6, 1)
+	graphs[0].FixedValues = nil
+	for shard, part := range slices.Collect(slices.Chunk(graphs, 20)) {
+		writeGraphs(t, filepath.Join(folder, fmt.Sprintf("train-%02d.arrow", shard)), Dual, part...)
+	}
+	set, err := OpenDataset([]string{folder}, func(*Graph, bool) {})
+	must(t, err)
+	set.Train.nodes = 10 * windowNodes
+	return folder, graphs, set.Train
+}
+
+func TestAStreamedEpochMixesBlocksAndReadsEachOnce(t *testing.T) {
+	_, graphs, shelf := manyBlocks(t)
+	reader, opened := shelf.NewReader(NewVocabulary(graphs, 5)), map[*openBlock]bool{}
+	var order []int
+	mixed, batches := 0, slices.Collect(Batching{Size: 8, Nodes: 1000, Seed: 1}.Epoch(shelf, 1))
+	for _, batch := range batches {
+		samples, err := reader.Append(nil, batch)
+		must(t, err)
+		blocks := map[int]bool{}
+		for i, graph := range batch {
+			if blocks[shelf.blockOf(graph)] = true; !reflect.DeepEqual(*samples[i].Graph, graphs[graph]) {
+				t.Fatalf("graph %d comes back as %+v", graph, samples[i].Graph)
+			}
+		}
+		for block := range maps.Values(reader.open) {
+			opened[block] = true
+		}
+		if order, mixed = append(order, batch...), mixed+len(blocks); len(reader.open) > 5 {
+			t.Fatalf("%d blocks are open", len(reader.open))
+		}
+	}
+	if len(batches) != 100 || len(slices.Compact(slices.Sorted(slices.Values(order)))) != len(graphs) || mixed < 3*len(batches) || len(opened) > 42 {
+		t.Errorf("%d batches draw on %d blocks in all, with %d reads of 40: %v", len(batches), mixed, len(opened), order)
+	}
+	for other := range (Batching{Size: 8, Nodes: 1000, Seed: 1}).Epoch(shelf, 2) {
+		if shelf.blockOf(other[0]) == shelf.blockOf(order[0]) {
+			t.Error("the next epoch starts with the same block")
+		}
+		break
+	}
+}
+
+func TestAFileThatChangesDuringARunIsRefused(t *testing.T) {
+	folder, graphs, shelf := manyBlocks(t)
+	writeGraphs(t, filepath.Join(folder, "train-00.arrow"), Dual, graphs[20:40]...)
+	must(t, os.Remove(filepath.Join(folder, "train-01.arrow")))
+	reader := shelf.NewReader(NewVocabulary(graphs, 5))
+	_, err := reader.Append(nil, []int{0})
+	wantError(t, err, "train-00.arrow", "has changed")
+	_, err = reader.Append(nil, []int{20})
+	wantError(t, err, "train-01.arrow", "no such file")
+}
+
+func TestCountingForgetsOnlyRareValues(t *testing.T) {
+	var counts WordCounts
+	for i := range mostCounted + 10 {
+		counts.Add(&Graph{Values: []string{fmt.Sprint(i), fmt.Sprint("common", i%2)}})
+	}
+	if words := counts.Vocabulary(2).Values; len(counts.values) > mostCounted/2 || words.Number("common0") == Unknown || words.Number("common1") == Unknown {
+		t.Errorf("of %d values it keeps %v", len(counts.values), words.list)
+	}
+}
+
+// Packing panics on any index that a kernel could not take.
+func FuzzArrowFiles(f *testing.F) {
+	seeds, err := filepath.Glob("testdata/*.arrow")
+	if err != nil || len(seeds) == 0 {
+		f.Fatal("no seeds", err)
+	}
+	for _, path := range seeds {
+		content, err := os.ReadFile(path)
+		if err != nil {
+			f.Fatal(err)
+		}
+		f.Add(content)
+	}
+	folder := f.TempDir()
+	f.Fuzz(func(t *testing.T, content []byte) {
+		must(t, os.WriteFile(filepath.Join(folder, "train.arrow"), content, 0o644))
+		set, err := ReadDataset(folder)
+		if err != nil {
+			return
+		}
+		var batch Batch
+		batch.Pack(samplesOf(set.Train))
+		batch.Finish(batch.Shape())
+		for _, g := range set.Train {
+			if g.Edit.Node < 0 || max(g.Edit.Node, g.Edit.Sibling) >= len(g.Types) {
+				t.Errorf("the edit %+v lies outside %d nodes", g.Edit, len(g.Types))
+			}
+		}
+	})
+}

@@ -1,0 +1,151 @@
+package train
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/tanto-repair/tanto/engine/internal/checkpoint"
+)
+
+const defaultCheckpointInterval = time.Minute
+
+// loop takes a run's steps. On ranks other than 0 it goes through the same motions, and writes nothing.
+type loop struct {
+	Run
+	trainer *Trainer
+	metrics *metricsLog
+	// saved is the record of the last checkpoint, and now that of the last step.
+	saved *record
+	now   record
+	// unproven is a checkpoint that is written once the next step has shown its weights to be sound.
+	unproven  *state
+	lastSaved time.Time
+}
+
+type state struct {
+	*checkpoint.Checkpoint
+	record
+}
+
+func (l *loop) writes() bool { return l.trainer.ranks.Rank == 0 }
+
+func (l *loop) run(ctx context.Context) (err error) {
+	if l.writes() {
+		if l.metrics, err = openMetrics(LogOf(l.Folder), l.saved.Metrics, l.trainer.ranks.Count); err != nil {
+			return err
+		}
+		defer l.metrics.file.Close()
+	}
+	l.now, l.lastSaved = *l.saved, time.Now()
+	var first *state
+	if l.now.Step == 0 {
+		if first, err = l.snapshot(); err != nil {
+			return err
+		}
+	}
+	for finished := false; !finished && err == nil; {
+		finished, err = l.step(ctx)
+	}
+	if !errors.Is(err, ErrDiverged) {
+		return err
+	} else if l.saved.Step == 0 {
+		if err := l.save(first); err != nil {
+			return err
+		}
+	}
+	// A rank that left now would end rank 0 before it has saved.
+	_, waitErr := l.trainer.ranks.Agree("")
+	return errors.Join(fmt.Errorf("%s keeps the weights of step %d, since %w", l.Folder, l.saved.Step, err), waitErr)
+}
+
+func (l *loop) step(ctx context.Context) (finished bool, err error) {
+	began := time.Now()
+	step, err := l.trainer.Step()
+	took := time.Since(began)
+	if err == nil && l.unproven != nil {
+		err, l.unproven = l.save(l.unproven), nil
+	}
+	if err != nil {
+		return false, err
+	}
+	l.now.Step = step.Number
+	validation, err := l.validate(step)
+	if err == nil && l.writes() {
+		err = l.metrics.add(step, took, validation)
+	}
+	if err != nil {
+		return false, err
+	}
+	var validLoss *float64
+	improved := false
+	if validation != nil {
+		validLoss, improved = &validation.Loss, l.now.Best.add(step.Number, validation.Loss)
+	}
+	if l.OnStep != nil {
+		l.OnStep(step, validLoss)
+	}
+
+	due, stopped, err := l.vote(ctx)
+	finished = step.Number == step.Total || l.now.outOfPatience()
+	if err != nil || !due && !improved && !stopped && !finished {
+		return false, err
+	}
+	snapshot, err := l.snapshot()
+	if l.lastSaved = time.Now(); err != nil {
+		return false, err
+	} else if validation == nil && !stopped && !finished {
+		l.unproven = snapshot
+		return false, nil
+	} else if err := l.save(snapshot); err != nil {
+		return false, err
+	} else if _, err := l.trainer.ranks.Agree(""); err != nil || finished || !stopped {
+		return finished, err
+	}
+	return false, fmt.Errorf("stopped and saved at step %d of %d; continue with --resume", step.Number, step.Total)
+}
+
+func (l *loop) validate(step Step) (*Validation, error) {
+	if every := l.now.Options.ValidateEvery; !step.EndsEpoch && step.Number != step.Total && (every == 0 || step.Number%every != 0) {
+		return nil, nil
+	}
+	validation, err := l.trainer.Validate()
+	if err == nil && validation != nil && !finite(validation.Loss) {
+		err = fmt.Errorf("the validation loss after step %d is %g: %w", step.Number, validation.Loss, ErrDiverged)
+	}
+	return validation, err
+}
+
+// vote has all ranks save, or stop, at the same step, though their clocks and signals differ.
+func (l *loop) vote(ctx context.Context) (due, stopped bool, err error) {
+	var votes [2]float64
+	if l.CheckpointEvery == 0 && time.Since(l.lastSaved) >= defaultCheckpointInterval || l.CheckpointEvery > 0 && l.now.Step%l.CheckpointEvery == 0 {
+		votes[0] = 1
+	}
+	if ctx.Err() != nil {
+		votes[1] = 1
+	}
+	err = l.trainer.ranks.Sum(votes[:])
+	return votes[0] > 0, votes[1] > 0, err
+}
+
+func (l *loop) snapshot() (s *state, err error) {
+	if s = (&state{record: l.now}); l.writes() {
+		s.Metrics = l.metrics.logPosition
+		s.Checkpoint, err = l.trainer.Snapshot()
+	}
+	return s, err
+}
+
+func (l *loop) save(s *state) (err error) {
+	if l.writes() {
+		if err = l.metrics.file.Sync(); err == nil {
+			err = save(l.Folder, s.Checkpoint, &s.record)
+		}
+	}
+	if err == nil {
+		*l.saved = s.record
+	}
+	return err
+}
