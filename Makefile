@@ -31,7 +31,7 @@ BUILD_TAGS := cuda
 BUILD_NEEDS := $(CUDA_BUILD)
 endif
 
-.PHONY: all install quickstart test test-cuda gpu-bundle gpu-check bench lint toolkit tools peer need-toolkit clean
+.PHONY: all install dist quickstart test test-race test-asan fuzz test-cuda test-cuda-forward test-cuda-reverse gpu-bundle gpu-check bench lint toolkit tools peer need-toolkit clean
 .DELETE_ON_ERROR:
 
 all: $(BUILD_NEEDS)
@@ -41,6 +41,12 @@ install: all
 	install -d "$(DESTDIR)$(PREFIX)/bin"
 	install bin/tanto "$(DESTDIR)$(PREFIX)/bin/tanto"
 
+dist: all
+	name=tanto-$$(bin/tanto --version | cut -d ' ' -f 3 | tr -d '()')-$$($(GO) env GOOS)-$$($(GO) env GOARCH) && \
+	rm -rf build/$$name && mkdir -p build/$$name/completions && cp -R bin/tanto README.md docs build/$$name && \
+	for shell in bash zsh fish; do bin/tanto completion $$shell >build/$$name/completions/tanto.$$shell || exit; done && \
+	tar -C build -czf build/$$name.tar.gz $$name && rm -rf build/$$name && echo build/$$name.tar.gz
+
 quickstart: all
 	@sh docs/examples/quickstart.sh bin/tanto build/quickstart
 
@@ -49,9 +55,21 @@ test test-race: export PATH := $(PATH):$(CACHE)/node/bin:$(TOOLS)
 test:
 	$(GO) test -tags widelanes ./...
 	@echo "Skipped: the CUDA tests. 'make test-cuda' emulates them, and 'make gpu-check' runs them on a GPU."
-	@test -n "$(TANTO_PYTHON)" || echo "Skipped: the tests with pyarrow and safetensors. 'make tools' installs those."
+	@test -n "$(TANTO_PYTHON)" || echo "Skipped: the tests with pyarrow, safetensors, ONNX Runtime and TensorBoard. 'make tools' installs those."
 	@test -n "$(TANTO_PEER_PYTHON)" || echo "Skipped: the test of the PyTorch peer. 'make peer' installs it."
-	@command -v node >/dev/null || echo "Skipped: the tests that run slices in Node.js. 'make tools' installs it."
+	@for program in node nvim mpirun chromium; do command -v $$program >/dev/null || echo "Skipped: the tests that need $$program."; done
+
+test-race:
+	$(GO) test -race -timeout 30m ./...
+
+# The tag compiles the C kernels with AddressSanitizer, and runs ops singly. The skipped tests count whole launches.
+test-asan:
+	$(GO) test -tags sanitize -skip 'StaysOnTheDevice|NothingButTheShapes|AllocatesNothing' ./engine/internal/conformance
+
+FUZZ_TIME ?= 1m
+fuzz:
+	$(GO) test ./data -run '^$$' -fuzz FuzzArrowFiles -fuzztime $(FUZZ_TIME) -fuzzminimizetime 1s
+	$(GO) test ./engine -run '^$$' -fuzz FuzzModelFiles -fuzztime $(FUZZ_TIME) -fuzzminimizetime 1s
 
 # DATA adds a prepared folder of real graphs. docs/peers.md lists the BENCH_FLAGS.
 bench: all peer
@@ -87,9 +105,10 @@ $(EMULATOR)/libnccl.so.2: $(EMULATOR)/libcuda.so.1 kernels/internal/nccl/binding
 
 EMULATED := LD_LIBRARY_PATH="$(CURDIR)/$(EMULATOR)" TANTO_TEST_DEVICE=cuda
 
-test-cuda: $(CUDA_BUILD) $(EMULATOR)/libcublas.so.13 $(EMULATOR)/libnccl.so.2
-	$(EMULATED) TANTO_EMULATOR_ORDER=forward $(GO) test -count=1 -tags cuda ./engine/internal/conformance
-	$(EMULATED) TANTO_EMULATOR_ORDER=reverse $(GO) test -count=1 -tags cuda ./engine/internal/conformance
+test-cuda-forward test-cuda-reverse: test-cuda-%: $(CUDA_BUILD) $(EMULATOR)/libcublas.so.13
+	$(EMULATED) TANTO_EMULATOR_ORDER=$* $(GO) test -count=1 -tags cuda ./engine/internal/conformance
+
+test-cuda: test-cuda-forward test-cuda-reverse $(EMULATOR)/libnccl.so.2
 	TANTO_EMULATOR="$(CURDIR)/$(EMULATOR)" $(GO) test -count=1 -tags cuda -run CUDA ./cmd/tanto
 
 BUNDLE := build/tanto-gpu-check
@@ -99,6 +118,7 @@ gpu-bundle: $(CUDA_BUILD)
 	mkdir -p $(BUNDLE)/kernels/internal/call
 	$(GO) build -tags cuda -ldflags '-s -w' -o $(BUNDLE)/tanto ./cmd/tanto
 	$(GO) test -c -tags cuda -ldflags '-s -w' -o $(BUNDLE)/conformance.test ./engine/internal/conformance
+	$(GO) test -c -tags cuda -ldflags '-s -w' -o $(BUNDLE)/commands.test ./cmd/tanto
 	cp bench/gpu-check.sh $(BUNDLE)/gpu-check
 	cp -R kernels/cuda $(BUNDLE)/kernels/
 	cp kernels/internal/call/*.h $(BUNDLE)/kernels/internal/call/
@@ -131,8 +151,10 @@ lint: $(CUDA_BUILD)
 	@unformatted=$$(gofmt -l .); test -z "$$unformatted" || { echo "gofmt would change: $$unformatted" >&2; exit 1; }
 	$(GO) vet -tags widelanes ./...
 	$(GO) vet -tags cuda ./...
+	$(GO) vet -tags sanitize ./engine/internal/program ./engine/internal/conformance
 	env staticcheck -tags widelanes ./...
 	env staticcheck -tags cuda ./...
+	env staticcheck -tags sanitize ./engine/internal/program ./engine/internal/conformance
 	env clang-format --dry-run --Werror $(call sources,c h cc cu cuh)
 	env ruff check .
 	env ruff format --check .

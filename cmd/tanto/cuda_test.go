@@ -107,9 +107,15 @@ func TestCUDAStepIsOneGraphAndOneWait(t *testing.T) {
 }
 
 func TestCUDAOutOfMemoryIsAMessage(t *testing.T) {
-	got := emulated(t, "small", bothLibraries, "bench", "--device", "cuda")
-	if got.status != 1 || !strings.Contains(got.stderr, "GPU: out of memory; lower --batch") {
-		t.Errorf("bench = %+v, want a failure for lack of memory", got)
+	graphs := tinyData(t)
+	for flag, args := range map[string][]string{
+		"--width": trainTiny(graphs, t.TempDir(), "--width", "512"),
+		"--batch": trainTiny(graphs, t.TempDir(), "--width", "32", "--layers", "32", "--batch", "24"),
+	} {
+		got := emulated(t, "small", bothLibraries, append(args, "--device", "cuda", "--steps", "1")...)
+		if got.status != 1 || !strings.Contains(got.stderr, "GPU: out of memory; lower "+flag) {
+			t.Errorf("train = %+v, want a failure that names %s", got, flag)
+		}
 	}
 }
 
@@ -153,8 +159,8 @@ func TestCUDAGradientsAreSummedBesideTheBackwardPass(t *testing.T) {
 	job.Env = append(job.Env, "TANTO_EMULATOR_TRACE="+trace)
 	outputOf(t, job)
 	wantSameLosses(t, run, alone)
-	// A kernel that follows a sum with no dependency between them may run beside it.
-	if calls := readFile(t, trace+"1"); strings.Count(calls, "sum\nkernel\n") < 2 || strings.Count(calls, "sum\ndependency\nkernel\n") != 1 {
-		t.Errorf("%d sums, of which %d run in the background", strings.Count(calls, "sum\n"), strings.Count(calls, "sum\nkernel\n"))
+	// A product that follows a sum with no dependency between them may run beside it.
+	if calls := readFile(t, trace+"1"); strings.Count(calls, "sum\nproduct\n") < 2 || strings.Count(calls, "sum\ndependency\nkernel\n") != 1 {
+		t.Errorf("the calls are %s", strings.Fields(calls))
 	}
 }

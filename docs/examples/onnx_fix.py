@@ -18,7 +18,9 @@ DTYPES = {"INT32": np.int32, "FP32": np.float32}
 
 def main(model: str, path: str, line: str) -> None:
     network = onnxruntime.InferenceSession(model)
-    relay = subprocess.Popen(["tanto", "relay", model], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+    relay = subprocess.Popen(
+        ["tanto", "relay", model], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    )
 
     def exchange(message: object) -> Any:
         assert relay.stdin and relay.stdout
@@ -29,15 +31,29 @@ def main(model: str, path: str, line: str) -> None:
     source = Path(path).read_bytes()
     answer = exchange({"source": source.decode(), "line": int(line), "top": 1})
     while "inputs" in answer:
-        inputs = {t["name"]: np.array(t["data"], DTYPES[t["datatype"]]).reshape(t["shape"]) for t in answer["inputs"]}
-        outputs = zip(answer["wanted"], network.run(answer["wanted"], inputs), strict=True)
-        answer = exchange({"outputs": [{"name": name, "data": data.ravel().tolist()} for name, data in outputs]})
+        inputs = {
+            t["name"]: np.array(t["data"], DTYPES[t["datatype"]]).reshape(t["shape"])
+            for t in answer["inputs"]
+        }
+        outputs = zip(
+            answer["wanted"], network.run(answer["wanted"], inputs), strict=True
+        )
+        answer = exchange(
+            {
+                "outputs": [
+                    {"name": name, "data": data.ravel().tolist()}
+                    for name, data in outputs
+                ]
+            }
+        )
     relay.communicate()
 
     if not answer.get("patches"):
         sys.exit(answer.get("error", "The model has no patch for this line."))
     best = answer["patches"][0]
-    sys.stdout.buffer.write(source[: best["start"]] + best["text"].encode() + source[best["end"] :])
+    sys.stdout.buffer.write(
+        source[: best["start"]] + best["text"].encode() + source[best["end"] :]
+    )
 
 
 if __name__ == "__main__":

@@ -36,7 +36,9 @@ KERNEL(batch_norm_totals, Reduction<batch_norm_args>) {
   const int64_t c = flat_element<1>(a.width).at;
   if (c >= a.width) return;
   if (!a.training || a.all) return use_moments(&a, c, pooled_moments(&a, c));
-  use_moments(&a, c, moments_of(&a, c, total_of(a.scratch, a.partials, a.width, c), total_of(a.scratch, a.partials, a.width, a.width + c)));
+  use_moments(&a, c,
+              moments_of(&a, c, total_of(a.scratch, a.partials, a.width, c),
+                         total_of(a.scratch, a.partials, a.width, a.width + c)));
 }
 
 template <int N>
@@ -70,7 +72,8 @@ KERNEL(batch_norm_grad_partials, Reduction<batch_norm_grad_args>) {
 KERNEL(batch_norm_grad_totals, Reduction<batch_norm_grad_args>) {
   const int64_t c = flat_element<1>(a.width).at;
   if (c >= a.width) return;
-  use_gradient_sums(&a, c, total_of(a.scratch, a.partials, a.width, c), total_of(a.scratch, a.partials, a.width, a.width + c));
+  use_gradient_sums(&a, c, total_of(a.scratch, a.partials, a.width, c),
+                    total_of(a.scratch, a.partials, a.width, a.width + c));
 }
 
 template <int N>

@@ -6,8 +6,8 @@
 // device memory, and so does a kernel that runs off the end of an allocation.
 //
 // TANTO_EMULATOR_GPU=none, old, small or four stands for no GPU, one of compute capability 7.0,
-// one with 48 MB of memory, and four GPUs. TANTO_EMULATOR_TRACE followed by the GPU's number names a file that gets a line for each
-// launch, copy, wait and allocation.
+// one with 48 MB of memory, and four GPUs. TANTO_EMULATOR_TRACE followed by the GPU's number names a file
+// that gets a line for each launch, copy, wait and allocation.
 #pragma once
 #include <cuda.h>
 

@@ -16,11 +16,13 @@
 #include "../internal/nccl/binding.h"
 #include "mock.h"
 
-static_assert(int(ncclFloat32) == NCCL_FLOAT && int(ncclSum) == NCCL_ADD && int(ncclInvalidUsage) == NCCL_INVALID_USAGE && ncclSuccess == 0);
+static_assert(int(ncclFloat32) == NCCL_FLOAT && int(ncclSum) == NCCL_ADD &&
+              int(ncclInvalidUsage) == NCCL_INVALID_USAGE && ncclSuccess == 0);
 
 // Two types are passed alike if they are equally large, and both pointers, structs or neither.
 template <class A, class B>
-constexpr bool alike = sizeof(A) == sizeof(B) && std::is_pointer_v<A> == std::is_pointer_v<B> && std::is_class_v<A> == std::is_class_v<B>;
+constexpr bool alike = sizeof(A) == sizeof(B) && std::is_pointer_v<A> == std::is_pointer_v<B> &&
+                       std::is_class_v<A> == std::is_class_v<B>;
 
 template <class Result, class... Arguments, class Bound, class... Bindings>
 constexpr bool called_alike(Result (*)(Arguments...), Bound (*)(Bindings...)) {
@@ -77,7 +79,8 @@ ncclResult_t ncclGetUniqueId(ncclUniqueId *id) {
   snprintf(id->internal, sizeof id->internal, "/tanto-nccl-%d", getpid());
   shm_unlink(id->internal);
   const int file = shm_open(id->internal, O_CREAT | O_EXCL | O_RDWR, 0600);
-  return file >= 0 && ftruncate(file, sizeof(Meeting)) == 0 && close(file) == 0 ? ncclSuccess : ncclSystemError;
+  return file >= 0 && ftruncate(file, sizeof(Meeting)) == 0 && close(file) == 0 ? ncclSuccess
+                                                                                : ncclSystemError;
 }
 
 ncclResult_t ncclCommInitRank(ncclComm_t *communicator, int count, ncclUniqueId id, int rank) {
@@ -103,10 +106,15 @@ ncclResult_t ncclCommInitRank(ncclComm_t *communicator, int count, ncclUniqueId 
   return ncclSuccess;
 }
 
-ncclResult_t ncclAllReduce(const void *from, void *to, size_t count, ncclDataType_t type, ncclRedOp_t operation, ncclComm_t communicator, cudaStream_t stream) {
-  if (type != ncclFloat32 || operation != ncclSum || !is_device_memory(from, 4 * count) || !is_device_memory(to, 4 * count)) return ncclInvalidArgument;
+ncclResult_t ncclAllReduce(const void *from, void *to, size_t count, ncclDataType_t type,
+                           ncclRedOp_t operation, ncclComm_t communicator, cudaStream_t stream) {
+  if (type != ncclFloat32 || operation != ncclSum || !is_device_memory(from, 4 * count) ||
+      !is_device_memory(to, 4 * count))
+    return ncclInvalidArgument;
   if (thread_is_capturing()) return ncclInvalidUsage;
-  const auto work = [=] { communicator->sum(static_cast<const float *>(from), static_cast<float *>(to), count); };
+  const auto work = [=] {
+    communicator->sum(static_cast<const float *>(from), static_cast<float *>(to), count);
+  };
   return enqueue(stream, "sum", work) == CUDA_SUCCESS ? ncclSuccess : ncclUnhandledCudaError;
 }
 
@@ -117,4 +125,6 @@ ncclResult_t ncclCommDestroy(ncclComm_t communicator) {
   return ncclSuccess;
 }
 
-const char *ncclGetErrorString(ncclResult_t status) { return status == ncclInvalidUsage ? "invalid usage" : "emulated failure"; }
+const char *ncclGetErrorString(ncclResult_t status) {
+  return status == ncclInvalidUsage ? "invalid usage" : "emulated failure";
+}

@@ -38,7 +38,9 @@ class InferenceRequest:
     preferred_memory: int = 0
 
     def exec(self) -> InferenceResponse:
-        arrays = models[self.model_name].run(self.requested_output_names, {t.label: t.array for t in self.inputs})
+        arrays = models[self.model_name].run(
+            self.requested_output_names, {t.label: t.array for t in self.inputs}
+        )
         return InferenceResponse(list(map(Tensor, self.requested_output_names, arrays)))
 
 

@@ -50,9 +50,6 @@ func (e *Executable) Run() error {
 	return e.Launch()
 }
 
-// Launch queues every op, on the inputs last staged.
-func (e *Executable) Launch() error { return e.device.Run(e.calls) }
-
 // Stage uploads the fed inputs in one copy, which a GPU overlaps with the launch before.
 // That launch's results are lost, apart from those stored in buffers.
 func (e *Executable) Stage() error {

@@ -98,7 +98,7 @@ typedef struct {
 // Given `all`, the sum of that over the ranks, it computes dx alone.
 typedef struct {
   float *dx, *dgain, *dshift, *scratch;
-  float *own;  // optional
+  float *own;       // optional
   const float *dy;  // reusable
   const float *x, *gain, *saved;
   const int32_t *live;

@@ -35,7 +35,8 @@ ON_DEVICE moments pooled_moments(const batch_norm_args *a, int64_t c) {
   return m;
 }
 
-// Passes the moments on to the other ranks, or else normalises by them. Those of no rows stand for the running ones.
+// Passes the moments on to the other ranks, or else normalises by them. Those of no rows stand for the
+// running ones.
 ON_DEVICE void use_moments(const batch_norm_args *a, int64_t c, moments m) {
   if (a->own) {
     for (int64_t row = 0; row < 3 * a->ranks; row++) a->own[row * a->width + c] = 0;
@@ -57,5 +58,6 @@ ON_DEVICE void use_moments(const batch_norm_args *a, int64_t c, moments m) {
 ON_DEVICE void use_gradient_sums(const batch_norm_grad_args *a, int64_t c, double sum, double products) {
   a->dshift[c] = sum;
   a->dgain[c] = products * a->saved[a->width + c];
-  if (a->own) a->own[c] = a->dshift[c], a->own[a->width + c] = a->dgain[c], a->own[2 * a->width + c] = *a->live;
+  if (a->own)
+    a->own[c] = a->dshift[c], a->own[a->width + c] = a->dgain[c], a->own[2 * a->width + c] = *a->live;
 }

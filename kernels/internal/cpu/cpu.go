@@ -5,6 +5,8 @@ package cpu
 /*
 #cgo CFLAGS: -O3 -Wall -Wextra -Wno-unused-parameter
 #cgo widelanes CFLAGS: -DWIDE_LANES -Wno-psabi
+#cgo sanitize CFLAGS: -O1 -fsanitize=address
+#cgo sanitize LDFLAGS: -fsanitize=address
 #cgo LDFLAGS: -lm -lpthread
 #include <stdlib.h>
 #include "dispatch.h"

@@ -11,9 +11,11 @@ typedef struct {
 typedef struct {
   int (*ncclGetUniqueId)(nccl_id *id);
   int (*ncclCommInitRank)(void **communicator, int count, nccl_id id, int rank);
-  int (*ncclAllReduce)(const void *from, void *to, size_t count, int type, int operation, void *communicator, void *stream);
+  int (*ncclAllReduce)(const void *from, void *to, size_t count, int type, int operation, void *communicator,
+                       void *stream);
   int (*ncclCommDestroy)(void *communicator);
   const char *(*ncclGetErrorString)(int status);
 } nccl_functions;
 
-#define EACH_NCCL_FUNCTION(X) X(ncclGetUniqueId) X(ncclCommInitRank) X(ncclAllReduce) X(ncclCommDestroy) X(ncclGetErrorString)
+#define EACH_NCCL_FUNCTION(X) \
+  X(ncclGetUniqueId) X(ncclCommInitRank) X(ncclAllReduce) X(ncclCommDestroy) X(ncclGetErrorString)
