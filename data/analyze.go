@@ -95,18 +95,33 @@ func numberedPairs(paths []string) iter.Seq2[numberedPair, error] {
 // piecesOfASample also counts the pairs.
 func piecesOfASample(ctx context.Context, paths []string) (pieces *Pieces, total int, err error) {
 	sample, random := make([][]string, sampledForPieces), rand.New(rand.NewPCG(1, 1))
-	for pair, err := range numberedPairs(paths) {
-		if err := errors.Join(err, ctx.Err()); err != nil {
-			return nil, 0, err
-		}
-		slot := total
-		if total++; slot >= len(sample) {
-			slot = random.IntN(total)
-		}
-		if slot < len(sample) {
-			if change := pair.LineChange(); change.Line > 0 {
-				sample[slot] = analysis.Tokens(append(change.Code.Words(change.Line), change.New...))
+	// A drawn pair is numbered by its slot in the sample.
+	drawn := func(yield func(numberedPair, error) bool) {
+		for pair, err := range numberedPairs(paths) {
+			slot := total
+			if total++; slot >= len(sample) {
+				slot = random.IntN(total)
 			}
+			if pair.number = slot; (slot < len(sample) || err != nil) && !yield(pair, err) {
+				return
+			}
+		}
+	}
+	type line struct {
+		slot   int
+		tokens []string
+	}
+	threads := runtime.GOMAXPROCS(0)
+	for l, err := range parallel.Map(ctx, threads, 16*threads, drawn, func(_ context.Context, p numberedPair) (l line, _ error) {
+		if change := p.LineChange(); change.Line > 0 {
+			l = line{p.number, analysis.Tokens(append(change.Code.Words(change.Line), change.New...))}
+		}
+		return l, nil
+	}) {
+		if err != nil {
+			return nil, 0, err
+		} else if l.tokens != nil {
+			sample[l.slot] = l.tokens
 		}
 	}
 	return LearnPieces(slices.Values(sample), analysedPieces), total, nil

@@ -13,6 +13,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
 	"strconv"
 	"syscall"
 
@@ -74,6 +75,11 @@ func compareData() error {
 			return err
 		}
 	}
+	// A child's peak memory starts at its parent's, so that must be forgotten.
+	debug.FreeOSMemory()
+	if err := os.WriteFile("/proc/self/clear_refs", []byte("5"), 0); err != nil {
+		return err
+	}
 	for range *rounds {
 		for _, shards := range sizes {
 			if err := train(folder(shards), shards*shardGraphs); err != nil {
@@ -101,7 +107,7 @@ func writeShards(folder string, shards int, first string) error {
 // train takes its speed from the second half of the log, by when the shuffle's window is full.
 func train(folder string, graphs int) error {
 	run := filepath.Join(folder, "run")
-	process := exec.Command(*tanto, append([]string{"train", folder, "-o", run, "--overwrite", "--model", "katana", "--batch", "64", "--steps", "700"}, flag.Args()[1:]...)...)
+	process := exec.Command(*tanto, append([]string{"train", folder, "-o", run, "--overwrite", "--model", "katana", "--batch", "64", "--steps", "1000"}, flag.Args()[1:]...)...)
 	if output, err := process.CombinedOutput(); err != nil {
 		return fmt.Errorf("%w: %s", err, output)
 	}
