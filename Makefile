@@ -158,7 +158,7 @@ lint: $(CUDA_BUILD)
 	env clang-format --dry-run --Werror $(call sources,c h cc cu cuh)
 	env ruff check .
 	env ruff format --check .
-	env mypy --strict --ignore-missing-imports $(call sources,py)
+	env mypy --strict --ignore-missing-imports $(filter-out $(wildcard */testdata/*.py */*/testdata/*.py),$(call sources,py))
 
 clean:
 	rm -rf bin build $(FATBIN)

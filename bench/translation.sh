@@ -12,7 +12,8 @@ export GOMAXPROCS=1
 mkdir -p "$out"
 
 if [ ! -e "$out/test.jsonl" ]; then
-	gzip -dc "$data/test.jsonl.gz" | awk 'NR % 4 == 0' >"$out/test.$$"
+	# Each of 25 patches is checked by parsing its file, so large files would take most of the time.
+	gzip -dc "$data/test.jsonl.gz" | LC_ALL=C awk 'length <= 16000 && ++small % 3 == 0' >"$out/test.$$"
 	mv "$out/test.$$" "$out/test.jsonl"
 fi
 
@@ -27,11 +28,11 @@ score() { # NAME FLAGS...
 for run; do
 	case $run in
 	# These two see each change several times, so they get the paper's dropout.
-	seq2seq | edits) flags="--model $run --steps 4000 --validate-every 400 --dropout 0.1" ;;
-	*-context) flags="--model $run --steps 4000 --validate-every 1000" ;;
-	*-slice) flags="--model ${run%-slice}-context --steps 4000 --slice" ;;
+	seq2seq | edits) flags="--model $run --steps 1600 --validate-every 400 --dropout 0.1" ;;
+	*-context) flags="--model $run --steps 1600 --validate-every 400" ;;
+	*-slice) flags="--model ${run%-slice}-context --steps 1600 --slice" ;;
 	katana) flags="--model katana --steps 2000" ;;
-	tanto) flags="--model tanto --epochs 2" ;;
+	tanto) flags="--model tanto --epochs 1" ;;
 	*) echo "$0: there is no run $run" >&2; exit 2 ;;
 	esac
 	[ -e "$out/$run.json" ] || "$tanto" train "$data" -o "$out/runs/$run" --resume $flags
