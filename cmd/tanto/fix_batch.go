@@ -8,7 +8,10 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
+	"unicode/utf8"
 
+	"github.com/klauspost/compress/gzip"
 	"github.com/spf13/cobra"
 
 	"github.com/tanto-repair/tanto/data"
@@ -33,11 +36,18 @@ func fixBatch(cmd *cobra.Command, model *engine.Model, path string, language sli
 		defer file.Close()
 		input = file
 	}
+	if filepath.Ext(path) == ".gz" {
+		unzipped, err := gzip.NewReader(input)
+		if err != nil {
+			return fmt.Errorf("%s: %w", path, err)
+		}
+		input = unzipped
+	}
 	lines := bufio.NewReader(input)
 	for number, last := 1, false; !last; number++ {
 		line, err := lines.ReadBytes('\n')
 		if last = err == io.EOF; err != nil && !last {
-			return err
+			return fmt.Errorf("line %d of %s: %w", number, path, err)
 		}
 		if line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF"))); len(line) == 0 {
 			continue
@@ -61,7 +71,9 @@ func (a *batchAnswer) fill(model *engine.Model, line []byte, language slicer.Lan
 		Language, Path string
 	}
 	err := json.Unmarshal(line, &request)
-	if a.ID = request.ID; err != nil {
+	if a.ID = request.ID; !utf8.Valid(line) { // decoding would change its bytes, and so the patches' offsets
+		return errors.New("not UTF-8 text")
+	} else if err != nil {
 		return fmt.Errorf("broken JSON: %w", err)
 	} else if request.Buggy == nil || request.Line == nil {
 		return errors.New(`"buggy" and "line" are both needed`)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"compress/gzip"
 	"os"
 	"path/filepath"
 	"slices"
@@ -87,13 +88,25 @@ func TestWriteKeepsLinksAndPermissions(t *testing.T) {
 
 func TestBatchAnswersEveryLineInOrder(t *testing.T) {
 	const good = `"buggy": "function f(x) {\n  x.go(1);\n}", "line": 2}`
-	requests := "\uFEFF{\"id\": 7, " + good + "\r\n\nnot JSON\n" + `{"id": "far", "buggy": "f()", "line": 9}` + "\n" + `{"id": "last", ` + good
-	answers := decodeLines[batchAnswer](t, succeed(t, "fix", "--batch", writeFile(t, "in.jsonl", requests), "--model", tinyModel(t), "--top", "2"))
-	for i, want := range []struct{ id, cause string }{{"7", ""}, {"null", "broken JSON"}, {`"far"`, "line 9"}, {`"last"`, ""}} {
+	requests := "\uFEFF{\"id\": 7, " + good + "\r\n\nnot JSON\n" + `{"id": "far", "buggy": "f()", "line": 9}` + "\n" +
+		"{\"id\": 8, \"buggy\": \"f('caf\xe9', 1)\", \"line\": 1}\n" + `{"id": "last", ` + good
+	model := tinyModel(t)
+	printed := succeed(t, "fix", "--batch", writeFile(t, "in.jsonl", requests), "--model", model, "--top", "2")
+	answers := decodeLines[batchAnswer](t, printed)
+	for i, want := range []struct{ id, cause string }{{"7", ""}, {"null", "broken JSON"}, {`"far"`, "line 9"}, {"8", "not UTF-8"}, {`"last"`, ""}} {
 		got := answers[i]
 		if string(got.ID) != want.id || !strings.Contains(got.Error, want.cause) || (len(got.Patches) == 2) != (want.cause == "") {
 			t.Errorf("answer %d is %+v, want %+v", i, got, want)
 		}
+	}
+	var zipped strings.Builder
+	zipper := gzip.NewWriter(&zipped)
+	if _, err := zipper.Write([]byte(`{"id": 7, ` + good)); err != nil || zipper.Close() != nil {
+		t.Fatal("cannot compress the request")
+	}
+	want, _, _ := strings.Cut(printed, "\n")
+	if got := succeed(t, "fix", "--batch", writeFile(t, "in.jsonl.gz", zipped.String()), "--model", model, "--top", "2"); got != want+"\n" {
+		t.Errorf("a gzipped request gives %s, want %s", got, want)
 	}
 }
 
