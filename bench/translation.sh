@@ -28,9 +28,9 @@ score() { # NAME FLAGS...
 for run; do
 	case $run in
 	# These two see each change several times, so they get the paper's dropout.
-	seq2seq | edits) flags="--model $run --steps 1600 --validate-every 400 --dropout 0.1" ;;
-	*-context) flags="--model $run --steps 1600 --validate-every 400" ;;
-	*-slice) flags="--model ${run%-slice}-context --steps 1600 --slice" ;;
+	seq2seq | edits) flags="--model $run --steps 4000 --validate-every 800 --dropout 0.1" ;;
+	*-context) flags="--model $run --steps 4000 --validate-every 800" ;;
+	*-slice) flags="--model ${run%-slice}-context --steps 4000 --slice" ;;
 	katana) flags="--model katana --steps 2000" ;;
 	tanto) flags="--model tanto --epochs 1" ;;
 	*) echo "$0: there is no run $run" >&2; exit 2 ;;

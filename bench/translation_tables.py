@@ -16,7 +16,8 @@ EXPERIMENTS = {
     "edits-slice": "edits-context",
     "edits-spread": "edits",
 }
-ALL_MODELS = [*LINE_MODELS, "katana", "tanto"]
+GRAPH_MODELS = ["katana", "tanto"]
+TOPS = ["top1", "top5", "top25"]
 
 
 def print_table(header: list[str], rows: list[list[object]]) -> None:
@@ -34,9 +35,8 @@ def percent(share: float) -> str:
 def accuracies(scores: dict[str, Any]) -> list[str]:
     low, high = scores["strict_low"], scores["strict_high"]
     return [
-        f"{percent(share)} ({percent(low[top])} to {percent(high[top])})"
-        for top, share in scores["strict"].items()
-        if top != "top3"
+        f"{percent(scores['strict'][top])} ({percent(low[top])} to {percent(high[top])})"
+        for top in TOPS
     ]
 
 
@@ -83,16 +83,20 @@ def main(folder: Path) -> None:
         ],
     )
 
-    models = [name for name in ALL_MODELS if name in scores]
+    def by_top(part: dict[str, Any]) -> str:
+        return " / ".join(percent(part["strict"][top]) for top in TOPS)
+
+    parts = ["one_node", "no_line_removed"]
     print_table(
-        ["Model", "Fixes", *tops],
+        ["Model", *parts],
         [
-            [f"`{name}`", s["samples"], *accuracies(s)]
-            for name in models
-            if (s := scores[name]["one_node"])
+            [f"`{name}`", *(by_top(scores[name][part]) for part in parts)]
+            for name in [*LINE_MODELS, *EXPERIMENTS, *GRAPH_MODELS]
+            if name in scores
         ],
     )
 
+    models = [name for name in [*LINE_MODELS, *GRAPH_MODELS] if name in scores]
     pairs = read_lines(folder / "test.jsonl")
     one_node = {i for i, pair in enumerate(pairs) if pair["op"] != "NONE"}
     hits = {name: fixed(name, 5) & one_node for name in models}
