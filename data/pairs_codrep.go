@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -45,6 +46,9 @@ func readCodRep(sets []string) iter.Seq2[Pair, error] {
 	}
 }
 
+// CodRep names no projects. The start of a file's package, such as org.apache, keeps copies of a change in one split.
+var javaOrganisation = regexp.MustCompile(`(?m)^\s*package\s+((?:(?:com|org|net|edu|[a-z]{2})\.)?\w+)[\w.]*\s*;`)
+
 // A task is a new line, an empty line and a source. Its solution is the number of the line to replace.
 func readCodRepTask(set, name string) (Pair, error) {
 	taskPath, solutionPath := filepath.Join(set, "Tasks", name), filepath.Join(set, "Solutions", name)
@@ -68,6 +72,9 @@ func readCodRepTask(set, name string) (Pair, error) {
 	}
 	id := asUnicode(filepath.Base(set) + "/" + strings.TrimSuffix(name, ".txt"))
 	pair := Pair{ID: id, Buggy: strings.Join(lines, ""), Line: line, Language: slicer.Java.String()}
+	if found := javaOrganisation.FindStringSubmatch(pair.Buggy); found != nil {
+		pair.Repo = strings.Clone(found[1])
+	}
 	lines[line-1] = strings.Replace(lines[line-1], strings.TrimSpace(lines[line-1]), newLine, 1)
 	pair.Fixed = strings.Join(lines, "")
 	return pair, nil

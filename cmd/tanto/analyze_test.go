@@ -52,3 +52,23 @@ func TestCodRepsLayoutIsRead(t *testing.T) {
 	refuse(t, 1, "a line number from 1 to", "analyze", writeTree(t, map[string]string{"Tasks/1.txt": task, "Solutions/1.txt": "9"}))
 	refuse(t, 1, "is no CodRep task", "analyze", writeTree(t, map[string]string{"Tasks/1.txt": task[15:], "Solutions/1.txt": "1"}))
 }
+
+func TestCodRepsTasksBelongToTheirPackagesOrganisation(t *testing.T) {
+	for header, want := range map[string]string{
+		"/* This\npackage is free.\n*/\npackage org.apache.lucene;": "org.apache",
+		"package wicket.markup;":                                    "wicket",
+		"import a.B;":                                               "",
+	} {
+		folder := writeTree(t, map[string]string{"Tasks/1.txt": "class B {}\n\nclass A {}\n" + header, "Solutions/1.txt": "1"})
+		var got []string
+		for pair, err := range data.ReadPairs(folder) {
+			if err != nil {
+				t.Fatal(err)
+			}
+			got = append(got, pair.Repo)
+		}
+		if len(got) != 1 || got[0] != want {
+			t.Errorf("%q gives the repositories %q, want %q", header, got, want)
+		}
+	}
+}
