@@ -50,6 +50,12 @@ def read_lines(path: Path) -> list[dict[str, Any]]:
     return [json.loads(line) for line in path.read_bytes().splitlines()]
 
 
+def deletes_its_line(pair: dict[str, Any]) -> bool:
+    lines = pair["buggy"].split("\n")
+    del lines[pair["line"] - 1]
+    return "".join(" ".join(lines).split()) == "".join(pair["fixed"].split())
+
+
 def main(folder: Path) -> None:
     scores = {p.stem: json.loads(p.read_bytes()) for p in folder.glob("*.json")}
     ranks = {name: read_lines(folder / f"{name}.ranks") for name in scores}
@@ -109,6 +115,12 @@ def main(folder: Path) -> None:
         ],
     )
     print(f"Together they fix {len(set().union(*hits.values()))} of {len(one_node)}.")
+
+    deletions = {i for i, pair in enumerate(pairs) if deletes_its_line(pair)}
+    print(f"Deleting the line fixes {len(deletions)} of {len(pairs)}.")
+    for name in models:
+        first = fixed(name, 1)
+        print(f"{name}: {len(first & deletions)} of {len(first)} first hits do that.")
 
 
 if __name__ == "__main__":
