@@ -44,14 +44,14 @@ func (e *example) build(options *PrepareOptions) (skipped string) {
 	if err != nil {
 		return skipLanguage
 	}
-	if sift.IsMinified(pair.Path, pair.Buggy) {
+	if sift.IsMinified(pair.Path, sift.ScriptText(language, pair.Buggy)) {
 		return skipMinified
 	}
 	if pair.Buggy == pair.Fixed {
 		return skipUnchanged
 	}
 	buggySource, fixedSource := []byte(pair.Buggy), []byte(pair.Fixed)
-	e.likeness = sift.LikenessOf(buggySource, fixedSource)
+	e.likeness = sift.LikenessOf(sift.ScriptsOnly(language, buggySource), sift.ScriptsOnly(language, fixedSource))
 	pair.Language, e.key = language.String(), e.likeness.Key
 	if options.NoGraphs && slices.Contains(opNames, pair.Op) && pair.Line > 0 {
 		return e.keepWithoutGraph(options)
@@ -63,6 +63,8 @@ func (e *example) build(options *PrepareOptions) (skipped string) {
 	change := edit.Diff(buggy, fixed, pair.Line)
 	if change.Line == 0 {
 		return skipUnchanged
+	} else if !buggy.SameMarkup(fixed) {
+		return skipNotOneNode
 	}
 	pair.Op, pair.Line = Op(change.Op).String(), cmp.Or(pair.Line, change.Line)
 	if change.Op == edit.None || options.NoGraphs || language == slicer.Java {

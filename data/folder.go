@@ -28,7 +28,11 @@ func ReadSources(folder string) iter.Seq2[Pair, error] {
 			}
 			path := filepath.Join(folder, filepath.FromSlash(name))
 			text, err := os.ReadFile(path)
-			if err == nil && !sift.IsNoise(name, string(text)) && !yield(Pair{ID: path, Path: path, Buggy: string(text)}, nil) {
+			code := sift.ScriptText(language, string(text))
+			if language.IsMarkup() && strings.TrimSpace(code) == "" {
+				return err
+			}
+			if err == nil && !sift.IsNoise(name, code) && !yield(Pair{ID: path, Path: path, Buggy: string(text)}, nil) {
 				return fs.SkipAll
 			}
 			return err

@@ -1,6 +1,8 @@
 package data
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
 	"strings"
 	"sync"
@@ -81,8 +83,11 @@ func (s *Source) Apply(e Edit) (Patch, *Source, error) {
 
 // Admits returns nil if a patched version passes [slicer.Tree.Check]. Where the source
 // itself does not, a version passes if it leaves the first error as it was and adds
-// none that its tree shows.
+// none that its tree shows. In Vue, Svelte and HTML, only the <script> blocks may differ.
 func (s *Source) Admits(patched *Source) error {
+	if !bytes.Equal(s.Tree.Markup(), patched.Tree.Markup()) {
+		return errors.New("the patch reaches outside its <script> block")
+	}
 	err := patched.syntaxError()
 	if err == nil || s.syntaxError() != nil && withoutLine(err) == withoutLine(s.syntaxError()) &&
 		len(patched.Tree.SyntaxErrors()) <= len(s.Tree.SyntaxErrors()) {

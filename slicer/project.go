@@ -65,7 +65,7 @@ func newLinkedFile(path string, tree *Tree) *linkedFile {
 
 // open returns the file that a specifier names, or nil. Styles, images and JSON declare nothing.
 func (l *linker) open(importer *linkedFile, specifier string) *linkedFile {
-	path, err := module.Resolve(l.project, importer.path, specifier, importer.tree.Language != JavaScript)
+	path, err := module.Resolve(l.project, importer.path, specifier, importer.tree.ScriptLanguage() != JavaScript)
 	if err != nil {
 		l.problems[fmt.Sprintf("%s: cannot follow %q", importer.path, specifier)] = err
 		return nil

@@ -125,7 +125,7 @@ func (t *Tree) NodesOn(line int) ([]int, error) {
 		}
 	}
 	if len(nodes) == 0 {
-		return nil, fmt.Errorf("line %d has no code: it is blank or holds only a comment", line)
+		return nil, t.noCode(line)
 	}
 	slices.Sort(nodes)
 	return slices.Compact(nodes), nil

@@ -9,7 +9,7 @@ import (
 // flagValues lists what shells offer for a flag: of one command, or of any. Other flags get file names.
 var flagValues = map[string]string{
 	"device":           "auto cpu cuda",
-	"language":         "javascript typescript tsx java",
+	"language":         "javascript typescript tsx vue svelte html java",
 	"precision":        "fp32 bf16 tf32",
 	"optimizer":        "adam adamw",
 	"schedule":         "constant linear cosine",

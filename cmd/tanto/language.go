@@ -13,7 +13,7 @@ type languageFlag struct {
 }
 
 func (f *languageFlag) addTo(cmd *cobra.Command) {
-	cmd.Flags().Var(f, "language", "javascript, typescript, tsx or java (default: by the file's extension, else javascript)")
+	cmd.Flags().Var(f, "language", "javascript, typescript, tsx, vue, svelte, html or java (default: by the file's extension, else javascript)")
 }
 
 func (f *languageFlag) Set(name string) (err error) {

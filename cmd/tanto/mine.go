@@ -39,7 +39,7 @@ has "bug", "fix" or "resolve" in it. Repeat the command to resume an interrupted
 	flags.IntVar(&filter.WideCommits, "wide-commits", 0, "widen the filter for only this many commits of each repository (default all)")
 	flags.IntVar(&filter.MaxFileBytes, "max-bytes", data.DefaultMaxFileBytes, "skip files larger than this")
 	since := flags.String("since", "", "skip commits before this `date`, such as 2012-07-01")
-	languages := flags.StringSlice("languages", nil, "some of javascript, typescript and tsx (default all)")
+	languages := flags.StringSlice("languages", nil, "some of javascript, typescript, tsx, vue, svelte, html and java (default all)")
 	flags.IntVar(&options.Threads, "threads", 0, "number of threads (default all cores)")
 	flags.BoolVar(&options.Overwrite, "overwrite", false, "replace the pairs file, or an unfinished run with other flags")
 	asJSON := flags.Bool("json", false, "print the counts as JSON")

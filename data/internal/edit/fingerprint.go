@@ -1,12 +1,14 @@
 package edit
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/binary"
 )
 
 // Fingerprint hashes the tree's kinds, fields, values and shape. Layout,
 // comments, quote style and optional punctuation leave no trace in those.
+// What surrounds the <script> blocks of a page counts as text.
 func (t Tree) Fingerprint() [sha256.Size]byte {
 	buffer := make([]byte, 0, 40*len(t.Nodes))
 	for n := range t.Nodes {
@@ -22,12 +24,12 @@ func (t Tree) Fingerprint() [sha256.Size]byte {
 			buffer = append(append(buffer, token.text...), 0)
 		}
 	}
-	return sha256.Sum256(buffer)
+	return sha256.Sum256(append(buffer, t.markupWithoutSpace()...))
 }
 
 // sameCode reports whether two trees have the same fingerprint, mostly without hashing them.
 func (t Tree) sameCode(other Tree) bool {
-	if len(t.Nodes) != len(other.Nodes) {
+	if len(t.Nodes) != len(other.Nodes) || !t.SameMarkup(other) {
 		return false
 	}
 	for n := range t.Nodes {
@@ -37,6 +39,13 @@ func (t Tree) sameCode(other Tree) bool {
 	}
 	return len(t.SyntaxErrors())+len(other.SyntaxErrors()) == 0 || t.Fingerprint() == other.Fingerprint()
 }
+
+// SameMarkup reports whether two trees agree outside their <script> blocks, white space aside.
+func (t Tree) SameMarkup(other Tree) bool {
+	return bytes.Equal(t.markupWithoutSpace(), other.markupWithoutSpace())
+}
+
+func (t Tree) markupWithoutSpace() []byte { return bytes.Join(bytes.Fields(t.Markup()), nil) }
 
 type token struct {
 	text        string

@@ -121,7 +121,7 @@ func (t Tree) placesIn(n int) []place {
 	if n < 0 {
 		return nil
 	}
-	if typed, has := typeScriptPlaces[t.Nodes[n].Kind]; has && t.Language != slicer.JavaScript {
+	if typed, has := typeScriptPlaces[t.Nodes[n].Kind]; has && t.ScriptLanguage() != slicer.JavaScript {
 		return typed
 	}
 	return places[t.Nodes[n].Kind]

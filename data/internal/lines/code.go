@@ -37,7 +37,7 @@ func Read(language slicer.Language, text string) (*Code, error) {
 		}
 	}
 	if language != slicer.Java {
-		sift.EachToken([]byte(text), add)
+		sift.EachToken(sift.ScriptsOnly(language, []byte(text)), add)
 		return c, nil
 	}
 	tree, err := language.Parse([]byte(text))

@@ -115,7 +115,7 @@ func (s *Sifter) Wants(path string) bool {
 func (s *Sifter) Add(path string, language slicer.Language, buggy, fixed []byte) {
 	f := &file{path: path, language: language, buggy: buggy, fixed: fixed}
 	lines := changedLines(buggy, fixed)
-	s.scanned = s.scanned.rescan(buggy, fixed, lines.old, 0)
+	s.scanned = s.scanned.rescan(ScriptsOnly(language, buggy), ScriptsOnly(language, fixed), lines.old, 0)
 	tokens := s.scanned
 	whole := newCandidate(lines, tokens)
 	whole.tokens = tokens.trimmed() // an unclosed comment changes the lines after it too
@@ -219,7 +219,7 @@ func (s *Sifter) try(f *file, c *candidate, paper bool, copies map[string]int) (
 	switch pair.Op, pair.Line = found.Op, found.Line; {
 	case pair.Line == 0:
 		return pair, Unchanged
-	case pair.Op == edit.None && !s.takesAnyOp(c):
+	case pair.Op == edit.None && (!s.takesAnyOp(c) || !f.tree.SameMarkup(after)):
 		return pair, NotOneNode
 	case pair.Op == edit.None:
 		pair.Line = firstLine
@@ -244,7 +244,7 @@ func (s *Sifter) open(f *file) (skipped string) {
 	f.text = string(f.buggy)
 	if !utf8.Valid(f.buggy) || !utf8.Valid(f.fixed) {
 		f.skipped = NotText
-	} else if f.skipped = noiseByContent(f.text); f.skipped == "" && !s.parse(f) {
+	} else if f.skipped = noiseByContent(ScriptText(f.language, f.text)); f.skipped == "" && !s.parse(f) {
 		f.skipped = Unparsable
 	}
 	return f.skipped

@@ -29,6 +29,9 @@ func (f *File) bindingOf(n int, e *entry) binding {
 		return unbound
 	}
 	declaration, others, declared := f.Tree.Declaration(n), 0, false
+	if f.Tree.UsedInMarkup(n) {
+		others++
+	}
 	for _, place := range e.someUses() {
 		m := int(f.leaves[place].node)
 		target := f.Tree.Declaration(m)

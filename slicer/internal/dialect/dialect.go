@@ -10,4 +10,10 @@ const (
 	TypeScript
 	TSX
 	Java
+	Vue
+	Svelte
+	HTML
 )
+
+// IsMarkup reports whether a source in the dialect has its code in <script> blocks.
+func (d Dialect) IsMarkup() bool { return d == Vue || d == Svelte || d == HTML }

@@ -14,6 +14,8 @@ func Parse(d dialect.Dialect, source []byte) (*Tree, error) {
 	}
 	if d == dialect.Java {
 		return parseJava(source)
+	} else if d.IsMarkup() {
+		return parsePage(d, source, nil)
 	}
 	raw, faulty, err := parseWithinLimits(d, source)
 	if err != nil {
@@ -34,12 +36,12 @@ func Check(d dialect.Dialect, source []byte) error {
 	if err := checkText(source); err != nil {
 		return err
 	}
-	if d == dialect.Java {
-		t, err := parseJava(source)
+	if d == dialect.Java || d.IsMarkup() {
+		t, err := Parse(d, source)
 		if err != nil {
 			return err
 		}
-		return t.checkJava()
+		return t.Check()
 	}
 	if len(source) > shallowBytes || mayBacktrack(d, source) {
 		if _, _, err := parseWithinLimits(d, source); err != nil {
@@ -53,6 +55,8 @@ func Check(d dialect.Dialect, source []byte) error {
 func (t *Tree) Check() error {
 	if t.Dialect == dialect.Java {
 		return t.checkJava()
+	} else if t.Page != nil {
+		return t.checkPage()
 	}
 	return validity.Check(t.Dialect, t.Source)
 }

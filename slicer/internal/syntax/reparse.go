@@ -35,6 +35,9 @@ func (t *Tree) Reparse(source []byte) (*Tree, error) {
 		same.Source = source
 		return &same, nil
 	}
+	if t.Page != nil {
+		return parsePage(t.Page.Dialect, source, t.blocks)
+	}
 	if len(t.Errors) == 0 && t.Dialect != dialect.Java {
 		if tree := t.reparseStretch(source, t.stretchAround(difference(t.Source, source))); tree != nil {
 			return tree, nil

@@ -11,6 +11,7 @@ import (
 	"sort"
 
 	"github.com/tanto-repair/tanto/slicer/internal/dialect"
+	"github.com/tanto-repair/tanto/slicer/internal/markup"
 )
 
 // None stands for a node that is absent.
@@ -33,6 +34,10 @@ type Tree struct {
 	Nodes   []Node
 	Tokens  []Token // in source order
 	Errors  []int   // byte offsets of syntax errors, ascending
+
+	// Page is set for Vue, Svelte and HTML. Dialect is then that of the <script> blocks.
+	Page   *markup.Page
+	blocks []*Tree // by script, with offsets of their own
 
 	grammar    dialect.Dialect // TSX for JavaScript with types
 	lineStarts []int
