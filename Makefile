@@ -31,7 +31,7 @@ BUILD_TAGS := cuda
 BUILD_NEEDS := $(CUDA_BUILD)
 endif
 
-.PHONY: all install dist quickstart test test-race test-asan fuzz test-cuda test-cuda-forward test-cuda-reverse gpu-bundle gpu-check bench lint toolkit tools peer need-toolkit clean
+.PHONY: all install dist quickstart test test-race test-race-quick test-asan fuzz test-cuda test-cuda-forward test-cuda-reverse gpu-bundle gpu-check bench lint toolkit tools peer need-toolkit clean
 .DELETE_ON_ERROR:
 
 all: $(BUILD_NEEDS)
@@ -51,7 +51,7 @@ quickstart: all
 	@sh docs/examples/quickstart.sh bin/tanto build/quickstart
 
 # The tag adds a build of the AVX-512 kernels that runs on any processor.
-test test-race: export PATH := $(PATH):$(CACHE)/node/bin:$(TOOLS)
+test test-race test-race-quick: export PATH := $(PATH):$(CACHE)/node/bin:$(TOOLS)
 test:
 	$(GO) test -tags widelanes ./...
 	@echo "Skipped: the CUDA tests. 'make test-cuda' emulates them, and 'make gpu-check' runs them on a GPU."
@@ -61,6 +61,12 @@ test:
 
 test-race:
 	$(GO) test -race -timeout 30m ./...
+
+# The code that shares memory between goroutines: request batching, the servers, training's loaders, mining and preparing.
+RACE_TESTS := Jobs Panic Concurrent Neighbours Example TestServe LSPHas ResumeEquals SourceTreeAlone EveryPairCounts \
+	CheckKeeps StreamedEpoch NotOnThreads MineGoesOn MineReadsLists
+test-race-quick:
+	$(GO) test -race -run '$(subst $() ,|,$(RACE_TESTS))' ./engine/internal/jobs ./engine ./slicer ./data ./cmd/tanto
 
 # The tag compiles the C kernels with AddressSanitizer, and runs ops singly. The skipped tests count whole launches.
 test-asan:
