@@ -27,7 +27,8 @@ func (p *proposal) apply(source *data.Source) {
 	default:
 		p.patch, p.patched, err = source.Apply(p.Edit)
 	}
-	if err != nil {
+	var canEncode bool
+	if p.patch, canEncode = encodable(p.patch, source.Tree.Source); err != nil || !canEncode {
 		p.patched = nil
 	} else {
 		p.result = p.patched.Fingerprint()
