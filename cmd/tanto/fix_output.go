@@ -14,8 +14,10 @@ import (
 )
 
 var fixFormats = map[string]func(io.Writer, []suggestion) error{
-	"text":  func(w io.Writer, all []suggestion) error { return patches.WriteRanked(w, all, wantsColour(w)) },
-	"diff":  patches.WriteDiff,
+	"text": func(w io.Writer, all []suggestion) error {
+		return patches.WriteRanked(forDiffs(w), all, wantsColour(w))
+	},
+	"diff":  func(w io.Writer, all []suggestion) error { return patches.WriteDiff(forDiffs(w), all) },
 	"json":  func(w io.Writer, all []suggestion) error { return printJSON(w, map[string]any{"patches": all}) },
 	"sarif": func(w io.Writer, all []suggestion) error { return printJSON(w, patches.SARIF(all, version())) },
 }

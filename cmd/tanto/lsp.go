@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tanto-repair/tanto/cmd/tanto/internal/lsp"
+	"github.com/tanto-repair/tanto/cmd/tanto/internal/terminal"
 	"github.com/tanto-repair/tanto/engine"
 )
 
@@ -20,7 +21,7 @@ func newLSPCommand() *cobra.Command {
 	cmd.Flags().Bool("stdio", true, "changes nothing; some editors pass it")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		return choice.use(func(model *engine.Model) error {
-			return lsp.Serve(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout(), model, choice.search, version())
+			return lsp.Serve(cmd.Context(), cmd.InOrStdin(), terminal.Unescaped(cmd.OutOrStdout()), model, choice.search, version())
 		})
 	}
 	return cmd

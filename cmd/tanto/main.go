@@ -9,6 +9,8 @@ import (
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
+
+	"github.com/tanto-repair/tanto/cmd/tanto/internal/terminal"
 )
 
 func main() {
@@ -35,6 +37,7 @@ func version() string {
 
 // run executes one command line and returns its exit status.
 func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	stdout, stderr = terminal.Writer{Raw: stdout}, terminal.Writer{Raw: stderr}
 	root := &cobra.Command{
 		Use:           "tanto",
 		Short:         "Learn to repair JavaScript bugs, and propose patches",

@@ -9,6 +9,8 @@ import (
 
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
+
+	"github.com/tanto-repair/tanto/cmd/tanto/internal/terminal"
 )
 
 // printJSON writes one line of JSON, leaving <, > and & in source code readable.
@@ -19,12 +21,23 @@ func printJSON(w io.Writer, value any) error {
 }
 
 func isTerminal(stream any) bool {
+	if escaping, is := stream.(terminal.Writer); is {
+		stream = escaping.Raw
+	}
 	file, ok := stream.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))
 }
 
 func wantsColour(w io.Writer) bool {
 	return isTerminal(w) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+}
+
+// forDiffs returns a writer that changes no byte, so that a diff applies, unless it leads to a terminal.
+func forDiffs(w io.Writer) io.Writer {
+	if isTerminal(w) {
+		return w
+	}
+	return terminal.Unescaped(w)
 }
 
 // progress shows the rate and time left of long work: as a bar on a terminal,
@@ -51,7 +64,7 @@ func (p *progress) update(done, total int64, note string) {
 		p.first, p.start, p.last = done, now, now
 		if isTerminal(p.w) {
 			p.bar = progressbar.NewOptions64(total,
-				progressbar.OptionSetWriter(p.w),
+				progressbar.OptionSetWriter(terminal.Unescaped(p.w)),
 				progressbar.OptionSetWidth(16),
 				progressbar.OptionThrottle(100*time.Millisecond),
 				progressbar.OptionSetPredictTime(false),
@@ -74,7 +87,7 @@ func (p *progress) update(done, total int64, note string) {
 		fmt.Fprintln(p.w, status)
 		return
 	}
-	p.bar.Describe(status)
+	p.bar.Describe(string(terminal.Escape([]byte(status))))
 	_ = p.bar.Set64(done) // a display that fails must not stop the work
 }
 

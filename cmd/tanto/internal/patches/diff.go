@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/tanto-repair/tanto/cmd/tanto/internal/terminal"
 )
 
 // WriteRanked prints each suggestion as a diff of its own, under its score.
@@ -15,7 +17,7 @@ func WriteRanked(w io.Writer, suggestions []Suggestion, colour bool) error {
 	for i, s := range suggestions {
 		diff := s.diffTo(s.Apply(s.Source))
 		if colour {
-			diff = coloured(diff)
+			w, diff = terminal.Unescaped(w), coloured(string(terminal.Escape([]byte(diff))))
 		}
 		if _, err := fmt.Fprintf(w, "Patch %d of %d, score %.3g\n%s\n", i+1, len(suggestions), s.Score, diff); err != nil {
 			return err
