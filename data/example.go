@@ -44,6 +44,9 @@ func (e *example) build(options *PrepareOptions) (skipped string) {
 	if err != nil {
 		return skipLanguage
 	}
+	if max(len(pair.Buggy), len(pair.Fixed)) > slicer.MaxSourceBytes {
+		return skipLargeFile
+	}
 	if sift.IsMinified(pair.Path, sift.ScriptText(language, pair.Buggy)) {
 		return skipMinified
 	}

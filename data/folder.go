@@ -14,6 +14,8 @@ import (
 // ReadSources streams the JavaScript and TypeScript under a folder, in name order, as pairs
 // with no fixed source. Path and ID start with the folder. It leaves out hidden folders,
 // links, and what [Mine] takes for vendored, generated or minified. It stops after the first error.
+// Vue, Svelte and HTML files count if they have a script. A file over [slicer.MaxSourceBytes] is cut
+// just past that size, so it does not parse.
 func ReadSources(folder string) iter.Seq2[Pair, error] {
 	return func(yield func(Pair, error) bool) {
 		err := fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
@@ -23,16 +25,12 @@ func ReadSources(folder string) iter.Seq2[Pair, error] {
 				return err
 			case entry.IsDir() && name != "." && (strings.HasPrefix(entry.Name(), ".") || sift.IsNoise(name+"/index.js", "")):
 				return fs.SkipDir
-			case !known || language == slicer.Java || !entry.Type().IsRegular():
+			case !known || language == slicer.Java || !entry.Type().IsRegular() || sift.IsNoise(name, ""):
 				return nil
 			}
 			path := filepath.Join(folder, filepath.FromSlash(name))
-			text, err := os.ReadFile(path)
-			code := sift.ScriptText(language, string(text))
-			if language.IsMarkup() && strings.TrimSpace(code) == "" {
-				return err
-			}
-			if err == nil && !sift.IsNoise(name, code) && !yield(Pair{ID: path, Path: path, Buggy: string(text)}, nil) {
+			content, err := readStart(path, slicer.MaxSourceBytes+1)
+			if text := string(content); err == nil && isWorthReading(language, name, text) && !yield(Pair{ID: path, Path: path, Buggy: text}, nil) {
 				return fs.SkipAll
 			}
 			return err
@@ -41,4 +39,12 @@ func ReadSources(folder string) iter.Seq2[Pair, error] {
 			yield(Pair{}, &fs.PathError{Op: "read", Path: folder, Err: err})
 		}
 	}
+}
+
+func isWorthReading(language slicer.Language, name, text string) bool {
+	if len(text) > slicer.MaxSourceBytes {
+		return true // so that the parser's refusal names the limit
+	}
+	code := sift.ScriptText(language, text)
+	return !sift.IsNoise(name, code) && (!language.IsMarkup() || strings.TrimSpace(code) != "")
 }

@@ -105,6 +105,9 @@ func (r *MineReport) add(part *MineReport) {
 // whole. A run that is interrupted, even by a kill, goes on where it stopped
 // when Mine is called with the same options. Mine needs the git program.
 func Mine(ctx context.Context, options MineOptions) (*MineReport, error) {
+	if err := checkThreads(options.Threads); err != nil {
+		return nil, err
+	}
 	options.Threads = cmp.Or(options.Threads, runtime.GOMAXPROCS(0))
 	options.Filter.MaxFileBytes = cmp.Or(options.Filter.MaxFileBytes, DefaultMaxFileBytes)
 	switch {

@@ -104,7 +104,7 @@ func (m *miner) wantedFiles(ctx context.Context, b *batch, sifter *sift.Sifter) 
 			switch {
 			case !hasOld || !hasNew:
 				skipped[skipMissing]++
-			case max(oldSize, newSize) > m.Filter.MaxFileBytes:
+			case max(oldSize, newSize) > min(m.Filter.MaxFileBytes, slicer.MaxSourceBytes):
 				skipped[skipLargeFile]++
 			default:
 				return false

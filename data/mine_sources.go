@@ -71,11 +71,13 @@ func (s source) place() string {
 	return s.Location
 }
 
+const maxListBytes = 64 << 20
+
 // readList reads lines of a location, a commit and a name, parted by tabs.
 func readList(file string) ([]source, error) {
-	content, err := os.ReadFile(file)
+	content, err := ReadFile(file, maxListBytes)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("read the list of repositories: %w", err)
 	}
 	if !utf8.Valid(content) || bytes.IndexByte(content, 0) >= 0 {
 		return nil, fmt.Errorf("%s is neither a repository nor a list of them: a list is text in UTF-8", file)

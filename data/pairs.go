@@ -77,7 +77,7 @@ func decodePairs(r io.Reader, path string) iter.Seq2[Pair, error] {
 			lines = bufio.NewReaderSize(unzipped, bufferBytes)
 		}
 		for number, last := 1, false; !last; number++ {
-			line, err := lines.ReadBytes('\n')
+			line, err := readLine(lines)
 			last = err == io.EOF
 			if err != nil && !last {
 				yield(Pair{}, fmt.Errorf("%s: line %d cannot be read: %w", path, number, err))

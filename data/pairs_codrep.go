@@ -52,11 +52,11 @@ var javaOrganisation = regexp.MustCompile(`(?m)^\s*package\s+((?:(?:com|org|net|
 // A task is a new line, an empty line and a source. Its solution is the number of the line to replace.
 func readCodRepTask(set, name string) (Pair, error) {
 	taskPath, solutionPath := filepath.Join(set, "Tasks", name), filepath.Join(set, "Solutions", name)
-	task, err := os.ReadFile(taskPath)
+	task, err := ReadFile(taskPath, MaxRecordBytes)
 	if err != nil {
 		return Pair{}, err
 	}
-	solution, err := os.ReadFile(solutionPath)
+	solution, err := ReadFile(solutionPath, MaxRecordBytes)
 	if err != nil {
 		return Pair{}, err
 	}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"iter"
-	"os"
 	"path"
 	"path/filepath"
 	"strings"
@@ -59,7 +58,7 @@ func readFolderPairs(folder string) iter.Seq2[Pair, error] {
 		for _, name := range names {
 			stem := strings.TrimSuffix(name, path.Ext(name))
 			read := func(suffix string) (string, error) {
-				content, err := os.ReadFile(filepath.Join(folder, stem+suffix+path.Ext(name)))
+				content, err := ReadFile(filepath.Join(folder, stem+suffix+path.Ext(name)), MaxRecordBytes)
 				return asUnicode(string(content)), err
 			}
 			buggy, buggyErr := read(buggySuffix)

@@ -66,6 +66,9 @@ type PrepareReport struct {
 func Prepare(ctx context.Context, options PrepareOptions) (*PrepareReport, error) {
 	options.Context = cmp.Or(options.Context, Dual)
 	options.Grouping = cmp.Or(options.Grouping, ByRepository)
+	if err := checkThreads(options.Threads); err != nil {
+		return nil, err
+	}
 	options.Threads = cmp.Or(options.Threads, runtime.GOMAXPROCS(0))
 	options.MaxNodes = cmp.Or(options.MaxNodes, DefaultMaxNodes)
 	if err := options.check(); err != nil {

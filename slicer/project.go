@@ -3,6 +3,7 @@ package slicer
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"slices"
@@ -75,7 +76,7 @@ func (l *linker) open(importer *linkedFile, specifier string) *linkedFile {
 		return file
 	}
 	l.files[path] = nil
-	source, err := fs.ReadFile(l.project, path)
+	source, err := l.read(path)
 	var tree *Tree
 	if err == nil {
 		tree, err = language.Parse(source)
@@ -86,6 +87,16 @@ func (l *linker) open(importer *linkedFile, specifier string) *linkedFile {
 	}
 	l.files[path] = newLinkedFile(path, tree)
 	return l.files[path]
+}
+
+// read stops just past the size limit, which is enough for the parser to refuse the file.
+func (l *linker) read(path string) ([]byte, error) {
+	file, err := l.project.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, MaxSourceBytes+1))
 }
 
 func (l *linker) want(file *linkedFile, names ...string) {

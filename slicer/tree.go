@@ -48,6 +48,9 @@ type Tree struct {
 	analysis  func() *depend.Analysis
 }
 
+// MaxSourceBytes is the size of the largest source that can be parsed.
+const MaxSourceBytes = syntax.MaxBytes
+
 // Parse is JavaScript.Parse.
 func Parse(source []byte) (*Tree, error) { return JavaScript.Parse(source) }
 

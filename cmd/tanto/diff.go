@@ -2,7 +2,7 @@ package main
 
 import (
 	"fmt"
-	"os"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
@@ -27,7 +27,10 @@ Comments, spacing, quote style and optional punctuation are ignored.`,
 			if err != nil {
 				return err
 			}
-			if asJSON {
+			if asJSON && !utf8.ValidString(change.Old+" "+change.New+" "+change.Patch.Text) {
+				fmt.Fprintln(cmd.ErrOrStderr(), "tanto: warning: the changed text is not UTF-8, so JSON cannot hold it; convert the files to get the patch")
+				return printJSON(cmd.OutOrStdout(), changeJSON{Op: change.Op.String(), Line: change.Line})
+			} else if asJSON {
 				return printJSON(cmd.OutOrStdout(), changeAsJSON(change))
 			}
 			_, err = fmt.Fprintln(cmd.OutOrStdout(), describeChange(change))
@@ -40,11 +43,11 @@ Comments, spacing, quote style and optional punctuation are ignored.`,
 }
 
 func diffFiles(language slicer.Language, buggyPath, fixedPath string) (data.Change, error) {
-	buggy, err := os.ReadFile(buggyPath)
+	buggy, err := data.ReadFile(buggyPath, slicer.MaxSourceBytes)
 	if err != nil {
 		return data.Change{}, err
 	}
-	fixed, err := os.ReadFile(fixedPath)
+	fixed, err := data.ReadFile(fixedPath, slicer.MaxSourceBytes)
 	if err != nil {
 		return data.Change{}, err
 	}

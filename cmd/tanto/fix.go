@@ -14,6 +14,7 @@ import (
 	"github.com/tanto-repair/tanto/cmd/tanto/internal/patches"
 	"github.com/tanto-repair/tanto/data"
 	"github.com/tanto-repair/tanto/engine"
+	"github.com/tanto-repair/tanto/slicer"
 )
 
 func init() { commands = append(commands, newFixCommand) }
@@ -129,10 +130,10 @@ func (f *fixFlags) settleTarget(cmd *cobra.Command, args []string) ([]string, er
 // read returns a source, and the path that it goes by.
 func (f *fixFlags) read(cmd *cobra.Command, path string) (text []byte, name string, err error) {
 	if path == "-" {
-		text, err = io.ReadAll(cmd.InOrStdin())
+		text, err = io.ReadAll(io.LimitReader(cmd.InOrStdin(), slicer.MaxSourceBytes+1)) // the parser refuses that much
 		return text, f.stdinPath, err
 	}
-	text, err = os.ReadFile(path)
+	text, err = data.ReadFile(path, slicer.MaxSourceBytes)
 	return text, path, err
 }
 

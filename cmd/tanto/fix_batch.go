@@ -14,6 +14,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/spf13/cobra"
 
+	"github.com/tanto-repair/tanto/cmd/tanto/internal/request"
 	"github.com/tanto-repair/tanto/data"
 	"github.com/tanto-repair/tanto/engine"
 	"github.com/tanto-repair/tanto/slicer"
@@ -43,9 +44,17 @@ func fixBatch(cmd *cobra.Command, model *engine.Model, path string, language sli
 		}
 		input = unzipped
 	}
-	lines := bufio.NewReader(input)
+	stream := &request.Stream{Reader: input}
+	lines := bufio.NewReader(stream)
 	for number, last := 1, false; !last; number++ {
+		stream.NextMessage()
 		line, err := lines.ReadBytes('\n')
+		if errors.Is(err, request.ErrTooLarge) {
+			answer := batchAnswer{Patches: []engine.Patch{}, Error: fmt.Sprintf("line %d of %s: %v", number, path, err)}
+			if line, err = nil, printJSON(cmd.OutOrStdout(), answer); err == nil {
+				err = stream.SkipLine(lines)
+			}
+		}
 		if last = err == io.EOF; err != nil && !last {
 			return fmt.Errorf("line %d of %s: %w", number, path, err)
 		}
@@ -64,26 +73,29 @@ func fixBatch(cmd *cobra.Command, model *engine.Model, path string, language sli
 }
 
 func (a *batchAnswer) fill(model *engine.Model, line []byte, language slicer.Language, search engine.Search) error {
-	var request struct {
+	var fields struct {
 		ID             json.RawMessage
 		Buggy          *string
 		Line           *int
 		Language, Path string
 	}
-	err := json.Unmarshal(line, &request)
-	if a.ID = request.ID; !utf8.Valid(line) { // decoding would change its bytes, and so the patches' offsets
+	err := json.Unmarshal(line, &fields)
+	if utf8.Valid(fields.ID) {
+		a.ID = fields.ID
+	}
+	if !utf8.Valid(line) { // decoding would change its bytes, and so the patches' offsets
 		return errors.New("not UTF-8 text")
 	} else if err != nil {
 		return fmt.Errorf("broken JSON: %w", err)
-	} else if request.Buggy == nil || request.Line == nil {
+	} else if fields.Buggy == nil || fields.Line == nil {
 		return errors.New(`"buggy" and "line" are both needed`)
 	}
-	if _, known := slicer.LanguageOf(request.Path); known || request.Language != "" {
-		if language, err = (data.Pair{Language: request.Language, Path: request.Path}).SourceLanguage(); err != nil {
+	if _, known := slicer.LanguageOf(fields.Path); known || fields.Language != "" {
+		if language, err = (data.Pair{Language: fields.Language, Path: fields.Path}).SourceLanguage(); err != nil {
 			return err
 		}
 	}
-	patches, err := model.Fix(language, []byte(*request.Buggy), *request.Line, search)
+	patches, err := model.Fix(language, []byte(*fields.Buggy), *fields.Line, search)
 	a.Patches = append(a.Patches, patches...)
 	return err
 }

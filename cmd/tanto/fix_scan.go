@@ -39,20 +39,25 @@ func (f *fixFlags) scan(cmd *cobra.Command, model *engine.Model, path string) ([
 		}
 		return suggestions, err
 	}
-	var files []data.Pair
-	for file, err := range data.ReadSources(path) {
+	// The files are read twice, so that they are never all in memory.
+	var files, done int64
+	for _, err := range data.ReadSources(path) {
 		if err != nil {
 			return nil, err
 		}
-		files = append(files, file)
+		files++
 	}
-	if len(files) == 0 {
+	if files == 0 {
 		return nil, fmt.Errorf("%s has no JavaScript or TypeScript files, apart from vendored and generated ones", path)
 	}
 	progress := newProgress(cmd.ErrOrStderr(), "fix", "files")
 	defer progress.clear()
-	for i, file := range files {
-		progress.update(int64(i), int64(len(files)), "")
+	for file, err := range data.ReadSources(path) {
+		if err != nil {
+			return nil, err
+		}
+		progress.update(done, files, "")
+		done++
 		if err := look(file.Path, []byte(file.Buggy)); err != nil {
 			progress.clear()
 			fmt.Fprintf(cmd.ErrOrStderr(), "Skipped %v\n", err)

@@ -25,11 +25,13 @@ While the answer is {"inputs", "wanted"}, run the export and send the wanted
 {"outputs"}. The last answer is {"patches"} or {"error"}.`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			messages, out := json.NewDecoder(cmd.InOrStdin()), cmd.OutOrStdout()
+			stream := &request.Stream{Reader: cmd.InOrStdin()}
+			messages, out := json.NewDecoder(stream), cmd.OutOrStdout()
 			model, err := engine.Relay(args[0], func(inputs []engine.Input, wanted []string) ([]engine.Output, error) {
 				var reply struct{ Outputs []engine.Output }
 				err := printJSON(out, map[string]any{"inputs": inputs, "wanted": wanted})
 				if err == nil {
+					stream.NextMessage()
 					err = messages.Decode(&reply)
 				}
 				return reply.Outputs, err
@@ -44,8 +46,11 @@ While the answer is {"inputs", "wanted"}, run the export and send the wanted
 					fix     request.Fix
 					answer  any
 				)
+				stream.NextMessage()
 				if err := messages.Decode(&message); errors.Is(err, io.EOF) {
 					return nil
+				} else if errors.Is(err, request.ErrTooLarge) {
+					return err
 				} else if err != nil {
 					return fmt.Errorf("broken JSON on standard input: %w", err)
 				}

@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tanto-repair/tanto/cmd/tanto/internal/server"
+	"github.com/tanto-repair/tanto/data"
 	"github.com/tanto-repair/tanto/engine"
 	"github.com/tanto-repair/tanto/kernels"
 )
@@ -83,10 +84,13 @@ With ` + tokenVariable + ` or --token-file, requests need that bearer token.`,
 	return cmd
 }
 
+// maxTokenBytes is all that a request's headers may take.
+const maxTokenBytes = 1 << 20
+
 func readToken(path string) (string, error) {
 	token, given := os.LookupEnv(tokenVariable)
 	if path != "" {
-		content, err := os.ReadFile(path)
+		content, err := data.ReadFile(path, maxTokenBytes)
 		if err != nil {
 			return "", err
 		}

@@ -131,7 +131,7 @@ func (o *sliceOptions) report(path string, warnings io.Writer) (*sliceReport, er
 }
 
 func (o *sliceOptions) sliceFile(language slicer.Language, path string, lines lineList, warnings io.Writer) (*slicer.Slice, error) {
-	source, err := os.ReadFile(path)
+	source, err := data.ReadFile(path, slicer.MaxSourceBytes)
 	if err != nil {
 		return nil, err
 	}

@@ -66,6 +66,9 @@ model's; docs/training.md has the others'.`,
 }
 
 func train(cmd *cobra.Command, device *kernels.Device, run engine.Run) error {
+	if err := run.CheckMemory(device); err != nil {
+		return err
+	}
 	set, err := readTrainingData(cmd.Context(), run.Options.Model, run.Data)
 	if err != nil {
 		return err

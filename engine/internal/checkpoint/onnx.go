@@ -2,7 +2,6 @@ package checkpoint
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"github.com/google/renameio/v2"
@@ -31,7 +30,7 @@ func (c *Checkpoint) WriteONNX(path string) error {
 
 // ReadONNX returns the network that an export describes, without its weights, and the context of its graphs.
 func ReadONNX(path string) (model.Network, data.Context, error) {
-	content, err := os.ReadFile(path)
+	content, err := readModelFile(path)
 	if err != nil {
 		return nil, "", err
 	}

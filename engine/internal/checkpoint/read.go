@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strconv"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/tanto-repair/tanto/engine/internal/model"
 	"github.com/tanto-repair/tanto/engine/internal/nn"
 	"github.com/tanto-repair/tanto/engine/internal/program"
+	"github.com/tanto-repair/tanto/kernels"
 )
 
 // File is a stored checkpoint whose tensors fit the model of its header, but are not yet decoded.
@@ -26,7 +26,7 @@ type File struct {
 
 // Open reads a file.
 func Open(path string) (*File, error) {
-	content, err := os.ReadFile(path)
+	content, err := readModelFile(path)
 	if err != nil {
 		return nil, err
 	} else if _, _, err := parseONNX(content); err == nil {
@@ -110,6 +110,9 @@ func (f *File) Decode() (*Checkpoint, error) {
 		c.Moments = &nn.Moments{}
 	}
 	for _, s := range c.sections() {
+		if err := kernels.CheckHostMemory(4 * s.floats); err != nil {
+			return nil, fmt.Errorf("load %s: %w", f.name, err)
+		}
 		*s.values = make([]float32, s.floats)
 		for _, p := range s.parameters {
 			if err := f.decode(s.prefix+p.Name, 0, p.In(*s.values)); err != nil {

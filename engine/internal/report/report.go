@@ -5,8 +5,9 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"os"
 	"path/filepath"
+
+	"github.com/tanto-repair/tanto/data"
 )
 
 // measure is a field of metrics.jsonl.
@@ -57,8 +58,11 @@ func Read(logs []string) (*Report, error) {
 	return r, nil
 }
 
+// maxLogBytes holds about a million lines.
+const maxLogBytes = 256 << 20
+
 func readLog(path string) (lines []map[string]float64, err error) {
-	content, err := os.ReadFile(path)
+	content, err := data.ReadFile(path, maxLogBytes)
 	if err != nil {
 		return nil, fmt.Errorf("%w; give the folder of a run", err)
 	}

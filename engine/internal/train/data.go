@@ -78,6 +78,7 @@ func PairData(input Input, train, valid iter.Seq2[data.Pair, error]) (set *Data,
 
 // collectLines passes over the fixes that go beyond one line.
 func collectLines(pairs iter.Seq2[data.Pair, error], withSources bool) (changes []translation.Change, err error) {
+	var budget sourceBudget
 	for found, err := range data.LineChanges(pairs) {
 		if err != nil {
 			return nil, err
@@ -87,6 +88,8 @@ func collectLines(pairs iter.Seq2[data.Pair, error], withSources bool) (changes 
 		change := translation.ChangeOf(found, withSources)
 		if last := len(changes) - 1; last >= 0 && changes[last].Source == change.Source {
 			change.Source = changes[last].Source
+		} else if err := budget.add(len(change.Source)); err != nil {
+			return nil, err
 		}
 		changes = append(changes, change)
 	}
@@ -97,7 +100,10 @@ func collectLines(pairs iter.Seq2[data.Pair, error], withSources bool) (changes 
 const enoughSources = 20_000
 
 func collect(pairs iter.Seq2[data.Pair, error]) (material []scene.Material, err error) {
-	var onlyJava error
+	var (
+		onlyJava error
+		budget   sourceBudget
+	)
 	for pair, err := range pairs {
 		if err != nil {
 			return nil, err
@@ -115,6 +121,8 @@ func collect(pairs iter.Seq2[data.Pair, error]) (material []scene.Material, err 
 		// The hunks of one commit share their file.
 		if last := len(material) - 1; last >= 0 && material[last].Text == m.Text {
 			m.Text = material[last].Text
+		} else if err := budget.add(len(m.Text)); err != nil {
+			return nil, err
 		}
 		material = append(material, m)
 	}

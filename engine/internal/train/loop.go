@@ -133,6 +133,7 @@ func (l *loop) vote(ctx context.Context) (due, stopped bool, err error) {
 func (l *loop) snapshot() (s *state, err error) {
 	if s = (&state{record: l.now}); l.writes() {
 		s.Metrics = l.metrics.logPosition
+		collectOldCheckpoints(l.trainer.network)
 		s.Checkpoint, err = l.trainer.Snapshot()
 	}
 	return s, err

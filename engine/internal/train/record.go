@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
+	"github.com/tanto-repair/tanto/data"
 	"github.com/tanto-repair/tanto/engine/internal/checkpoint"
 )
 
@@ -95,12 +96,14 @@ func writeRecipe(folder string, recipe Recipe) error {
 	return renameio.WriteFile(filepath.Join(folder, recipeFile), append(text, '\n'), 0o666, renameio.WithTempDir(folder))
 }
 
+const maxRecipeBytes = 8 << 20
+
 // ReadRecipe reads a run's run.json, given the file or its folder.
 func ReadRecipe(path string) (*Recipe, error) {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		path = filepath.Join(path, recipeFile)
 	}
-	text, err := os.ReadFile(path)
+	text, err := data.ReadFile(path, maxRecipeBytes)
 	if err != nil {
 		return nil, err
 	}

@@ -42,6 +42,8 @@ func Train(ctx context.Context, device program.Device, set *Data, run Run) (Outc
 		return Outcome{}, err
 	} else if run.Options.Patience > 0 && set.HeldOut() == 0 {
 		return Outcome{}, errors.New("--patience needs validation samples, and the data has none")
+	} else if err := checkBatchMemory(device, set, run.Options); err != nil {
+		return Outcome{}, err
 	}
 	ranks := device.Ranks()
 	if ranks.Rank == 0 {
@@ -55,7 +57,7 @@ func Train(ctx context.Context, device program.Device, set *Data, run Run) (Outc
 	if _, err := ranks.Agree(""); err != nil {
 		return Outcome{}, err
 	}
-	from, record, err := run.start(set)
+	from, record, err := run.start(device, set)
 	if err == nil {
 		err = run.checkRanks(device, from, record)
 	}
@@ -78,7 +80,7 @@ func Train(ctx context.Context, device program.Device, set *Data, run Run) (Outc
 }
 
 // start decides what the run begins from, and changes nothing in its folder.
-func (run Run) start(set *Data) (*checkpoint.Checkpoint, *record, error) {
+func (run Run) start(device program.Device, set *Data) (*checkpoint.Checkpoint, *record, error) {
 	r := &record{Recipe: run.Recipe, Samples: set.Samples()}
 	r.DataHash = set.hash()
 	has := func(name string) bool { return exists(filepath.Join(run.Folder, name)) }
@@ -86,7 +88,7 @@ func (run Run) start(set *Data) (*checkpoint.Checkpoint, *record, error) {
 	switch hasModel := has(modelFile) || has(bestFile); {
 	case run.Overwrite:
 	case run.Resume && has(checkpointFile):
-		return run.resume(r)
+		return run.resume(device, r)
 	case run.Resume && hasModel:
 		return nil, nil, fmt.Errorf("%s has a model but no %s to resume; train on from it in another folder with --init, or replace it with --overwrite", run.Folder, checkpointFile)
 	case !run.Resume && (has(checkpointFile) || hasModel || log != nil && log.Size() > 0):
@@ -97,7 +99,8 @@ func (run Run) start(set *Data) (*checkpoint.Checkpoint, *record, error) {
 	} else if run.DataHash != "" && run.DataHash != r.DataHash {
 		return nil, nil, fmt.Errorf("the record is of training data with hash %.12s, but this is %s", run.DataHash, r.describeData())
 	} else if run.Init == "" {
-		return Fresh(set, run.Options), r, nil
+		from, err := freshIfItFits(device, set, run.Options, savingCopies)
+		return from, r, err
 	}
 	from, err := ReadModel(run.Init)
 	if err != nil {
@@ -108,10 +111,10 @@ func (run Run) start(set *Data) (*checkpoint.Checkpoint, *record, error) {
 	}
 	from.Moments = nil
 	r.Options.takeSize(from.Model)
-	return from, r, nil
+	return from, r, checkMemory(device, from.Model, r.Options, savingCopies-1) // its weights are read already
 }
 
-func (run Run) resume(wanted *record) (*checkpoint.Checkpoint, *record, error) {
+func (run Run) resume(device program.Device, wanted *record) (*checkpoint.Checkpoint, *record, error) {
 	from, stored, err := readCheckpoint(run.Folder)
 	if err != nil {
 		return nil, nil, err
@@ -127,7 +130,7 @@ func (run Run) resume(wanted *record) (*checkpoint.Checkpoint, *record, error) {
 			run.Folder, stored.describeData(), wanted.describeData())
 	}
 	wanted.Init, wanted.Step, wanted.Metrics, wanted.Best = cmp.Or(stored.Init, run.Init), stored.Step, stored.Metrics, stored.Best
-	return from, wanted, nil
+	return from, wanted, checkMemory(device, from.Model, wanted.Options, checkpointCopies)
 }
 
 // checkRanks makes sure that the ranks train one model.

@@ -20,6 +20,7 @@ import (
 	"unsafe"
 
 	"github.com/tanto-repair/tanto/kernels/internal/call"
+	"github.com/tanto-repair/tanto/kernels/internal/hostmem"
 )
 
 const maxThreads = 1024
@@ -82,10 +83,10 @@ func (d *Device) Replays() bool { return false }
 func (d *Device) Launches() int { return d.launches }
 
 func (d *Device) Alloc(bytes int) (uint64, error) {
-	var memory unsafe.Pointer
-	if fits(bytes) {
-		memory = C.cpu_alloc(C.size_t(max(bytes, 1)))
+	if err := hostmem.Check(bytes); err != nil {
+		return 0, err
 	}
+	memory := C.cpu_alloc(C.size_t(max(bytes, 1)))
 	if memory == nil {
 		return 0, fmt.Errorf("allocate %d MB: %w", bytes>>20, call.ErrOutOfMemory)
 	}

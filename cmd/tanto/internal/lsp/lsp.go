@@ -35,12 +35,15 @@ type server struct {
 // Serve answers one client until it leaves. It reads no file: the client sends every text.
 func Serve(ctx context.Context, in io.Reader, out io.Writer, model *engine.Model, search engine.Search, version string) error {
 	s := &server{model: model, search: search, version: version, documents: map[string]document{}}
+	codec := newLimitedCodec(in)
 	stream := jsonrpc2.NewBufferedStream(struct {
 		io.ReadCloser
 		io.Writer
-	}{io.NopCloser(in), out}, jsonrpc2.VSCodeObjectCodec{})
+	}{io.NopCloser(&codec.input), out}, codec)
 	<-jsonrpc2.NewConn(ctx, stream, jsonrpc2.HandlerWithError(s.handle).SuppressErrClosed()).DisconnectNotify()
-	if !s.shutDown {
+	if err := codec.refusal.Load(); err != nil {
+		return *err
+	} else if !s.shutDown {
 		return errors.New("the client left without a shutdown request")
 	}
 	return nil
