@@ -70,6 +70,18 @@ func TestASyntaxErrorEndsWithItsBlock(t *testing.T) {
 	}
 }
 
+func TestAModuleScriptHasItsOwnScope(t *testing.T) {
+	tree := parsePage(t, slicer.HTML, `<script>const shared = 1</script>
+<script type="module">const own = 2</script>
+<script type="module">const own = 3
+f(own, shared)</script>`)
+	if slice, err := tree.Slice(4); err != nil || tree.Check() != nil {
+		t.Error(err, tree.Check())
+	} else if _, lines := slice.Print(); !slices.Equal(lines, []int{1, 3, 4}) {
+		t.Errorf("the slice has lines %v", lines)
+	}
+}
+
 func TestReparseOfAPageEqualsParse(t *testing.T) {
 	tree := parsePage(t, slicer.Vue, component)
 	for _, change := range [][2]string{{"base + 1", "base"}, {"It's", "It is"}, {` lang="ts"`, ""}, {"<template>", "<script>g()</script><template>"}, {"</script>", ""}} {

@@ -59,7 +59,7 @@ type resolver struct {
 func Resolve(tree *syntax.Tree) []*Variable {
 	r := resolver{Tree: tree, variables: make([]*Variable, len(tree.Nodes)), exports: map[*Variable]map[string]*Variable{}}
 	file := &scope{hoists: true, strict: r.asksStrict(0) || r.isModule()}
-	r.visitChildren(0, file)
+	r.visitProgram(file)
 	for _, function := range r.blockFunctions {
 		r.hoistFromBlock(function)
 	}
@@ -70,6 +70,24 @@ func Resolve(tree *syntax.Tree) []*Variable {
 		}
 	}
 	return r.variables
+}
+
+// visitProgram gives each module script of an HTML page a scope of its own, within that of the other scripts.
+func (r *resolver) visitProgram(file *scope) {
+	if r.Page == nil {
+		r.visitChildren(0, file)
+		return
+	}
+	statement := 1
+	for _, script := range r.Page.Scripts {
+		s := file
+		if script.Module {
+			s = &scope{parent: file, hoists: true, strict: true}
+		}
+		for ; statement < len(r.Nodes) && r.Nodes[statement].Start <= script.Stop; statement = r.Nodes[statement].End {
+			r.visit(statement, s)
+		}
+	}
 }
 
 func (s *scope) nested(node int) *scope { return &scope{node: node, parent: s, strict: s.strict} }
