@@ -1,0 +1,100 @@
+package sandbox
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os/exec"
+	"syscall"
+	"time"
+)
+
+// process is a command that is ready to start. Its supervisor is sent the exported fields.
+type process struct {
+	Line, Folder string
+	Mounts       []mount
+	environment  []string
+	attributes   syscall.SysProcAttr
+}
+
+// mount is an overlay on a folder. Writes go to Upper; the kernel needs Work beside it.
+type mount struct{ Folder, Upper, Work string }
+
+// run starts a supervisor, and waits for it.
+func (p *process) run(ctx context.Context, timeout time.Duration) (Result, error) {
+	self, err := executable()
+	if err != nil {
+		return Result{}, err
+	}
+	limited, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	var (
+		output  clippedBuffer
+		failure bytes.Buffer
+	)
+	supervisor := exec.Command(self)
+	supervisor.Args[0], supervisor.Env = supervisorName, p.environment
+	supervisor.Stdout, supervisor.Stderr = &output, &failure
+	// In a session of its own, it outlives a signal to our process group, and no command can wait for the terminal.
+	p.attributes.Setsid = true
+	supervisor.SysProcAttr = &p.attributes
+	supervisor.WaitDelay = time.Second // for a process that could not be killed, and still holds the output open
+	input, err := supervisor.StdinPipe()
+	if err == nil {
+		err = supervisor.Start()
+	}
+	if err != nil {
+		return Result{}, err
+	}
+	_ = json.NewEncoder(input).Encode(p) // a supervisor that has already failed says why below
+	stopWatching := context.AfterFunc(limited, func() { input.Close() })
+	err = supervisor.Wait()
+	timedOut := !stopWatching()
+	switch {
+	case ctx.Err() != nil:
+		return Result{}, ctx.Err()
+	case failure.Len() > 0:
+		return Result{}, errors.New(string(bytes.TrimSpace(failure.Bytes())))
+	case supervisor.ProcessState == nil:
+		return Result{}, err
+	}
+	return Result{Status: statusOf(supervisor.ProcessState.Sys().(syscall.WaitStatus)), TimedOut: timedOut, Output: output.bytes()}, nil
+}
+
+// statusOf follows the shell.
+func statusOf(status syscall.WaitStatus) int {
+	if status.Signaled() {
+		return 128 + int(status.Signal())
+	}
+	return status.ExitStatus()
+}
+
+// keptBytes is how much of an output's start is kept, and how much of its end.
+const keptBytes = 512 << 10
+
+// clippedBuffer keeps the start and the end of what is written to it.
+type clippedBuffer struct {
+	start, end []byte
+	written    int64
+}
+
+func (b *clippedBuffer) Write(text []byte) (int, error) {
+	b.written += int64(len(text))
+	room := min(len(text), keptBytes-len(b.start))
+	b.start = append(b.start, text[:room]...)
+	b.end = append(b.end, text[room:]...)
+	if len(b.end) > 2*keptBytes {
+		b.end = append(b.end[:0], b.end[len(b.end)-keptBytes:]...)
+	}
+	return len(text), nil
+}
+
+func (b *clippedBuffer) bytes() []byte {
+	text := b.start
+	if omitted := b.written - 2*keptBytes; omitted > 0 {
+		text = fmt.Appendf(text, "\n(%d bytes left out)\n", omitted)
+	}
+	return append(text, b.end[max(0, len(b.end)-keptBytes):]...)
+}

@@ -1,0 +1,15 @@
+//go:build !linux
+
+package sandbox
+
+import (
+	"context"
+	"os"
+)
+
+// Only Linux has overlays, and lets a process adopt orphans.
+
+func newOverlay(context.Context, *Project, string) view { return nil }
+func isolate([]mount) error                             { return nil }
+func killOrphans()                                      {}
+func executable() (string, error)                       { return os.Executable() }
