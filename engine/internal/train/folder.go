@@ -25,7 +25,12 @@ const (
 	checkpointFile = "checkpoint.safetensors"
 	metricsFile    = "metrics.jsonl"
 	lockFile       = ".lock"
+	// staleFile marks the weights in the folder as those of a run that is being replaced.
+	// They stay until the first save, since they may be the only copy of what --init starts from.
+	staleFile = ".replacing"
 )
+
+var weightFiles = []string{modelFile, bestFile, checkpointFile}
 
 // BuiltIn names the model that comes with Tanto. A file of that name is ./builtin.
 const BuiltIn = "builtin"
@@ -75,6 +80,34 @@ func lockFolder(folder string) (*flock.Flock, error) {
 	return lock, err
 }
 
+// checkOwnFiles refuses a folder in which another program's files have the names of a run's, as those
+// of a Hugging Face model do. One file that Tanto can read vouches for the others, which may be damaged.
+func checkOwnFiles(folder string) error {
+	var taken []string
+	for _, name := range append([]string{recipeFile, metricsFile}, weightFiles...) {
+		path := filepath.Join(folder, name)
+		if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+			return fmt.Errorf("%s is in the way, and is not a plain file; choose another folder", path)
+		} else if err == nil && info.Size() > 0 {
+			taken = append(taken, path)
+		}
+	}
+	if len(taken) == 0 || slices.ContainsFunc(taken, isOwnFile) {
+		return nil
+	}
+	return fmt.Errorf("%s was not written by 'tanto train', so not even --overwrite replaces it; choose another folder, or remove it first", taken[0])
+}
+
+func isOwnFile(path string) bool {
+	var err error
+	if filepath.Base(path) == recipeFile {
+		_, err = ReadRecipe(path)
+	} else {
+		_, err = checkpoint.Open(path)
+	}
+	return err == nil
+}
+
 // removeFiles deletes the named files of a run, where they exist.
 func removeFiles(folder string, names ...string) error {
 	for _, name := range names {
@@ -98,17 +131,27 @@ func removeUnfinishedSaves(folder string) error {
 
 // tidy makes a folder's other files agree with the state that its run starts from.
 func tidy(folder string, from *checkpoint.Checkpoint, r *record) error {
-	err := removeUnfinishedSaves(folder)
-	if err == nil && r.Step == 0 {
-		err = removeFiles(folder, bestFile, modelFile, checkpointFile)
-	} else if err == nil {
-		err = saveModels(folder, *from, r) // the run may have died between its files
-	}
-	if err != nil {
+	if err := removeUnfinishedSaves(folder); err != nil {
 		return err
 	}
-	return writeRecipe(folder, r.Recipe)
+	if err := writeRecipe(folder, r.Recipe); err != nil {
+		return err
+	}
+	if r.Step == 0 {
+		return markStale(folder)
+	}
+	return saveModels(folder, *from, r) // the run may have died between its files
 }
+
+// markStale keeps --resume from taking an earlier run's weights for this one's.
+func markStale(folder string) error {
+	if !slices.ContainsFunc(weightFiles, func(name string) bool { return exists(filepath.Join(folder, name)) }) {
+		return nil
+	}
+	return os.WriteFile(filepath.Join(folder, staleFile), nil, 0o666)
+}
+
+func isStale(folder string) bool { return exists(filepath.Join(folder, staleFile)) }
 
 // save writes the checkpoint, then the weights alone.
 func save(folder string, snapshot *checkpoint.Checkpoint, r *record) (err error) {
@@ -118,13 +161,21 @@ func save(folder string, snapshot *checkpoint.Checkpoint, r *record) (err error)
 	if err := snapshot.Write(filepath.Join(folder, checkpointFile)); err != nil {
 		return err
 	}
+	if err := removeFiles(folder, staleFile); err != nil {
+		return err
+	}
 	return saveModels(folder, *snapshot, r)
 }
 
 func saveModels(folder string, weights checkpoint.Checkpoint, r *record) error {
 	weights.Moments, weights.Training = nil, nil
-	if err := weights.Write(filepath.Join(folder, modelFile)); err != nil || r.Best.Step != r.Step || r.Step == 0 {
+	switch err := weights.Write(filepath.Join(folder, modelFile)); {
+	case err != nil:
 		return err
+	case r.Best.Step == 0:
+		return removeFiles(folder, bestFile) // any is an earlier run's
+	case r.Best.Step == r.Step:
+		return weights.Write(filepath.Join(folder, bestFile))
 	}
-	return weights.Write(filepath.Join(folder, bestFile))
+	return nil
 }

@@ -58,7 +58,11 @@ func (r *record) outOfPatience() bool {
 }
 
 // Recorded returns the recipe of a run's checkpoint, or nil if it has no checkpoint.
+// For a run that has yet to replace an earlier one's checkpoint, it is that of run.json.
 func Recorded(folder string) (*Recipe, error) {
+	if isStale(folder) {
+		return ReadRecipe(folder)
+	}
 	_, r, err := readCheckpoint(folder)
 	if r == nil {
 		return nil, err

@@ -17,7 +17,7 @@ import (
 type Run struct {
 	Recipe
 	Folder string
-	// Resume goes on from the folder's checkpoint, if it has one. Overwrite deletes the folder's run.
+	// Resume goes on from the folder's checkpoint, if it has one. Overwrite replaces the folder's run at the first save.
 	Resume, Overwrite bool
 	// CheckpointEvery is a number of steps; 0 saves about once a minute.
 	CheckpointEvery int
@@ -87,6 +87,10 @@ func (run Run) start(device program.Device, set *Data) (*checkpoint.Checkpoint, 
 	log, _ := os.Stat(LogOf(run.Folder))
 	switch hasModel := has(modelFile) || has(bestFile); {
 	case run.Overwrite:
+		if err := checkOwnFiles(run.Folder); err != nil {
+			return nil, nil, err
+		}
+	case run.Resume && isStale(run.Folder): // it was stopped before its first save, and starts afresh
 	case run.Resume && has(checkpointFile):
 		return run.resume(device, r)
 	case run.Resume && hasModel:
