@@ -109,5 +109,13 @@ func readTrainingData(ctx context.Context, model string, folders []string) (*eng
 	if _, err := data.Prepare(ctx, options); err != nil {
 		return nil, err
 	}
-	return engine.ReadData(model, options.Folder)
+	if model != "katana" {
+		return engine.ReadData(model, options.Folder)
+	}
+	// ReadData would stream the graphs from files that are about to be removed.
+	set, err := data.ReadDataset(options.Folder)
+	if err != nil {
+		return nil, err
+	}
+	return engine.GraphData(set), nil
 }

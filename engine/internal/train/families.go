@@ -33,6 +33,10 @@ type family struct {
 // mostValidated bounds the time that validation takes. Fixes come before other changes.
 const mostValidated = 2000
 
+// validatedRemovals is the share of the held-out changes that remove lines that validation takes.
+// It does not follow --removals, so that the losses of all runs on one data set can be compared.
+const validatedRemovals = 0.15
+
 var families = map[string]family{
 	katana.Name: {
 		// The paper's settings.
@@ -86,7 +90,7 @@ var families = map[string]family{
 			slices.SortStableFunc(held, func(a, b scene.Material) int { return cmp.Compare(a.Origin, b.Origin) })
 			m := network.(*tanto.Model)
 			return m.NewCourse(set.train, tanto.Syllabus{Batch: o.Batch, Seed: o.Seed, Pretrain: o.Pretrain, Mutants: o.Mutants, Wide: o.Wide, Broad: o.Broad, Removals: o.Removals, Padding: padding}),
-				m.NewCourse(held[:min(len(held), mostValidated)], tanto.Syllabus{Batch: o.Batch, Wide: 1, Removals: o.Removals, HeldOut: true}), nil
+				m.NewCourse(held[:min(len(held), mostValidated)], tanto.Syllabus{Batch: o.Batch, Wide: 1, Removals: validatedRemovals, HeldOut: true}), nil
 		},
 	},
 	translation.Seq2Seq:        lineFamily(false, 0),
