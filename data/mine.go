@@ -43,7 +43,7 @@ type MineOptions struct {
 	Repositories []string
 	// Output is the pairs file, gzipped if its name ends in .gz.
 	Output string
-	// Overwrite allows replacing Output, and an unfinished run with other options.
+	// Overwrite allows replacing Output if it is a pairs file, and an unfinished run with other options.
 	Overwrite bool
 	Filter    MineFilter
 	Threads   int // all cores if 0; the result does not depend on it

@@ -165,11 +165,12 @@ func checkOutput(options *MineOptions) error {
 		return err
 	case !info.Mode().IsRegular():
 		return fmt.Errorf("%s is not a plain file; name a pairs file to write", options.Output)
-	case options.Overwrite:
-		return nil
 	}
 	for pair, err := range ReadPairs(options.Output) {
-		if err != nil || pair.Filter == "" {
+		if err != nil {
+			return fmt.Errorf("%s is not a pairs file, so not even --overwrite replaces it; choose another name, or remove it first", options.Output)
+		}
+		if pair.Filter == "" && !options.Overwrite {
 			return fmt.Errorf("%s exists, and was not written by 'tanto mine'; choose another name, or replace it with --overwrite", options.Output)
 		}
 		break

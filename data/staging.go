@@ -44,7 +44,7 @@ func existingDataset(options *PrepareOptions) ([]string, error) {
 		case !isTable && !isPairs:
 		case graphs != nil && graphs[2] != "":
 			return nil, fmt.Errorf("%s would be read as part of the new data set; choose another folder", path)
-		case !entry.IsDir() && !isInput(path, options) && (isTable || isHeldOutFile(path)):
+		case isRegular(path) && !isInput(path, options) && (isTable && isTableFile(path) || isHeldOutFile(path)):
 			paths = append(paths, path)
 		case isTable || len(options.Pairs) > 0:
 			return nil, fmt.Errorf("%s is in the way, and is an input or was not written by 'tanto prepare'; choose another folder", path)
@@ -67,6 +67,26 @@ func isInput(path string, options *PrepareOptions) bool {
 		other, err := os.Stat(input)
 		return err == nil && os.SameFile(info, other)
 	})
+}
+
+func isRegular(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
+// isTableFile tells graphs and changes from another program's train.arrow. One that is empty has nothing to lose.
+func isTableFile(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	schema, _, err := table.Index(file)
+	if err != nil {
+		info, err := file.Stat()
+		return err == nil && info.Size() == 0
+	}
+	return checkSchema(schema, "", requiredColumns) == nil || checkSchema(schema, "", requiredChangeColumns) == nil
 }
 
 func isHeldOutFile(path string) bool {

@@ -3,14 +3,12 @@ package main
 import (
 	"bytes"
 	"fmt"
-	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
-	"github.com/google/renameio/v2"
 	"github.com/spf13/cobra"
 
+	"github.com/tanto-repair/tanto/cmd/tanto/internal/outfile"
 	"github.com/tanto-repair/tanto/data"
 )
 
@@ -30,8 +28,8 @@ PAIRS is a pairs file, a folder of NAME_buggy.js and NAME_fixed.js, or CodRep's 
 	asJSON := cmd.Flags().Bool("json", false, "print the statistics as JSON, with shares as fractions")
 	page := cmd.Flags().String("html", "", "also write a page with histograms and heat maps to this `file`")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if slices.ContainsFunc(args, func(path string) bool { return sameFile(path, *page) }) {
-			return usagef("--html would replace the pairs in %s", *page)
+		if err := checkOutput("--html", *page, analysisPage, args...); err != nil {
+			return err
 		}
 		progress := newProgress(cmd.ErrOrStderr(), "analyze", "pairs")
 		report, err := data.Analyze(cmd.Context(), args, func(done, total int) { progress.update(int64(done), int64(total), "") })
@@ -51,12 +49,6 @@ PAIRS is a pairs file, a folder of NAME_buggy.js and NAME_fixed.js, or CodRep's 
 	return cmd
 }
 
-func sameFile(a, b string) bool {
-	first, firstErr := os.Stat(a)
-	second, secondErr := os.Stat(b)
-	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
-}
-
 func writePage(path string, report *data.Analysis, inputs []string) error {
 	var (
 		names []string
@@ -68,5 +60,5 @@ func writePage(path string, report *data.Analysis, inputs []string) error {
 	if err := report.WriteHTML(&page, strings.Join(names, ", ")); err != nil {
 		return err
 	}
-	return renameio.WriteFile(path, page.Bytes(), 0o666)
+	return outfile.Write(path, page.Bytes())
 }

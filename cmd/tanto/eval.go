@@ -6,9 +6,9 @@ import (
 	"io"
 	"strings"
 
-	"github.com/google/renameio/v2"
 	"github.com/spf13/cobra"
 
+	"github.com/tanto-repair/tanto/cmd/tanto/internal/outfile"
 	"github.com/tanto-repair/tanto/data"
 	"github.com/tanto-repair/tanto/engine"
 )
@@ -31,20 +31,26 @@ Location: a patch edits the right node.`,
 	filter := cmd.Flags().String("filter", "", "score only the mined pairs that met this `filter`, such as paper")
 	cmd.Flags().BoolVar(&choice.search.Baseline, "baseline", false, "score guesses by spelling and common replacements, with no network")
 	choice.addTopFlag(cmd, "patches to score: 5 or 25")
-	ranks := cmd.Flags().String("ranks", "", "write each pair's {\"id\", \"rank\"} to this `file`; rank 0 is a miss")
+	ranks := cmd.Flags().String("ranks", "", "write each pair's {\"id\", \"row\", \"rank\"} to this `file`; rank 0 is a miss")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if top := choice.search.Top; top != 5 && top != 25 {
 			return usagef("--top is %d; it must be 5 or 25", top)
-		} else if sameFile(args[0], *ranks) {
-			return usagef("--ranks would replace the pairs in %s", *ranks)
 		}
-		var pairs []data.Pair
+		if err := checkOutput("--ranks", *ranks, ranksFile, append(modelFiles(choice.path), args[0])...); err != nil {
+			return err
+		}
+		var (
+			pairs []data.Pair
+			rows  []int
+			row   int
+		)
 		for pair, err := range data.ReadPairs(args[0]) {
 			if err != nil {
 				return err
 			}
+			row++
 			if *filter == "" || pair.Filter == *filter {
-				pairs = append(pairs, pair)
+				pairs, rows = append(pairs, pair), append(rows, row)
 			}
 		}
 		if len(pairs) == 0 && *filter != "" {
@@ -57,7 +63,7 @@ Location: a patch edits the right node.`,
 			scores, err := model.Evaluate(pairs, choice.search, func(done int) { progress.update(int64(done), int64(len(pairs)), "") })
 			progress.clear()
 			if err == nil && *ranks != "" {
-				err = writeRanks(*ranks, pairs, scores.Ranks)
+				err = writeRanks(*ranks, pairs, rows, scores.Ranks)
 			}
 			if err != nil {
 				return err
@@ -71,14 +77,21 @@ Location: a patch edits the right node.`,
 	return cmd
 }
 
-func writeRanks(path string, pairs []data.Pair, ranks []int) error {
+// rankedPair is a line of --ranks. Ids may repeat, so Row gives the pair's place in its file, from 1.
+type rankedPair struct {
+	ID   string `json:"id"`
+	Row  int    `json:"row"`
+	Rank int    `json:"rank"`
+}
+
+func writeRanks(path string, pairs []data.Pair, rows, ranks []int) error {
 	var lines bytes.Buffer
 	for i, pair := range pairs {
-		if err := printJSON(&lines, map[string]any{"id": pair.ID, "rank": ranks[i]}); err != nil {
+		if err := printJSON(&lines, rankedPair{pair.ID, rows[i], ranks[i]}); err != nil {
 			return err
 		}
 	}
-	return renameio.WriteFile(path, lines.Bytes(), 0o666)
+	return outfile.Write(path, lines.Bytes())
 }
 
 func printEvaluation(w io.Writer, e *engine.Evaluation, top int) error {

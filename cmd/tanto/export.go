@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tanto-repair/tanto/cmd/tanto/internal/outfile"
 	"github.com/tanto-repair/tanto/engine"
 )
 
@@ -25,10 +26,10 @@ func newExportCommand() *cobra.Command {
 	format := flags.String("format", "", "safetensors or onnx (default onnx for a .onnx file, else safetensors)")
 	precision := flags.String("precision", "fp32", "fp32, or bf16 for half the size")
 	temperature := flags.Float64("temperature", 1, "tanto: above 1, lowers scores that are higher than their precision")
-	overwrite := flags.Bool("overwrite", false, "replace the file if it exists")
+	overwrite := flags.Bool("overwrite", false, "replace an earlier export")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		asONNX := *format == "onnx" || *format == "" && filepath.Ext(*output) == ".onnx"
-		switch _, err := os.Lstat(*output); {
+		switch {
 		case *output == "":
 			return usagef("give a file to write with -o")
 		case *format != "" && *format != "safetensors" && *format != "onnx":
@@ -39,10 +40,15 @@ func newExportCommand() *cobra.Command {
 			return usagef("--precision is %s; it must be fp32 or bf16", *precision)
 		case !(*temperature >= 0.1 && *temperature <= 10):
 			return usagef("--temperature is %g; it must be 0.1 to 10", *temperature)
-		case err == nil && !*overwrite:
+		}
+		if err := checkOutput("-o", *output, exportFile, modelFiles(args[0])...); err != nil {
+			return err
+		}
+		if _, err := os.Stat(*output); err == nil && !*overwrite && !outfile.IsStream(*output) {
 			return fmt.Errorf("%s exists; replace it with --overwrite", *output)
 		}
-		return engine.Export(args[0], *output, engine.ExportOptions{ONNX: asONNX, BF16: *precision == "bf16", Temperature: *temperature})
+		options := engine.ExportOptions{ONNX: asONNX, BF16: *precision == "bf16", Temperature: *temperature}
+		return outfile.Produce(*output, func(path string) error { return engine.Export(args[0], path, options) })
 	}
 	return cmd
 }

@@ -5,11 +5,10 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 
-	"github.com/google/renameio/v2"
 	"github.com/spf13/cobra"
 
+	"github.com/tanto-repair/tanto/cmd/tanto/internal/outfile"
 	"github.com/tanto-repair/tanto/cmd/tanto/internal/patches"
 )
 
@@ -33,7 +32,7 @@ func (f *fixFlags) deliver(cmd *cobra.Command, path string, suggestions []sugges
 	if len(suggestions) == 0 {
 		fmt.Fprintln(cmd.ErrOrStderr(), none)
 	} else if best := suggestions[0]; f.write {
-		if err := replaceFile(best.Path, best.Source, best.Apply(best.Source)); err != nil {
+		if err := replaceFile(cmd.ErrOrStderr(), best.Path, best.Source, best.Apply(best.Source)); err != nil {
 			return err
 		}
 		fmt.Fprintf(cmd.ErrOrStderr(), "Applied patch 1 to %s.\n", best.Path)
@@ -41,22 +40,23 @@ func (f *fixFlags) deliver(cmd *cobra.Command, path string, suggestions []sugges
 	return fixFormats[f.format](cmd.OutOrStdout(), suggestions)
 }
 
-// replaceFile swaps the content in one step. It keeps the file's permissions and
-// any link to it, and refuses a file that is read-only or was edited meanwhile.
-func replaceFile(path string, old, patched []byte) error {
-	target, err := filepath.EvalSymlinks(path)
-	if err != nil {
-		return err
-	}
-	info, err := os.Stat(target)
+// replaceFile refuses a file that is read-only or was edited meanwhile, and says if it cuts hard links.
+func replaceFile(log io.Writer, path string, old, patched []byte) error {
+	info, err := os.Stat(path)
 	if err != nil {
 		return err
 	}
 	if !info.Mode().IsRegular() || info.Mode().Perm()&0o222 == 0 {
 		return fmt.Errorf("cannot write %s: it is read-only, or not a regular file", path)
 	}
-	if now, err := os.ReadFile(target); err != nil || !bytes.Equal(now, old) {
+	if now, err := os.ReadFile(path); err != nil || !bytes.Equal(now, old) {
 		return fmt.Errorf("%s changed while it was being fixed; nothing was written", path)
 	}
-	return renameio.WriteFile(target, patched, info.Mode().Perm(), renameio.WithTempDir(filepath.Dir(target)))
+	if err := outfile.Write(path, patched); err != nil {
+		return err
+	}
+	if now, err := os.Stat(path); err == nil && !os.SameFile(now, info) && outfile.Links(info) > 1 {
+		fmt.Fprintf(log, "Warning: %s was one of %d hard links to a file. That link is cut, and the others keep the old content.\n", path, outfile.Links(info))
+	}
+	return nil
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tanto-repair/tanto/cmd/tanto/internal/outfile"
 	"github.com/tanto-repair/tanto/data"
 	"github.com/tanto-repair/tanto/slicer"
 )
@@ -48,6 +49,13 @@ has "bug", "fix" or "resolve" in it. Repeat the command to resume an interrupted
 		if err := readMineFlags(&options, *since, *languages); err != nil {
 			return err
 		}
+		output := options.Output
+		if err := checkNotAnInput("-o", output, args...); err != nil {
+			return err
+		}
+		if outfile.StandardStream(output) == os.Stdout {
+			cmd.SetOut(cmd.ErrOrStderr()) // the counts must not end up among the pairs
+		}
 		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 		defer stop()
 		progress, warned := newProgress(cmd.ErrOrStderr(), "mine", "commits"), 0
@@ -60,7 +68,12 @@ has "bug", "fix" or "resolve" in it. Repeat the command to resume an interrupted
 			}
 			progress.update(int64(report.Commits), int64(max(1, commits)), fmt.Sprintf("%d pairs", report.Pairs))
 		}
-		report, err := data.Mine(ctx, options)
+		var report *data.MineReport
+		err := outfile.Produce(output, func(path string) (err error) {
+			options.Output = path
+			report, err = data.Mine(ctx, options)
+			return err
+		})
 		progress.clear()
 		switch {
 		case err != nil && ctx.Err() != nil:
@@ -70,7 +83,7 @@ has "bug", "fix" or "resolve" in it. Repeat the command to resume an interrupted
 		case *asJSON:
 			return printJSON(cmd.OutOrStdout(), report)
 		}
-		return printMineReport(cmd.OutOrStdout(), options.Output, report)
+		return printMineReport(cmd.OutOrStdout(), output, report)
 	}
 	return cmd
 }

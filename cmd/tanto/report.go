@@ -2,13 +2,12 @@ package main
 
 import (
 	"bytes"
-	"fmt"
 	"path/filepath"
 	"strings"
 
-	"github.com/google/renameio/v2"
 	"github.com/spf13/cobra"
 
+	"github.com/tanto-repair/tanto/cmd/tanto/internal/outfile"
 	"github.com/tanto-repair/tanto/engine"
 )
 
@@ -26,10 +25,13 @@ standard output unless -o or --tensorboard is given.`,
 	output := cmd.Flags().StringP("output", "o", "", "the `page` to write")
 	events := cmd.Flags().String("tensorboard", "", "write TensorBoard's event files under this `folder`")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if extension := strings.ToLower(filepath.Ext(*output)); *output != "" && extension != ".html" && extension != ".htm" {
+		if extension := strings.ToLower(filepath.Ext(*output)); *output != "" && extension != ".html" && extension != ".htm" && !outfile.IsStream(*output) {
 			return usagef("-o is %s; the page's name must end in .html", *output)
 		} else if *output == "" && *events == "" && isTerminal(cmd.OutOrStdout()) {
 			return usagef("give a page to write with -o, or a folder with --tensorboard")
+		}
+		if err := checkOutput("-o", *output, reportPage); err != nil {
+			return err
 		}
 		report, err := engine.ReadReport(args...)
 		if err == nil && *events != "" {
@@ -45,10 +47,7 @@ standard output unless -o or --tensorboard is given.`,
 		if err := report.WriteHTML(&page); err != nil {
 			return err
 		}
-		if err := renameio.WriteFile(*output, page.Bytes(), 0o666); err != nil {
-			return fmt.Errorf("write %s: %w", *output, err)
-		}
-		return nil
+		return outfile.Write(*output, page.Bytes())
 	}
 	return cmd
 }
