@@ -3,7 +3,7 @@ package sandbox
 import (
 	"bytes"
 	"context"
-	"encoding/json"
+	"encoding/gob"
 	"errors"
 	"fmt"
 	"os/exec"
@@ -11,7 +11,7 @@ import (
 	"time"
 )
 
-// process is a command that is ready to start. Its supervisor is sent the exported fields.
+// process is a command that is ready to start. Its supervisor is sent the exported fields, by gob since paths need not be UTF-8.
 type process struct {
 	Line, Folder string
 	Mounts       []mount
@@ -48,7 +48,7 @@ func (p *process) run(ctx context.Context, timeout time.Duration) (Result, error
 	if err != nil {
 		return Result{}, err
 	}
-	_ = json.NewEncoder(input).Encode(p) // a supervisor that has already failed says why below
+	_ = gob.NewEncoder(input).Encode(p) // a supervisor that has already failed says why below
 	stopWatching := context.AfterFunc(limited, func() { input.Close() })
 	err = supervisor.Wait()
 	timedOut := !stopWatching()

@@ -27,26 +27,32 @@ func (m *mirror) redirected(line string) (*process, error) {
 			return nil, err
 		}
 	}
-	for i, name := range names {
-		names[i] = regexp.QuoteMeta(name)
-	}
-	mention := regexp.MustCompile(`(^|[^\w./-]|file://)(` + strings.Join(names, "|") + `)([\w.-]*)`)
-	mention.Longest()
-	redirect := func(text string) string {
-		return mention.ReplaceAllStringFunc(text, func(match string) string {
-			parts := mention.FindStringSubmatch(match)
-			if parts[3] != "" {
-				return match // another name, which only starts like the project's
-			}
-			return parts[1] + m.base + parts[2]
-		})
-	}
-	p.Line = redirect(line)
+	p.Line = m.redirect(line, names)
 	for _, variable := range environment {
-		p.environment = append(p.environment, redirect(variable))
+		p.environment = append(p.environment, m.redirect(variable, names))
 	}
 	return p, nil
 }
+
+// redirect puts the copy's base before each path in a text that is one of the names, or lies under one.
+func (m *mirror) redirect(text string, names []string) string {
+	continuesName := func(at int) bool { return at >= 0 && at < len(text) && strings.IndexByte(separators, text[at]) < 0 }
+	var result strings.Builder
+	for i := range len(text) {
+		startsPath := text[i] == '/' && (!continuesName(i-1) || strings.HasSuffix(text[:i], "file://"))
+		if startsPath && slices.ContainsFunc(names, func(name string) bool {
+			end := i + len(name)
+			return strings.HasPrefix(text[i:], name) && (!continuesName(end) || text[end] == '/')
+		}) {
+			result.WriteString(m.base)
+		}
+		result.WriteByte(text[i])
+	}
+	return result.String()
+}
+
+// separators can stand next to a path in a command line or a variable.
+const separators = " \t\n'\"`=:;,&|<>()[]{}"
 
 // absolutePath matches a path within a command line or a variable: up to a quote or colon, or up to the end of a word.
 var absolutePath = []*regexp.Regexp{regexp.MustCompile(`/[^'":]+`), regexp.MustCompile(`/[^'":\s;&|<>()]+`)}

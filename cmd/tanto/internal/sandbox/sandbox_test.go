@@ -148,6 +148,17 @@ func TestEachRunStartsFromTheUsersFiles(t *testing.T) {
 	})
 }
 
+func TestAFolderNeedNotBeNamedInUTF8(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("other systems refuse such names")
+	}
+	const folder = "caf\xe9"
+	script := "mkdir " + folder + " " + folder + "2; echo buggy >" + folder + "/a.js; echo other >" + folder + "2/a.js"
+	inBothViews(t, script, folder, "a.js", func(f fixture) {
+		f.prints("a.js", "cat a.js "+f.top+"/"+folder+"/a.js "+f.top+"/"+folder+"2/a.js", "fixed fixed other")
+	})
+}
+
 func TestLinksToSingleFilesLeadToCopies(t *testing.T) {
 	script := workspace + "echo settings >../settings; ln -s ../settings .env; ln -s ../unborn log"
 	inBothViews(t, script, "my, app", ".", func(f fixture) {

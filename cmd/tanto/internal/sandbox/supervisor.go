@@ -1,7 +1,7 @@
 package sandbox
 
 import (
-	"encoding/json"
+	"encoding/gob"
 	"fmt"
 	"io"
 	"os"
@@ -31,7 +31,7 @@ func init() {
 
 func supervise() (status int, err error) {
 	var p process
-	if err := json.NewDecoder(os.Stdin).Decode(&p); err != nil {
+	if err := gob.NewDecoder(os.Stdin).Decode(&p); err != nil {
 		return 0, err
 	}
 	if err := isolate(p.Mounts); err != nil {
