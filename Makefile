@@ -118,20 +118,39 @@ test-cuda: test-cuda-forward test-cuda-reverse $(EMULATOR)/libnccl.so.2
 	TANTO_EMULATOR="$(CURDIR)/$(EMULATOR)" $(GO) test -count=1 -tags cuda -run CUDA ./cmd/tanto
 
 BUNDLE := build/tanto-gpu-check
+BUNDLE_BYTES := 30000000
+# To save room, the binaries leave out the built-in model, and the commands' test binary doubles as tanto.
+BUNDLE_TEST := $(GO) test -c -vet=off -tags cuda -ldflags '-s -w' -overlay build/no-model.json
 
+# DATA is a prepared folder to train and time on, in place of the built-in sample.
 gpu-bundle: $(CUDA_BUILD)
-	rm -rf $(BUNDLE)
-	mkdir -p $(BUNDLE)/kernels/internal/call
-	$(GO) build -tags cuda -ldflags '-s -w' -o $(BUNDLE)/tanto ./cmd/tanto
-	$(GO) test -c -tags cuda -ldflags '-s -w' -o $(BUNDLE)/conformance.test ./engine/internal/conformance
-	$(GO) test -c -tags cuda -ldflags '-s -w' -o $(BUNDLE)/commands.test ./cmd/tanto
+	rm -rf $(BUNDLE) $(BUNDLE).tar.gz
+	mkdir -p $(BUNDLE)/kernels/internal/call $(BUNDLE)/gpucheck $(BUNDLE)/pytorch
+	: >build/no-model
+	echo '{"Replace": {"engine/internal/builtin/tanto.safetensors": "build/no-model"}}' >build/no-model.json
+	$(BUNDLE_TEST) -o $(BUNDLE)/conformance.test ./engine/internal/conformance
+	$(BUNDLE_TEST) -o $(BUNDLE)/commands.test ./cmd/tanto
+	printf '#!/bin/sh\nTANTO_TEST_MAIN=1 exec "$$(dirname "$$0")/commands.test" "$$@"\n' >$(BUNDLE)/tanto
+	chmod +x $(BUNDLE)/tanto
+ifdef DATA
+	mkdir $(BUNDLE)/data
+	cp "$(DATA)"/train.* "$(DATA)"/valid.* $(BUNDLE)/data/
+else
+	$(BUNDLE)/tanto sample -o $(BUNDLE)/sample >/dev/null
+	$(BUNDLE)/tanto prepare --train $(BUNDLE)/sample/train.jsonl --valid $(BUNDLE)/sample/valid.jsonl -o $(BUNDLE)/data
+	rm -r $(BUNDLE)/sample
+endif
 	cp bench/gpu-check.sh $(BUNDLE)/gpu-check
+	cp bench/gpucheck/*.py $(BUNDLE)/gpucheck/
+	cp bench/pytorch/*.py $(BUNDLE)/pytorch/
 	cp -R kernels/cuda $(BUNDLE)/kernels/
 	cp kernels/internal/call/*.h $(BUNDLE)/kernels/internal/call/
 	tar -C build -czf $(BUNDLE).tar.gz $(notdir $(BUNDLE))
+	@bytes=$$(wc -c <$(BUNDLE).tar.gz); echo "$(BUNDLE).tar.gz has $$bytes bytes"; \
+	test $$bytes -lt $(BUNDLE_BYTES) || { echo "That is over $(BUNDLE_BYTES); give a smaller DATA." >&2; exit 1; }
 
 gpu-check: gpu-bundle
-	$(BUNDLE)/gpu-check
+	$(BUNDLE)/gpu-check --out build/gpu-check $(CHECK_FLAGS)
 
 # Development
 

@@ -20,6 +20,8 @@ type Options struct {
 	Inference bool
 	// Duration is about how long to time whole steps. The profile takes a quarter as long again.
 	Duration time.Duration
+	// Prepacked, unless 0, adds a second timing: of so many batches, packed before the clock starts and repeated.
+	Prepacked int
 }
 
 // Result is the speed of whole steps, from waiting for the batch to reading the loss.
@@ -28,7 +30,11 @@ type Result struct {
 	NodesPerSecond  float64 `json:"nodes_per_second"`
 	Steps           int     `json:"steps"`
 	Seconds         float64 `json:"seconds"`
-	// WaitingShare is the share of that time spent waiting for batches to be packed.
+	// MillisecondsPerStep is the mean.
+	MillisecondsPerStep float64 `json:"ms_per_step"`
+	// UncapturedSteps counts the steps of a GPU that launched kernels outside a replayed CUDA graph.
+	UncapturedSteps int `json:"uncaptured_steps"`
+	// WaitingShare is the share of the time spent waiting for batches to be packed.
 	WaitingShare float64 `json:"waiting_share"`
 	// Allocations counts Go's in the timed steps, those of dealing each new epoch included.
 	Allocations int `json:"allocations"`
@@ -37,9 +43,23 @@ type Result struct {
 	// PeakBytes is the process's peak resident memory, before the ceilings are measured.
 	PeakBytes int `json:"peak_bytes"`
 
-	Ceilings Ceilings `json:"ceilings"`
+	// Prepacked is the second timing, if Options asks for one.
+	Prepacked *Timing `json:"prepacked,omitempty"`
+
+	// LaunchesPerStep adds up those of Ops.
+	LaunchesPerStep int      `json:"launches_per_step"`
+	Ceilings        Ceilings `json:"ceilings"`
 	// Ops gives each kernel's mean for one step, slowest first.
 	Ops []Op `json:"ops"`
+}
+
+// Timing has the fields of a Result that tell the speed.
+type Timing struct {
+	GraphsPerSecond     float64 `json:"graphs_per_second"`
+	NodesPerSecond      float64 `json:"nodes_per_second"`
+	Steps               int     `json:"steps"`
+	MillisecondsPerStep float64 `json:"ms_per_step"`
+	UncapturedSteps     int     `json:"uncaptured_steps"`
 }
 
 // Op is a kernel's cost, and how close it comes to the ceiling that bounds it.
@@ -50,9 +70,10 @@ type Op struct {
 }
 
 const (
-	// The first steps plan memory, touch it for the first time, and on a GPU capture the step.
-	warmupSteps = 3
-	fewestSteps = 3
+	// The first pass over some batches plans memory, which drops a GPU's captured graphs. In the second
+	// it sees each shape once, and in the third it captures them.
+	warmupPasses = 3
+	fewestSteps  = 3
 )
 
 // Measure times a fresh model on the set's training graphs.
@@ -62,7 +83,10 @@ func Measure(device *kernels.Device, set *engine.Data, options Options) (*Result
 		return nil, err
 	}
 	defer rehearsal.Close()
-	result, err := timeSteps(rehearsal, device.Ranks(), options.Duration)
+	result, err := timeSteps(rehearsal, device, warmupPasses, options.Duration)
+	if err == nil && options.Prepacked != 0 {
+		result.Prepacked, err = timePrepacked(rehearsal, device, options)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -79,7 +103,9 @@ func Measure(device *kernels.Device, set *engine.Data, options Options) (*Result
 		return nil, err
 	}
 	for _, cost := range costs {
-		result.Ops = append(result.Ops, result.Ceilings.rate(cost, steps))
+		op := result.Ceilings.rate(cost, steps)
+		result.Ops = append(result.Ops, op)
+		result.LaunchesPerStep += op.Launches
 	}
 	slices.SortFunc(result.Ops, func(a, b Op) int { return cmp.Compare(b.Seconds, a.Seconds) })
 	return result, nil
@@ -94,8 +120,22 @@ func until(ranks *kernels.Ranks, duration time.Duration) (more func() bool) {
 	}
 }
 
-func timeSteps(rehearsal *engine.Rehearsal, ranks *kernels.Ranks, duration time.Duration) (*Result, error) {
-	for range warmupSteps {
+func timePrepacked(rehearsal *engine.Rehearsal, device *kernels.Device, options Options) (*Timing, error) {
+	if err := rehearsal.Prepack(options.Prepacked); err != nil {
+		return nil, err
+	}
+	// One more step runs the batch that was staged before.
+	r, err := timeSteps(rehearsal, device, 1+warmupPasses*options.Prepacked, options.Duration)
+	if err != nil {
+		return nil, err
+	}
+	return &Timing{r.GraphsPerSecond, r.NodesPerSecond, r.Steps, r.MillisecondsPerStep, r.UncapturedSteps}, nil
+}
+
+func timeSteps(rehearsal *engine.Rehearsal, device *kernels.Device, warmupSteps int, duration time.Duration) (*Result, error) {
+	// A GPU warms up for longer: to capture the usual shapes, to raise its clock, and to use up the batches that were packed while it started.
+	ranks, onGPU := device.Ranks(), device.Replays()
+	for steps, more := 0, until(ranks, duration/2); steps < warmupSteps || onGPU && more(); steps++ {
 		if _, err := rehearsal.Step(); err != nil {
 			return nil, err
 		}
@@ -108,15 +148,20 @@ func timeSteps(rehearsal *engine.Rehearsal, ranks *kernels.Ranks, duration time.
 	)
 	runtime.ReadMemStats(&before)
 	for began, more := time.Now(), until(ranks, duration); result.Steps < fewestSteps || more(); result.Steps++ {
+		launches := device.Launches()
 		step, err := rehearsal.Step()
 		if err != nil {
 			return nil, err
+		}
+		if onGPU && device.Launches() != launches {
+			result.UncapturedSteps++
 		}
 		graphs, nodes, waited = graphs+step.Graphs, nodes+step.Nodes, waited+step.Waited
 		result.Seconds = time.Since(began).Seconds()
 	}
 	runtime.ReadMemStats(&after)
 	result.GraphsPerSecond, result.NodesPerSecond = float64(graphs)/result.Seconds, float64(nodes)/result.Seconds
+	result.MillisecondsPerStep = 1e3 * result.Seconds / float64(result.Steps)
 	result.WaitingShare, result.Allocations = waited.Seconds()/result.Seconds, int(after.Mallocs-before.Mallocs)
 	return result, nil
 }

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"encoding/json"
+	"fmt"
 	"math"
 
 	"github.com/tanto-repair/tanto/engine/internal/program"
@@ -34,6 +35,14 @@ func NewRehearsal(device *kernels.Device, set *Data, options Options, inference 
 // Step runs the next batch, and waits for its loss.
 func (r *Rehearsal) Step() (Step, error) { return r.trainer.Rehearse(r.inference, nil) }
 
+// Prepack packs the first batches now, and repeats them after the next step, so that steps wait for no packing.
+func (r *Rehearsal) Prepack(batches int) error {
+	if batches < 1 {
+		return fmt.Errorf("the number of batches to prepack is %d; it must be at least 1", batches)
+	}
+	return r.trainer.Prepack(batches)
+}
+
 // Profile runs the next batch an op at a time, and adds what each took to costs.
 func (r *Rehearsal) Profile(costs *[]Cost) (Step, error) {
 	return r.trainer.Rehearse(r.inference, costs)
@@ -53,10 +62,19 @@ func (r *Rehearsal) Close() {
 // LineBatches returns, for a peer to repeat them, the first batches that a model which rewrites
 // lines would train on. docs/peers.md describes the JSON.
 func LineBatches(set *Data, options Options, count int) (json.RawMessage, error) {
+	return batchesAsJSON(train.LineBatches, set, options, count)
+}
+
+// TantoBatches is [LineBatches] for the tanto model.
+func TantoBatches(set *Data, options Options, count int) (json.RawMessage, error) {
+	return batchesAsJSON(train.TantoBatches, set, options, count)
+}
+
+func batchesAsJSON[T any](describe func(*Data, Options, int) ([]T, error), set *Data, options Options, count int) (json.RawMessage, error) {
 	if err := options.Check(); err != nil {
 		return nil, err
 	}
-	batches, err := train.LineBatches(set, options, count)
+	batches, err := describe(set, options, count)
 	if err != nil {
 		return nil, err
 	}

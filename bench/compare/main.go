@@ -7,6 +7,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -20,6 +21,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/tanto-repair/tanto/bench"
 	"github.com/tanto-repair/tanto/engine"
 )
 
@@ -27,6 +29,7 @@ type config struct {
 	tanto, python, peer, model, data, out string
 	batches                               []int // rising
 	precisions, modes                     []string
+	nodeBudget                            int
 	duration                              time.Duration
 	gorgonia                              bool
 	// caseFolder is set when the driver calls itself to write a case.
@@ -38,10 +41,11 @@ func parseFlags(flags *flag.FlagSet, arguments []string) (*config, error) {
 	flags.StringVar(&c.tanto, "tanto", "bin/tanto", "the tanto `binary`")
 	flags.StringVar(&c.python, "python", "", "a `python` with PyTorch, PyTorch Geometric, pyarrow and safetensors (required)")
 	flags.StringVar(&c.peer, "peer", "bench/pytorch/peer.py", "the PyTorch peer's `script`")
-	flags.StringVar(&c.model, "model", katana, "katana, or one of the `models` that rewrite lines, which need -data")
+	flags.StringVar(&c.model, "model", katana, "the `model`; all but katana need -data")
 	flags.StringVar(&c.data, "data", "", "a prepared `folder` of real graphs, to measure besides generated ones")
 	flags.StringVar(&c.out, "out", "build/bench", "the `folder` for the results")
-	batches := flags.String("batches", "10,64,512", "batch `sizes`; a GPU adds "+strconv.Itoa(gpuBatch))
+	batches := flags.String("batches", "10,64,512", "batch `sizes`; for katana a GPU adds "+strconv.Itoa(gpuBatch)+", and the other models default to their own")
+	flags.IntVar(&c.nodeBudget, "node-budget", 0, "most `pieces` in a batch of a model that rewrites lines (default the model's)")
 	precisions := flags.String("precisions", "fp32,bf16", "the `precisions` to measure")
 	modes := flags.String("modes", strings.Join(allModes, ","), "PyTorch's `modes`; each runs on the devices that have it")
 	flags.DurationVar(&c.duration, "time", 2*time.Second, "how long each measurement lasts, after warming up")
@@ -60,20 +64,36 @@ func parseFlags(flags *flag.FlagSet, arguments []string) (*config, error) {
 	var precisionErr, modeErr error
 	c.precisions, precisionErr = subset("precisions", *precisions, []string{"fp32", "bf16"})
 	c.modes, modeErr = subset("modes", *modes, allModes)
+	modelErr := c.options().Check()
 	switch {
 	case flags.NArg() > 0:
 		return nil, fmt.Errorf("unexpected argument %q", flags.Arg(0))
-	case c.model != katana && (engine.DefaultOptions(c.model).MaxLine == 0 || c.data == ""):
-		return nil, errors.New("-model must be katana, or with -data a model that rewrites lines")
+	case modelErr != nil:
+		return nil, modelErr
+	case c.model != katana && c.data == "":
+		return nil, fmt.Errorf("-model %s needs -data", c.model)
+	case c.model == katana && c.nodeBudget != 0:
+		return nil, errors.New("-node-budget is for the models that rewrite lines")
 	case c.duration <= 0:
 		return nil, errors.New("-time must be positive")
 	case c.python == "" && c.caseFolder == "":
 		return nil, errors.New("-python is required; 'make bench' sets one up")
 	}
 	if c.model != katana {
-		c.batches, c.gorgonia = []int{engine.DefaultOptions(c.model).Batch}, false
+		c.gorgonia = false
+		given := false
+		flags.Visit(func(f *flag.Flag) { given = given || f.Name == "batches" })
+		if !given {
+			c.batches = []int{c.options().Batch}
+		}
 	}
 	return c, errors.Join(precisionErr, modeErr)
+}
+
+func (c *config) options() engine.Options {
+	options := engine.DefaultOptions(c.model)
+	options.NodeBudget = cmp.Or(c.nodeBudget, options.NodeBudget)
+	return options
 }
 
 func withBatch(batches []int, size int) []int {
@@ -98,7 +118,7 @@ func main() {
 		os.Exit(2)
 	}
 	if c.caseFolder != "" {
-		err = writeCase(c)
+		err = bench.WriteCase(c.caseFolder, c.data, c.options(), c.batches)
 	} else {
 		ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 		err = compare(ctx, c)

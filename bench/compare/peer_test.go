@@ -44,32 +44,43 @@ func TestPyTorchAgreesOnKatana(t *testing.T) {
 	wantAgreement(t, python, folder, "encoder.layers.1.merge.weight")
 }
 
-// wantAgreement also wants the check to fail once a tensor is changed.
+// wantAgreement checks each form of the model, and also wants each to fail once a tensor is changed.
 func wantAgreement(t *testing.T, python, folder, tensor string) {
 	check := func() (string, error) {
-		cmd := exec.Command(python, "../pytorch/peer.py", "check", folder)
+		cmd := exec.Command(python, "../pytorch/peer.py", "check", folder, "--forms", "cpu", "bag", "scatter")
 		cmd.Env = peerEnvironment("eager")
 		output, err := cmd.CombinedOutput()
 		return string(output), err
 	}
-	if output, err := check(); err != nil || !strings.Contains(output, `"update"`) {
+	if output, err := check(); err != nil || strings.Count(output, `"update"`) != 3 {
 		t.Fatalf("the check gave %v:\n%s", err, output)
 	}
 	perturb(t, filepath.Join(folder, peercase.StartRun, "model.safetensors"), tensor)
-	if output, err := check(); err == nil || !strings.Contains(output, "disagrees") {
+	if output, err := check(); err == nil || strings.Count(output, "disagrees") != 3 {
 		t.Errorf("with a changed weight, the check gave %v:\n%s", err, output)
 	}
 }
 
-func TestPyTorchAgreesOnALineModel(t *testing.T) {
-	python, folder, options := peerPython(t), t.TempDir(), engine.DefaultOptions("edits-context")
-	options.Width, options.Layers, options.Values, options.Batch, options.Rows = 64, 1, 300, 4, 100
+func wantAgreementOnSources(t *testing.T, options engine.Options, tensor string) {
+	python, folder := peerPython(t), t.TempDir()
 	must(t, data.WriteSample(folder))
 	prepared := data.PrepareOptions{Train: []string{filepath.Join(folder, "valid.jsonl")}, Folder: filepath.Join(folder, "data"), NoGraphs: true, Context: data.Single}
 	_, err := data.Prepare(t.Context(), prepared)
 	must(t, err)
 	set, err := engine.ReadData(options.Model, prepared.Folder)
 	must(t, err)
-	must(t, peercase.WriteLines(folder, set, options))
-	wantAgreement(t, python, folder, "decoder.layers.0.memory.output.weight")
+	must(t, peercase.WriteBatches(folder, set, options, nil))
+	wantAgreement(t, python, folder, tensor)
+}
+
+func TestPyTorchAgreesOnALineModel(t *testing.T) {
+	options := engine.DefaultOptions("edits-context")
+	options.Width, options.Layers, options.Values, options.Batch, options.Rows = 64, 1, 300, 4, 100
+	wantAgreementOnSources(t, options, "decoder.layers.0.memory.output.weight")
+}
+
+func TestPyTorchAgreesOnTanto(t *testing.T) {
+	options := engine.DefaultOptions("tanto")
+	options.Width, options.Layers, options.Values, options.Batch, options.Rows = 64, 1, 300, 6, 30
+	wantAgreementOnSources(t, options, "encoder.layers.0.attention.kinds.weight")
 }

@@ -12,16 +12,9 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/tanto-repair/tanto/bench/internal/peercase"
-	"github.com/tanto-repair/tanto/data"
-	"github.com/tanto-repair/tanto/engine"
 )
 
 const (
-	// These match `tanto bench`, so that both sides get the same graphs.
-	generatedNodes, generatedBatches = 200, 4
-
 	gpuBatch = 2048
 	// processLimit, on top of the time to measure, ends a process that hangs.
 	processLimit = 15 * time.Minute
@@ -37,31 +30,6 @@ var (
 	allModes    = []string{"eager", "compile", leanMode, "graphs", "compile-graphs"}
 	deviceModes = map[string][]string{"cpu": allModes[:3], "cuda": {"eager", "compile", "graphs", "compile-graphs"}}
 )
-
-func writeCase(c *config) error {
-	options, pools := engine.DefaultOptions(c.model), map[int]int{}
-	if c.model != katana {
-		set, err := engine.ReadData(c.model, c.data)
-		if err != nil {
-			return err
-		}
-		return peercase.WriteLines(c.caseFolder, set, options)
-	}
-	var graphs []data.Graph
-	if c.data == "" {
-		graphs = data.Generate(generatedBatches*slices.Max(c.batches), generatedNodes, options.Seed)
-	} else if set, err := data.ReadDataset(c.data); err != nil {
-		return err
-	} else {
-		graphs = set.Train
-	}
-	for _, size := range c.batches {
-		if pools[size] = len(graphs); c.data == "" {
-			pools[size] = generatedBatches * size
-		}
-	}
-	return peercase.Write(c.caseFolder, graphs, options, pools)
-}
 
 // driver runs the processes of one comparison.
 type driver struct {
@@ -136,7 +104,10 @@ func (d *driver) prepare() (devices []string, err error) {
 	d.Devices, devices = o.values[0], []string{"cpu"}
 	batches := d.batches
 	if choice.Selected == "cuda" {
-		d.GPU, devices, batches = choice.Name, append(devices, "cuda"), withBatch(batches, gpuBatch)
+		d.GPU, devices = choice.Name, append(devices, "cuda")
+		if d.model == katana {
+			batches = withBatch(batches, gpuBatch)
+		}
 	}
 
 	self, err := os.Executable()
@@ -147,7 +118,7 @@ func (d *driver) prepare() (devices []string, err error) {
 		d.progress("writing the case of %s graphs", set)
 		command := []string{self, "-model", d.model, "-write-case", filepath.Join(d.scratch, set), "-batches", strings.Join(decimals(batches), ",")}
 		if set == realSet {
-			command = append(command, "-data", d.data)
+			command = append(command, "-data", d.data, "-node-budget", strconv.Itoa(d.nodeBudget))
 		}
 		if _, err := d.execute(nil, command...); err != nil {
 			return nil, err
@@ -221,9 +192,9 @@ func (d *driver) measureAll(w workload) error {
 	if w.Task == inference {
 		common = append(common, "--inference")
 	}
-	graphs := []string{"--nodes", strconv.Itoa(generatedNodes)}
+	var graphs []string
 	if w.Data == realSet {
-		graphs = []string{"--data", d.data}
+		graphs = []string{"--data", d.data, "--node-budget", strconv.Itoa(d.options().NodeBudget)}
 	}
 	for _, size := range batches {
 		command := []string{d.tanto, "bench", "--model", d.model, "--device", w.Device, "--batch", strconv.Itoa(size), "--time", duration, "--json"}

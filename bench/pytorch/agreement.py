@@ -1,11 +1,13 @@
 """Holds the peer to Tanto's results. docs/peers.md explains the tolerances."""
 
+from typing import NamedTuple
+
 import torch
 from common import Case, read_tensors
-from steps import Runner, Setting
+from steps import Runner, Setting, Step
 from torch import Tensor
 
-# Relative errors. In bf16 only the first step is compared.
+# Relative errors. Below fp32 only the first step is compared.
 TOLERANCES = {
     "fp32": {
         "first loss": 1e-5,
@@ -17,6 +19,7 @@ TOLERANCES = {
         "running statistics": 1e-3,
         "inference loss": 1e-3,
     },
+    "tf32": {"first loss": 2e-3, "gradient norm": 1e-2, "gradient": 5e-2},
     "bf16": {"first loss": 1e-2, "gradient norm": 2e-2, "gradient": 0.1},
 }
 
@@ -32,6 +35,30 @@ def distance(got: Tensor, want: Tensor, floor: float = 0) -> float:
     return float((got - want).norm() / want.norm().clamp(floor))
 
 
+class FirstStep(NamedTuple):
+    loss: float
+    norm: float  # of the gradient, before clipping
+    means: dict[str, Tensor]  # Adam's: (1 - beta1) times the clipped gradient
+
+
+def first_step(runner: Runner, step: Step) -> FirstStep:
+    loss, norm = step().tolist()
+    means = {
+        name: runner.adam.state[parameter]["exp_avg"].to("cpu", copy=True)
+        for name, parameter in runner.model.named_parameters()
+    }
+    return FirstStep(loss, norm, means)
+
+
+def first_errors(got: FirstStep, want: FirstStep) -> dict[str, float]:
+    trained = list(got.means)
+    return {
+        "first loss": abs(got.loss / want.loss - 1),
+        "gradient norm": abs(got.norm / want.norm - 1),
+        "gradient": distance(flat(got.means, trained), flat(want.means, trained)),
+    }
+
+
 def errors(case: Case, setting: Setting) -> dict[str, float]:
     """Repeats the case's reference steps, and returns the relative errors."""
     record, exact = case.record, setting.precision == "fp32"
@@ -39,20 +66,13 @@ def errors(case: Case, setting: Setting) -> dict[str, float]:
     batches = case.batches(record["batches"][: None if exact else 1], setting.device)
     first, *rest = runner.steps(batches, inference=False)
 
-    loss, norm = first().tolist()
-    # After one step, Adam's mean is (1 - beta1) times the clipped gradient on both sides.
-    got = {
-        name: runner.adam.state[parameter]["exp_avg"]
-        for name, parameter in runner.model.named_parameters()
-    }
-    trained = list(got)
+    step = first_step(runner, first)
+    got, trained = step.means, list(step.means)
     saved = read_tensors(case.folder / "first" / "checkpoint.safetensors")
     want = {name: saved["adam.mean." + name] for name in trained}
-    found = {
-        "first loss": abs(loss / record["losses"][0] - 1),
-        "gradient norm": abs(norm / record["gradient_norm"] - 1),
-        "gradient": distance(flat(got, trained), flat(want, trained)),
-    }
+    found = first_errors(
+        step, FirstStep(record["losses"][0], record["gradient_norm"], want)
+    )
     if not exact:
         return found
     floor = GRADIENT_FLOOR * float(flat(want, trained).norm())
@@ -60,7 +80,7 @@ def errors(case: Case, setting: Setting) -> dict[str, float]:
         distance(flat(got, [name]), flat(want, [name]), floor) for name in trained
     )
 
-    losses = torch.tensor([loss, *(float(step()[0]) for step in rest)]).double()
+    losses = torch.tensor([step.loss, *(float(step()[0]) for step in rest)]).double()
     found["worst loss"] = float(
         (losses / torch.tensor(record["losses"]) - 1).abs().max()
     )

@@ -1,7 +1,7 @@
 """Collates a case's graphs into batches."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,24 +9,17 @@ import pyarrow
 import torch
 from common import Case, integers, moved
 from safetensors import safe_open
+from sparse import Links, Sequences, links, sequences
 from torch import Tensor
 from torch_geometric.data import Batch as Joined
 from torch_geometric.data import Data
-from torch_geometric.index import index2ptr
 
 EDGE_TYPES = 6
 CHILD_EDGE = 0
 OPERATIONS = ["NONE", "ADD_NODE", "DEL_NODE", "REP_TYPE", "REP_VAL"]
 SKIPPED = -100  # the target that cross_entropy ignores
-
-
-class Links(NamedTuple):
-    """A sparse matrix of ones, by rows and by columns."""
-
-    sources: Tensor
-    source_offsets: Tensor
-    targets: Tensor
-    target_offsets: Tensor
+# Up to this many nodes, launches cost a GPU more than rows do.
+LAUNCH_BOUND_NODES = 8192
 
 
 class Edges(NamedTuple):
@@ -37,6 +30,19 @@ class Edges(NamedTuple):
     receivers: Links  # from edges to (node, edge type) rows
 
 
+class Inboxes(NamedTuple):
+    """A GPU's form of the edges: an inbox sums a node's senders of one type.
+
+    They are ordered by type. A small batch has one for every type and node, so that all
+    types share one product. A large batch leaves out the empty ones.
+    """
+
+    counts: list[int]  # of each type
+    senders: Links  # from nodes to inboxes
+    degrees: Tensor  # [inboxes, 1]
+    receivers: Links | None  # from inboxes to nodes, in a large batch
+
+
 class Candidates(NamedTuple):
     """The nodes that a pointer chooses among, for each of some edits."""
 
@@ -45,6 +51,7 @@ class Candidates(NamedTuple):
     slots: Tensor  # each candidate's place in `blank`, flattened
     blank: Tensor  # [edits, most candidates] of -inf
     target: Tensor
+    broadcasts: bool  # on a GPU, where all edits have equally many
 
 
 class Batch(NamedTuple):
@@ -52,7 +59,8 @@ class Batch(NamedTuple):
 
     types: Tensor
     starts: Tensor
-    edges: Edges
+    padded: Sequences | None  # the graphs, for a GPU's pooling
+    edges: Edges | Inboxes
     locations: Candidates
     location: Tensor
     op: Tensor
@@ -81,28 +89,33 @@ class Labelled:
     sibling: int
 
 
-def links(sources: Tensor, inputs: int, targets: Tensor, outputs: int) -> Links:
-    def compress(keys: Tensor, rows: int, values: Tensor) -> tuple[Tensor, Tensor]:
-        keys, order = keys.sort(stable=True)
-        return values[order], index2ptr(keys, rows)
-
-    return Links(
-        *compress(targets, outputs, sources), *compress(sources, inputs, targets)
-    )
-
-
 def typed_edges(graph: Data) -> Edges:
     kind, order = graph.edge_type.sort(stable=True)
     source, target = graph.edge_index[:, order]
     nodes, count, each = graph.num_nodes, len(kind), torch.arange(len(kind))
     return Edges(
         kind.bincount(minlength=EDGE_TYPES).tolist(),
-        links(source, nodes, each, count),
-        links(each, count, target * EDGE_TYPES + kind, nodes * EDGE_TYPES),
+        links(source, nodes, each, count, "cpu"),
+        links(each, count, target * EDGE_TYPES + kind, nodes * EDGE_TYPES, "cpu"),
     )
 
 
-def candidates(lists: list[list[int]], targets: list[int]) -> Candidates:
+def inboxes(graph: Data, form: str) -> Inboxes:
+    (source, target), nodes = graph.edge_index, graph.num_nodes
+    inbox = graph.edge_type * nodes + target
+    kept, receivers = torch.arange(EDGE_TYPES * nodes), None
+    if nodes > LAUNCH_BOUND_NODES:
+        kept, inbox = inbox.unique(return_inverse=True)
+        receivers = links(torch.arange(len(kept)), len(kept), kept % nodes, nodes, form)
+    return Inboxes(
+        (kept // nodes).bincount(minlength=EDGE_TYPES).tolist(),
+        links(source, nodes, inbox, len(kept), form),
+        inbox.bincount(minlength=len(kept)).float()[:, None],
+        receivers,
+    )
+
+
+def candidates(lists: list[list[int]], targets: list[int], for_gpu: bool) -> Candidates:
     widest = max([1, *map(len, lists)])
     slots = integers(
         [row * widest + i for row, nodes in enumerate(lists) for i in range(len(nodes))]
@@ -113,12 +126,13 @@ def candidates(lists: list[list[int]], targets: list[int]) -> Candidates:
         slots,
         torch.full((len(lists), widest), -torch.inf),
         integers(targets),
+        for_gpu and len(slots) == len(lists) * widest,
     )
 
 
 class GraphCase(Case):
-    def __init__(self, folder: Path) -> None:
-        super().__init__(folder)
+    def __init__(self, folder: Path, form: str) -> None:
+        super().__init__(folder, form)
         with safe_open(self.weights("start"), "pt") as file:
             vocabulary = json.loads(file.metadata()["vocabulary"])
         # Number 0 is the unknown word.
@@ -189,13 +203,18 @@ class GraphCase(Case):
         placed = list(zip(edits, joined.ptr.tolist()))
         additions = [i for i, edit in enumerate(edits) if edit.places]
         added = [placed[i] for i in additions]
+        if self.for_gpu and not additions:
+            # A captured step must have the sibling's kernels. This edit's target is skipped.
+            additions, added = [0], [(replace(edits[0], value=0, places=[0]), 0)]
         return Batch(
             types=joined.x,
             starts=joined.ptr,
-            edges=typed_edges(joined),
+            padded=sequences(joined.ptr.diff()) if self.for_gpu else None,
+            edges=inboxes(joined, self.form) if self.for_gpu else typed_edges(joined),
             locations=candidates(
                 [list(range(at, at + e.graph.num_nodes)) for e, at in placed],
                 [e.location for e in edits],
+                self.for_gpu,
             ),
             location=integers([at + e.location for e, at in placed]),
             op=integers([e.op for e in edits]),
@@ -203,6 +222,7 @@ class GraphCase(Case):
             values=candidates(
                 [[at + node for node in e.value_nodes] for e, at in placed],
                 [e.value for e in edits],
+                self.for_gpu,
             ),
             additions=integers(additions),
             added_word=integers([min(e.value, self.words - 1) for e, _ in added]),
@@ -217,5 +237,6 @@ class GraphCase(Case):
             siblings=candidates(
                 [[at + node for node in e.places] for e, at in added],
                 [e.sibling for e, _ in added],
+                self.for_gpu,
             ),
         )

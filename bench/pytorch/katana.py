@@ -1,35 +1,17 @@
 """Katana in PyTorch. Modules are named and shaped as in Tanto's model files."""
 
-from typing import Any
-
 import torch
 import torch.nn.functional as F
-from batches import EDGE_TYPES, OPERATIONS, Batch, Candidates, Edges, GraphCase, Links
-from common import Linear, read_tensors
+from batches import EDGE_TYPES, OPERATIONS, Batch, Candidates, Edges, GraphCase, Inboxes
+from common import Linear, narrowed, read_tensors
+from sparse import Propagate, pad
 from torch import Tensor, nn
 
 
-def sum_rows(x: Tensor, rows: Tensor, offsets: Tensor) -> Tensor:
-    # Detached, embedding_bag skips the tables that its own backward would need.
-    return F.embedding_bag(
-        rows, x.detach(), offsets, mode="sum", include_last_offset=True
-    )
-
-
-class Propagate(torch.autograd.Function):
-    """A sparse product whose gradient is a gather too, by the transposed links."""
-
-    @staticmethod
-    def forward(context: Any, x: Tensor, links: Links) -> Tensor:
-        context.save_for_backward(links.targets, links.target_offsets)
-        return sum_rows(x, links.sources, links.source_offsets)
-
-    @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None]:
-        return sum_rows(gradient.contiguous(), *context.saved_tensors), None
-
-
 def max_pool(h: Tensor, batch: Batch) -> Tensor:
+    if batch.padded is not None:
+        # Padding repeats a graph's last row, and the first of equal rows gets the gradient.
+        return pad(h, batch.padded).max(1).values
     return F.embedding_bag(
         batch.locations.nodes, h, batch.starts, mode="max", include_last_offset=True
     )
@@ -37,9 +19,7 @@ def max_pool(h: Tensor, batch: Batch) -> Tensor:
 
 def survivors(h: Tensor, rate: float) -> Tensor:
     """Draws a dropout mask. The CPU's generator is serial, so one draw serves four."""
-    if h.is_cuda:
-        return torch.rand(h.shape, device=h.device) >= rate
-    bits = torch.empty(h.shape[0], h.shape[1] // 4, dtype=torch.int64)
+    bits = torch.empty(h.shape[0], h.shape[1] // 4, dtype=torch.int64, device=h.device)
     return bits.random_(-(2**63), None).view(torch.int16) >= round((rate - 0.5) * 2**16)
 
 
@@ -61,10 +41,33 @@ class Layer(nn.Module):
         sums = Propagate.apply(self.send(h, edges), edges.receivers)
         return sums.tanh_().view(h.shape[0], -1)
 
+    def merge_inboxes(self, h: Tensor, inboxes: Inboxes) -> Tensor:
+        """The same as merge(receive(h)), since an empty inbox gives tanh(0) = 0."""
+        sums, degrees = Propagate.apply(h, inboxes.senders), inboxes.degrees.to(h.dtype)
+        weight, bias = narrowed(self.message.weight), narrowed(self.message.bias)
+        if inboxes.receivers is None:
+            by_type = (EDGE_TYPES, h.shape[0], -1)
+            x = torch.bmm(sums.view(by_type), weight)
+            x = (x + degrees.view(by_type) * bias[:, None]).tanh()
+            return self.merge(x.transpose(0, 1).flatten(1))
+        merges = narrowed(self.merge.weight).chunk(EDGE_TYPES)
+        parts = zip(
+            sums.split(inboxes.counts),
+            degrees.split(inboxes.counts),
+            weight.unbind(),
+            bias.unbind(),
+            merges,
+        )
+        sent = [(x @ w + degree * b).tanh() @ merge for x, degree, w, b, merge in parts]
+        return Propagate.apply(torch.cat(sent), inboxes.receivers)
+
     def forward(
-        self, h: Tensor, edges: Edges, kept: Tensor | None, scale: Tensor
+        self, h: Tensor, edges: Edges | Inboxes, kept: Tensor | None, scale: Tensor
     ) -> Tensor:
-        merged = self.merge_norm(self.merge(self.receive(h, edges)))
+        if isinstance(edges, Inboxes):
+            merged = self.merge_norm(self.merge_inboxes(h, edges))
+        else:
+            merged = self.merge_norm(self.merge(self.receive(h, edges)))
         h = torch.addmm(h, merged, self.output.weight).tanh_()
         if kept is None:
             return self.norm(h)
@@ -72,21 +75,34 @@ class Layer(nn.Module):
 
 
 class Encoder(nn.Module):
-    def __init__(self, types: int, width: int, layers: int, dropout: float) -> None:
+    def __init__(self, types: int, width: int, layers: int, for_gpu: bool) -> None:
         super().__init__()
         self.types = nn.Embedding(types, width)
         self.norm = nn.BatchNorm1d(width)
         self.layers = nn.ModuleList(Layer(width) for _ in range(layers))
-        self.dropout = dropout
-        # As a tensor, it lets the check run the very kernels that are timed.
-        self.register_buffer("scale", torch.tensor(1 / (1 - dropout)), persistent=False)
+        self.dropout, self.for_gpu = 0.0, for_gpu
+        # As tensors, they let the check run the very kernels that are timed.
+        self.register_buffer("rate", torch.tensor(0.0), persistent=False)
+        self.register_buffer("scale", torch.tensor(1.0), persistent=False)
+
+    def step(self, layer: nn.Module, h: Tensor, edges: Edges | Inboxes) -> Tensor:
+        """Applies a layer, and dropout."""
+        if not self.training:
+            return layer(h, edges, None, self.scale)
+        if not self.for_gpu:
+            return layer(h, edges, survivors(h, self.dropout), self.scale)
+        if torch.compiler.is_compiling():
+            kept = torch.rand(h.shape, device=h.device) >= self.rate
+            return layer(h, edges, kept, self.scale)
+        return F.dropout(layer(h, edges, None, self.scale), self.dropout)
 
     def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
         h = self.norm(self.types.weight.tanh().index_select(0, batch.types))
+        if self.for_gpu:
+            h = narrowed(h)
         pooled = max_pool(h, batch)
         for layer in self.layers:
-            kept = survivors(h, self.dropout) if self.training else None
-            h = layer(h, batch.edges, kept, self.scale)
+            h = self.step(layer, h, batch.edges)
             pooled = pooled + max_pool(h, batch)
         return h, pooled / (len(self.layers) + 1)
 
@@ -102,6 +118,13 @@ class Pointer(nn.Module):
         self.score = Linear(2 * width, 1)
 
     def forward(self, state: Tensor, nodes: Tensor, among: Candidates) -> Tensor:
+        if among.broadcasts:
+            x = (
+                self.node(nodes).view(*among.blank.shape, -1)
+                + self.state(state)[:, None]
+            )
+            x = F.elu_(self.hidden(F.elu(x).flatten(0, 1)))
+            return self.score.to_scalar(x, True).view_as(among.blank).float()
         shared = self.state(state).index_select(0, among.owners)
         x = F.elu_(torch.addmm(shared, nodes, self.node.weight))
         scores = self.score(F.elu_(self.hidden(x))).flatten().float()
@@ -127,9 +150,17 @@ class Cell(nn.Module):
 
     def forward(self, state: Tensor, x: Tensor) -> Tensor:
         taken, own = self.input, self.state
-        return torch.gru_cell(
-            x, state, taken.weight.T, own.weight.T, taken.bias, own.bias
+        if not torch.compiler.is_compiling():
+            return torch.gru_cell(
+                x, state, taken.weight.T, own.weight.T, taken.bias, own.bias
+            )
+        # On a GPU, gru_cell is an op that torch.compile can neither trace nor fuse.
+        (x_reset, x_update, x_new), (reset, update, new) = (
+            taken(x).chunk(3, 1),
+            own(state).chunk(3, 1),
         )
+        new = (x_new + (x_reset + reset).sigmoid() * new).tanh()
+        return new + (x_update + update).sigmoid() * (state - new)
 
 
 class Stage(nn.Module):
@@ -192,9 +223,20 @@ class Katana(nn.Module):
     def __init__(self, case: GraphCase, dropout: float) -> None:
         super().__init__()
         width, layers = case.options["width"], case.options["layers"]
-        self.encoder = Encoder(len(case.node_types) + 1, width, layers, dropout)
+        self.encoder = Encoder(len(case.node_types) + 1, width, layers, case.for_gpu)
         self.decoder = Decoder(width, len(case.edit_types) + 1, case.words)
         self.load_state_dict(read_tensors(case.weights("start")))
+        self.set_dropout(dropout)
+        for module in self.modules():
+            if isinstance(module, nn.BatchNorm1d):
+                module.num_batches_tracked = (
+                    None  # counting them would take a kernel each
+                )
+
+    def set_dropout(self, rate: float) -> None:
+        self.encoder.dropout = rate
+        self.encoder.rate.fill_(rate)
+        self.encoder.scale.fill_(1 / (1 - rate))
 
     def heavy_modules(self) -> list[nn.Module]:
         """They hold nearly all of a CPU's work, and share code whatever the vocabulary."""

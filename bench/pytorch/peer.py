@@ -2,40 +2,47 @@
 
 import argparse
 import itertools
-import json
 import os
 import resource
 import sys
 import time
 from pathlib import Path
-from typing import Any
 
 import agreement
 import torch
-from common import Case
-from steps import MODES, Runner, Setting, open_case
+from common import FORMS, Case
+from steps import MODES, Runner, Setting, compilations, open_case, report, use_device
 
-
-def report(**fields: Any) -> None:
-    print(json.dumps(fields), flush=True)
+# Without a wait after so many steps, the host would queue far more than the time allows.
+QUEUED_STEPS = 64
+USUAL_FORM = {"cpu": "cpu", "cuda": "scatter"}
 
 
 def check(arguments: argparse.Namespace) -> None:
-    for folder, precision, mode in itertools.product(
-        arguments.cases, arguments.precisions, arguments.modes
+    forms, failures = arguments.forms or [USUAL_FORM[arguments.device]], []
+    for folder, precision, mode, form in itertools.product(
+        arguments.cases, arguments.precisions, arguments.modes, forms
     ):
-        setting = Setting(arguments.device, precision, mode)
-        found = agreement.errors(open_case(folder), setting)
+        found = agreement.errors(
+            open_case(folder, form), Setting(arguments.device, precision, mode)
+        )
         if wrong := agreement.mismatches(found, precision):
-            sys.exit(
-                f"PyTorch ({precision}, {mode}) disagrees with Tanto on {folder}: "
+            failures.append(
+                f"PyTorch ({precision}, {mode}, {form}) disagrees with Tanto on {folder}: "
                 + "; ".join(wrong)
             )
-        report(data=folder.name, torch=torch.__version__, errors=found, **vars(setting))
-
-
-def compilations() -> int:
-    return int(torch._dynamo.utils.counters["stats"]["unique_graphs"])
+        report(
+            data=folder.name,
+            torch=torch.__version__,
+            device=arguments.device,
+            precision=precision,
+            mode=mode,
+            form=form,
+            errors=found,
+            mismatches=wrong,
+        )
+    if failures:
+        sys.exit("\n".join(failures))
 
 
 def measure(
@@ -64,6 +71,8 @@ def measure(
         result = step()
         samples, size = batch.sizes()
         steps, graphs, nodes = steps + 1, graphs + samples, nodes + size
+        if steps % QUEUED_STEPS == 0:
+            now()
         if compilations() != compiled:
             compiled, began, steps, graphs, nodes = compilations(), now(), 0, 0, 0
         elif time.perf_counter() - began >= seconds:
@@ -88,7 +97,7 @@ def time_steps(arguments: argparse.Namespace) -> None:
     on_gpu = arguments.device == "cuda"
     if on_gpu:
         torch.set_float32_matmul_precision("high")  # TF32
-    case = open_case(arguments.case)
+    case = open_case(arguments.case, USUAL_FORM[arguments.device])
     setting = Setting(arguments.device, arguments.precision, arguments.mode)
     runner = Runner(case, setting, case.options["dropout"])
     # In rising order, the peak so far is that of the latest size.
@@ -108,7 +117,7 @@ def main() -> None:
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
     parser.add_argument("--threads", type=int, default=os.cpu_count())
     commands = parser.add_subparsers(required=True)
-    precisions = list(agreement.TOLERANCES)
+    precisions = ["fp32", "bf16"]
 
     checking = commands.add_parser("check", help="fail unless the results are Tanto's")
     checking.set_defaults(run=check)
@@ -117,6 +126,7 @@ def main() -> None:
         "--precisions", choices=precisions, nargs="+", default=["fp32"]
     )
     checking.add_argument("--modes", choices=MODES, nargs="+", default=["eager"])
+    checking.add_argument("--forms", choices=FORMS, nargs="+")
 
     timing = commands.add_parser("time", help="time whole steps")
     timing.set_defaults(run=time_steps)
@@ -128,8 +138,9 @@ def main() -> None:
     timing.add_argument("--inference", action="store_true")
 
     arguments = parser.parse_args()
-    if arguments.device == "cuda" and not torch.cuda.is_available():
-        sys.exit("this PyTorch cannot use CUDA; install pytorch-gpu from conda-forge")
+    use_device(arguments.device)
+    # A pool of compilers would still be starting up while the first steps are timed.
+    torch._inductor.config.compile_threads = 1
     torch.set_num_threads(arguments.threads)
     arguments.run(arguments)
 

@@ -1,6 +1,7 @@
 """Training and inference steps in each of the peer's modes."""
 
 import ctypes
+import json
 import os
 import sys
 from collections.abc import Callable
@@ -10,15 +11,17 @@ from pathlib import Path
 from typing import Any
 
 import torch
+import torch._functorch.config
 import torch._inductor.config
-from batches import GraphCase
 from common import Case
-from katana import Katana
-from torch import Tensor
+from tanto import Tanto, TantoCase
+from torch import Tensor, nn
 from translation import LineCase, Translator
 
-MODES = ["eager", "compile", "graphs", "compile-graphs"]
+MODES = ["eager", "compile", "graphs", "compile-graphs", "autotune-graphs"]
 
+GPU_COMPILER = {"assert_indirect_indexing": False}
+GPU_TUNING = {"max_autotune": True, "coordinate_descent_tuning": True}
 CPU_COMPILER = {
     "cpp.use_decompose_tanh": True,  # by way of exp, which is faster
     "cpp.enable_floating_point_contract_flag": "fast",
@@ -32,6 +35,26 @@ class Setting:
     device: str
     precision: str
     mode: str
+    static: bool = False  # compile the whole model for one batch's shapes
+
+
+def report(**fields: Any) -> None:
+    print(json.dumps(fields), flush=True)
+
+
+def compilations() -> int:
+    return int(torch._dynamo.utils.counters["stats"]["unique_graphs"])
+
+
+def use_device(device: str) -> None:
+    if device != "cuda":
+        return
+    if not torch.cuda.is_available():
+        sys.exit("this PyTorch cannot use CUDA; install pytorch-gpu from conda-forge")
+    # The default stream cannot be captured, and autograd remembers the stream of earlier steps.
+    torch.cuda.set_stream(torch.cuda.Stream())
+    # Attention must fail, and not fall back to storing its scores.
+    torch.backends.cuda.enable_math_sdp(False)
 
 
 def vectorise_compiled_code() -> None:
@@ -50,8 +73,21 @@ def vectorise_compiled_code() -> None:
         )
 
 
-def open_case(folder: Path) -> Case:
-    return (LineCase if (folder / "batches.json").exists() else GraphCase)(folder)
+def open_case(folder: Path, form: str) -> Case:
+    model = json.loads((folder / "case.json").read_text())["options"]["model"]
+    if model != "katana":
+        return (TantoCase if model == "tanto" else LineCase)(folder, form)
+    from batches import GraphCase  # PyTorch Geometric takes seconds to load
+
+    return GraphCase(folder, form)
+
+
+def new_model(case: Any, dropout: float) -> nn.Module:
+    if case.options["model"] != "katana":
+        return (Tanto if isinstance(case, TantoCase) else Translator)(case, dropout)
+    from katana import Katana
+
+    return Katana(case, dropout)
 
 
 class Runner:
@@ -62,11 +98,7 @@ class Runner:
         self.warm = False
         self.captures = setting.mode.endswith("graphs")
         self.clip = case.options["clip"]
-        self.model = (
-            Katana(case, dropout)
-            if isinstance(case, GraphCase)
-            else Translator(case, dropout)
-        ).to(setting.device)
+        self.model = new_model(case, dropout).to(setting.device)
         self.parameters = list(self.model.parameters())
         named = list(self.model.named_parameters())
         decay = case.options["weight-decay"]
@@ -80,20 +112,26 @@ class Runner:
             ],
             case.options["lr"],
             fused=True,
-            capturable=self.captures,
+            capturable=setting.device == "cuda",
         )
-        if setting.mode.startswith("compile"):
+        if setting.mode not in ("eager", "graphs"):
             self.compile()
 
     def compile(self) -> None:
         # Sizes 0 and 1, and long sums, each get code of their own.
         torch._dynamo.config.recompile_limit = 64
-        # A pool of compilers would still be starting up while the first steps are timed.
-        torch._inductor.config.compile_threads = 1
-        if self.setting.device == "cuda":
-            self.model.compile(dynamic=True)
+        if self.setting.device == "cpu":
+            vectorise_compiled_code()
+        if self.setting.static or self.setting.device == "cuda":
+            # Else the forward pass's memory is held while the backward pass compiles.
+            torch._functorch.config.force_non_lazy_backward_lowering = True
+            tuning = GPU_TUNING if self.setting.mode.startswith("autotune") else {}
+            self.model.compile(
+                dynamic=not self.setting.static,
+                fullgraph=True,
+                options=GPU_COMPILER | tuning,
+            )
             return
-        vectorise_compiled_code()
         for module in self.model.heavy_modules():
             module.compile(dynamic=True, fullgraph=True, options=CPU_COMPILER)
 
@@ -102,7 +140,6 @@ class Runner:
             self.setting.device,
             torch.bfloat16,
             enabled=self.setting.precision == "bf16",
-            cache_enabled=not self.captures,
         ):
             return self.model(batch)
 
@@ -129,12 +166,8 @@ class Runner:
     def capture(self, steps: list[Step]) -> list[Step]:
         """Gives every batch a CUDA graph of its own, which spares it padding."""
         weights = {name: t.clone() for name, t in self.model.state_dict().items()}
-        stream = torch.cuda.Stream()
-        stream.wait_stream(torch.cuda.current_stream())
-        with torch.cuda.stream(stream):
-            for step in steps:
-                step()
-        torch.cuda.current_stream().wait_stream(stream)
+        for step in steps:
+            step()
 
         def replay(graph: torch.cuda.CUDAGraph, result: Tensor, _: Step) -> Tensor:
             graph.replay()
@@ -144,11 +177,12 @@ class Runner:
         replays: list[Step] = []
         for step in steps:
             graph = torch.cuda.CUDAGraph()
-            with torch.cuda.graph(graph, pool=pool, stream=stream):
+            with torch.cuda.graph(graph, pool=pool, stream=torch.cuda.current_stream()):
                 result = step()
             # Holding the step keeps alive the batch that the graph reads.
             replays.append(partial(replay, graph, result, step))
-        self.model.load_state_dict(weights)
+        for name, tensor in self.model.state_dict().items():
+            tensor.copy_(weights[name])
         for state in self.adam.state.values():
             for tensor in state.values():
                 tensor.zero_()

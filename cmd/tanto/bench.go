@@ -21,6 +21,8 @@ const (
 	fewestGeneratedNodes = 4
 	// Several batches, so that a step does not find its input in the cache.
 	generatedBatches = 4
+	// Prepacked batches all stay in memory.
+	mostPrepacked = 64
 )
 
 func newBenchCommand() *cobra.Command {
@@ -30,16 +32,21 @@ func newBenchCommand() *cobra.Command {
 	choice.addPrecisionFlag(cmd)
 	flags.StringVar(&options.Model, "model", options.Model, "the model's `name`")
 	flags.IntVar(&options.Batch, "batch", options.Batch, "graphs in a step, over all ranks")
+	flags.IntVar(&options.NodeBudget, "node-budget", options.NodeBudget, "most `nodes` in a step of katana on --data, or pieces in one of a line model")
 	nodes := flags.Int("nodes", 200, "nodes in each generated graph")
 	folder := flags.String("data", "", "time the training graphs of this `folder`, not generated ones")
 	duration := flags.Duration("time", 3*time.Second, "how long to measure")
 	inference := flags.Bool("inference", false, "time the forward pass and loss, not training")
+	prepacked := flags.Int("prepacked", 0, "also time so many `batches` that are packed before the clock starts, and repeated")
 	patience := addRankFlags(cmd)
 	asJSON := flags.Bool("json", false, "print the result as JSON")
 
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if err := rebase(&options, engine.DefaultOptions(options.Model), flags); err != nil {
 			return err
+		}
+		if *prepacked < 0 || *prepacked > mostPrepacked {
+			return usagef("--prepacked is %d; it must be 0 to %d", *prepacked, mostPrepacked)
 		}
 		// Generated graphs have no source, so the other models read the built-in sample instead.
 		generated := *folder == "" && options.Model == "katana"
@@ -48,6 +55,9 @@ func newBenchCommand() *cobra.Command {
 		} else if generated {
 			if *nodes < fewestGeneratedNodes || *nodes > 1<<24 {
 				return usagef("--nodes is %d; it must be %d to %d", *nodes, fewestGeneratedNodes, 1<<24)
+			}
+			if flags.Changed("node-budget") {
+				return usagef("--node-budget needs --data; a step of generated graphs has --batch times --nodes")
 			}
 			options.NodeBudget = options.Batch * *nodes
 		}
@@ -69,7 +79,7 @@ func newBenchCommand() *cobra.Command {
 			} else if set, err = readTrainingData(cmd.Context(), options.Model, folders); err != nil {
 				return err
 			}
-			result, err := bench.Measure(device, set, bench.Options{Model: options, Inference: *inference, Duration: *duration})
+			result, err := bench.Measure(device, set, bench.Options{Model: options, Inference: *inference, Duration: *duration, Prepacked: *prepacked})
 			if err != nil {
 				return err
 			}
@@ -96,10 +106,22 @@ func newBenchCommand() *cobra.Command {
 	return cmd
 }
 
+func uncapturedNote(steps int) string {
+	if steps == 0 {
+		return ""
+	}
+	return fmt.Sprintf("; %d steps ran outside a captured graph", steps)
+}
+
 func printBench(w io.Writer, r *bench.Result, heading string) error {
 	var text strings.Builder
 	fmt.Fprintf(&text, "%s\n%.0f graphs/s and %.0f nodes/s over %d steps, %.1f%% of the time waiting for data\n",
 		heading, r.GraphsPerSecond, r.NodesPerSecond, r.Steps, 100*r.WaitingShare)
+	fmt.Fprintf(&text, "%.3f ms and %d launches a step%s\n", r.MillisecondsPerStep, r.LaunchesPerStep, uncapturedNote(r.UncapturedSteps))
+	if p := r.Prepacked; p != nil {
+		fmt.Fprintf(&text, "Prepacked: %.3f ms a step, %.0f graphs/s and %.0f nodes/s over %d steps%s\n",
+			p.MillisecondsPerStep, p.GraphsPerSecond, p.NodesPerSecond, p.Steps, uncapturedNote(p.UncapturedSteps))
+	}
 	fmt.Fprintf(&text, "Memory: %d MB on the device, %d MB peak resident\n", r.DeviceBytes/1e6, r.PeakBytes/1e6)
 	fmt.Fprintf(&text, "Ceilings: %.0f GFLOP/s, %.1f GB/s\n\n", r.Ceilings.OperationsPerSecond/1e9, r.Ceilings.BytesPerSecond/1e9)
 	fmt.Fprintf(&text, "%-18s %8s %9s %9s %9s  %s\n", "Per step", "launches", "ms", "GFLOP", "MB", "share of its ceiling")

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 
 	"github.com/tanto-repair/tanto/data"
 	"github.com/tanto-repair/tanto/engine"
@@ -27,8 +28,8 @@ const (
 	// No batch closes early under this budget.
 	nodeBudget = 1 << 24
 	// A peer collates its batches ahead and cycles through them, so it gets few.
-	timedGraphs, fewestTimedBatches = 1024, 4
-	timedLineBatches                = 64
+	timedGraphs, timedLines              = 1024, 16384
+	fewestTimedBatches, mostTimedBatches = 4, 64
 )
 
 // Case is the content of case.json. A batch is a list of rows of train.arrow.
@@ -66,24 +67,45 @@ func Write(folder string, graphs []data.Graph, options engine.Options, pools map
 	return c.finish(folder, engine.GraphData(set), options)
 }
 
-// WriteLines fills a folder for a model that rewrites lines. Its batches are written out
-// whole, and the case's "rows" are their numbers.
-func WriteLines(folder string, set *engine.Data, options engine.Options) error {
-	batches, err := engine.LineBatches(set, options, timedLineBatches)
-	if err == nil {
-		err = os.MkdirAll(folder, 0o777)
-	}
-	if err == nil {
-		err = os.WriteFile(filepath.Join(folder, "batches.json"), batches, 0o666)
-	}
-	if err != nil {
+// WriteBatches fills a folder for a model that reads sources. Each batch is written out as
+// batches/NUMBER.json, and its one "row" in the case is that number.
+func WriteBatches(folder string, set *engine.Data, options engine.Options, timedSizes []int) error {
+	if err := os.MkdirAll(filepath.Join(folder, "batches"), 0o777); err != nil {
 		return err
 	}
-	c := &Case{Options: options, Timed: map[int][][]int{}}
-	for number := range timedLineBatches {
-		c.Timed[options.Batch] = append(c.Timed[options.Batch], []int{number})
+	describe, timedSamples := engine.LineBatches, timedLines
+	if options.MaxLine == 0 {
+		describe, timedSamples = engine.TantoBatches, timedGraphs
 	}
-	c.Batches = c.Timed[options.Batch][:referenceSteps]
+	written := 0
+	write := func(size, count int) (rows [][]int, err error) {
+		sized := options
+		sized.Batch = size
+		var batches []json.RawMessage
+		text, err := describe(set, sized, count)
+		if err == nil {
+			err = json.Unmarshal(text, &batches)
+		}
+		for i := 0; i < len(batches) && err == nil; i++ {
+			err = os.WriteFile(filepath.Join(folder, "batches", strconv.Itoa(written)+".json"), batches[i], 0o666)
+			rows = append(rows, []int{written})
+			written++
+		}
+		return rows, err
+	}
+	// These models warm up. At their full rate from the start, ten steps turn one rounding error into
+	// a difference of several 1e-4 in the loss, even between two runs of the same code.
+	options.Rate /= 10
+	c := &Case{Options: options, Timed: map[int][][]int{}}
+	var err error
+	if c.Batches, err = write(options.Batch, referenceSteps); err != nil {
+		return err
+	}
+	for _, size := range timedSizes {
+		if c.Timed[size], err = write(size, min(max(timedSamples/size, fewestTimedBatches), mostTimedBatches)); err != nil {
+			return err
+		}
+	}
 	return c.finish(folder, set, options)
 }
 

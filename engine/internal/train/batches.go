@@ -19,6 +19,7 @@ type plannedBatch struct {
 type prefetcher struct {
 	planned, free, unpacked chan *plannedBatch
 	stop                    chan struct{}
+	repeated                *stepCounter // only after Prepack
 }
 
 // One core cannot pack as fast as a GPU trains. A CPU needs about one core in four for it.
@@ -34,7 +35,7 @@ func prefetch(d *dealer, done int, forGPU bool) *prefetcher {
 	packers = min(packers, mostPackers)
 	buffers := packers + 2
 	queue := func() chan *plannedBatch { return make(chan *plannedBatch, buffers) }
-	p := &prefetcher{queue(), queue(), queue(), make(chan struct{})}
+	p := &prefetcher{planned: queue(), free: queue(), unpacked: queue(), stop: make(chan struct{})}
 	for range buffers {
 		p.free <- &plannedBatch{Batch: d.course.NewBatch(), packed: make(chan error, 1)}
 	}
@@ -84,6 +85,9 @@ func (p *prefetcher) plan(d *dealer, done int) {
 // next waits for the next batch, which must be sent back to p.free.
 func (p *prefetcher) next() (*plannedBatch, error) {
 	b := <-p.planned
+	if p.repeated != nil {
+		b.share.Step = p.repeated.next()
+	}
 	return b, <-b.packed
 }
 

@@ -1,0 +1,46 @@
+package tanto
+
+import (
+	"github.com/tanto-repair/tanto/data"
+	"github.com/tanto-repair/tanto/engine/internal/model"
+)
+
+// Description is an unpadded batch, as another implementation of the network reads it.
+type Description struct {
+	// Rows, Steps and Options each have a matrix for each scene.Role, and Edges one for each scene.Edge.
+	Rows    []csr `json:"rows"`
+	Steps   []csr `json:"steps"`
+	Options []csr `json:"options"`
+	Edges   []csr `json:"edges"`
+	// Example i has the rows from RowOffsets[i] up to RowOffsets[i+1]. Steps are cut by example, and options by step.
+	RowOffsets    []int32 `json:"row_offsets"`
+	StepOffsets   []int32 `json:"step_offsets"`
+	OptionOffsets []int32 `json:"option_offsets"`
+	// Kinds has a byte for each pair of rows of each example.
+	Kinds   []byte  `json:"kinds"`
+	Targets []int32 `json:"targets"`
+	// Weight multiplies the sum of the losses, for the gradient.
+	Weight float32 `json:"weight"`
+}
+
+// csr is a sparse matrix of ones.
+type csr struct {
+	Offsets []int32 `json:"offsets"`
+	Columns []int32 `json:"columns"`
+}
+
+// Describe takes a batch that a course without padding has packed, and shares its memory.
+func Describe(packed model.Batch) Description {
+	matrices := func(all []data.Links) (described []csr) {
+		for _, links := range all {
+			described = append(described, csr{links.Offsets, append([]int32{}, links.Sources...)})
+		}
+		return described
+	}
+	b := packed.(*batch)
+	return Description{
+		Rows: matrices(b.scenes.slots[:]), Steps: matrices(b.choices.steps[:]), Options: matrices(b.choices.options[:]), Edges: matrices(b.scenes.edges[:]),
+		RowOffsets: b.scenes.offsets, StepOffsets: b.choices.byScene, OptionOffsets: b.choices.owners.Offsets,
+		Kinds: b.scenes.kinds, Targets: b.choices.targets, Weight: b.weights[0],
+	}
+}
