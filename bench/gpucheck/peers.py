@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import math
 import os
 import signal
 import sys
@@ -19,7 +20,7 @@ MODES = [*UNCOMPILED, *itertools.chain(*COMPILED)]
 FORMS = ["scatter", "bag"]
 
 # The time that is kept back for timing one job, and the most that it may take.
-USUAL_TURN, LONGEST_TURN = 4, 20
+USUAL_TURN, LONGEST_TURN = 2.5, 20
 
 
 @dataclass
@@ -165,8 +166,7 @@ class Peers:
         self.time_settled()
         if self.workers or self.checks:
             self.s.say(f"peers: waiting for {len(self.workers)} late workers")
-            jobs = sum(len(worker.jobs) for worker in self.workers)
-            self.wait(self.s.deadline(self.options.limit) - 10 - USUAL_TURN * jobs)
+            self.wait(math.inf)
             self.time_settled()
         for worker in list(self.workers):
             self.collect(worker, 0)
@@ -174,6 +174,9 @@ class Peers:
             self.collect_check(model)
 
     def wait(self, deadline: float) -> None:
+        """Waits for all to settle, but leaves the run the time to time them."""
+        turns = 2 + sum(len(worker.jobs) for worker in self.workers)
+        deadline = min(deadline, self.s.deadline(math.inf) - USUAL_TURN * turns)
         while time.monotonic() < deadline and not (
             all(worker.settled() for worker in self.workers)
             and not any(check.running() for check in self.checks.values())

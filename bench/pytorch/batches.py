@@ -145,7 +145,7 @@ class GraphCase(Case):
     def batches(self, rows: list[list[int]], device: str) -> list[Batch]:
         graphs = self.read({row for batch in rows for row in batch})
         return [
-            moved(self.collate([graphs[row] for row in batch]), device)
+            moved(self.collate([graphs[row] for row in batch], device), device)
             for batch in rows
         ]
 
@@ -198,12 +198,12 @@ class GraphCase(Case):
             sibling,
         )
 
-    def collate(self, edits: list[Labelled]) -> Batch:
+    def collate(self, edits: list[Labelled], device: str) -> Batch:
         joined = Joined.from_data_list([edit.graph for edit in edits])
         placed = list(zip(edits, joined.ptr.tolist()))
         additions = [i for i, edit in enumerate(edits) if edit.places]
         added = [placed[i] for i in additions]
-        if self.for_gpu and not additions:
+        if (self.for_gpu or device == "cuda") and not additions:
             # A captured step must have the sibling's kernels. This edit's target is skipped.
             additions, added = [0], [(replace(edits[0], value=0, places=[0]), 0)]
         return Batch(

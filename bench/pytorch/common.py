@@ -13,14 +13,16 @@ from torch import Tensor, nn
 # How a model is written: the fastest way on a CPU, or a GPU's way with one of two ops for its sums.
 FORMS = ["cpu", "bag", "scatter"]
 
-# Tanto's names that a PyTorch module cannot have, and those that go with them.
-RENAMED = {
-    "decoder.type.": "decoder.edit_type.",
-    ".parent.": ".senders.0.",
-    ".children.": ".senders.1.",
-    ".previous.": ".senders.2.",
-    ".next.": ".senders.3.",
-}
+# Layers of Tanto's that are one here: their module, their names, the joint name and its axis.
+JOINED = [
+    ("attention.", ["key", "value", "query", "kinds"], "projection", 1),
+    ("earlier.", ["key", "value", "query"], "projection", 1),
+    ("memory.", ["key", "value"], "seen", 1),
+    ("memory.", ["query", "kinds"], "projection", 1),
+    ("chooser.", ["gate", "shift"], "steering", 1),
+    ("", ["own", "parent", "children", "previous", "next"], "hidden", 0),
+    ("", ["features", "words"], "tables", 0),
+]
 
 
 def integers(values: list[int]) -> Tensor:
@@ -34,11 +36,20 @@ def moved(value: Any, device: str) -> Any:
 
 
 def read_tensors(path: Path) -> dict[str, Tensor]:
-    """Reads one of Tanto's files."""
-    tensors = load_file(path)
-    for old, new in RENAMED.items():
-        tensors = {name.replace(old, new): t for name, t in tensors.items()}
-    return dict(tensors)
+    """Reads one of Tanto's files. A module cannot have a child called `type`."""
+    tensors = {
+        name.replace("decoder.type.", "decoder.edit_type."): tensor
+        for name, tensor in load_file(path).items()
+    }
+    for module, parts, joint, axis in JOINED:
+        first = f"{parts[0]}.weight"
+        for name in [name for name in tensors if name.endswith(module + first)]:
+            prefix = name.removesuffix(first)
+            for kind, along in (("weight", axis), ("bias", 0)):
+                names = [f"{prefix}{part}.{kind}" for part in parts]
+                if found := [tensors.pop(name) for name in names if name in tensors]:
+                    tensors[f"{prefix}{joint}.{kind}"] = torch.cat(found, along)
+    return tensors
 
 
 def narrowed(x: Tensor) -> Tensor:
@@ -103,17 +114,3 @@ class Linear(nn.Module):
         return torch.addmm(F.pad(self.bias, spare), x, F.pad(self.weight, spare))[
             :, :outputs
         ]
-
-
-def project(x: Tensor, layers: list[Linear]) -> Tensor:
-    """Applies several layers in one product, and returns their results side by side."""
-    if len(layers) == 1:
-        return layers[0](x)
-    weight = torch.cat([layer.weight for layer in layers], 1)
-    if all(layer.bias is None for layer in layers):
-        return x @ weight
-    biases = [
-        weight.new_zeros(layer.weight.shape[1]) if layer.bias is None else layer.bias
-        for layer in layers
-    ]
-    return torch.addmm(torch.cat(biases), x, weight)

@@ -1,4 +1,4 @@
-"""The tanto model in PyTorch. Modules are named and shaped as in Tanto's model files."""
+"""The tanto model in PyTorch. Modules are named as in Tanto's model files, but see common.JOINED."""
 
 import base64
 from typing import Any, NamedTuple
@@ -11,15 +11,15 @@ from common import (
     WrittenCase,
     integers,
     narrowed,
-    project,
     read_tensors,
 )
+from safetensors.torch import load_file
 from sparse import Links, Propagate, Sequences, links, pad, sequences
 from torch import Tensor, nn
 from transformer import DecoderLayer, EncoderLayer, Stack, attended, norm
 
 FEATURE, WORD, OTHER_WORD, ROW = range(4)
-SENDERS = ["parent", "children", "previous", "next"]
+SENDERS = 5  # the row itself, its parent, its children, and the leaves before and after
 PAIR_KINDS, HEAD_WIDTH, DECODER_LAYERS, ROW_WEIGHT = 24, 32, 2, 0.1
 
 
@@ -50,7 +50,7 @@ def entries(matrix: dict[str, list[int]]) -> tuple[Tensor, Tensor]:
 class TantoCase(WrittenCase):
     def collate(self, described: dict[str, Any]) -> Batch:
         b = described
-        weights = read_tensors(self.weights("start"))
+        weights = load_file(self.weights("start"))
         features, words = (len(weights[t + ".weight"]) for t in ("features", "words"))
         rows, steps, options = (
             b[of + "_offsets"][-1] for of in ("row", "step", "option")
@@ -78,10 +78,9 @@ class TantoCase(WrittenCase):
                 tables.append(block(slots[OTHER_WORD], features, first + choices))
                 pointed.append(block(slots[ROW], 0, first - rows))
 
-        inputs = 1 + len(SENDERS)
-        edges = [(torch.arange(rows), torch.arange(rows) * inputs)]
+        edges = [(torch.arange(rows), torch.arange(rows) * SENDERS)]
         for sender, (sources, targets) in enumerate(map(entries, b["edges"]), 1):
-            edges.append((sources, targets * inputs + sender))
+            edges.append((sources, targets * SENDERS + sender))
 
         lengths, options_of = (
             integers(b["row_offsets"]).diff(),
@@ -96,7 +95,7 @@ class TantoCase(WrittenCase):
         return Batch(
             tables=joined(tables, features + words, rows + 2 * choices),
             pointed=joined(pointed, rows, choices),
-            edges=joined(edges, rows, rows * inputs),
+            edges=joined(edges, rows, rows * SENDERS),
             owners=joined(
                 [(torch.repeat_interleave(options_of), torch.arange(options))],
                 steps,
@@ -114,16 +113,12 @@ class TantoCase(WrittenCase):
 class MessageLayer(nn.Module):
     def __init__(self, width: int, dropout: float) -> None:
         super().__init__()
-        self.own, self.output = Linear(width, width), Linear(width, width)
-        # A module cannot have a child called `children`.
-        self.senders = nn.ModuleList(Linear(width, width, bias=False) for _ in SENDERS)
+        self.hidden, self.output = Linear(SENDERS * width, width), Linear(width, width)
         self.drop = nn.Dropout(dropout)
 
     def forward(self, x: Tensor, edges: Links) -> Tensor:
         sums = Propagate.apply(norm(x), edges).view(x.shape[0], -1)
-        weight = torch.cat([layer.weight for layer in (self.own, *self.senders)])
-        hidden = torch.addmm(self.own.bias, sums, weight).relu_()
-        return x + self.drop(self.output(hidden))
+        return x + self.drop(self.output(self.hidden(sums).relu_()))
 
 
 class Chooser(nn.Module):
@@ -132,15 +127,14 @@ class Chooser(nn.Module):
     def __init__(self, width: int, pieces: int, for_gpu: bool) -> None:
         super().__init__()
         self.pieces = Linear(width, pieces)
-        self.gate, self.shift = Linear(width, width), Linear(width, width)
+        self.steering = Linear(width, 2 * width)
         self.first = Linear(width, width, bias=False)
         self.second, self.score = Linear(width, width), Linear(width, 1)
         self.for_gpu = for_gpu
 
     def forward(self, x: Tensor, options: Tensor, b: Batch) -> Tensor:
         states = norm(x)
-        steering = project(states, [self.gate, self.shift])
-        gate, shift = Propagate.apply(steering, b.owners).chunk(2, 1)
+        gate, shift = Propagate.apply(self.steering(states), b.owners).chunk(2, 1)
         x = (self.first(torch.addcmul(options, options, gate)) + shift).relu_()
         x = self.score.to_scalar(self.second(x).relu_(), self.for_gpu)
         ragged = pad(x, b.options)[:, :, 0]
@@ -160,8 +154,7 @@ class Tanto(nn.Module):
         weights = read_tensors(case.weights("start"))
         width, layers = case.options["width"], range(case.options["layers"])
         heads = max(1, width // HEAD_WIDTH)
-        self.features = nn.Embedding(*weights["features.weight"].shape)
-        self.words = nn.Embedding(*weights["words.weight"].shape)
+        self.tables = nn.Embedding(*weights["tables.weight"].shape)
         self.other_words = Linear(width, width, bias=False)
         self.encoder = Stack(
             [EncoderLayer(width, 2 * width, heads, PAIR_KINDS, dropout) for _ in layers]
@@ -186,10 +179,9 @@ class Tanto(nn.Module):
             of.packed.shape[0] for of in (b.rows, b.steps, b.options)
         )
         # One sum for all slots, so that the backward pass fills one gradient of the tables.
-        tables = torch.cat([self.features.weight, self.words.weight])
-        x, choices, others = narrowed(Propagate.apply(tables, b.tables)).split(
-            [rows, steps + options, steps + options]
-        )
+        x, choices, others = narrowed(
+            Propagate.apply(self.tables.weight, b.tables)
+        ).split([rows, steps + options, steps + options])
         before, after = self.encoder.messages
         x = before(self.drop(norm(x)), b.edges)
         for layer in self.encoder.layers:

@@ -2,7 +2,7 @@
 
 import torch
 import torch.nn.functional as F
-from common import Linear, project
+from common import Linear
 from sparse import Sequences, pack, pad, sequences
 from torch import Tensor, nn
 
@@ -19,20 +19,24 @@ def norm(x: Tensor) -> Tensor:
 
 
 class Attention(nn.Module):
-    def __init__(self, width: int, heads: int, kinds: int = 0) -> None:
+    def __init__(
+        self, width: int, heads: int, kinds: int = 0, crosses: bool = False
+    ) -> None:
         super().__init__()
         self.heads = heads
-        self.query = Linear(width, width)
-        self.key = Linear(width, width, bias=False)
-        self.value = Linear(width, width, bias=False)
-        self.output = Linear(width, width)
-        self.kinds = Linear(width, heads * kinds) if kinds else None
-
-    def split(self, x: Tensor, of: Sequences, layers: list[Linear]) -> list[Tensor]:
-        """Returns each layer's result as [sequences, heads, longest, -1]."""
-        parts = pad(project(x, layers), of).split(
-            [layer.weight.shape[1] for layer in layers], -1
+        # Queries and their scores of each kind have a bias. Keys and values come before, and have none.
+        self.asking = [width, heads * kinds] if kinds else [width]
+        self.projection = Linear(
+            width, sum(self.asking) + (0 if crosses else 2 * width)
         )
+        self.projection.bias = nn.Parameter(torch.empty(sum(self.asking)))
+        if crosses:
+            self.seen = Linear(width, 2 * width, bias=False)
+        self.output = Linear(width, width)
+
+    def split(self, x: Tensor, of: Sequences, widths: list[int]) -> list[Tensor]:
+        """Returns each part as [sequences, heads, longest, -1]."""
+        parts = pad(x, of).split(widths, -1)
         return [part.unflatten(2, (self.heads, -1)).transpose(1, 2) for part in parts]
 
     def forward(
@@ -44,16 +48,19 @@ class Attention(nn.Module):
         causal: bool = False,
     ) -> Tensor:
         """Kinds are [sequences, queries or 1, keys]; where there are two, booleans."""
-        asking = [self.query] if self.kinds is None else [self.query, self.kinds]
+        x, width = norm(x), self.asking[0]
         if memory is None:
             keys = queries
+            x = torch.addmm(
+                F.pad(self.projection.bias, (2 * width, 0)), x, self.projection.weight
+            )
             key, value, query, *scores = self.split(
-                norm(x), queries, [self.key, self.value, *asking]
+                x, keys, [width, width, *self.asking]
             )
         else:
             keys = memory[1]
-            key, value = self.split(memory[0], keys, [self.key, self.value])
-            query, *scores = self.split(norm(x), queries, asking)
+            key, value = self.split(self.seen(memory[0]), keys, [width, width])
+            query, *scores = self.split(self.projection(x), queries, self.asking)
         mask = None if causal or keys.mask is None else keys.mask[:, None, None]
         if kinds is not None:
             bias = bias_of_pairs(scores[0], kinds[:, None])
@@ -102,7 +109,7 @@ class DecoderLayer(nn.Module):
     def __init__(self, width: int, heads: int, kinds: int, dropout: float) -> None:
         super().__init__()
         self.earlier = Attention(width, heads)
-        self.memory = Attention(width, heads, kinds)
+        self.memory = Attention(width, heads, kinds, crosses=True)
         self.feed, self.drop = Feed(width, 4 * width), nn.Dropout(dropout)
 
     def forward(

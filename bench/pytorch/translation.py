@@ -1,4 +1,4 @@
-"""The models that rewrite a line. Modules are named and shaped as in Tanto's model files."""
+"""The models that rewrite a line. Modules are named as in Tanto's model files, but see common.JOINED."""
 
 from typing import Any, NamedTuple
 
