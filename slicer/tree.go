@@ -21,6 +21,7 @@ import (
 	"github.com/tanto-repair/tanto/slicer/internal/dialect"
 	"github.com/tanto-repair/tanto/slicer/internal/flow"
 	"github.com/tanto-repair/tanto/slicer/internal/heap"
+	"github.com/tanto-repair/tanto/slicer/internal/review"
 	"github.com/tanto-repair/tanto/slicer/internal/scope"
 	"github.com/tanto-repair/tanto/slicer/internal/syntax"
 )
@@ -46,6 +47,7 @@ type Tree struct {
 	syntax    *syntax.Tree
 	variables func() []*scope.Variable
 	analysis  func() *depend.Analysis
+	defects   func() *review.File
 }
 
 // MaxSourceBytes is the size of the largest source that can be parsed.
@@ -77,6 +79,7 @@ func (l Language) newTree(parsed *syntax.Tree, err error) (*Tree, error) {
 	t := &Tree{Language: l, Source: parsed.Source, Nodes: parsed.Nodes, syntax: parsed}
 	t.variables = sync.OnceValue(func() []*scope.Variable { return scope.Resolve(parsed) })
 	t.analysis = sync.OnceValue(func() *depend.Analysis { return depend.New(heap.New(flow.New(parsed), t.variables())) })
+	t.defects = sync.OnceValue(func() *review.File { return review.New(parsed, t.variables()) })
 	return t, nil
 }
 

@@ -1,5 +1,7 @@
 package edit
 
+import "strings"
+
 // delete applies DelNode: it removes node n with its subtree and the
 // punctuation that only it needs. Comments outside the node stay.
 func (t Tree) delete(n int) Patch {
@@ -23,8 +25,34 @@ func (t Tree) delete(n int) Patch {
 	if node.Field == "member" && node.Kind != "method_definition" && (t.at(stop, ";") || t.at(stop, ",")) {
 		stop++
 	}
-	return t.erase(node.Start, stop)
+	erased := t.erase(node.Start, stop)
+	if next := t.nextToken(stop); t.separates(n, next) {
+		return t.join(erased, Patch{next, next, ";"})
+	}
+	return erased
 }
+
+// separates reports whether statement or class member n is all that keeps the one before it from running on into the token at an offset.
+func (t Tree) separates(n, next int) bool {
+	previous := t.Previous(n)
+	isItem := t.Nodes[n].Field == "statement" || t.Nodes[n].Field == "body" || t.parentKind(n) == "class_body"
+	if !isItem || previous < 0 || t.Nodes[previous].Field != t.Nodes[n].Field || t.Nodes[previous].Stop == 0 {
+		return false
+	}
+	end := t.Nodes[previous].Stop
+	if t.at(end-1, ";") || t.at(t.nextToken(end), ";") || t.at(next, "++") || t.at(next, "--") || t.endsInBlock(previous) {
+		return false
+	}
+	return strings.ContainsRune("([`+-*/<", firstRune(t.Source[next:]))
+}
+
+// endsInBlock reports whether a statement ends with a brace that no expression can continue.
+func (t Tree) endsInBlock(n int) bool {
+	return t.at(t.Nodes[n].Stop-1, "}") && blockStatements[t.Nodes[n].Kind]
+}
+
+var blockStatements = setOf(`statement_block function_declaration class_declaration method_definition if_statement for_statement
+	for_in_statement for_of_statement while_statement try_statement switch_statement`)
 
 // isAlone reports whether a span has its lines to itself.
 func (t Tree) isAlone(start, stop int) bool { return t.startsLine(start) && t.endsLine(stop) }

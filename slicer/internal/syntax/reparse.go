@@ -39,15 +39,15 @@ func (t *Tree) Reparse(source []byte) (*Tree, error) {
 		return parsePage(t.Page.Dialect, source, t.blocks)
 	}
 	if len(t.Errors) == 0 && t.Dialect != dialect.Java {
-		if tree := t.reparseStretch(source, t.stretchAround(difference(t.Source, source))); tree != nil {
+		if tree := t.reparseStretch(source, t.stretchAround(Difference(t.Source, source))); tree != nil {
 			return tree, nil
 		}
 	}
 	return Parse(t.Dialect, source)
 }
 
-// difference is the span of old outside which the two texts agree.
-func difference(old, changed []byte) (start, stop int) {
+// Difference is the span of old outside which the two texts agree.
+func Difference(old, changed []byte) (start, stop int) {
 	const step = 64
 	shared, suffix := min(len(old), len(changed)), 0
 	for _, size := range []int{step, 1} {

@@ -43,16 +43,37 @@ func Check(d dialect.Dialect, source []byte) error {
 	return fmt.Errorf("syntax error on line %d: %s", first.Location.Line, first.Text)
 }
 
+// Problem is a syntax error or an early error.
+type Problem struct {
+	Offset  int
+	Message string
+	// Fatal is set if the source cannot be parsed past the offset.
+	Fatal bool
+}
+
+// Problems lists the errors of a source, up to the first that ends the parse.
+func Problems(d dialect.Dialect, source []byte) (problems []Problem) {
+	line, lineStart := 1, 0
+	for _, problem := range transform(d, source).Errors { // sorted by position
+		at := problem.Location
+		if at == nil {
+			continue
+		}
+		for ; line < at.Line; line++ {
+			lineStart += bytes.IndexByte(source[lineStart:], '\n') + 1
+		}
+		first, _, _ := strings.Cut(problem.Text, " ")
+		fatal := first == "Expected" || first == "Unexpected" || first == "Unterminated" || first == "Syntax"
+		problems = append(problems, Problem{min(lineStart+at.Column, len(source)), problem.Text, fatal})
+	}
+	return problems
+}
+
 // Stuck is the offset past which source cannot be parsed, or -1. Early errors do not count.
 func Stuck(d dialect.Dialect, source []byte) int {
-	for _, problem := range transform(d, source).Errors {
-		first, _, _ := strings.Cut(problem.Text, " ")
-		if at := problem.Location; at != nil && (first == "Expected" || first == "Unexpected" || first == "Unterminated" || first == "Syntax") {
-			offset := 0
-			for range at.Line - 1 {
-				offset += bytes.IndexByte(source[offset:], '\n') + 1
-			}
-			return min(offset+at.Column, len(source))
+	for _, problem := range Problems(d, source) {
+		if problem.Fatal {
+			return problem.Offset
 		}
 	}
 	return -1

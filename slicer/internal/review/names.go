@@ -1,0 +1,224 @@
+package review
+
+import (
+	"bytes"
+	_ "embed"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/tanto-repair/tanto/slicer/internal/dialect"
+	"github.com/tanto-repair/tanto/slicer/internal/markup"
+	"github.com/tanto-repair/tanto/slicer/internal/syntax"
+)
+
+// name is a variable's or a type's. TypeScript keeps the two apart.
+type name struct {
+	text   string
+	isType bool
+}
+
+func (f *File) nameAt(leaf int) name {
+	return name{f.Value(leaf), f.Kind(leaf) == syntax.TypeName || f.Kind(f.Parent(leaf)) == syntax.QualifiedType}
+}
+
+func words(list string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(list) {
+		set[word] = true
+	}
+	return set
+}
+
+//go:embed globals.txt
+var globalsFile string
+
+// globals are the names that the language, browsers and Node define.
+var globals = sync.OnceValue(func() map[name]bool {
+	names := make(map[name]bool, strings.Count(globalsFile, " "))
+	for line := range strings.Lines(globalsFile) {
+		meaning, list, _ := strings.Cut(line, " ")
+		for text := range strings.FieldsSeq(list) {
+			if isHandler := strings.HasPrefix(text, "on"); meaning != "#" && !isHandler && !windowMembers[text] {
+				names[name{text, meaning == "type"}] = true
+			}
+		}
+	}
+	return names
+})
+
+var (
+	// These are globals in a browser, but code that names one nearly always means a variable of its own.
+	windowMembers = words(`blur close closed event external focus frames gc length menubar moveBy moveTo name open opener orientation
+		origin parent print resizeBy resizeTo screen screenX screenY scroll scrollX scrollY self status stop toString toolbar top`)
+	// An ES module lacks these.
+	commonJS = words("require module exports __dirname __filename")
+	// A file that uses one name of such a set without declaring it runs where the others are defined too.
+	testGlobals = words("describe fdescribe xdescribe it fit xit test expect beforeEach afterEach")
+	scriptSets  = []map[string]bool{words("$ jQuery"), words("fs path os util http https")} // the second as in Node's REPL
+
+	globalComment = regexp.MustCompile(`/\*\s*globals?\s([^*]*)\*/`)
+	commentName   = regexp.MustCompile(`[\w$]+`)
+)
+
+func (f *File) checkUndeclared(use int) {
+	name := f.nameAt(use)
+	f.undeclared[name] = append(f.undeclared[name], use)
+	if !f.isAssigned(use) {
+		return
+	}
+	if name.text == "undefined" || name.text == "NaN" || name.text == "Infinity" {
+		f.report(assignsConstant, name.text, use, use)
+	} else if !globals()[name] && f.Page == nil && f.isStrict(use) && !f.listsGlobal(name.text) {
+		f.report("assigns to an undeclared name in strict code", name.text, use, use)
+	}
+}
+
+func (f *File) isModule() bool {
+	for statement := range f.Children(0) {
+		if kind := f.Kind(statement); kind == syntax.Import || kind == syntax.Export {
+			return true
+		}
+	}
+	return false
+}
+
+// isStrict reports whether node n is in a module, in a class, or after a "use strict".
+func (f *File) isStrict(n int) bool {
+	for around := f.Parent(n); around != syntax.None; around = f.Parent(around) {
+		if syntax.IsClass(f.Kind(around)) {
+			return true
+		} else if around != 0 && !syntax.IsFunction(f.Kind(f.Parent(around))) {
+			continue
+		}
+		for directive := range f.Directives(around) {
+			if directive < n && f.Value(f.First(directive)) == `"use strict"` {
+				return true
+			}
+		}
+	}
+	return f.isModule()
+}
+
+// listsGlobal reports whether a linter's /* global a, b */ comment has a name.
+func (f *File) listsGlobal(text string) bool {
+	return slices.ContainsFunc(globalComment.FindAllSubmatch(f.Source, -1), func(comment [][]byte) bool {
+		return slices.ContainsFunc(commentName.FindAll(comment[1], -1), func(listed []byte) bool { return bytes.Equal(listed, []byte(text)) })
+	})
+}
+
+// resolvedUses counts the uses of a name that reach a declaration, and reports whether the file has any declaration of it.
+func (f *File) resolvedUses(wanted name) (uses int, declared bool) {
+	for n, v := range f.variables {
+		if v != nil && v.Name == wanted.text && !v.Global() {
+			if declared = true; !slices.Contains(v.Declarations, n) && f.nameAt(n) == wanted {
+				uses++
+			}
+		}
+	}
+	return uses, declared
+}
+
+// unresolvedName finds a name that has more uses without a declaration than before, and is no known global.
+func (c change) unresolvedName() error {
+	var grown []name
+	for name, uses := range c.new.undeclared {
+		if len(uses) > len(c.old.undeclared[name]) {
+			grown = append(grown, name)
+		}
+	}
+	slices.SortFunc(grown, func(a, b name) int { return c.new.undeclared[a][0] - c.new.undeclared[b][0] })
+	for _, name := range grown {
+		before, declared := c.old.resolvedUses(name)
+		if after, _ := c.new.resolvedUses(name); after < before {
+			return harm(removesBinding, name.text)
+		} else if !c.old.knowsGlobal(name, declared) {
+			return harm("brings in a name that is neither in scope nor a known global", name.text)
+		}
+	}
+	return c.unboundMarkup()
+}
+
+const removesBinding = "removes a binding that is still used"
+
+// knowsGlobal reports whether code may use a name without a declaration in scope.
+// If the file declares it somewhere, then that variable is meant, whatever global shares its name.
+func (f *File) knowsGlobal(n name, declared bool) bool {
+	switch uses := f.undeclared[n]; {
+	case n.text == "undefined":
+		return true
+	case len(uses) > 0:
+		// A script takes globals from other scripts. In a module, a name that is only used once is likelier a slip.
+		return len(uses) > 1 || globals()[n] || testGlobals[n.text] || f.listsGlobal(n.text) || f.isScript()
+	case declared:
+		return false
+	case commonJS[n.text]:
+		return !f.isModule()
+	}
+	sharesSet := func(set map[string]bool) bool {
+		for text := range set {
+			if set[n.text] && f.undeclared[name{text: text}] != nil {
+				return true
+			}
+		}
+		return false
+	}
+	return globals()[n] || sharesSet(testGlobals) || f.isScript() && slices.ContainsFunc(scriptSets, sharesSet) || f.listsGlobal(n.text)
+}
+
+// isScript reports whether the file is JavaScript that neither imports nor exports, in either module system.
+func (f *File) isScript() bool {
+	uses := func(text string) bool { return f.undeclared[name{text: text}] != nil }
+	return f.Dialect == dialect.JavaScript && !f.isModule() && !uses("require") && !uses("module") && !uses("exports")
+}
+
+// unboundMarkup finds a name of a template that the scripts no longer define.
+func (c change) unboundMarkup() error {
+	if c.old.Page == nil {
+		return nil
+	}
+	kept := c.new.markupBindings()
+	for _, binding := range c.old.markupBindings() {
+		if !slices.Contains(kept, binding) {
+			return harm(removesBinding, binding.text)
+		}
+	}
+	return nil
+}
+
+// markupBinding defines a name for a template: as a top-level variable, or as a key in a Vue component's options or props.
+type markupBinding struct {
+	text  string
+	isKey bool
+}
+
+func (f *File) markupBindings() (bindings []markupBinding) {
+	names := f.Page.Names()
+	for n, v := range f.variables {
+		node := &f.Nodes[n]
+		if names[node.Value] == markup.Unused {
+			continue
+		}
+		if v != nil && v.Scope == 0 && slices.Contains(v.Declarations, n) {
+			bindings = append(bindings, markupBinding{node.Value, false})
+		} else if f.Page.Dialect == dialect.Vue && f.isComponentKey(n) {
+			bindings = append(bindings, markupBinding{node.Value, true})
+		}
+	}
+	return bindings
+}
+
+// isComponentKey reports whether leaf n is a key in the options of a component, or in what its data or setup returns.
+func (f *File) isComponentKey(n int) bool {
+	node := &f.Nodes[n]
+	if node.Kind != syntax.Shorthand && (node.Kind != syntax.Property || node.Field != "key" && node.Field != "name") {
+		return false
+	}
+	function := f.function(n)
+	if f.Kind(f.Parent(function)) == syntax.Pair {
+		function = f.Parent(function)
+	}
+	option := f.Value(f.keyOf(function))
+	return function == 0 || option == "data" || option == "setup"
+}
