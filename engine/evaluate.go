@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"strings"
@@ -27,10 +28,10 @@ func (m *Model) Evaluate(pairs []data.Pair, search Search, progress func(done in
 			progress(i)
 		}
 		var result outcome
-		sample, err := m.newLabelled(pair)
+		sample, err := m.newLabelled(pair, search)
 		if err != nil {
 			evaluation.Unusable++
-		} else if result, err = sample.score(search); err != nil {
+		} else if result, err = sample.score(); err != nil {
 			return nil, err
 		}
 		result.op, result.commit, result.bringsTokens = sample.truth.Op, pair.Commit, len(sample.newTokens) > 0
@@ -56,6 +57,7 @@ func (m *Model) Evaluate(pairs []data.Pair, search Search, progress func(done in
 type labelled struct {
 	buggy, fixed *data.Source
 	truth        data.Edit
+	ranking      ranking
 	ask          query
 	line         int
 	// newTokens are those of the fixed line that the buggy line lacks.
@@ -63,7 +65,7 @@ type labelled struct {
 }
 
 // newLabelled sets the truth wherever both sources parse, even if the line is unusable.
-func (m *Model) newLabelled(pair data.Pair) (sample labelled, err error) {
+func (m *Model) newLabelled(pair data.Pair, search Search) (sample labelled, err error) {
 	language, err := pair.SourceLanguage()
 	if err != nil {
 		return sample, err
@@ -83,13 +85,20 @@ func (m *Model) newLabelled(pair data.Pair) (sample labelled, err error) {
 		sample.newTokens = missingFrom(change.Code.Words(line), change.New)
 	}
 	sample.line = line
-	sample.ask, err = m.predictor.read(sample.buggy, line)
+	sample.ranking, sample.ask, err = m.read(sample.buggy, line, search)
 	return sample, err
 }
 
 // score ranks patches as Fix does. For the lenient rule, UNKNOWN predictions take ranks too.
-func (sample labelled) score(search Search) (result outcome, err error) {
-	found, err := sample.ask(search)
+func (sample labelled) score() (result outcome, err error) {
+	sample.ranking.checked = func(parses bool) {
+		if result.checked < sample.ranking.search.Top {
+			if result.checked++; parses {
+				result.parsed++
+			}
+		}
+	}
+	best, err := sample.ranking.best(context.Background(), sample.ask)
 	if err != nil {
 		return result, err
 	}
@@ -99,13 +108,7 @@ func (sample labelled) score(search Search) (result outcome, err error) {
 		}
 	}
 	patches, predictions, wanted := 0, 0, sample.fixed.Fingerprint()
-	for p := range propose(sample.buggy, found, 0, func(parses bool) {
-		if result.checked < search.Top {
-			if result.checked++; parses {
-				result.parsed++
-			}
-		}
-	}) {
+	for _, p := range best {
 		predictions++
 		if p.standsFor != nil {
 			hit := result.lenient == 0 && p.Node == sample.truth.Node && p.standsFor(sample.fixed.Tree.Source)
@@ -121,9 +124,6 @@ func (sample labelled) score(search Search) (result outcome, err error) {
 		first(&result.lenient, right, predictions)
 		first(&result.location, right || result.location == 0 && sample.editsTheRightNode(p), patches)
 		first(&result.newTokens, result.newTokens == 0 && sample.bringsTheNewTokens(p), patches)
-		if patches == search.Top {
-			break
-		}
 	}
 	return result, nil
 }

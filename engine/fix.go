@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"iter"
+	"slices"
 	"sync/atomic"
 
 	"github.com/tanto-repair/tanto/data"
@@ -26,6 +27,8 @@ type Search struct {
 	// Baseline leaves out a tanto model's network, and guesses by spelling and by its table
 	// of common replacements. Such patches have no score.
 	Baseline bool
+	// Raw keeps every patch that parses, harmful ones too, in the model's own order. It is for comparing models.
+	Raw bool
 }
 
 func (s Search) withDefaults() Search {
@@ -35,7 +38,7 @@ func (s Search) withDefaults() Search {
 
 func (s Search) beam(usual int) int { return cmp.Or(max(s.Beam, 0), max(usual, s.Top)) }
 
-// Patch is a proposed fix, and the model's probability of its edit.
+// Patch is a proposed fix, and the chance that it is right.
 type Patch struct {
 	data.Patch
 	Score float64 `json:"score"`
@@ -49,65 +52,85 @@ type inputError struct{ error }
 func (e inputError) Unwrap() []error { return []error{e.error, ErrInput} }
 
 // Fix returns the best patches for a line, counted from 1, best first. Each one
-// parses, changes the code, and differs from the others.
+// parses, differs from the others, and passes [slicer.Tree.Review].
 func (m *Model) Fix(language slicer.Language, text []byte, line int, search Search) ([]Patch, error) {
 	return m.FixContext(context.Background(), language, text, line, search)
 }
 
 // FixContext is Fix, but gives up between patches once the context has ended.
 func (m *Model) FixContext(ctx context.Context, language slicer.Language, text []byte, line int, search Search) ([]Patch, error) {
-	source, err := data.ParseSource(language, text)
-	if err != nil {
-		return nil, inputError{err}
-	}
-	return m.fix(ctx, source, line, search)
+	answer, err := m.Suggest(ctx, language, text, line, search)
+	return answer.Patches, err
 }
 
 // FixSource is Fix for a source that is already parsed.
 func (m *Model) FixSource(source *data.Source, line int, search Search) ([]Patch, error) {
-	return m.fix(context.Background(), source, line, search)
+	answer, err := m.SuggestSource(context.Background(), source, line, search)
+	return answer.Patches, err
+}
+
+// Suggestions are the patches for a line, and what else its author should know.
+type Suggestions struct {
+	Patches []Patch
+	// Warning names a syntax error on or near the line, or is empty.
+	Warning string
+}
+
+// Suggest is FixContext, and also warns of a syntax error.
+func (m *Model) Suggest(ctx context.Context, language slicer.Language, text []byte, line int, search Search) (Suggestions, error) {
+	source, err := data.ParseSource(language, text)
+	if err != nil {
+		return Suggestions{}, inputError{err}
+	}
+	return m.SuggestSource(ctx, source, line, search)
 }
 
 // fixing counts the fixes under way. Only a lone one checks its patches on all cores.
 var fixing atomic.Int64
 
-func (m *Model) fix(ctx context.Context, source *data.Source, line int, search Search) ([]Patch, error) {
+// SuggestSource is Suggest for a source that is already parsed.
+func (m *Model) SuggestSource(ctx context.Context, source *data.Source, line int, search Search) (Suggestions, error) {
 	if err := m.CanSearch(search); err != nil {
-		return nil, err
+		return Suggestions{}, err
 	}
 	fixing.Add(1)
 	defer fixing.Add(-1)
-	search = search.withDefaults()
-	ask, err := m.predictor.read(source, line)
+	r, ask, err := m.read(source, line, search.withDefaults())
 	if err != nil {
-		return nil, inputError{err}
+		return Suggestions{}, inputError{err}
 	}
-	predictions, err := ask(search)
+	if fixing.Load() == 1 {
+		r.ahead = r.search.Top
+	}
+	best, err := r.best(ctx, ask)
 	if err != nil {
-		return nil, err
+		return Suggestions{}, err
 	}
-	ahead := search.Top
-	if fixing.Load() > 1 {
-		ahead = 0
+	answer := Suggestions{Patches: []Patch{}}
+	for _, p := range best {
+		if p.standsFor == nil {
+			answer.Patches = append(answer.Patches, Patch{p.patch, p.probability})
+		}
 	}
-	patches := bestPatches(source, func(yield func(prediction) bool) {
-		predictions(func(p prediction) bool { return ctx.Err() == nil && yield(p) })
-	}, search.Top, ahead)
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
+	if r.syntaxError != nil {
+		answer.Warning = r.syntaxError.Error()
 	}
-	return patches, nil
+	return answer, nil
 }
 
-func bestPatches(source *data.Source, predictions iter.Seq[prediction], most, ahead int) []Patch {
-	patches := []Patch{}
-	for p := range propose(source, predictions, ahead, nil) {
-		if p.standsFor != nil {
-			continue
-		}
-		if patches = append(patches, Patch{p.patch, p.probability}); len(patches) == most {
-			break
-		}
+// read fails where the source or the line cannot be used.
+func (m *Model) read(source *data.Source, line int, search Search) (ranking, query, error) {
+	if err := source.Tree.CheckLanguage(); err != nil && !search.Raw {
+		return ranking{}, nil, err
 	}
-	return patches
+	r := ranking{source: source, line: line, search: search}
+	if !search.Raw {
+		r.syntaxError = source.Tree.SyntaxErrorNear(line)
+	}
+	ask, err := m.predictor.read(source, line)
+	if err != nil && r.syntaxError != nil && r.syntaxError.Repair != nil {
+		// The model finds nothing to edit on a line such as a stray bracket, but the parser does.
+		return r, func(Search) (iter.Seq[prediction], error) { return slices.Values([]prediction{}), nil }, nil
+	}
+	return r, ask, err
 }

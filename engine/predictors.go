@@ -104,11 +104,15 @@ func (t tantoPredictor) read(source *data.Source, line int) (query, error) {
 	}, err
 }
 
-// spareEdits makes up for those that will not parse.
+// spareEdits makes up for those that will not be offered.
 const spareEdits = 5
 
 func predict(look *tanto.Look, search Search) (iter.Seq[prediction], error) {
-	found, err := look.Search(search.beam(editBeam), 2*search.Top+spareEdits)
+	wanted := 2*max(search.Top, leastCompared) + spareEdits
+	found, err := look.Search(search.beam(editBeam), wanted)
+	if !search.Raw { // beyond the wanted ones the list has gaps, which a wider search fills
+		found = found[:min(len(found), wanted)]
+	}
 	return func(yield func(prediction) bool) {
 		for _, p := range found {
 			if !yield(prediction{Edit: p.Edit, probability: p.Probability}) {

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tanto-repair/tanto/data"
+	"github.com/tanto-repair/tanto/slicer"
 )
 
 // proposal is a prediction with its patch, and the patched source. One with an unknown value has neither.
@@ -15,6 +16,7 @@ type proposal struct {
 	prediction
 	patched *data.Source // nil if the prediction does not apply
 	result  data.Digest
+	slicer.Verdict
 }
 
 func (p *proposal) apply(source *data.Source) {
@@ -35,13 +37,21 @@ func (p *proposal) apply(source *data.Source) {
 	}
 }
 
+// prepare applies a prediction, and reviews its patch.
+func (r ranking) prepare(p *proposal) {
+	if p.apply(r.source); p.patched != nil && !r.search.Raw {
+		p.Verdict = r.source.Tree.Review(p.patched.Tree)
+	}
+}
+
 // mostAhead bounds the patched trees that are held at once.
 const mostAhead = 8
 
 // applied makes the predictions' edits in order. The first `ahead` are sure to be wanted, so they are made and parsed on all cores.
-func applied(source *data.Source, predictions iter.Seq[prediction], ahead int) iter.Seq[proposal] {
+func (r ranking) applied(predictions iter.Seq[prediction]) iter.Seq[proposal] {
 	return func(yield func(proposal) bool) {
 		var (
+			ahead = r.ahead
 			group errgroup.Group
 			held  []*proposal
 		)
@@ -55,11 +65,11 @@ func applied(source *data.Source, predictions iter.Seq[prediction], ahead int) i
 		for found := range predictions {
 			p := &proposal{prediction: found}
 			if held = append(held, p); ahead == 0 {
-				p.apply(source)
+				r.prepare(p)
 			} else {
 				group.Go(func() error {
-					if p.apply(source); p.patched != nil {
-						_ = source.Admits(p.patched) // the patched source remembers its verdict
+					if r.prepare(p); p.patched != nil && p.Harm == nil {
+						_ = r.source.Admits(p.patched) // the patched source remembers its verdict
 					}
 					return nil
 				})
@@ -75,25 +85,26 @@ func applied(source *data.Source, predictions iter.Seq[prediction], ahead int) i
 // Each try may parse the whole file, so a line that admits few patches must not try them all.
 const triesPerPatch = 100
 
-// propose drops the predictions that give no new, valid source. Unless checked is nil,
-// it hears whether each new one parses.
-func propose(source *data.Source, predictions iter.Seq[prediction], ahead int, checked func(parses bool)) iter.Seq[proposal] {
+// propose drops the predictions that give no new, valid source, or that do harm.
+func (r ranking) propose(predictions iter.Seq[prediction]) iter.Seq[proposal] {
 	return func(yield func(proposal) bool) {
-		seen, failures := map[data.Digest]bool{source.Fingerprint(): true}, 0
-		for p := range applied(source, predictions, ahead) {
+		seen, failures := map[data.Digest]bool{r.source.Fingerprint(): true}, 0
+		for p := range r.applied(predictions) {
 			if p.standsFor == nil {
 				isNew := p.patched != nil && !seen[p.result]
-				parses := isNew && source.Admits(p.patched) == nil
-				if isNew && checked != nil {
-					checked(parses)
+				if isNew && r.checked != nil {
+					r.checked(r.source.Admits(p.patched) == nil)
 				}
-				if !parses {
+				if !isNew || p.Harm != nil || r.source.Admits(p.patched) != nil {
 					if failures++; failures == triesPerPatch {
 						return
 					}
 					continue
 				}
 				seen[p.result], failures = true, 0
+				if r.syntaxError != nil && len(p.patched.Tree.Nodes) >= len(r.source.Tree.Nodes) && p.patched.Tree.Check() == nil {
+					p.Verdict = slicer.Verdict{Repairs: true}
+				}
 			}
 			if !yield(p) {
 				return

@@ -2,7 +2,9 @@ package engine
 
 import (
 	"cmp"
+	"context"
 	"errors"
+	"iter"
 	"math"
 	"slices"
 
@@ -42,6 +44,9 @@ func (m *Model) Scan(language slicer.Language, text []byte, threshold float64) (
 	if err != nil {
 		return nil, err
 	}
+	if err := source.Tree.CheckLanguage(); err != nil {
+		return nil, err
+	}
 	file, findings := t.file(source), []Finding{}
 	for line := 1; line <= source.Tree.Line(max(len(text)-1, 0)); line++ {
 		if !file.CanJudge(line) {
@@ -63,13 +68,13 @@ func (m *Model) Scan(language slicer.Language, text []byte, threshold float64) (
 		if broken < threshold {
 			continue
 		}
-		predictions, err := predict(look, Search{Top: 1}.withDefaults())
+		r := ranking{source: source, line: line, search: Search{Top: 1}}
+		best, err := r.best(context.Background(), func(search Search) (iter.Seq[prediction], error) { return predict(look, search) })
 		if err != nil {
 			return nil, err
 		}
-		best := bestPatches(source, predictions, 1, 0)
-		if len(best) > 0 && broken*best[0].Score >= threshold {
-			findings = append(findings, Finding{Patch{best[0].Patch, broken * best[0].Score}, line})
+		if len(best) > 0 && broken*best[0].probability >= threshold {
+			findings = append(findings, Finding{Patch{best[0].patch, broken * best[0].probability}, line})
 		}
 	}
 	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(b.Score, a.Score) })

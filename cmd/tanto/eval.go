@@ -30,6 +30,7 @@ Location: a patch edits the right node.`,
 	asJSON := cmd.Flags().Bool("json", false, "print the scores as JSON, as fractions")
 	filter := cmd.Flags().String("filter", "", "score only the mined pairs that met this `filter`, such as paper")
 	cmd.Flags().BoolVar(&choice.search.Baseline, "baseline", false, "score guesses by spelling and common replacements, with no network")
+	cmd.Flags().BoolVar(&choice.search.Raw, "raw", false, "score every patch that parses, harmful ones too, in the model's own order")
 	choice.addTopFlag(cmd, "patches to score: 5 or 25")
 	ranks := cmd.Flags().String("ranks", "", "write each pair's {\"id\", \"row\", \"rank\"} to this `file`; rank 0 is a miss")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

@@ -30,14 +30,15 @@ type fixFlags struct {
 	batch, format string
 	stdinPath     string
 	write, asJSON bool
+	warning       string // of a syntax error near the line
 }
 
 func newFixCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "fix FILE[:LINE]|FOLDER|- [--line N]",
 		Short: "Propose patches for a buggy line, or look for buggy lines",
-		Long: `Propose patches, best first, as unified diffs. Each one parses, changes the
-code, and differs from the others. Its score is the chance that it is right.
+		Long: `Propose patches, best first, as unified diffs. Each one parses, differs from the
+others, and is not sure to crash. Its score is the chance that it is right.
 
 With --line, the best patches are printed however unsure the model is.
 Without it, every line of a file or folder is looked at, and only the patches
@@ -160,16 +161,19 @@ func (f *fixFlags) suggestAtLine(cmd *cobra.Command, path string) (suggestions [
 	parse := sync.OnceValues(func() (*data.Source, error) { return data.ParseSource(f.language.of(path), text) })
 	go parse() // while the model loads
 	err = f.use(func(model *engine.Model) error {
-		var found []engine.Patch
+		var found engine.Suggestions
 		source, err := parse()
 		if err == nil {
-			found, err = model.FixSource(source, f.line, f.search)
+			found, err = model.SuggestSource(cmd.Context(), source, f.line, f.search)
 		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", path, err)
 		}
-		suggestions = make([]suggestion, len(found))
-		for i, patch := range found {
+		if f.warning = found.Warning; f.warning != "" {
+			fmt.Fprintf(cmd.ErrOrStderr(), "tanto: warning: %s: %s\n", path, f.warning)
+		}
+		suggestions = make([]suggestion, len(found.Patches))
+		for i, patch := range found.Patches {
 			suggestions[i] = suggestion{Finding: engine.Finding{Patch: patch, Line: f.line}, Path: path, Source: text}
 		}
 		return nil

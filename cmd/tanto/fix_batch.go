@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -23,6 +24,7 @@ import (
 type batchAnswer struct {
 	ID      json.RawMessage `json:"id"`
 	Patches []engine.Patch  `json:"patches"`
+	Warning string          `json:"warning,omitempty"`
 	Error   string          `json:"error,omitempty"`
 }
 
@@ -95,7 +97,7 @@ func (a *batchAnswer) fill(model *engine.Model, line []byte, language slicer.Lan
 			return err
 		}
 	}
-	patches, err := model.Fix(language, []byte(*fields.Buggy), *fields.Line, search)
-	a.Patches = append(a.Patches, patches...)
+	found, err := model.Suggest(context.Background(), language, []byte(*fields.Buggy), *fields.Line, search)
+	a.Patches, a.Warning = append(a.Patches, found.Patches...), found.Warning
 	return err
 }

@@ -37,6 +37,9 @@ func (f *fixFlags) deliver(cmd *cobra.Command, path string, suggestions []sugges
 		}
 		fmt.Fprintf(cmd.ErrOrStderr(), "Applied patch 1 to %s.\n", best.Path)
 	}
+	if f.format == "json" && f.warning != "" {
+		return printJSON(cmd.OutOrStdout(), map[string]any{"patches": suggestions, "warning": f.warning})
+	}
 	return fixFormats[f.format](cmd.OutOrStdout(), suggestions)
 }
 

@@ -121,14 +121,18 @@ func (s *server) quickFixes(ctx context.Context, uri string, line int) ([]object
 	if !found {
 		return actions, nil
 	}
-	patches, err := s.model.FixContext(ctx, d.language, []byte(d.text), 1+strings.Count(d.text[:start], "\n"), s.search)
+	suggested, err := s.model.Suggest(ctx, d.language, []byte(d.text), 1+strings.Count(d.text[:start], "\n"), s.search)
 	if errors.Is(err, engine.ErrInput) {
 		return actions, nil
 	}
-	for _, patch := range patches {
+	warning := ""
+	if suggested.Warning != "" {
+		warning = "; " + suggested.Warning
+	}
+	for _, patch := range suggested.Patches {
 		edit := object{"range": object{"start": position.Of(d.text, patch.Start), "end": position.Of(d.text, patch.End)}, "newText": patch.Text}
 		actions = append(actions, object{
-			"title": title(d.text[patch.Start:patch.End], patch), "kind": quickFix,
+			"title": title(d.text[patch.Start:patch.End], patch) + warning, "kind": quickFix,
 			"edit": object{"changes": object{uri: []object{edit}}},
 		})
 	}

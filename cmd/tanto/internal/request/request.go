@@ -50,6 +50,7 @@ func (f Fix) Check() (slicer.Language, error) {
 // Answer is that of `tanto fix --json`.
 type Answer struct {
 	Patches []engine.Finding `json:"patches"`
+	Warning string           `json:"warning,omitempty"`
 }
 
 // Answer asks a model.
@@ -61,9 +62,9 @@ func (f Fix) Answer(ctx context.Context, model *engine.Model, search engine.Sear
 	if f.Top != nil {
 		search.Top = *f.Top
 	}
-	patches, err := model.FixContext(ctx, language, []byte(*f.Source), *f.Line, search)
-	answer := Answer{make([]engine.Finding, len(patches))}
-	for i, patch := range patches {
+	found, err := model.Suggest(ctx, language, []byte(*f.Source), *f.Line, search)
+	answer := Answer{make([]engine.Finding, len(found.Patches)), found.Warning}
+	for i, patch := range found.Patches {
 		answer.Patches[i] = engine.Finding{Patch: patch, Line: *f.Line}
 	}
 	return answer, err

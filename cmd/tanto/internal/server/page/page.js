@@ -49,7 +49,7 @@ async function choose(line) {
     button.classList.toggle("chosen", i + 1 === line);
   });
   if (fix.reason) return reset(fix.reason.message);
-  reset(fix.value.patches.length > 0 ? "" : "The model has no patch for this line.");
+  reset(fix.value.warning ?? (fix.value.patches.length > 0 ? "" : "The model has no patch for this line."));
   patches.append(...fix.value.patches.map(card));
 }
 

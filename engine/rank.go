@@ -1,0 +1,160 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"slices"
+
+	"github.com/tanto-repair/tanto/data"
+	"github.com/tanto-repair/tanto/slicer"
+)
+
+// ranking turns a model's predictions for a line into the patches that are offered. Fix, Scan and Evaluate share it.
+type ranking struct {
+	source *data.Source
+	line   int
+	search Search
+	// syntaxError is the one near the line, if there is one.
+	syntaxError *slicer.SyntaxError
+	// ahead is the number of predictions to apply on all cores.
+	ahead int
+	// checked, unless nil, hears whether each new version parses. The ranked proposals then keep their patched sources.
+	checked func(parses bool)
+}
+
+const (
+	// A neutral patch gives way to the others among this many, so that a shorter list starts with the same patches.
+	leastCompared = 5
+	// On a line with a defect, this many patches are searched for one that repairs it.
+	mostSearched = 50
+	// repairShare is the part of the probability that goes to the repairs of a defect, however unlikely the model finds them.
+	repairShare = 0.5
+	// parserScore is the score of the parser's own repair.
+	parserScore = 0.9
+)
+
+// best returns the search's Top patches, best first, with any UNKNOWN predictions in their places among them.
+func (r ranking) best(ctx context.Context, ask query) ([]proposal, error) {
+	proposals, err := r.collect(ctx, ask)
+	if err != nil {
+		return nil, err
+	}
+	if !r.search.Raw {
+		proposals = r.withParserRepair(reorder(proposals))
+	}
+	patches := 0
+	for i, p := range proposals {
+		if p.standsFor != nil {
+			continue
+		}
+		if patches++; patches == r.search.Top {
+			return proposals[:i+1], nil
+		}
+	}
+	return proposals, nil
+}
+
+// predictions yields those of the search, and then, if the checks have left too few, the further ones of a wider search.
+// It ends early with the context or a failure, and then sets the error.
+func (r ranking) predictions(ctx context.Context, ask query, failure *error) iter.Seq[prediction] {
+	wider := r.search
+	wider.Top = 2*max(wider.Top, leastCompared) + mostSearched
+	type key struct {
+		edit  data.Edit
+		patch data.Patch
+	}
+	return func(yield func(prediction) bool) {
+		earlier := map[key]bool{}
+		for round, search := range []Search{r.search, wider} {
+			found, err := ask(search)
+			if *failure = err; err != nil {
+				return
+			}
+			for p := range found {
+				isNew := round == 0 || !earlier[key{p.Edit, p.patch}]
+				earlier[key{p.Edit, p.patch}] = true
+				if *failure = ctx.Err(); *failure != nil || isNew && !yield(p) {
+					return
+				}
+			}
+			if search.Raw || search.Baseline {
+				return
+			}
+		}
+	}
+}
+
+// collect takes proposals in the model's order until the best ones must be among them.
+func (r ranking) collect(ctx context.Context, ask query) (proposals []proposal, err error) {
+	top, patches, changing := r.search.Top, 0, 0
+	hasDefect := !r.search.Raw && r.source.Tree.HasDefect(r.line)
+	seeksRepair := hasDefect
+	for p := range r.propose(r.predictions(ctx, ask, &err)) {
+		if r.checked == nil {
+			p.patched = nil
+		}
+		if proposals = append(proposals, p); p.standsFor != nil {
+			continue
+		}
+		if patches++; !p.Neutral {
+			changing++
+		}
+		seeksRepair = seeksRepair && !p.Repairs && patches < mostSearched
+		compared := patches >= max(top, leastCompared) && changing > 0
+		if !seeksRepair && (compared || changing >= top && !hasDefect && r.syntaxError == nil) {
+			break
+		}
+	}
+	return proposals, cmp.Or(err, ctx.Err())
+}
+
+// reorder puts repairs first and neutral patches last, and keeps the scores in descending order.
+func reorder(proposals []proposal) []proposal {
+	repairs := 0.0
+	for _, p := range proposals {
+		if p.Repairs {
+			repairs += p.probability
+		}
+	}
+	for i := 0; repairs > 0 && i < len(proposals); i++ {
+		p := &proposals[i]
+		own := p.probability
+		if p.probability *= 1 - repairShare; p.Repairs {
+			p.probability += repairShare * own / repairs
+		}
+	}
+	tier := func(p proposal) int {
+		switch {
+		case p.Repairs:
+			return 0
+		case p.Neutral:
+			return 2
+		}
+		return 1
+	}
+	slices.SortStableFunc(proposals, func(a, b proposal) int {
+		return cmp.Or(tier(a)-tier(b), cmp.Compare(b.probability, a.probability))
+	})
+	for i := 1; i < len(proposals); i++ {
+		proposals[i].probability = min(proposals[i].probability, proposals[i-1].probability)
+	}
+	return proposals
+}
+
+// withParserRepair puts the parser's repair of a syntax error before the model's patches.
+func (r ranking) withParserRepair(proposals []proposal) []proposal {
+	if r.syntaxError == nil || r.syntaxError.Repair == nil {
+		return proposals
+	}
+	edit := r.syntaxError.Repair
+	repair := proposal{prediction: prediction{patch: data.Patch{Start: edit.Start, End: edit.Stop, Text: edit.Text}, probability: parserScore}}
+	if repair.apply(r.source); repair.patched == nil {
+		return proposals
+	}
+	proposals = slices.DeleteFunc(proposals, func(p proposal) bool { return p.result == repair.result })
+	for i := range proposals {
+		proposals[i].probability *= 1 - parserScore
+	}
+	return slices.Insert(proposals, 0, repair)
+}
