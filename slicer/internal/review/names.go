@@ -9,7 +9,6 @@ import (
 	"sync"
 
 	"github.com/tanto-repair/tanto/slicer/internal/dialect"
-	"github.com/tanto-repair/tanto/slicer/internal/markup"
 	"github.com/tanto-repair/tanto/slicer/internal/syntax"
 )
 
@@ -171,54 +170,4 @@ func (f *File) knowsGlobal(n name, declared bool) bool {
 func (f *File) isScript() bool {
 	uses := func(text string) bool { return f.undeclared[name{text: text}] != nil }
 	return f.Dialect == dialect.JavaScript && !f.isModule() && !uses("require") && !uses("module") && !uses("exports")
-}
-
-// unboundMarkup finds a name of a template that the scripts no longer define.
-func (c change) unboundMarkup() error {
-	if c.old.Page == nil {
-		return nil
-	}
-	kept := c.new.markupBindings()
-	for _, binding := range c.old.markupBindings() {
-		if !slices.Contains(kept, binding) {
-			return harm(removesBinding, binding.text)
-		}
-	}
-	return nil
-}
-
-// markupBinding defines a name for a template: as a top-level variable, or as a key in a Vue component's options or props.
-type markupBinding struct {
-	text  string
-	isKey bool
-}
-
-func (f *File) markupBindings() (bindings []markupBinding) {
-	names := f.Page.Names()
-	for n, v := range f.variables {
-		node := &f.Nodes[n]
-		if names[node.Value] == markup.Unused {
-			continue
-		}
-		if v != nil && v.Scope == 0 && slices.Contains(v.Declarations, n) {
-			bindings = append(bindings, markupBinding{node.Value, false})
-		} else if f.Page.Dialect == dialect.Vue && f.isComponentKey(n) {
-			bindings = append(bindings, markupBinding{node.Value, true})
-		}
-	}
-	return bindings
-}
-
-// isComponentKey reports whether leaf n is a key in the options of a component, or in what its data or setup returns.
-func (f *File) isComponentKey(n int) bool {
-	node := &f.Nodes[n]
-	if node.Kind != syntax.Shorthand && (node.Kind != syntax.Property || node.Field != "key" && node.Field != "name") {
-		return false
-	}
-	function := f.function(n)
-	if f.Kind(f.Parent(function)) == syntax.Pair {
-		function = f.Parent(function)
-	}
-	option := f.Value(f.keyOf(function))
-	return function == 0 || option == "data" || option == "setup"
 }
