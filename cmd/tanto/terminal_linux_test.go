@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -13,6 +14,7 @@ import (
 )
 
 // onTerminal runs a command line with both outputs on a pseudo-terminal, and returns what arrives there.
+// The argument TERMINAL stands for its path.
 func onTerminal(t *testing.T, args ...string) string {
 	t.Helper()
 	screen, err := os.OpenFile("/dev/ptmx", os.O_RDWR|syscall.O_NOCTTY, 0)
@@ -28,6 +30,10 @@ func onTerminal(t *testing.T, args ...string) string {
 	}
 	device, err := os.OpenFile(fmt.Sprint("/dev/pts/", number), os.O_RDWR|syscall.O_NOCTTY, 0)
 	must(t, err)
+	args = slices.Clone(args)
+	if at := slices.Index(args, "TERMINAL"); at >= 0 {
+		args[at] = device.Name()
+	}
 	go func() {
 		defer device.Close()
 		run(args, strings.NewReader(""), device, device)
@@ -44,6 +50,7 @@ func TestEscapeSequencesDoNotReachATerminal(t *testing.T) {
 	)
 	t.Chdir(writeTree(t, map[string]string{
 		name: source, "fixed.js": strings.Replace(source, "hidden", "shown", 1), "binary" + name: "\x00",
+		"sound.jsonl":       asJSON(map[string]string{"id": sequences, "buggy": "f(a)", "fixed": "f(b)"}),
 		"pairs" + sequences: asJSON(map[string]string{"id": sequences, "buggy": source, "fixed": source, "line": sequences}),
 	}))
 	t.Setenv("TERM", "xterm")
@@ -53,6 +60,7 @@ func TestEscapeSequencesDoNotReachATerminal(t *testing.T) {
 		for _, args := range [][]string{
 			{"fix", name + ":2"}, {"fix", name + ":2", "--format", "diff"}, {"fix", name + ":2", "--json"}, {"fix", name + ":9"}, {"fix", "."},
 			{"slice", name, "--line", "2"}, {"slice", name, "--line", "2", "--json"}, {"diff", name, "fixed.js"},
+			{"eval", "sound.jsonl", "--ranks", "TERMINAL"},
 			{"eval", "pairs" + sequences}, {"mine", "missing" + sequences, "-o", "mined.jsonl"}, {"fix", "--" + sequences},
 		} {
 			shown := onTerminal(t, args...)

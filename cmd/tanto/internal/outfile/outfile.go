@@ -15,6 +15,9 @@ import (
 	"syscall"
 
 	"github.com/google/renameio/v2"
+	"golang.org/x/term"
+
+	"github.com/tanto-repair/tanto/cmd/tanto/internal/terminal"
 )
 
 // IsStream reports whether a path is written to, and so loses nothing: a device, a
@@ -94,6 +97,9 @@ func writeStream(path string, content io.Reader) (err error) {
 			return err
 		}
 		defer func() { err = errors.Join(err, stream.Close()) }()
+	}
+	if term.IsTerminal(int(stream.Fd())) {
+		return terminal.Copy(stream, content)
 	}
 	_, err = io.Copy(stream, content)
 	return err

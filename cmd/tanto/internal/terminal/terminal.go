@@ -3,6 +3,7 @@
 package terminal
 
 import (
+	"bufio"
 	"bytes"
 	"fmt"
 	"io"
@@ -39,6 +40,18 @@ func (w Writer) Write(text []byte) (int, error) {
 		return 0, err
 	}
 	return len(text), nil
+}
+
+// Copy escapes a stream, a line at a time so that no character is cut.
+func Copy(to io.Writer, from io.Reader) error {
+	for lines := bufio.NewReader(from); ; {
+		line, readErr := lines.ReadBytes('\n')
+		if _, err := to.Write(Escape(line)); err != nil || readErr == io.EOF {
+			return err
+		} else if readErr != nil {
+			return readErr
+		}
+	}
 }
 
 // Unescaped returns what lies under a Writer, for output that must stay exact or has control characters of its own.
