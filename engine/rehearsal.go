@@ -25,7 +25,11 @@ func NewRehearsal(device *kernels.Device, set *Data, options Options, inference 
 	if err := options.Check(); err != nil {
 		return nil, err
 	}
-	trainer, err := train.New(device, set, options, train.Fresh(set, options), 0)
+	fresh, err := train.FreshToRehearse(device, set, options)
+	if err != nil {
+		return nil, err
+	}
+	trainer, err := train.New(device, set, options, fresh, 0)
 	if err != nil {
 		return nil, err
 	}

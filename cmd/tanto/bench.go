@@ -21,6 +21,8 @@ const (
 	fewestGeneratedNodes = 4
 	// Several batches, so that a step does not find its input in the cache.
 	generatedBatches = 4
+	// About what a generated node takes with its edges.
+	generatedNodeBytes = 100
 	// Prepacked batches all stay in memory.
 	mostPrepacked = 64
 )
@@ -74,6 +76,9 @@ func newBenchCommand() *cobra.Command {
 			}
 			graphs := "graphs of " + cmp.Or(*folder, "the built-in sample")
 			if generated {
+				if err := kernels.CheckHostMemory(generatedBatches * options.Batch * *nodes * generatedNodeBytes); err != nil {
+					return fmt.Errorf("cannot generate the graphs: %w; lower --batch or --nodes", err)
+				}
 				set = engine.GraphData(&data.Dataset{Train: data.Generate(generatedBatches*options.Batch, *nodes, options.Seed)})
 				graphs = fmt.Sprintf("graphs of %d nodes", *nodes)
 			} else if set, err = readTrainingData(cmd.Context(), options.Model, folders); err != nil {

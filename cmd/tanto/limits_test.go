@@ -120,6 +120,7 @@ func TestTrainingBeyondAMemoryCapIsRefused(t *testing.T) {
 		{"-v", "train unread -o run" + large, "lower --width"},
 		{"-d", "train unread -o run --model seq2seq" + large, "lower --width"},
 		{"-d", "train unread -o run --model katana --width 2048 --layers 16", "lower --width"},
+		{"-v", "bench --batch 80000 --nodes 200", "lower --batch"},
 		{"-v", "train . -o run --batch 1000000 --pretrain 1", "lower --batch"},
 	} {
 		capped := exec.Command("sh", "-c", "ulimit "+tc[0]+` 4000000 && exec "$0" `+tc[1]+" --device cpu --threads 1", binary)
