@@ -7,7 +7,7 @@ import (
 	"github.com/tanto-repair/tanto/slicer"
 )
 
-func TestWhatTheMarkupUsesStaysDefined(t *testing.T) {
+func TestReviewKnowsTheMarkupAndItsCompiler(t *testing.T) {
 	const vue, svelte, html = slicer.Vue, slicer.Svelte, slicer.HTML
 	for _, tc := range []struct {
 		language                 slicer.Language
@@ -30,6 +30,12 @@ func TestWhatTheMarkupUsesStaysDefined(t *testing.T) {
 		{svelte, "import { a, b } from 'c'; f($a)", "", "a, ", "", true},
 		{svelte, "import { a, b } from 'c'", "{$a}", ", b", "", false},
 		{svelte, "let a = ''", "<input bind:value={a}>", "let", "const", true},
+		{vue, "defineProps<{ a: 1 }>()", "", "()", "({})", true},
+		{vue, "defineEmits()", "", "()", "([])", false},
+		{svelte, "let a = $state(1)", "", "1", "1, 2", true},
+		{svelte, "let a = $state(1)", "", "1", "", false},
+		{svelte, "export function a() {}", "", "export", "export default", true},
+		{svelte, "import { a } from 'b'", "", "a", "a, $", true},
 		{html, "function save() {}", `<a onclick="save()">`, "save", "store", true},
 		{html, "window.save = () => {}", `<a onclick="save()">`, "save", "store", true},
 		{html, "save = () => {}", `<a onclick="save()">`, "save", "var save", false},

@@ -49,6 +49,9 @@ func New(tree *syntax.Tree, variables []*scope.Variable) *File {
 			f.checkVariable(v, order)
 		}
 	}
+	if tree.Page != nil {
+		f.checkCompilerRules()
+	}
 	return f
 }
 
