@@ -61,6 +61,7 @@ func TestNamesOfTheMarkup(t *testing.T) {
 		{vue, "<template lang=\"pug\">\nmy-card(:a=\"b\") {{ c }}\n</template>", "MyCard b c", "", "d"},
 		{svelte, `<Card {a} {...b} use:c transition:d|local class:e bind:f bind:value={g} title="h {i}" on:click={() => j += $k}/>{#each l as m}n{/each}`,
 			"Card a b c d e i k l", "f g j", "h n value"},
+		{svelte, `<a bind:this={a as B} bind:x={c!} bind:y={(d as E).f} />`, "B d E", "a c", "f"},
 		{plain, `<body onLoad="a(); b = window.c"><a href="javascript:d()" id="e">f {{ g }}</a>`, "a c d g", "b", "e f"},
 	} {
 		names := Scan(tc.dialect, []byte(tc.source)).Names()

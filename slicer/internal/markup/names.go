@@ -91,7 +91,15 @@ func pastToken(code string, at int) int {
 func (s *scanner) addCode(code ...string) { s.expressions = append(s.expressions, code...) }
 
 // addAssignment notes a two-way binding as the assignment that it makes.
-func (s *scanner) addAssignment(target string) { s.addCode(strings.Trim(target, "{}") + " = 0") }
+func (s *scanner) addAssignment(target string) {
+	s.addCode(target)
+	if found := boundName.FindStringSubmatch(target); found != nil {
+		s.addCode(found[1] + " = 0")
+	}
+}
+
+// boundName matches a name alone, or with a cast. Binding a property assigns to no variable.
+var boundName = regexp.MustCompile(`^[\s{]*((?:this\.)?[\pL\d_$]+)!?(?:\s+as\s.*|[\s}]*)$`)
 
 func (s *scanner) noteTag(t tag) {
 	component, _, _ := strings.Cut(t.name, ".")
