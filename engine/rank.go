@@ -101,7 +101,7 @@ func (r ranking) collect(ctx context.Context, ask query) (proposals []proposal, 
 			changing++
 		}
 		seeksRepair = seeksRepair && !p.Repairs && patches < mostSearched
-		compared := patches >= max(top, leastCompared) && changing > 0
+		compared := patches >= max(top, leastCompared)
 		if !seeksRepair && (compared || changing >= top && !hasDefect && r.syntaxError == nil) {
 			break
 		}

@@ -39,9 +39,14 @@ host.getSourceFile = (name, how) => {
   return libraries.get(name);
 };
 
+// A program suggests a spelling for only its first few unknown names, so that must not tell two errors apart.
+function describe(Class, diagnostic) {
+  const text = ts.flattenDiagnosticMessageText(diagnostic.messageText, ' ');
+  return { Class, Message: text.replace(/ Did you mean.*/, '').replace(/\/offer\d+_\d+/g, 'file') };
+}
+
 function errorsOf(program, name) {
   const file = program.getSourceFile(name);
-  const describe = (Class, d) => ({ Class, Message: `TS${d.code} ${ts.flattenDiagnosticMessageText(d.messageText, ' ')}`.replace(/\/offer\d+_\d+/g, 'file') });
   return [
     ...program.getSyntacticDiagnostics(file).map((d) => describe('syntax', d)),
     ...program.getSemanticDiagnostics(file).map((d) => describe(classOf(d.code), d)),

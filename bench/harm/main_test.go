@@ -36,7 +36,7 @@ func TestTheCompilerFindsTheHarmThatTheChecksRemove(t *testing.T) {
 		if err := judgeOffered(engine.BuiltIn, pairs, engine.Search{Raw: raw}, true, &out); err != nil {
 			t.Fatal(err)
 		}
-		if strings.Contains(out.String(), "TS2588") != raw || strings.Contains(out.String(), " 0.0%  add a scope") == raw {
+		if strings.Contains(out.String(), "because it is a constant") != raw || strings.Contains(out.String(), " 0.0%  add a scope") == raw {
 			t.Errorf("raw is %v:\n%s", raw, &out)
 		}
 	}

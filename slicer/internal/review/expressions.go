@@ -35,6 +35,10 @@ func (f *File) checkNode(n int) {
 		f.checkKeys(n)
 	case syntax.Method:
 		f.checkConstructor(n)
+	case syntax.ExpressionStatement, syntax.Debugger, syntax.Break, syntax.Continue:
+		if f.HasTypes() && f.ancestor(n, syntax.Ambient) != syntax.None {
+			f.report("puts a statement among declarations", f.Kind(n), n, n)
+		}
 	case syntax.Return:
 		if f.function(n) == 0 {
 			f.report("returns outside a function", "return", n, n)
@@ -195,74 +199,3 @@ func (f *File) sameReference(a, b int) bool {
 var referenceKinds = map[string]bool{
 	syntax.Identifier: true, syntax.This: true, syntax.Member: true, syntax.Subscript: true, syntax.Property: true, syntax.PrivateProperty: true,
 }
-
-// keyOf is the leaf that names a member of an object, a class, a type or a JSX tag, or None.
-func (f *File) keyOf(member int) int {
-	switch f.Kind(member) {
-	case syntax.Shorthand, syntax.Property:
-		return member
-	case syntax.Pair:
-		return f.Child(member, "key")
-	case syntax.FieldDefinition:
-		return f.Child(member, "property")
-	case syntax.Method, syntax.JSXAttribute, syntax.EnumMember, "property_signature":
-		return f.Child(member, "name")
-	}
-	return syntax.None
-}
-
-func (f *File) checkKeys(list int) {
-	type slot struct {
-		key              string
-		static, isSetter bool // a getter and a setter share a key
-	}
-	seen := map[slot]int{}
-	for member := range f.Children(list) {
-		key := f.Value(f.keyOf(member))
-		if key == "" {
-			continue
-		}
-		s := slot{strings.Trim(key, `"`), f.HasKeyword(member, "static"), f.HasKeyword(member, "set")}
-		if earlier, repeated := seen[s]; repeated {
-			f.report("repeats a key", s.key, member, earlier)
-		}
-		seen[s] = member
-	}
-}
-
-func (f *File) checkConstructor(method int) {
-	if f.Value(f.keyOf(method)) != "constructor" || f.Kind(f.Parent(method)) != syntax.ClassBody {
-		return
-	}
-	if f.Child(f.Parent(f.Parent(method)), "heritage") == syntax.None {
-		return
-	}
-	for n := method; n < f.Nodes[method].End; n++ {
-		if f.Kind(n) == syntax.Super && f.Nodes[n].Field == "callee" {
-			return
-		}
-	}
-	f.report("leaves a derived class without a call of super", "constructor", method, method)
-}
-
-// Reserved words that are also members of common objects, such as a promise's catch or a map's delete, are left out.
-var reservedWords = words(`break case const debugger do else enum function if instanceof let new super switch this try typeof var void while
-	await yield null true false undefined in class import export extends`)
-
-// reservedProperty finds a keyword such as the `void` of `this.void`, where nothing else in the file has a member of that name.
-func (c change) reservedProperty() error {
-	for n := c.first; n < c.newEnd; n++ {
-		node := &c.new.Nodes[n]
-		if node.Kind != syntax.Property || c.new.Kind(node.Parent) != syntax.Member || !reservedWords[node.Value] {
-			continue
-		}
-		// Assertions end in `.be.true` and the like.
-		asserts := assertionWords[c.new.Value(c.new.Child(c.new.First(node.Parent), "property"))]
-		if !asserts && !slices.ContainsFunc(c.old.Nodes, func(old syntax.Node) bool { return old.Kind == syntax.Property && old.Value == node.Value }) {
-			return harm("uses a keyword as a property", node.Value)
-		}
-	}
-	return nil
-}
-
-var assertionWords = words("be is not")

@@ -9,6 +9,14 @@ import (
 	"github.com/tanto-repair/tanto/slicer/internal/syntax"
 )
 
+// brokenType asks the grammar, since esbuild skips over types and accepts much there that TypeScript does not.
+func (c change) brokenType() error {
+	if c.new.HasTypes() && len(c.new.Errors) > len(c.old.Errors) {
+		return errors.New("the patch adds a syntax error")
+	}
+	return nil
+}
+
 // statementAt reports whether the first token from an offset on starts a statement or a class member, and returns its first byte.
 func (f *File) statementAt(offset int) (first byte, starts bool) {
 	tokens := f.TokensIn(offset, len(f.Source))

@@ -54,7 +54,7 @@ var (
 	// An ES module lacks these.
 	commonJS = words("require module exports __dirname __filename")
 	// A file that uses one name of such a set without declaring it runs where the others are defined too.
-	testGlobals = words("describe fdescribe xdescribe it fit xit test expect beforeEach afterEach")
+	testGlobals = words("describe xdescribe it xit beforeEach afterEach")
 	scriptSets  = []map[string]bool{words("$ jQuery"), words("fs path os util http https")} // the second as in Node's REPL
 
 	globalComment = regexp.MustCompile(`/\*\s*globals?\s([^*]*)\*/`)

@@ -119,9 +119,10 @@ func (f *File) jumpsToNext(jump int) bool {
 
 var typeModifiers = words("public private protected readonly override type ? !")
 
-// isErased reports whether node n is part of the types, which a compiler removes.
+// isErased reports whether node n is part of the types, which a compiler removes. A declaration that is nothing but
+// types does not count: there the types are the behaviour, and no other patch should go before one that changes them.
 func (f *File) isErased(n int) bool {
-	if !f.HasTypes() {
+	if !f.HasTypes() || f.ancestor(n, syntax.TypeAlias, syntax.Interface, syntax.Ambient) != syntax.None {
 		return false
 	} else if f.Kind(n) == syntax.Keyword && typeModifiers[f.Value(n)] {
 		return f.Kind(f.Parent(n)) != syntax.ModifiedParameter // there it also makes a field

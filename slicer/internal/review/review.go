@@ -68,7 +68,9 @@ type Verdict struct {
 // Judge compares f with a patched version.
 func (f *File) Judge(patched *File) Verdict {
 	c := compare(f, patched)
-	for _, check := range []func() error{c.joinedStatements, c.addedDefect, c.narrowedVar, c.unresolvedName, c.reservedProperty, c.onlyWhiteSpace} {
+	for _, check := range []func() error{
+		c.brokenType, c.joinedStatements, c.addedDefect, c.narrowedVar, c.unresolvedName, c.removedMember, c.reservedProperty, c.onlyWhiteSpace,
+	} {
 		if harm := check(); harm != nil {
 			return Verdict{Harm: harm}
 		}

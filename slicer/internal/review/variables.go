@@ -159,15 +159,20 @@ func (f *File) checkImport(v *scope.Variable) {
 		if onlyType && f.isRead(use) && f.Kind(parent) != syntax.Export {
 			f.report("uses a type as a value", v.Name, use, declaration)
 		}
-		if f.Kind(specifier) == syntax.NamespaceImport && f.Nodes[use].Field == "object" && f.isAssigned(parent) {
+		if f.Kind(specifier) != syntax.NamespaceImport {
+			continue
+		}
+		if f.Nodes[use].Field == "object" && f.isAssigned(parent) {
 			f.report(assignsConstant, v.Name, use, declaration)
+		} else if f.Kind(use) == syntax.TypeName {
+			f.report("uses a namespace as a type", v.Name, use, declaration)
 		}
 	}
 }
 
-// checkRedeclared finds the repeats that a sloppy script accepts, in which the later one silently wins.
+// checkRedeclared finds the repeats that esbuild lets pass: those that a sloppy script may have, and TypeScript's imports.
 func (f *File) checkRedeclared(v *scope.Variable, keyword string) {
-	if keyword != syntax.Parameters && keyword != syntax.FunctionDeclaration {
+	if keyword != syntax.Parameters && keyword != syntax.FunctionDeclaration && keyword != syntax.Import {
 		return
 	}
 	for _, other := range v.Declarations[1:] {
