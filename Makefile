@@ -98,9 +98,9 @@ EMULATOR_CXX := $(CXX) -std=c++17 -O2 -g -fPIC -Wall -Wno-unknown-pragmas -fno-s
 EMULATOR_DRIVER := $(filter-out %/cublas.cc %/nccl.cc,$(wildcard kernels/emulator/*.cc))
 
 # The sanitizer stops a 16-byte load that a GPU would refuse.
-$(EMULATOR)/libcuda.so.1: $(CUDA_SOURCES) $(wildcard kernels/emulator/*) | need-toolkit
+$(EMULATOR)/libcuda.so.1: $(CUDA_SOURCES) $(wildcard kernels/emulator/*.*) | need-toolkit
 	mkdir -p $(@D)
-	$(EMULATOR_CXX) -fsanitize=alignment,bounds -fno-sanitize-recover -include kernels/emulator/threads.h \
+	$(EMULATOR_CXX) -fsanitize=alignment,bounds -fno-sanitize-recover -include kernels/emulator/instructions.h \
 		-shared -Wl,-soname,$(@F) -o $@ $(EMULATOR_DRIVER) -x c++ kernels/cuda/module.cu
 
 $(EMULATOR)/libcublas.so.13: $(EMULATOR)/libcuda.so.1
@@ -114,7 +114,12 @@ EMULATED := LD_LIBRARY_PATH="$(CURDIR)/$(EMULATOR)" TANTO_TEST_DEVICE=cuda
 test-cuda-forward test-cuda-reverse: test-cuda-%: $(CUDA_BUILD) $(EMULATOR)/libcublas.so.13
 	$(EMULATED) TANTO_EMULATOR_ORDER=$* $(GO) test -count=1 -tags cuda ./engine/internal/conformance
 
-test-cuda: test-cuda-forward test-cuda-reverse $(EMULATOR)/libnccl.so.2
+$(EMULATOR)/check-fragments: kernels/emulator/check/fragments.cc kernels/emulator/fragments.h | need-toolkit
+	mkdir -p $(@D)
+	$(CXX) -std=c++17 -isystem $(CUDA_INCLUDE) -isystem $(CUDA_INCLUDE)/cccl -isystem "$(CACHE)/cutlass/include" -o $@ $<
+
+test-cuda: $(EMULATOR)/check-fragments test-cuda-forward test-cuda-reverse $(EMULATOR)/libnccl.so.2
+	$(EMULATOR)/check-fragments
 	TANTO_EMULATOR="$(CURDIR)/$(EMULATOR)" $(GO) test -count=1 -tags cuda -run CUDA ./cmd/tanto
 
 BUNDLE := build/tanto-gpu-check
@@ -158,6 +163,7 @@ toolkit:
 	test -x "$(CACHE)/cuda/bin/nvcc" || micromamba create -q -y -p "$(CACHE)/cuda" -c conda-forge \
 		cuda-version=13.0 cuda-nvcc-tools cuda-nvcc-dev_linux-64 cuda-cudart-dev_linux-64 cuda-nvvm-impl
 	test -e "$(CACHE)/nccl/include/nccl.h" || micromamba create -q -y -p "$(CACHE)/nccl" -c conda-forge --no-deps nccl
+	test -e "$(CACHE)/cutlass/include/cute" || micromamba create -q -y -p "$(CACHE)/cutlass" -c conda-forge --no-deps cutlass
 
 tools:
 	test -x "$(TOOLS)/tensorboard" || micromamba create -q -y -p "$(CACHE)/tools" -c conda-forge \

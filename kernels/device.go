@@ -31,10 +31,12 @@ type backend interface {
 	Alloc(bytes int) (uint64, error)
 	Free(address uint64) error
 	Upload(address uint64, from []byte) error
+	Fill(address uint64, bytes int, write func([]byte)) error
 	Download(to []byte, address uint64) error
 	Run(calls []Call) error
 	Connect(ranks call.Ranks) error
 	SumRanks(address uint64, floats int, background bool) error
+	Level() call.Level
 	Replays() bool
 	Launches() int
 	Close() error
@@ -78,6 +80,14 @@ func (d *Device) Upload(address uint64, from []byte) error {
 	return d.backend.Upload(address, from)
 }
 
+// Fill is Upload without a copy on the host: `write` gets the memory that the device will read, and must
+// not keep it or call the device. Bytes that it leaves alone are undefined.
+func (d *Device) Fill(address uint64, bytes int, write func([]byte)) error {
+	d.enter()
+	defer d.leave()
+	return d.backend.Fill(address, bytes, write)
+}
+
 // Download waits for earlier calls, and reports their failure.
 func (d *Device) Download(to []byte, address uint64) error {
 	d.enter()
@@ -106,6 +116,9 @@ func (d *Device) Run(calls []Call) error {
 		calls = calls[at+1:]
 	}
 }
+
+// Offers says whether the device has a kernel. A GPU has more than the CPU, and the most in bf16.
+func (d *Device) Offers(kernel string) bool { return d.backend.Level().Offers(kernel) }
 
 // Replays says whether a list of calls runs faster when it comes again unchanged.
 func (d *Device) Replays() bool { return d.backend.Replays() }

@@ -3,8 +3,9 @@
 // It knows pointers and sizes, and nothing of models. A caller allocates
 // device memory, uploads inputs, runs a list of calls and downloads results.
 // Every device offers the same kernels with the same arguments, which
-// internal/call/arguments.h lists. No kernel uses floating-point atomics, so
-// results repeat bit for bit, whatever the number of threads.
+// internal/call/arguments.h lists, and a GPU adds those of fused.h. No kernel
+// uses floating-point atomics, so results repeat bit for bit, whatever the
+// number of threads.
 //
 // Kernels trust their arguments: check every index before it gets here.
 package kernels
@@ -30,7 +31,7 @@ type Options struct {
 	Threads int    // CPU threads; 0 uses every core, or a rank's share of them
 	Path    string // one of CPUPaths; "" is the fastest
 	// Precision is that of the operands of dense products: "fp32" (the default), "bf16",
-	// or "tf32", which the CPU takes as fp32. Sums, weights and all else stay fp32.
+	// or "tf32", which the CPU takes as fp32. Sums and weights stay fp32.
 	Precision string
 	// Ranks, from [JoinRanks], makes the device one of several. All must then open theirs.
 	Ranks *Ranks
@@ -77,7 +78,10 @@ func openBackend(options Options) (*Device, error) {
 	case "", "auto", "cuda":
 		gpu, err := cuda.Open(options.Ranks.local, precision)
 		if err == nil {
-			return &Device{backend: gpu, Kind: "cuda", Name: gpu.Name(), Reason: "a CUDA GPU is available"}, nil
+			if reason = "a CUDA GPU is available"; gpu.Warning() != "" {
+				reason += ", but " + gpu.Warning()
+			}
+			return &Device{backend: gpu, Kind: "cuda", Name: gpu.Name(), Reason: reason}, nil
 		}
 		if options.Device == "cuda" {
 			return nil, fmt.Errorf("cannot use CUDA: %w", err)

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -143,6 +144,16 @@ func TestCUDARanksFollowTheLossOfOneCPU(t *testing.T) {
 	}
 }
 
+func TestCUDARanksReplayTheWorkBetweenTheirSums(t *testing.T) {
+	trace := filepath.Join(t.TempDir(), "trace")
+	job := emulatedRanks(t, "four", withNCCL, 2, trainTiny(tinyData(t), t.TempDir(), "--precision", "bf16", "--steps", "12")...)
+	job.Env = append(job.Env, "TANTO_EMULATOR_TRACE="+trace)
+	outputOf(t, job)
+	if calls := readFile(t, trace+"0"); !strings.Contains(calls, strings.Repeat("graph\ndependency\nsum\ndependency\n", 3)) {
+		t.Errorf("no three graphs between batch norms' sums among the last calls:\n%s", calls[max(0, len(calls)-2000):])
+	}
+}
+
 func TestCUDARanksNeedNCCLAndAGPUEach(t *testing.T) {
 	args := trainTiny(tinyData(t), t.TempDir())
 	wantFailure(t, emulatedRanks(t, "", withNCCL, 2, args...), "each rank needs a GPU of its own")
@@ -159,8 +170,9 @@ func TestCUDAGradientsAreSummedBesideTheBackwardPass(t *testing.T) {
 	job.Env = append(job.Env, "TANTO_EMULATOR_TRACE="+trace)
 	outputOf(t, job)
 	wantSameLosses(t, run, alone)
-	// A product that follows a sum with no dependency between them may run beside it.
-	if calls := readFile(t, trace+"1"); strings.Count(calls, "sum\nproduct\n") < 2 || strings.Count(calls, "sum\ndependency\nkernel\n") != 1 {
+	// Work that follows a sum with no dependency between them may run beside it.
+	besideASum := regexp.MustCompile(`sum\n(product|kernel)`)
+	if calls := readFile(t, trace+"1"); len(besideASum.FindAllString(calls, -1)) < 2 || strings.Count(calls, "sum\ndependency\nkernel norm") != 1 {
 		t.Errorf("the calls are %s", strings.Fields(calls))
 	}
 }

@@ -1,98 +1,154 @@
-// Batch norm with dropout, each way in three launches: tiled partial sums, a thread per column that
-// adds them up, and a flat pass. Forward moves 12 bytes an element, and backward 20.
-#include "common.cuh"
+// Batch norm with dropout, each way in three launches: partial sums, their totals, and a pass over the rows.
+// The kernel that wrote the input can leave the partial sums instead.
+//
+// The first and last are row kernels, whose threads keep their columns' constants in registers.
+#include "activations.cuh"
+#include "column_sums.cuh"
+#include "dropout.cu"
 
 #define ON_DEVICE __device__ inline
 #include "../internal/call/moments.h"
 
-// Leaves this block's two rows of partial sums.
-__device__ inline void store_partials(float *scratch, int64_t width, float first, float second) {
-  first = tile_sum(first), second = tile_sum(second);
-  if (tile_row() > 0 || tile_column() >= width) return;
-  scratch[2 * blockIdx.x * width + tile_column()] = first;
-  scratch[(2 * blockIdx.x + 1) * width + tile_column()] = second;
+template <int N>
+__device__ inline int norm_column() {
+  return (blockIdx.y * ROW_LANES + row_lane()) * N;
 }
 
-__device__ inline double total_of(const float *scratch, int64_t partials, int64_t width, int64_t at) {
-  double total = 0;
-  for (int64_t i = 0; i < partials; i++) total += scratch[2 * i * width + at];
-  return total;
-}
-
-KERNEL(batch_norm_partials, Reduction<batch_norm_args>) {
-  const int64_t column = tile_column();
-  const Rows rows = share_of({0, *a.live});
-  float sum = 0, squares = 0;
-#pragma unroll 4
-  for (int64_t row = rows.first + tile_row(); row < rows.last && column < a.width; row += TILE_ROWS) {
-    const float d = a.x[row * a.width + column] - a.x[column];
-    sum += d;
-    squares += d * d;
+// Calls `use` with what `fetch` read of each of this thread's rows, keeping several rows in flight.
+template <int TOGETHER, class Fetch, class Use>
+__device__ inline void each_row(Rows all, Fetch fetch, Use use) {
+  const Rows rows = share_of(all);
+  for (int first = rows.first + block_row(); first < rows.last; first += TOGETHER * BLOCK_ROWS) {
+    decltype(fetch(0, true)) fetched[TOGETHER];
+    UNROLLED(i, TOGETHER) fetched[i] = fetch(first + i * BLOCK_ROWS, first + i * BLOCK_ROWS < rows.last);
+    UNROLLED(i, TOGETHER) {
+      if (first + i * BLOCK_ROWS < rows.last) use(first + i * BLOCK_ROWS, fetched[i]);
+    }
   }
-  store_partials(a.scratch, a.width, sum, squares);
-}
-
-KERNEL(batch_norm_totals, Reduction<batch_norm_args>) {
-  const int64_t c = flat_element<1>(a.width).at;
-  if (c >= a.width) return;
-  if (!a.training || a.all) return use_moments(&a, c, pooled_moments(&a, c));
-  use_moments(&a, c,
-              moments_of(&a, c, total_of(a.scratch, a.partials, a.width, c),
-                         total_of(a.scratch, a.partials, a.width, a.width + c)));
 }
 
 template <int N>
-__device__ void batch_norm(const batch_norm_args &a) {
-  const Element e = flat_element<N>(a.width);
-  if (e.row >= a.rows) return;
-  if (e.row >= *a.live) return store(a.out + e.at, Pack<N>{});
-  const Dropout drop(a);
-  const Pack<N> mean = load<N>(a.saved + e.column), scale = load<N>(a.saved + a.width + e.column);
-  const Pack<N> gain = load<N>(a.gain + e.column), shift = load<N>(a.shift + e.column);
-  Pack<N> x = load<N>(a.x + e.at);
-  EACH_LANE(k) x.v[k] = drop((x.v[k] - mean.v[k]) * scale.v[k] * gain.v[k] + shift.v[k], e.row, e.column + k);
-  store(a.out + e.at, x);
+__device__ inline void store_partials(const ColumnSums<N> &sums, float *scratch, int64_t width) {
+  __shared__ Pack<N> shared[ColumnSums<N>::SHARED_FLOATS / N];
+  sums.store(shared[0].v, scratch, blockIdx.x, width, blockIdx.y * ColumnSums<N>::COLUMNS);
 }
-PACKED_KERNELS(batch_norm, batch_norm_args)
 
-KERNEL(batch_norm_grad_partials, Reduction<batch_norm_grad_args>) {
-  const int64_t column = tile_column();
-  const Rows rows = share_of({0, *a.live});
-  float dshift = 0, dgain = 0;
-  const Dropout drop(a);
-#pragma unroll 4
-  for (int64_t row = rows.first + tile_row(); row < rows.last && column < a.width; row += TILE_ROWS) {
-    const float dy = drop(a.dy[row * a.width + column], row, column);
-    dshift += dy;
-    dgain += dy * (a.x[row * a.width + column] - a.saved[column]);
+// The two totals of a column, in a block that adds up TOTAL_COLUMNS. Only one thread owns them.
+struct Totals {
+  int64_t column;
+  bool owned;
+  double plain = 0, weighted = 0;
+
+  __device__ Totals(const float *scratch, int64_t partials, int64_t width)
+      : column(blockIdx.x * TOTAL_COLUMNS + threadIdx.x % TOTAL_COLUMNS),
+        owned(threadIdx.x < TOTAL_COLUMNS && column < width) {
+    __shared__ double shares[2][BLOCK];
+    const int count = column < width ? partials : 0;
+#pragma unroll 8
+    for (int i = threadIdx.x / TOTAL_COLUMNS; i < count; i += BLOCK / TOTAL_COLUMNS)
+      plain += scratch[2 * i * width + column], weighted += scratch[(2 * i + 1) * width + column];
+    for (unsigned half = BLOCK / 2; half >= TOTAL_COLUMNS; half /= 2) {
+      if (threadIdx.x >= half && threadIdx.x < 2 * half)
+        shares[0][threadIdx.x] = plain, shares[1][threadIdx.x] = weighted;
+      __syncthreads();
+      if (threadIdx.x < half)
+        plain += shares[0][threadIdx.x + half], weighted += shares[1][threadIdx.x + half];
+    }
   }
-  store_partials(a.scratch, a.width, dshift, dgain);
+};
+
+template <int N>
+__device__ void batch_norm_partials(const batch_norm_args &a) {
+  const int column = norm_column<N>();
+  ColumnSums<N> sums{};
+  if (column < a.width) {
+    const Pack<N> pivot = read<N>(a.x, column);
+    each_row<4>(
+        {0, *a.live}, [&](int row, bool wanted) { return read<N>(a.x, row * a.width + column, wanted); },
+        [&](int, const Pack<N> &x) { sums.add(centred(x, pivot), centred(x, pivot)); });
+  }
+  store_partials(sums, a.scratch, a.width);
 }
+TYPED_KERNELS(batch_norm_partials, batch_norm_args, 3)
+
+// An epilogue takes its sums about zero. It does that for bfloat16 alone, which has too few bits for a mean
+// that would swamp the variance.
+template <bool FROM_EPILOGUE>
+__device__ void batch_norm_totals(const Reduction<batch_norm_args> &a) {
+  const Totals t(a.scratch, a.partials, a.width);
+  if (!t.owned) return;
+  if (!a.training || a.all) return use_moments(&a, t.column, pooled_moments(&a, t.column));
+  const float pivot = FROM_EPILOGUE || *a.live == 0 ? 0 : read(a.x, t.column);
+  use_moments(&a, t.column, moments_of(&a, pivot, t.plain, t.weighted));
+}
+KERNEL(batch_norm_totals_pivoted, Reduction<batch_norm_args>) { batch_norm_totals<false>(a); }
+KERNEL(batch_norm_totals_summed, Reduction<batch_norm_args>) { batch_norm_totals<true>(a); }
+
+template <int N>
+__device__ void batch_norm(const batch_norm_args &a) {
+  const int column = norm_column<N>(), live = *a.live;
+  if (column >= a.width) return;
+  const Dropout drop(a);
+  const Pack<N> mean = load<N>(a.saved + column), gain = load<N>(a.gain + column);
+  const Pack<N> shift = load<N>(a.shift + column);
+  Pack<N> scale = load<N>(a.saved + a.width + column);
+  EACH_LANE(k) scale.v[k] *= gain.v[k];
+  each_row<4>(
+      {0, a.rows}, [&](int row, bool wanted) { return read<N>(a.x, row * a.width + column, wanted); },
+      [&](int row, Pack<N> x) {
+        EACH_LANE(k) x.v[k] = row < live ? (x.v[k] - mean.v[k]) * scale.v[k] + shift.v[k] : 0;
+        write(a.out, row * a.width + column, drop(x, row, column));
+      });
+}
+TYPED_KERNELS(batch_norm, batch_norm_args, 2)
+
+// What the backward pass reads of a row.
+template <int N>
+struct NormRow {
+  Pack<N> x, dy;
+
+  __device__ static NormRow at(const batch_norm_grad_args &a, int row, int column, bool wanted) {
+    return {read<N>(a.x, row * a.width + column, wanted), read<N>(a.dy, row * a.width + column, wanted)};
+  }
+};
+
+template <int N>
+__device__ void batch_norm_grad_partials(const batch_norm_grad_args &a) {
+  const int column = norm_column<N>();
+  ColumnSums<N> sums{};
+  if (column < a.width) {
+    const Dropout drop(a);
+    const Pack<N> mean = load<N>(a.saved + column);
+    each_row<4>(
+        {0, *a.live}, [&](int row, bool wanted) { return NormRow<N>::at(a, row, column, wanted); },
+        [&](int row, const NormRow<N> &r) { sums.add(drop(r.dy, row, column), centred(r.x, mean)); });
+  }
+  store_partials(sums, a.scratch, a.width);
+}
+TYPED_KERNELS(batch_norm_grad_partials, batch_norm_grad_args, 2)
 
 KERNEL(batch_norm_grad_totals, Reduction<batch_norm_grad_args>) {
-  const int64_t c = flat_element<1>(a.width).at;
-  if (c >= a.width) return;
-  use_gradient_sums(&a, c, total_of(a.scratch, a.partials, a.width, c),
-                    total_of(a.scratch, a.partials, a.width, a.width + c));
+  const Totals t(a.scratch, a.partials, a.width);
+  if (t.owned) use_gradient_sums(&a, t.column, t.plain, t.weighted);
 }
 
 template <int N>
 __device__ void batch_norm_grad(const batch_norm_grad_args &a) {
-  const Element e = flat_element<N>(a.width);
-  if (e.row >= a.rows) return;
-  if (e.row >= *a.live) return store(a.dx + e.at, Pack<N>{});
+  const int column = norm_column<N>(), live = *a.live;
+  if (column >= a.width) return;
   const Dropout drop(a);
-  const Pack<N> mean = load<N>(a.saved + e.column), scale = load<N>(a.saved + a.width + e.column);
-  const Pack<N> dshift = load<N>((a.all ? a.all : a.dshift) + e.column);
-  const Pack<N> dgain = load<N>((a.all ? a.all + a.width : a.dgain) + e.column);
-  const Pack<N> gain = load<N>(a.gain + e.column), x = load<N>(a.x + e.at);
-  const float share = 1.0f / (a.all ? a.all[2 * a.width] : *a.live);
-  Pack<N> d = load<N>(a.dy + e.at);
-  EACH_LANE(k) {
-    const float unit = (x.v[k] - mean.v[k]) * scale.v[k];
-    const float centred = drop(d.v[k], e.row, e.column + k) - share * (dshift.v[k] + unit * dgain.v[k]);
-    d.v[k] = centred * scale.v[k] * gain.v[k] * slope(x.v[k], a.activation);
-  }
-  store(a.dx + e.at, d);
+  const Pack<N> mean = load<N>(a.saved + column), scale = load<N>(a.saved + a.width + column);
+  Pack<N> offset = load<N>((a.all ? a.all : a.dshift) + column), gain = load<N>(a.gain + column);
+  Pack<N> along = load<N>((a.all ? a.all + a.width : a.dgain) + column);
+  const float share = 1.0f / (a.all ? a.all[2 * a.width] : live);
+  EACH_LANE(k) offset.v[k] *= share, along.v[k] *= share * scale.v[k], gain.v[k] *= scale.v[k];
+  each_row<2>(
+      {0, a.rows}, [&](int row, bool wanted) { return NormRow<N>::at(a, row, column, wanted); },
+      [&](int row, const NormRow<N> &r) {
+        Pack<N> d = drop(r.dy, row, column);
+        EACH_LANE(k) d.v[k] = (d.v[k] - offset.v[k] - (r.x.v[k] - mean.v[k]) * along.v[k]) * gain.v[k];
+        multiply_by_slope(d, r.x, a.activation);
+        write(a.dx, row * a.width + column, row < live ? d : Pack<N>{});
+      });
 }
-PACKED_KERNELS(batch_norm_grad, batch_norm_grad_args)
+TYPED_KERNELS(batch_norm_grad, batch_norm_grad_args, 2)

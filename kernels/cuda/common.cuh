@@ -1,26 +1,68 @@
-// What the kernels share. They come in three shapes, all with blocks of BLOCK threads:
+// What the kernels share. All have blocks of BLOCK threads, and most have one of these shapes:
 //
-//   flat     a thread per element, or per four of them (16-byte loads) where the width allows
+//   flat     a thread per element, or per 16 bytes of them where the width allows
 //   tiled    WARP columns by TILE_ROWS threads that stride over rows, then add up in order
+//   row      ROW_LANES threads for each row, each with up to 8 columns
 //   per row  a block per row
 //
 // No kernel uses atomics, and every sum has a fixed order, so results repeat bit for bit.
 #pragma once
-#include "../internal/call/arguments.h"
+#include "../internal/call/launch.h"
+#include "instructions.cuh"
 
-constexpr int BLOCK = 256, WARP = 32, TILE_ROWS = BLOCK / WARP;
+constexpr int TILE_ROWS = BLOCK / WARP;
+constexpr float LOG2_E = 1.44269504f;
 
-// A kernel takes its arguments as one struct. The emulator defines this macro too.
+// A kernel takes its arguments as one struct.
 // An optional count of blocks on a multiprocessor replaces the compiler's choice.
-#ifndef KERNEL
-#define KERNEL(name, Args, ...) \
-  extern "C" __global__ void __launch_bounds__(BLOCK, ##__VA_ARGS__) name(const __grid_constant__ Args a)
-#endif
+#define KERNEL(name, Args, ...)                              \
+  __device__ __forceinline__ void name##_body(const Args &); \
+  ENTRY(name, Args, ##__VA_ARGS__) {                         \
+    await_previous_kernel();                                 \
+    name##_body(a);                                          \
+  }                                                          \
+  __device__ __forceinline__ void name##_body(const Args &a)
+
+// A block's place among those of its job.
+struct Block {
+  int index, count;
+};
+
+template <class Args>
+struct Jobs : jobs_header {
+  Args jobs[(PARAMETER_BYTES - sizeof(jobs_header)) / sizeof(Args)];
+
+  __device__ int mine() const {
+    int low = 0, high = count - 1;
+    while (low < high) {
+      const int middle = (low + high) / 2;
+      if (int(blockIdx.x) < ends[middle]) {
+        high = middle;
+      } else {
+        low = middle + 1;
+      }
+    }
+    return low;
+  }
+};
+
+// A kernel that does several independent jobs in one launch, by calling `function` with each block's.
+#define JOBS_KERNEL(name, Args, function, ...)                                  \
+  ENTRY(name, Jobs<Args>, ##__VA_ARGS__) {                                      \
+    const int job = a.mine(), first = job > 0 ? a.ends[job - 1] : 0;            \
+    await_previous_kernel();                                                    \
+    function(a.jobs[job], Block{int(blockIdx.x) - first, a.ends[job] - first}); \
+  }
 
 // Defines name_x1 and name_x4 from a template over the floats that a thread handles.
 #define PACKED_KERNELS(name, Args)        \
   KERNEL(name##_x1, Args) { name<1>(a); } \
   KERNEL(name##_x4, Args) { name<4>(a); }
+
+// The same with name_x8, for a kernel that may be given bfloat16.
+#define TYPED_KERNELS(name, Args, ...)                   \
+  KERNEL(name##_x1, Args, ##__VA_ARGS__) { name<1>(a); } \
+  KERNEL(name##_x8, Args, ##__VA_ARGS__) { name<8>(a); }
 
 // The arguments of a reduction whose first pass leaves `partials` sums in the scratch.
 template <class Args>
@@ -29,11 +71,24 @@ struct Reduction : Args {
 };
 
 template <int N>
-struct alignas(4 * N) Pack {
+struct alignas(N < 4 ? 4 * N : 16) Pack {
   float v[N];
 };
 
-#define EACH_LANE(k) _Pragma("unroll") for (int k = 0; k < N; k++)
+#define UNROLLED(i, count) _Pragma("unroll") for (int i = 0; i < (count); i++)
+#define EACH_LANE(k) UNROLLED(k, N)
+
+template <class T>
+__device__ inline T least(T a, T b) {
+  return a < b ? a : b;
+}
+
+template <class T>
+__device__ inline T most(T a, T b) {
+  return a > b ? a : b;
+}
+
+__device__ inline int divide_up(int a, int b) { return (a + b - 1) / b; }
 
 template <int N>
 __device__ inline Pack<N> load(const float *from) {
@@ -70,10 +125,37 @@ struct Rows {
 __device__ inline int tile_row() { return threadIdx.x / WARP; }
 __device__ inline int64_t tile_column() { return blockIdx.y * WARP + threadIdx.x % WARP; }
 
-// This block's share of the rows, when the blocks along x split them.
-__device__ inline Rows share_of(Rows all) {
-  const int64_t count = all.last - all.first;
-  return {all.first + count * blockIdx.x / gridDim.x, all.first + count * (blockIdx.x + 1) / gridDim.x};
+__device__ inline int block_row() { return threadIdx.x / ROW_LANES; }
+__device__ inline int row_lane() { return threadIdx.x % ROW_LANES; }
+
+// A block's share of the rows. By default the blocks along x split them.
+__device__ inline Rows share_of(Rows all, Block block = {int(blockIdx.x), int(gridDim.x)}) {
+  const int64_t each = uint32_t(all.last - all.first + block.count - 1) / uint32_t(block.count);
+  const int64_t first = least(all.first + each * block.index, all.last);
+  return {first, least(first + each, all.last)};
+}
+
+// A run of rows within one group.
+struct GroupRows {
+  int group, first, count;
+};
+
+// Cuts each group into runs of `size` rows, and returns the one with this number.
+__device__ inline GroupRows nth_run(const row_groups &groups, int size, int number) {
+  for (int group = 0, start = 0;; start = groups.ends[group++]) {
+    const int rows = groups.ends[group] - start, runs = divide_up(rows, size);
+    if (number < runs) return {group, start + number * size, least(size, rows - number * size)};
+    number -= runs;
+  }
+}
+
+// Adds up a value over each run of LANES threads. The whole warp must call it.
+template <int LANES>
+__device__ inline float lanes_sum(float value) {
+#pragma unroll
+  for (int distance = LANES / 2; distance > 0; distance /= 2)
+    value += __shfl_xor_sync(0xffffffffu, value, distance);
+  return value;
 }
 
 // Adds up each column of a tile. Every thread of the block must call it.
@@ -104,19 +186,4 @@ __device__ inline float block_reduce(float value, Combine combine) {
 
 __device__ inline float block_sum(float value) {
   return block_reduce(value, [](float a, float b) { return a + b; });
-}
-
-__device__ inline float activate(float x, int64_t activation) {
-  if (activation == ACTIVATION_TANH) return tanhf(x);
-  if (activation == ACTIVATION_ELU) return x > 0 ? x : expm1f(x);
-  if (activation == ACTIVATION_RELU) return x <= 0 ? 0 : x;
-  return x;
-}
-
-// The activation's slope where it gave y.
-__device__ inline float slope(float y, int64_t activation) {
-  if (activation == ACTIVATION_TANH) return 1 - y * y;
-  if (activation == ACTIVATION_ELU) return y > 0 ? 1 : y + 1;
-  if (activation == ACTIVATION_RELU) return y > 0;
-  return 1;
 }

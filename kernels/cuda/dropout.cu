@@ -1,4 +1,5 @@
 // Dropout, whose mask depends on a row's key, the column and a salt alone.
+#pragma once
 #include "common.cuh"
 
 __device__ inline uint32_t mix(uint32_t x) {
@@ -17,9 +18,12 @@ struct Dropout {
   __device__ explicit Dropout(const Args &a)
       : keys(a.keys), salt(a.salt), threshold(a.rate * 4294967296.0), scale(1 / float(1 - a.rate)) {}
 
-  __device__ float operator()(float x, int64_t row, uint32_t column) const {
+  template <int N>
+  __device__ Pack<N> operator()(Pack<N> x, int64_t row, uint32_t column) const {
     if (!keys) return x;
-    return mix(mix(keys[row] ^ salt) + column * MIX_COLUMN) >= threshold ? x * scale : 0;
+    const uint32_t key = mix(keys[row] ^ salt) + column * MIX_COLUMN;
+    EACH_LANE(k) x.v[k] = mix(key + k * MIX_COLUMN) >= threshold ? x.v[k] * scale : 0;
+    return x;
   }
 };
 
@@ -27,10 +31,9 @@ template <int N>
 __device__ void dropout(const dropout_args &a) {
   const Element e = flat_element<N>(a.width);
   if (e.row >= a.rows) return;
-  const Dropout drop(a);
-  const Pack<N> x = load<N>(a.x + e.at);
+  const Pack<N> x = Dropout(a)(load<N>(a.x + e.at), e.row, e.column);
   Pack<N> out = load_optional<N>(a.base, e.at);
-  EACH_LANE(k) out.v[k] += drop(x.v[k], e.row, e.column + k);
+  EACH_LANE(k) out.v[k] += x.v[k];
   store(a.out + e.at, out);
 }
 PACKED_KERNELS(dropout, dropout_args)

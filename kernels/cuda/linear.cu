@@ -1,5 +1,6 @@
 // What a linear layer needs around cuBLAS's products.
-#include "common.cuh"
+#include "activations.cuh"
+#include "types.cuh"
 
 // linear_epilogue, flat: base, bias and activation, in place, for all groups at once.
 // Where out reuses the base, cuBLAS has added it already.
@@ -27,19 +28,22 @@ KERNEL(bias_partials, Reduction<linear_grad_args>) {
   const int64_t column = tile_column(), group = blockIdx.z;
   const Rows rows = share_of({group ? a.groups.ends[group - 1] : 0, a.groups.ends[group]});
   float sum = 0;
+#pragma unroll 4
   for (int64_t row = rows.first + tile_row(); row < rows.last && column < a.width; row += TILE_ROWS) {
-    sum += (a.scale ? a.scale[row] : 1) * a.dy[row * a.width + column];
+    sum += (a.scale ? a.scale[row] : 1) * read(a.dy, row * a.width + column);
   }
   sum = tile_sum(sum);
   if (tile_row() == 0 && column < a.width)
     a.scratch[(group * a.partials + blockIdx.x) * a.width + column] = sum;
 }
 
-// bias_totals, flat over [groups, width].
+// bias_totals, tiled, with a block along z per group.
 KERNEL(bias_totals, Reduction<linear_grad_args>) {
-  const Element e = flat_element<1>(a.width);
-  if (e.row >= a.groups.count) return;
-  float sum = a.dbias_base ? a.dbias_base[e.at] : 0;
-  for (int64_t i = 0; i < a.partials; i++) sum += a.scratch[(e.row * a.partials + i) * a.width + e.column];
-  a.dbias[e.at] = sum;
+  const int64_t column = tile_column(), group = blockIdx.z, at = group * a.width + column;
+  float sum = 0;
+#pragma unroll 8
+  for (int64_t i = tile_row(); i < a.partials && column < a.width; i += TILE_ROWS)
+    sum += a.scratch[(group * a.partials + i) * a.width + column];
+  sum = tile_sum(sum);
+  if (tile_row() == 0 && column < a.width) a.dbias[at] = sum + (a.dbias_base ? a.dbias_base[at] : 0);
 }

@@ -1,12 +1,15 @@
-// Every CUDA kernel, as one module. ../internal/call/arguments.h says what each computes,
-// and ../internal/cuda/launch.go gives their grids. Dense products go to cuBLAS.
-#include "common.cuh"
+// Every CUDA kernel, as one module. arguments.h and fused.h in ../internal/call say what each computes,
+// and ../internal/cuda gives their grids.
 #include "segments.cu"
 #include "linear.cu"
 #include "dropout.cu"
+#include "fused_sum.cu"
+#include "product.cu"
+#include "weight_grad.cu"
 #include "batch_norm.cu"
 #include "layer_norm.cu"
 #include "attention.cu"
+#include "tiled_attention.cu"
 #include "pointwise.cu"
 #include "gru.cu"
 #include "softmax.cu"

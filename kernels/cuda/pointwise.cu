@@ -1,5 +1,6 @@
 // Flat kernels that map each element by itself: one read of each input, one write.
-#include "common.cuh"
+#include "activations.cuh"
+#include "types.cuh"
 
 template <int N>
 __device__ void combine(const combine_args &a) {
@@ -28,9 +29,9 @@ template <int N>
 __device__ void multiply(const multiply_args &a) {
   const Element e = flat_element<N>(a.width);
   if (e.row >= a.rows) return;
-  const Pack<N> x = load<N>(a.x + e.at), y = load<N>(a.y + e.at);
-  Pack<N> out = load_optional<N>(a.base, e.at);
+  const Pack<N> x = read<N>(a.x, e.at), y = read<N>(a.y, e.at);
+  Pack<N> out = read_optional<N>(a.base, e.at);
   EACH_LANE(k) out.v[k] += x.v[k] * y.v[k];
-  store(a.out + e.at, out);
+  write(a.out, e.at, out);
 }
-PACKED_KERNELS(multiply, multiply_args)
+TYPED_KERNELS(multiply, multiply_args)

@@ -1,6 +1,7 @@
 // Message passing and pooling. A warp spans a row's columns, N to a thread: at width 128
 // it reads a whole row in one 512-byte load.
-#include "common.cuh"
+#include "activations.cuh"
+#include "types.cuh"
 
 // A row with more links than this is a hub, and is split across the block's warps.
 constexpr int HUB_LINKS = 32;
@@ -50,42 +51,57 @@ __device__ void segment_sum(const segment_sum_args &a) {
 }
 PACKED_KERNELS(segment_sum, segment_sum_args)
 
-// segment_max: a block per segment, whose warps take its rows in turn. Reads x once.
+// segment_max, a row kernel with a block for each segment and tile of columns. Reads x once.
 template <int N>
-__device__ void segment_max(const segment_max_args &a) {
-  __shared__ float maxima[N][BLOCK];
-  __shared__ int winners[N][BLOCK];
-  const int64_t column = tile_column() * N;
-  const int last = column < a.width ? a.offsets[blockIdx.x + 1] : 0;
+__device__ void segment_max(const segment_max_args &a, Block block) {
+  constexpr int COLUMNS = ROW_LANES * N;
+  __shared__ float maxima[BLOCK_ROWS][COLUMNS];
+  __shared__ int winners[BLOCK_ROWS][COLUMNS];
+  const int tiles = divide_up(a.width, COLUMNS), segment = block.index / tiles;
+  const int first_column = block.index % tiles * COLUMNS, column = first_column + row_lane() * N;
+  const int last = column < a.width ? a.offsets[segment + 1] : 0;
   float best[N];
   int winner[N];
   EACH_LANE(k) best[k] = 0, winner[k] = -1;
 #pragma unroll 4
-  for (int row = a.offsets[blockIdx.x] + tile_row(); row < last; row += TILE_ROWS) {
-    const Pack<N> x = load<N>(a.x + row * a.width + column);
+  for (int row = a.offsets[segment] + block_row(); row < last; row += BLOCK_ROWS) {
+    const Pack<N> x = read<N>(a.x, row * a.width + column);
     EACH_LANE(k) {
       if (winner[k] < 0 || x.v[k] > best[k]) best[k] = x.v[k], winner[k] = row;
     }
   }
-  EACH_LANE(k) maxima[k][threadIdx.x] = best[k], winners[k][threadIdx.x] = winner[k];
-  __syncthreads();
-  if (tile_row() > 0 || column >= a.width) return;
   EACH_LANE(k) {
-    for (int other = threadIdx.x + WARP; other < BLOCK; other += WARP) {
-      const float rival = maxima[k][other];
-      const int row = winners[k][other];
-      if (row >= 0 && (rival > best[k] || (rival == best[k] && row < winner[k])))
-        best[k] = rival, winner[k] = row;
-    }
-    a.out[blockIdx.x * a.width + column + k] = best[k];
-    a.winner[blockIdx.x * a.width + column + k] = winner[k];
+    maxima[block_row()][row_lane() * N + k] = best[k];
+    winners[block_row()][row_lane() * N + k] = winner[k];
   }
+  __syncthreads();
+  const int own = threadIdx.x;
+  if (own >= COLUMNS || first_column + own >= a.width) return;
+  float top = maxima[0][own];
+  int top_row = winners[0][own];
+  for (int other = 1; other < BLOCK_ROWS; other++) {
+    const float rival = maxima[other][own];
+    const int row = winners[other][own];
+    if (row >= 0 && (rival > top || (rival == top && row < top_row))) top = rival, top_row = row;
+  }
+  write(a.out, segment * a.width + first_column + own, top);
+  a.winner[segment * a.width + first_column + own] = top_row;
 }
-PACKED_KERNELS(segment_max, segment_max_args)
+JOBS_KERNEL(segment_max_x1, segment_max_args, segment_max<1>, 4)
+JOBS_KERNEL(segment_max_x8, segment_max_args, segment_max<8>, 4)
 
-// segment_max_grad, flat over [segments, width]. dx holds the base already, and no two
-// threads have the same winner and column.
+// segment_max_base, flat: starts dx from the base, or from zeros.
+template <int N>
+__device__ void segment_max_base(const segment_max_grad_args &a) {
+  const Element e = flat_element<N>(a.width);
+  if (e.row < a.rows) write(a.dx, e.at, read_optional<N>(a.base, e.at));
+}
+TYPED_KERNELS(segment_max_base, segment_max_grad_args)
+
+// segment_max_grad, flat over [segments, width]. No two threads have the same winner and column.
 KERNEL(segment_max_grad, segment_max_grad_args) {
   const Element e = flat_element<1>(a.width);
-  if (e.row < a.segments && a.winner[e.at] >= 0) a.dx[a.winner[e.at] * a.width + e.column] += a.dy[e.at];
+  if (e.row >= a.segments || a.winner[e.at] < 0) return;
+  const int64_t at = a.winner[e.at] * a.width + e.column;
+  write(a.dx, at, read(a.dx, at) + read(a.dy, e.at));
 }

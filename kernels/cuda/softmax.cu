@@ -1,48 +1,65 @@
 // Segment softmax with cross-entropy, a block per row. The scores are read twice forward
 // and once backward; probabilities are never stored.
-#include "common.cuh"
+#include "types.cuh"
 
 // A row's dense scores and then its ragged ones, as one list.
 struct Choices {
-  int64_t classes, count, ragged_start;
+  int64_t dense_start, ragged_start = 0;
+  int classes, count;
 
   template <class Args>
-  __device__ explicit Choices(const Args &a) : classes(a.classes), count(a.classes), ragged_start(0) {
+  __device__ Choices(const Args &a, int row)
+      : dense_start(row * a.classes), classes(a.classes), count(a.classes) {
     if (!a.offsets) return;
-    ragged_start = a.offsets[blockIdx.x];
-    count += a.offsets[blockIdx.x + 1] - ragged_start;
+    ragged_start = a.offsets[row];
+    count += a.offsets[row + 1] - ragged_start;
   }
 
-  template <class Float>
-  __device__ Float &at(Float *dense, Float *ragged, int64_t i) const {
-    return i < classes ? dense[blockIdx.x * classes + i] : ragged[ragged_start + i - classes];
+  __device__ int64_t place(int i) const { return i < classes ? dense_start + i : ragged_start + i - classes; }
+
+  template <class Args>
+  __device__ float score(const Args &a, int i) const {
+    return read(i < classes ? a.dense : a.ragged, place(i));
+  }
+
+  // Calls `use` with each of this thread's choices and its score, keeping several loads in flight.
+  template <class Args, class Use>
+  __device__ void each(const Args &a, Use use) const {
+    constexpr int TOGETHER = 8;
+    for (int first = threadIdx.x; first < count; first += TOGETHER * BLOCK) {
+      float scores[TOGETHER];
+      UNROLLED(j, TOGETHER) scores[j] = score(a, least(first + j * BLOCK, count - 1));
+      UNROLLED(j, TOGETHER) {
+        if (first + j * BLOCK < count) use(first + j * BLOCK, scores[j]);
+      }
+    }
   }
 };
 
-KERNEL(softmax_loss, softmax_loss_args) {
-  const Choices choices(a);
+__device__ void softmax_loss(const softmax_loss_args &a, Block block) {
+  const int row = block.index, target = a.target[row];
+  const Choices choices(a, row);
   float top = -INFINITY, sum = 0;
-  for (int64_t i = threadIdx.x; i < choices.count; i += BLOCK)
-    top = fmaxf(top, choices.at(a.dense, a.ragged, i));
+  choices.each(a, [&](int, float score) { top = fmaxf(top, score); });
   top = block_reduce(top, [](float x, float y) { return fmaxf(x, y); });
-  for (int64_t i = threadIdx.x; i < choices.count; i += BLOCK)
-    sum += expf(choices.at(a.dense, a.ragged, i) - top);
+  choices.each(a, [&](int, float score) { sum += expf(score - top); });
   sum = block_sum(sum);
   if (threadIdx.x > 0) return;
-  const int target = a.target[blockIdx.x];
-  a.log_sum[blockIdx.x] = choices.count > 0 ? top + logf(sum) : 0;
-  a.loss[blockIdx.x] = target >= 0 ? top - choices.at(a.dense, a.ragged, target) + logf(sum) : 0;
+  a.log_sum[row] = choices.count > 0 ? top + logf(sum) : 0;
+  a.loss[row] = target >= 0 ? top - choices.score(a, target) + logf(sum) : 0;
 }
+JOBS_KERNEL(softmax_loss_rows, softmax_loss_args, softmax_loss, 4)
 
-KERNEL(softmax_loss_grad, softmax_loss_grad_args) {
-  const Choices choices(a);
-  const int target = a.target[blockIdx.x];
-  const float dloss = target >= 0 ? a.dloss[blockIdx.x] : 0, log_sum = a.log_sum[blockIdx.x];
-  for (int64_t i = threadIdx.x; i < choices.count; i += BLOCK) {
-    choices.at(a.ddense, a.dragged, i) =
-        dloss * (expf(choices.at(a.dense, a.ragged, i) - log_sum) - (i == target));
-  }
+__device__ void softmax_loss_grad(const softmax_loss_grad_args &a, Block block) {
+  const int row = block.index, target = a.target[row];
+  const Choices choices(a, row);
+  const float dloss = target >= 0 ? a.dloss[row] : 0, log_sum = a.log_sum[row];
+  choices.each(a, [&](int i, float score) {
+    write(i < choices.classes ? a.ddense : a.dragged, choices.place(i),
+          dloss * (expf(score - log_sum) - (i == target)));
+  });
   // The blocks share the padding.
-  const Rows padding = share_of({a.offsets ? a.offsets[a.rows] : 0, a.ragged_rows});
+  const Rows padding = share_of({a.offsets ? a.offsets[a.rows] : 0, a.ragged_rows}, block);
   for (int64_t i = padding.first + threadIdx.x; i < padding.last; i += BLOCK) a.dragged[i] = 0;
 }
+JOBS_KERNEL(softmax_loss_grad_rows, softmax_loss_grad_args, softmax_loss_grad, 4)

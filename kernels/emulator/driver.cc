@@ -15,7 +15,7 @@ struct CUmod_st {
 };
 
 std::recursive_mutex driver_lock;
-bool driver_started;
+bool driver_started, computes = true;
 int live_objects, chosen_gpu;
 
 static int retained;
@@ -73,6 +73,10 @@ CUresult cuDeviceGetName(char *name, int room, CUdevice) {
 
 CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice) {
   ENTER;
+  if (attribute == CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT) {
+    *value = gpu_is("idle") ? 132 : 1;
+    return CUDA_SUCCESS;
+  }
   const bool major = attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR;
   REQUIRE(major || attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, NOT_SUPPORTED);
   *value = !major ? 0 : gpu_is("old") ? 7 : 9;
@@ -140,16 +144,30 @@ CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *
   return CUDA_SUCCESS;
 }
 
-CUresult cuLaunchKernel(CUfunction function, unsigned x, unsigned y, unsigned z, unsigned threads,
-                        unsigned threads_y, unsigned threads_z, unsigned shared_bytes, CUstream stream,
-                        void **parameters, void **extra) {
+CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute, int value) {
+  ENTER_CONTEXT;
+  REQUIRE(attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, NOT_SUPPORTED);
+  REQUIRE(unsigned(value) <= MOST_SHARED_BYTES, INVALID_VALUE);
+  reinterpret_cast<Kernel *>(function)->most_shared_bytes = value;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, void **parameters,
+                          void **extra) {
   REQUIRE(function, INVALID_HANDLE);
   const Kernel kernel = *reinterpret_cast<Kernel *>(function);
-  REQUIRE(x >= 1 && x <= INT32_MAX && y >= 1 && y <= 65535 && z >= 1 && z <= 65535, INVALID_VALUE);
+  const Index grid{config->gridDimX, config->gridDimY, config->gridDimZ};
+  const unsigned threads = config->blockDimX, shared_bytes = config->sharedMemBytes;
+  REQUIRE(grid.x >= 1 && grid.x <= INT32_MAX, INVALID_VALUE);
+  REQUIRE(grid.y >= 1 && grid.y <= 65535 && grid.z >= 1 && grid.z <= 65535, INVALID_VALUE);
   REQUIRE(threads >= 1 && threads <= kernel.most_threads, INVALID_VALUE);
-  REQUIRE(threads_y == 1 && threads_z == 1 && shared_bytes == 0 && !extra, NOT_SUPPORTED);
+  REQUIRE(shared_bytes <= kernel.most_shared_bytes, INVALID_VALUE);
+  REQUIRE(config->blockDimY == 1 && config->blockDimZ == 1 && !extra, NOT_SUPPORTED);
   std::vector<uint64_t> parameter(kernel.parameter_bytes / sizeof(uint64_t));
   memcpy(parameter.data(), parameters[0], kernel.parameter_bytes);
-  return enqueue(stream, "kernel",
-                 [=] { run_grid({x, y, z}, threads, [&] { kernel.run(parameter.data()); }); });
+  const std::string what =
+      "kernel " + std::string(kernel.name) + " " + std::to_string(grid.x * grid.y * grid.z);
+  return enqueue(config->hStream, what.c_str(), [=] {
+    if (computes) run_grid(grid, threads, shared_bytes, [&] { kernel.run(parameter.data()); });
+  });
 }

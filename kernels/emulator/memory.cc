@@ -36,14 +36,15 @@ CUresult allocate(Allocations &all, CUdeviceptr *start, size_t bytes, int access
   REQUIRE(bytes > 0, INVALID_VALUE);
   size_t used = bytes;
   for (auto &[base, allocation] : all) used += allocation.bytes;
-  REQUIRE(used <= (gpu_is("small") ? size_t(48) << 20 : size_t(16) << 30), OUT_OF_MEMORY);
+  REQUIRE(used <= (gpu_is("small") ? size_t(48) << 20 : size_t(80) << 30), OUT_OF_MEMORY);
   const size_t page_bytes = round_up(bytes, PAGE);
-  void *mapping = mmap(nullptr, page_bytes + 2 * PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  void *mapping =
+      mmap(nullptr, page_bytes + 2 * PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   REQUIRE(mapping != MAP_FAILED, OUT_OF_MEMORY);
   char *pages = static_cast<char *>(mapping) + PAGE;
   madvise(pages, page_bytes, MADV_HUGEPAGE);
   mprotect(pages, page_bytes, PROT_READ | PROT_WRITE);
-  memset(pages, 0xff, page_bytes);
+  if (computes) memset(pages, 0xff, page_bytes);
   mprotect(pages, page_bytes, access);
   *start = CUdeviceptr(pages + page_bytes - round_up(bytes, ALIGNMENT));
   all[*start] = {bytes, pages, page_bytes};
@@ -88,7 +89,10 @@ CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void *from, size_t bytes, CUstr
 
 CUresult cuMemcpyDtoHAsync(void *to, CUdeviceptr from, size_t bytes, CUstream stream) {
   REQUIRE(is_device_memory((void *)from, bytes), INVALID_VALUE);
-  return enqueue(stream, "download", [=] { memcpy(to, (void *)from, bytes); });
+  return enqueue(stream, "download", [=] {
+    memcpy(to, (void *)from, bytes);
+    computes = !gpu_is("idle");
+  });
 }
 
 CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream) {

@@ -5,8 +5,10 @@
 // runs only when something waits for it, fresh memory is NaN, the host faults if it touches
 // device memory, and so does a kernel that runs off the end of an allocation.
 //
-// TANTO_EMULATOR_GPU=none, old, small or four stands for no GPU, one of compute capability 7.0,
-// one with 48 MB of memory, and four GPUs. TANTO_EMULATOR_TRACE followed by the GPU's number names a file
+// TANTO_EMULATOR_GPU=none, old, small, four, faulty or idle stands for no GPU, one of compute capability 7.0,
+// one with 48 MB of memory, four GPUs, one whose tensor cores are wrong, and one that computes nothing.
+// It has a single multiprocessor, so that small tests reach the kernels' forms for large batches; the idle
+// one has an H100's. TANTO_EMULATOR_TRACE followed by the GPU's number names a file
 // that gets a line for each launch, copy, wait and allocation.
 #pragma once
 #include <cuda.h>
@@ -35,6 +37,8 @@ extern int chosen_gpu;
   REQUIRE(!thread_is_capturing(), STREAM_CAPTURE_UNSUPPORTED)
 
 bool gpu_is(const char *kind);
+// The idle GPU computes until its first result is read, so that it passes the test of its tensor cores.
+extern bool computes;
 void trace(const char *what);
 
 // Whether the calling thread has the primary context current, and it is retained.

@@ -36,6 +36,9 @@ func TestAttention(t *testing.T) {
 		{"more kinds than two vectors hold", []int{2}, []int{33}, 0, 4, 1, 40, false, 1},
 		{"several blocks each way", []int{101}, []int{261}, 0, 20, 1, 5, true, 1},
 		{"the widest head", []int{13}, []int{130}, 0, 128, 2, 0, false, 1},
+		{"several tiles each way, with a bias", []int{131, 5, 270}, []int{259, 7, 133}, 2, 16, 2, 7, false, 1},
+		{"several causal tiles", []int{3, 290}, []int{3, 290}, 0, 40, 1, 3, true, 1},
+		{"large scores in a tiled head", []int{5}, []int{140}, 0, 8, 1, 0, false, 3},
 		{"large scores do not overflow", []int{5}, []int{140}, 0, 4, 1, 0, false, 5},
 	} {
 		t.Run(tc.name, tc.check)

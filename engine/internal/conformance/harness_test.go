@@ -292,7 +292,11 @@ func (c opCase) finiteDifferences(weight []float64, random *rand.Rand) (slopes [
 }
 
 // check holds every back end to the reference: values, gradients, and guards.
-func (c opCase) check(t *testing.T) { c.checkIn(t, "fp32") }
+func (c opCase) check(t *testing.T) {
+	if c.checkIn(t, "fp32"); testCUDA {
+		c.checkTensorCores(t)
+	}
+}
 
 func (c opCase) checkIn(t *testing.T, precision string) {
 	random, want := rand.New(rand.NewPCG(3, 4)), c.reference(c.values())

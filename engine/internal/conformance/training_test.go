@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"testing"
 
@@ -101,7 +102,10 @@ func wantRepeats(t *testing.T, options train.Options) {
 		}
 	}
 	if testCUDA {
-		repeats = map[string][]kernels.Options{"cuda": {{Device: "cuda"}, {Device: "cuda"}}}
+		repeats = map[string][]kernels.Options{
+			"cuda":         {{Device: "cuda"}, {Device: "cuda"}},
+			"cuda in bf16": {{Device: "cuda", Precision: "bf16"}, {Device: "cuda", Precision: "bf16"}},
+		}
 	}
 	for name, devices := range repeats {
 		t.Run(name, func(t *testing.T) {
@@ -148,6 +152,26 @@ func TestBF16TrainsLikeFP32(t *testing.T) {
 	})
 }
 
+// The gradient passes through some fifty roundings, and through ReLUs and maxima that a rounding can tip.
+func TestEachModelsGradientInBF16(t *testing.T) {
+	for _, options := range []train.Options{shortRun(128, 4, 5000, 1), shortTantoRun(96, 1), shortLineRun("edits-context", 64, 1)} {
+		t.Run(options.Model, func(t *testing.T) {
+			want := trainBriefly(t, portable(t), options)
+			onEachDeviceIn(t, "bf16", func(t *testing.T, device program.Device) {
+				got := trainBriefly(t, device, options)
+				wantClose(t, "loss", got.losses, want.losses, 1.0/256, 0)
+				wantClose(t, "held-out loss", []float64{got.heldOutLoss}, []float64{want.heldOutLoss}, 1.0/64, 0)
+				a, b := got.firstGradient, want.firstGradient
+				if cosine := dot(a, b) / math.Sqrt(dot(a, a)*dot(b, b)); !(cosine > 0.98) {
+					t.Errorf("the gradient's cosine with fp32's is %g", cosine)
+				} else {
+					t.Logf("the gradient's cosine with fp32's is %g", cosine)
+				}
+			})
+		})
+	}
+}
+
 func TestASteadyStepAllocatesNothing(t *testing.T) {
 	options := shortRun(8, 2, 10, 60)
 	set := train.GraphData(&data.Dataset{Train: slices.Repeat(data.Generate(1, 20, 1), options.Batch*2*options.Steps)})
@@ -175,6 +199,11 @@ func (d *counting) Run(calls []kernels.Call) error { d.runs++; return d.Device.R
 func (d *counting) Upload(address uint64, from []byte) error {
 	d.uploads++
 	return d.Device.Upload(address, from)
+}
+
+func (d *counting) Fill(address uint64, bytes int, write func([]byte)) error {
+	d.uploads++
+	return d.Device.Fill(address, bytes, write)
 }
 
 func (d *counting) Download(to []byte, address uint64) error {

@@ -7,8 +7,10 @@ type Device interface {
 	Alloc(bytes int) (uint64, error)
 	Free(address uint64) error
 	Upload(address uint64, from []byte) error
+	Fill(address uint64, bytes int, write func([]byte)) error
 	Download(to []byte, address uint64) error
 	Run(calls []kernels.Call) error
+	Offers(kernel string) bool
 	Replays() bool
 	Launches() int
 	Ranks() *kernels.Ranks

@@ -15,9 +15,10 @@ type Executable struct {
 	capacity map[*Dim]int // of the variable dims
 	layout   layout
 	arena    uint64
-	staging  []byte
 	calls    []kernels.Call
 	sizes    []sizeSlot
+	// writeInputs is copyInputs, bound once so that a step allocates nothing.
+	writeInputs func([]byte)
 }
 
 // sizeSlot is an argument that follows a Dim.
@@ -29,7 +30,11 @@ type sizeSlot struct {
 // Compile binds a finished program to a device. Memory is taken by the first Run.
 func (p *Program) Compile(device Device) *Executable {
 	p.prune()
+	if device.Offers("fused_sum") {
+		p.lower(device.Offers("cast"))
+	}
 	e := &Executable{program: p, device: device, capacity: map[*Dim]int{}}
+	e.writeInputs = e.copyInputs
 	tensors := slices.Clone(p.inputs)
 	for _, o := range p.ops {
 		tensors = append(tensors, o.outputs...)
@@ -50,24 +55,6 @@ func (e *Executable) Run() error {
 	return e.Launch()
 }
 
-// Stage uploads the fed inputs in one copy, which a GPU overlaps with the launch before.
-// That launch's results are lost, apart from those stored in buffers.
-func (e *Executable) Stage() error {
-	if !e.fits() {
-		if err := e.replan(); err != nil {
-			return err
-		}
-	}
-	for _, t := range e.program.inputs {
-		require(len(t.fed) == t.bytes(), "inputs that share their rows were fed different numbers of them")
-		copy(e.staging[e.layout.spans[t].start:], t.fed)
-	}
-	for _, size := range e.sizes {
-		*size.slot = uint64(size.dim.rows)
-	}
-	return e.device.Upload(e.arena, e.staging)
-}
-
 func (e *Executable) fits() bool {
 	for dim, capacity := range e.capacity {
 		if dim.rows > capacity {
@@ -77,6 +64,8 @@ func (e *Executable) fits() bool {
 	return e.arena != 0
 }
 
+func (e *Executable) room(dim *Dim) int { return max(dim.rows, e.capacity[dim]) }
+
 const spareRows = 32
 
 // replan leaves headroom, so that it happens only a few times in a run.
@@ -84,13 +73,16 @@ func (e *Executable) replan() error {
 	for dim, capacity := range e.capacity {
 		e.capacity[dim] = max(capacity, dim.rows+dim.rows/8+spareRows)
 	}
+	for _, d := range e.program.derived {
+		e.capacity[d.dim] = d.rule(e.room(d.from))
+	}
 	e.Close()
-	e.layout = e.program.plan(func(dim *Dim) int { return max(dim.rows, e.capacity[dim]) })
+	e.layout = e.program.plan(e.room)
 	arena, err := e.device.Alloc(e.layout.bytes)
 	if err != nil {
 		return err
 	}
-	e.arena, e.staging = arena, make([]byte, e.layout.inputBytes)
+	e.arena = arena
 	e.bind()
 	return nil
 }
@@ -98,14 +90,15 @@ func (e *Executable) replan() error {
 func (e *Executable) bind() {
 	e.calls, e.sizes = nil, nil
 	for _, o := range e.program.ops {
-		tensors := o.tensors()
-		args := make([]uint64, len(tensors)+len(o.scalars))
-		for i, t := range tensors {
-			args[i] = e.address(t)
-		}
-		for i, scalar := range o.scalars {
-			slot := &args[len(tensors)+i]
-			switch value := scalar.(type) {
+		slots := o.slots()
+		args := make([]uint64, len(slots))
+		for i, value := range slots {
+			slot := &args[i]
+			switch value := value.(type) {
+			case *Tensor:
+				*slot = e.address(value)
+			case capacityOf:
+				*slot = uint64(e.room(value.dim))
 			case *Dim:
 				e.sizes = append(e.sizes, sizeSlot{slot, value})
 			case int:
@@ -127,7 +120,7 @@ func (e *Executable) address(t *Tensor) uint64 {
 	}
 	room, placed := e.layout.spans[t]
 	require(placed, "a tensor belongs to another program")
-	return e.arena + uint64(room.start)
+	return e.arena + uint64(room.start+bf16Tag*flag(t.bf16))
 }
 
 // Read waits for the last run and returns a kept tensor, in the memory of `into` if it fits.

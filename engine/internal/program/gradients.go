@@ -51,9 +51,11 @@ func (b *backward) accumulate(t, share *Tensor) {
 
 // Places among an op's inputs and scalars, in the order of the kernels' arguments.
 const (
-	linearTransposed                  = 2
-	linearActivated, linearActivation = 5, 3
-	normGradX, normGradActivation     = 1, 4
+	linearTransposed                                                = 2
+	linearActivated, linearActivation                               = 5, 3
+	normGradX, normGradActivation                                   = 1, 4
+	normRunningMean, normTraining                                   = 3, 4
+	attentionWidth, attentionHeads, attentionKinds, attentionCausal = 3, 4, 5, 6
 )
 
 // beforeActivation carries dy, the whole gradient of y, through the activation that gave y.
@@ -99,7 +101,7 @@ var rules = map[string]func(b *backward, o *op, dy *Tensor){
 		x, g := o.inputs[0], o.detail.(gathering)
 		dy = b.beforeActivation(dy, o.outputs[0], g.activation)
 		b.accumulate(o.inputs[3], dy)
-		b.gradient[x] = b.GatherOnto(b.gradient[x], dy, g.relation.Reversed(), Identity)
+		b.gradient[x] = b.gather(b.gradient[x], dy, gathering{relation: g.relation.Reversed(), intoTable: x.outside != nil})
 	},
 
 	"segment_max": func(b *backward, o *op, dy *Tensor) {

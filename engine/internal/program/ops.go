@@ -19,14 +19,20 @@ func (p *Program) Gather(x *Tensor, r Relation) *Tensor { return p.GatherOnto(ni
 type gathering struct {
 	relation   Relation
 	activation Activation
+	intoTable  bool // it is the gradient of a table, such as an embedding
 }
 
 // GatherOnto computes activation(base + Gather(x, r)) in one pass. base may be nil.
 func (p *Program) GatherOnto(base, x *Tensor, r Relation, activation Activation) *Tensor {
+	return p.gather(base, x, gathering{relation: r, activation: activation})
+}
+
+func (p *Program) gather(base, x *Tensor, g gathering) *Tensor {
+	r := g.relation
 	out := matrix(r.rows, x.Width)
 	require(x.Rows.matches(r.sources) && (base == nil || base.sameShape(out)), "Gather: the relation does not fit its tensors")
-	o := p.emit("segment_sum", list(out), list(x, r.offsets, r.columns, base), r.rows, x.Width, int(activation))
-	o.detail, o.reusable = gathering{r, activation}, base
+	o := p.emit("segment_sum", list(out), list(x, r.offsets, r.columns, base), r.rows, x.Width, int(g.activation))
+	o.detail, o.reusable = g, base
 	return out
 }
 

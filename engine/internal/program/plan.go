@@ -41,7 +41,7 @@ func (p *Program) plan(capacity func(*Dim) int) layout {
 	l := layout{spans: map[*Tensor]span{}}
 	var live []span // by start
 	place := func(t *Tensor) {
-		size := max(alignment, (4*capacity(t.Rows)*t.Width+alignment-1)/alignment*alignment)
+		size := max(alignment, (capacity(t.Rows)*t.rowBytes()+alignment-1)/alignment*alignment)
 		start, i := 0, 0
 		for ; i < len(live) && live[i].start-start < size; i++ {
 			start = live[i].end
@@ -62,7 +62,7 @@ func (p *Program) plan(capacity func(*Dim) int) layout {
 		}
 	}
 	dies := func(t *Tensor, o *op) bool {
-		return t != nil && t.outside == nil && !t.input && !t.kept && lastUse[t] == o
+		return t != nil && t.private() && lastUse[t] == o
 	}
 	for _, o := range p.ops {
 		for i, t := range o.outputs {
@@ -91,5 +91,5 @@ func (o *op) readsOnce(t *Tensor) bool {
 	return !slices.Contains(o.inputs[slices.Index(o.inputs, t)+1:], t)
 }
 
-// tensors lists the op's tensors in slot order.
+// tensors lists the op's outputs and then its inputs.
 func (o *op) tensors() []*Tensor { return slices.Concat(o.outputs, o.inputs) }

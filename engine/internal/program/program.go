@@ -12,10 +12,14 @@
 // A tensor is a packed matrix of 4-byte elements. Its width is fixed, and its
 // rows may change from run to run. A mistake in building a program is a bug in
 // the model, and panics.
+//
+// For a GPU, Compile also fuses and reorders the ops, and in bf16 it halves the
+// tensors that only ops see; lower.go lists the passes.
 package program
 
 import (
 	"fmt"
+	"slices"
 	"unsafe"
 
 	"github.com/tanto-repair/tanto/data"
@@ -33,6 +37,9 @@ func Fixed(rows int) *Dim { return &Dim{rows, true} }
 // Variable returns a number of rows that follows the inputs.
 func Variable() *Dim { return &Dim{} }
 
+// Rows is the number for the next run.
+func (d *Dim) Rows() int { return d.rows }
+
 // Set changes the number of rows for the next run.
 func (d *Dim) Set(rows int) {
 	if d.fixed && rows != d.rows {
@@ -45,6 +52,21 @@ func (d *Dim) matches(other *Dim) bool {
 	return d == other || d.fixed && other.fixed && d.rows == other.rows
 }
 
+// derivedDim follows another Dim, by a rule that never falls as that one rises.
+type derivedDim struct {
+	dim, from *Dim
+	rule      func(int) int
+}
+
+func (p *Program) derive(from *Dim, rule func(int) int) *Dim {
+	d := derivedDim{Variable(), from, rule}
+	p.derived = append(p.derived, d)
+	return d.dim
+}
+
+// capacityOf is a scalar: the most rows that the planned memory has room for.
+type capacityOf struct{ dim *Dim }
+
 // Tensor is a matrix that a program reads or computes.
 type Tensor struct {
 	Rows  *Dim
@@ -54,10 +76,21 @@ type Tensor struct {
 	fed     []byte // an input's value for the next run
 	kept    bool   // readable after a run
 	scratch bool   // a kernel's room for partial sums
+	bf16    bool
 	outside *Place // set when the tensor lives in a Buffer
 }
 
-func (t *Tensor) bytes() int { return 4 * t.Rows.rows * t.Width }
+func (t *Tensor) rowBytes() int {
+	if t.bf16 {
+		return 2 * t.Width
+	}
+	return 4 * t.Width
+}
+
+func (t *Tensor) bytes() int { return t.Rows.rows * t.rowBytes() }
+
+// private says whether only the program's ops see the tensor.
+func (t *Tensor) private() bool { return !t.input && !t.kept && t.outside == nil }
 
 func (t *Tensor) sameShape(other *Tensor) bool {
 	return t.Width == other.Width && t.Rows.matches(other.Rows)
@@ -75,22 +108,41 @@ func Feed[T float32 | int32 | uint32](input *Tensor, values []T) {
 	input.fed = Bytes(values)
 }
 
-// op is one kernel call. Its slots are the outputs, the inputs, then the scalars.
+// op is one kernel call.
 type op struct {
 	kernel  string
 	outputs []*Tensor
 	inputs  []*Tensor // nil for an absent one
-	scalars []any     // *Dim, int or float64
+	scalars []any     // *Dim, capacityOf, int or float64
+	// arguments, if set, gives the slots in another order than outputs, inputs, scalars.
+	arguments []any
+	// jobs are the independent ops that this one does together.
+	jobs []*op
 	// detail holds what the op's gradient rule needs beyond its tensors.
 	detail any
 	// reusable is an input whose memory the first output may take, if nothing reads it later.
 	reusable *Tensor
 }
 
+func (o *op) slots() []any {
+	if o.arguments != nil {
+		return o.arguments
+	}
+	return slices.Concat(asSlots(o.tensors()), o.scalars)
+}
+
+func asSlots(tensors []*Tensor) (slots []any) {
+	for _, t := range tensors {
+		slots = append(slots, t)
+	}
+	return slots
+}
+
 // Program is a list of ops under construction.
 type Program struct {
 	ops         []*op
 	inputs      []*Tensor
+	derived     []derivedDim // each after the one that it follows
 	names       map[any]string
 	rank, ranks int
 }
@@ -128,8 +180,12 @@ func (p *Program) Store(t *Tensor, place Place) *Tensor {
 	return t
 }
 
+func newOp(kernel string, outputs, inputs []*Tensor, scalars ...any) *op {
+	return &op{kernel: kernel, outputs: outputs, inputs: inputs, scalars: scalars}
+}
+
 func (p *Program) emit(kernel string, outputs, inputs []*Tensor, scalars ...any) *op {
-	o := &op{kernel: kernel, outputs: outputs, inputs: inputs, scalars: scalars}
+	o := newOp(kernel, outputs, inputs, scalars...)
 	p.ops = append(p.ops, o)
 	return o
 }

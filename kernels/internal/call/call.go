@@ -2,13 +2,17 @@
 package call
 
 /*
-#include "arguments.h"
+#include "fused.h"
 
-typedef struct { const char *name; int slots; } signature;
+typedef struct { const char *name; int slots, needs; } signature;
 
+// `needs` is a Level.
 static signature signature_of(int kernel) {
-#define SIGNATURE(name) {#name, sizeof(name##_args) / sizeof(uint64_t)},
-	static const signature all[] = {EACH_KERNEL(SIGNATURE) {0}};
+#define SIGNATURE(name, args, needs) {#name, sizeof(args##_args) / sizeof(uint64_t), needs},
+#define PLAIN(name) SIGNATURE(name, name, 0)
+#define FUSED(name, args) SIGNATURE(name, args, 1)
+#define TENSOR_CORES(name, args) SIGNATURE(name, args, 2)
+	static const signature all[] = {EACH_KERNEL(PLAIN) EACH_FUSED_KERNEL(FUSED) EACH_TENSOR_CORE_KERNEL(TENSOR_CORES) {0}};
 	return all[kernel];
 }
 */
@@ -36,7 +40,19 @@ type Call struct {
 	Args   []uint64
 }
 
-type signature struct{ number, slots int }
+// Level says which kernels a device offers. Each level includes those before it.
+type Level int
+
+const (
+	Plain       Level = iota // those of arguments.h
+	Fused                    // those of fused.h that need no tensor cores
+	TensorCores              // all
+)
+
+type signature struct {
+	number, slots int
+	needs         Level
+}
 
 var signatures = func() map[string]signature {
 	byName := map[string]signature{}
@@ -45,20 +61,39 @@ var signatures = func() map[string]signature {
 		if kernel.name == nil {
 			return byName
 		}
-		byName[C.GoString(kernel.name)] = signature{number, int(kernel.slots)}
+		byName[C.GoString(kernel.name)] = signature{number, int(kernel.slots), Level(kernel.needs)}
 	}
 }()
 
-// Number checks a call's form, and returns its kernel's position in EACH_KERNEL.
+// Offers says whether a device of this level has a kernel.
+func (l Level) Offers(kernel string) bool {
+	found, known := signatures[kernel]
+	return known && found.needs <= l
+}
+
+func noSuchKernel(c Call) error {
+	return fmt.Errorf("no kernel %s with %d arguments", c.Kernel, len(c.Args))
+}
+
+// Number checks the form of a plain call, and returns its kernel's position in EACH_KERNEL.
 func Number(c Call) (int, error) {
-	kernel, known := signatures[c.Kernel]
-	if !known || len(c.Args) != kernel.slots {
-		return 0, fmt.Errorf("no kernel %s with %d arguments", c.Kernel, len(c.Args))
+	kernel := signatures[c.Kernel]
+	if !Plain.Offers(c.Kernel) || len(c.Args) != kernel.slots {
+		return 0, noSuchKernel(c)
 	}
 	return kernel.number, nil
 }
 
-// Precision is that of a dense product's operands. Sums and everything else stay fp32.
+// Slots checks the form of a call that may hold several lists of arguments, and returns the length of each.
+func (l Level) Slots(c Call) (int, error) {
+	slots := signatures[c.Kernel].slots
+	if !l.Offers(c.Kernel) || len(c.Args) == 0 || len(c.Args)%slots != 0 {
+		return 0, noSuchKernel(c)
+	}
+	return slots, nil
+}
+
+// Precision is that of a dense product's operands. Sums stay fp32.
 type Precision string
 
 const (

@@ -10,12 +10,12 @@ typedef struct {
   double count, mean, variance;
 } moments;
 
-// The sums are taken about the first row, so that a large mean does not swamp the variance.
-ON_DEVICE moments moments_of(const batch_norm_args *a, int64_t c, double sum, double squares) {
+// The sums are taken about a pivot, such as the first row, so that a large mean does not swamp the variance.
+ON_DEVICE moments moments_of(const batch_norm_args *a, double pivot, double sum, double squares) {
   moments m = {(double)*a->live, 0, 0};
   if (m.count > 0) {
     const double offset = sum / m.count, variance = squares / m.count - offset * offset;
-    m.mean = a->x[c] + offset;
+    m.mean = pivot + offset;
     m.variance = variance < 0 ? 0 : variance;
   }
   return m;

@@ -55,7 +55,8 @@ static void batch_norm(pool *p, const batch_norm_args *a) {
   if (measured) total_partials(a->scratch, each_range(p, live, step, moments_range, a), a->width);
   for (int64_t c = 0; c < a->width; c++) {
     use_moments(a, c,
-                measured ? moments_of(a, c, a->scratch[c], a->scratch[a->width + c]) : pooled_moments(a, c));
+                measured ? moments_of(a, live > 0 ? a->x[c] : 0, a->scratch[c], a->scratch[a->width + c])
+                         : pooled_moments(a, c));
   }
   if (a->own) return;
   each_range(p, live, step, normalise_range, a);

@@ -78,6 +78,10 @@ func (d *Device) Name() string {
 	return C.GoString(d.path.name) + ", " + threads
 }
 
+func (d *Device) Warning() string { return "" }
+
+func (d *Device) Level() call.Level { return call.Plain }
+
 func (d *Device) Replays() bool { return false }
 
 func (d *Device) Launches() int { return d.launches }
@@ -103,6 +107,11 @@ func (d *Device) Free(address uint64) error {
 
 func (d *Device) Upload(address uint64, from []byte) error {
 	copy(unsafe.Slice((*byte)(pointer(address)), len(from)), from)
+	return nil
+}
+
+func (d *Device) Fill(address uint64, bytes int, write func([]byte)) error {
+	write(unsafe.Slice((*byte)(pointer(address)), bytes))
 	return nil
 }
 

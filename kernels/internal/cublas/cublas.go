@@ -41,15 +41,15 @@ static int blas_start(blas *b, void *stream, uint64_t workspace, size_t bytes) {
 static int blas_stop(blas *b) { return b->destroy(b->handle); }
 
 static int blas_gemm(blas *b, int op_a, int op_b, int m, int n, int k, uint64_t a, int lda, uint64_t bm, int ldb,
-                     float beta, uint64_t c, int count, int compute) {
-	enum { CUDA_R_32F = 0, CUBLAS_GEMM_DEFAULT = -1 };
+                     float beta, uint64_t c, int count, int operands, int result, int compute) {
+	enum { CUBLAS_GEMM_DEFAULT = -1 };
 	const float one = 1;
 	if (count > 1) {
-		return b->batched(b->handle, op_a, op_b, m, n, k, &one, (void *)a, CUDA_R_32F, lda, 1LL * m * k, (void *)bm, CUDA_R_32F,
-		                  ldb, 1LL * k * n, &beta, (void *)c, CUDA_R_32F, m, 1LL * m * n, count, compute, CUBLAS_GEMM_DEFAULT);
+		return b->batched(b->handle, op_a, op_b, m, n, k, &one, (void *)a, operands, lda, 1LL * m * k, (void *)bm, operands,
+		                  ldb, 1LL * k * n, &beta, (void *)c, result, m, 1LL * m * n, count, compute, CUBLAS_GEMM_DEFAULT);
 	}
-	return b->gemm(b->handle, op_a, op_b, m, n, k, &one, (void *)a, CUDA_R_32F, lda, (void *)bm, CUDA_R_32F, ldb, &beta,
-	               (void *)c, CUDA_R_32F, m, compute, CUBLAS_GEMM_DEFAULT);
+	return b->gemm(b->handle, op_a, op_b, m, n, k, &one, (void *)a, operands, lda, (void *)bm, operands, ldb, &beta,
+	               (void *)c, result, m, compute, CUBLAS_GEMM_DEFAULT);
 }
 */
 import "C"
@@ -98,14 +98,22 @@ func check(what string, status C.int) error {
 	return nil
 }
 
-// Operand is a packed row-major matrix in device memory, to be used as it is or transposed.
-type Operand struct {
-	Address    uint64
-	Transposed bool
+// Matrix is a packed row-major matrix in device memory, to be used as it is or transposed.
+type Matrix struct {
+	Address          uint64
+	BF16, Transposed bool
+}
+
+// dataType is CUDA_R_16BF or CUDA_R_32F.
+func (o Matrix) dataType() C.int {
+	if o.BF16 {
+		return 14
+	}
+	return 0
 }
 
 // layout gives the cublasOperation_t and the leading dimension of an operand used as rows x columns.
-func (o Operand) layout(rows, columns int) (operation, stride C.int) {
+func (o Matrix) layout(rows, columns int) (operation, stride C.int) {
 	if o.Transposed {
 		return 1, C.int(rows)
 	}
@@ -113,18 +121,22 @@ func (o Operand) layout(rows, columns int) (operation, stride C.int) {
 }
 
 // Multiply queues out[rows, width] = a[rows, depth] b[depth, width], or with `onto` +=,
-// for `count` products whose matrices lie end to end.
+// for `count` products whose matrices lie end to end. a and b have the same type.
 //
 // cuBLAS is column-major, where the same bytes are the transposes, so it is asked for b' a'.
-func (h *Handle) Multiply(out uint64, onto bool, a, b Operand, rows, depth, width, count int) error {
+func (h *Handle) Multiply(out Matrix, onto bool, a, b Matrix, rows, depth, width, count int) error {
 	opA, strideA := a.layout(rows, depth)
 	opB, strideB := b.layout(depth, width)
 	var beta C.float
 	if onto {
 		beta = 1
 	}
+	compute := h.compute
+	if a.BF16 {
+		compute = computeTypes[call.FP32]
+	}
 	return check("multiply", C.blas_gemm(&h.blas, opB, opA, C.int(width), C.int(rows), C.int(depth),
-		C.uint64_t(b.Address), strideB, C.uint64_t(a.Address), strideA, beta, C.uint64_t(out), C.int(count), h.compute))
+		C.uint64_t(b.Address), strideB, C.uint64_t(a.Address), strideA, beta, C.uint64_t(out.Address), C.int(count), a.dataType(), out.dataType(), compute))
 }
 
 // Close releases the handle.

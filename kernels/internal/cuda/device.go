@@ -24,14 +24,20 @@ var image string
 // kernels can be changed on a host that has nvcc but no Go.
 const imageVariable = "TANTO_CUDA_MODULE"
 
+// referenceVariable, set to "cublas", keeps bf16 off our tensor-core kernels: tensors stay fp32, and cuBLAS
+// rounds the operands of products.
+const referenceVariable = "TANTO_CUDA_PRODUCTS"
+
 // Device is one GPU, with one stream for its work and one for uploads.
 type Device struct {
 	name    string
+	warning string
 	context cu.CUContext
 	launcher
 	uploads uploader
 	replays replayer
 	peers   peers
+	sizes   map[uint64]int // of the allocations
 	undo    []func() error // what Close releases, in reverse order
 }
 
@@ -48,7 +54,7 @@ func Open(localRank int, precision call.Precision) (*Device, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the NVIDIA driver found no GPU: %w", err)
 	}
-	d := &Device{}
+	d := &Device{sizes: map[uint64]int{}}
 	if d.name, err = gpu.Name(); err != nil {
 		return nil, fmt.Errorf("query the GPU: %w", err)
 	}
@@ -58,17 +64,41 @@ func Open(localRank int, precision call.Precision) (*Device, error) {
 	} else if major < 8 {
 		return nil, fmt.Errorf("%s has compute capability %d.%d, and the kernels need 8.0", d.name, major, minor)
 	}
+	multiprocessors, err := gpu.Attribute(cu.MultiprocessorCount)
+	if err != nil {
+		return nil, fmt.Errorf("query %s: %w", d.name, err)
+	}
+	d.level, d.overlaps, d.multiprocessors = call.Fused, major >= 9, size(multiprocessors)
 	if d.context, err = gpu.RetainPrimaryCtx(); err != nil {
 		return nil, fmt.Errorf("start %s: %w", d.name, err)
 	}
 	d.undo = append(d.undo, gpu.ReleasePrimaryCtx)
-	if err := d.inContext("start "+d.name, func() error { return d.start(precision) }); err != nil {
+	err = d.inContext("start "+d.name, func() error { return d.load(precision) })
+	if err == nil && precision == call.BF16 {
+		err = d.useTensorCores()
+	}
+	if err != nil {
 		return nil, errors.Join(err, d.Close())
 	}
 	return d, nil
 }
 
-func (d *Device) start(precision call.Precision) (err error) {
+func (d *Device) useTensorCores() error {
+	if choice := os.Getenv(referenceVariable); choice == "cublas" {
+		return nil
+	} else if choice != "" {
+		return fmt.Errorf("%s is %q; it must be cublas, or unset", referenceVariable, choice)
+	}
+	d.level = call.TensorCores
+	wrong, err := d.selfTest()
+	if wrong != "" {
+		d.level = call.Fused
+		d.warning = fmt.Sprintf("its tensor cores gave a wrong %s in a test, so it uses cuBLAS and the plain kernels", wrong)
+	}
+	return err
+}
+
+func (d *Device) load(precision call.Precision) (err error) {
 	if path := os.Getenv(imageVariable); path != "" {
 		d.module, err = cu.Load(path)
 	} else {
@@ -77,7 +107,7 @@ func (d *Device) start(precision call.Precision) (err error) {
 	if err != nil {
 		return fmt.Errorf("the driver refused the kernels (is it older than the toolkit that built them?): %w", err)
 	}
-	d.functions = map[string]cu.Function{}
+	d.functions = map[string]*driver.Function{}
 	d.undo = append(d.undo, d.module.Unload)
 	if d.stream, err = cu.MakeStream(cu.NonBlocking); err != nil {
 		return err
@@ -111,6 +141,11 @@ func (d *Device) inContext(what string, do func() error) error {
 
 func (d *Device) Name() string { return d.name }
 
+// Warning says why the GPU runs slower kernels than it was asked to, if it does.
+func (d *Device) Warning() string { return d.warning }
+
+func (d *Device) Level() call.Level { return d.level }
+
 func (d *Device) Replays() bool { return true }
 
 func (d *Device) Launches() int { return d.launches }
@@ -120,21 +155,29 @@ func (d *Device) Alloc(bytes int) (address uint64, err error) {
 		memory, err := cu.MemAlloc(int64(max(bytes, 1)))
 		if address = uint64(memory); err == cu.OutOfMemory {
 			return call.ErrOutOfMemory
+		} else if err == nil {
+			d.sizes[address] = max(bytes, 1)
 		}
 		return err
 	})
 	return address, err
 }
 
-// Free waits first, as queued kernels may still use the memory. Captured steps may too, so they go.
+// Free waits first, as queued kernels may still use the memory. The captured steps that use it go too.
 func (d *Device) Free(address uint64) error {
 	return d.inContext("free GPU memory", func() error {
-		return errors.Join(d.stream.Synchronize(), d.replays.forget(), cu.MemFree(cu.DevicePtr(address)))
+		end := address + uint64(d.sizes[address])
+		delete(d.sizes, address)
+		return errors.Join(d.stream.Synchronize(), d.replays.forgetUsersOf(address, end), cu.MemFree(cu.DevicePtr(address)))
 	})
 }
 
 func (d *Device) Upload(address uint64, from []byte) error {
-	return d.inContext("copy to the GPU", func() error { return d.uploads.send(cu.DevicePtr(address), from) })
+	return d.Fill(address, len(from), func(to []byte) { copy(to, from) })
+}
+
+func (d *Device) Fill(address uint64, bytes int, write func([]byte)) error {
+	return d.inContext("copy to the GPU", func() error { return d.uploads.send(cu.DevicePtr(address), bytes, write) })
 }
 
 func (d *Device) Download(to []byte, address uint64) error {

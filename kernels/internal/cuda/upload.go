@@ -14,7 +14,7 @@ import (
 
 // uploader sends bytes to the GPU while it computes.
 //
-// The bytes go to pinned memory, cross the bus on a stream of their own to a landing
+// The bytes are written to pinned memory, cross the bus on a stream of their own to a landing
 // buffer, and are copied to their place in order with the work. So a captured step
 // reads fixed addresses. Two lanes take turns: one fills while the other is in use.
 type uploader struct {
@@ -44,20 +44,20 @@ func (u *uploader) events() []*cu.Event {
 	return []*cu.Event{&u.lanes[0].landed, &u.lanes[0].consumed, &u.lanes[1].landed, &u.lanes[1].consumed}
 }
 
-func (u *uploader) send(to cu.DevicePtr, from []byte) error {
-	if len(from) == 0 {
+func (u *uploader) send(to cu.DevicePtr, count int, write func([]byte)) error {
+	if count == 0 {
 		return nil
 	}
 	u.turn = 1 - u.turn
-	l, bytes := &u.lanes[u.turn], int64(len(from))
+	l, bytes := &u.lanes[u.turn], int64(count)
 	// In steady training this event is long past, and nothing waits.
 	if err := l.consumed.Synchronize(); err != nil {
 		return err
 	}
-	if err := l.grow(len(from)); err != nil {
+	if err := l.grow(count); err != nil {
 		return err
 	}
-	copy(l.pinned, from)
+	write(l.pinned[:count])
 	return errors.Join(
 		cu.MemcpyHtoDAsync(l.landing, unsafe.Pointer(&l.pinned[0]), bytes, u.bus),
 		l.landed.Record(u.bus),

@@ -1,8 +1,9 @@
-// Every driver function that Tanto (the first line) or gorgonia.org/cu calls, apart from cuInit.
+// Every driver function that Tanto (the first two lines) or gorgonia.org/cu calls, apart from cuInit.
 // cuda.h turns these into its versioned names. A missing one is an undefined symbol when linking.
 // clang-format off
 #define EACH_DRIVER_FUNCTION(X) \
   X(cuMemHostAlloc) X(cuStreamBeginCapture) X(cuStreamEndCapture) X(cuGraphInstantiate) X(cuGraphLaunch) \
+  X(cuLaunchKernelEx) X(cuFuncSetAttribute) \
   X(cuArray3DCreate) X(cuArray3DGetDescriptor) X(cuArrayCreate) X(cuArrayDestroy) X(cuArrayGetDescriptor) \
   X(cuCtxCreate) X(cuCtxDestroy) X(cuCtxDisablePeerAccess) X(cuCtxEnablePeerAccess) X(cuCtxGetApiVersion) \
   X(cuCtxGetCacheConfig) X(cuCtxGetCurrent) X(cuCtxGetDevice) X(cuCtxGetFlags) X(cuCtxGetLimit) \
