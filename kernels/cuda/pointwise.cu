@@ -13,6 +13,11 @@ __device__ void combine(const combine_args &a) {
 }
 PACKED_KERNELS(combine, combine_args)
 
+KERNEL(round_bf16, round_bf16_args) {
+  const Element e = flat_element<1>(a.width);
+  if (e.row < a.rows) a.x[e.at] = half_of(to_bf16_pair(a.x[e.at], 0), 0);
+}
+
 template <int N>
 __device__ void activation_grad(const activation_grad_args &a) {
   const Element e = flat_element<N>(a.width);

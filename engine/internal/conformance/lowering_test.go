@@ -268,3 +268,29 @@ func TestRandomProgramsSurviveLowering(t *testing.T) {
 		})
 	}
 }
+
+// Rounding moves a gradient away from fp32's. A CPU that rounds the same tensors must move it the same way.
+func TestACPUCanRoundLikeAGPU(t *testing.T) {
+	needsGPU(t)
+	random := seeded()
+	c := opCase{
+		inputs: []matrix{normal(random, 50, 32, 1), weights(random, 1, 32, 32)},
+		build: func(p *program.Program, in []tensor) tensor {
+			hidden := p.Linear(p.Gather(in[0], relate(p, randomLinks(seeded(), 50, 50), 50)), in[1], program.Affine{Activation: program.ELU})
+			return p.Linear(hidden, in[1], program.Affine{Add: in[0]})
+		},
+	}
+	want := slices.Concat(c.results(t, open(t, kernels.Options{Device: "cuda", Precision: "bf16"}), nil)...)
+	distance := func() float64 {
+		got := slices.Concat(c.results(t, open(t, kernels.Options{Device: "cpu", Precision: "bf16"}), nil)...)
+		for i := range got {
+			got[i] -= want[i]
+		}
+		return rootMeanSquare(got)
+	}
+	usual := distance()
+	t.Setenv("TANTO_CPU_ROUNDING", "gpu")
+	if rounded := distance(); !(rounded < usual/10) {
+		t.Errorf("the CPU is %g from the GPU, and %g with its rounding", usual, rounded)
+	}
+}

@@ -32,6 +32,8 @@ func (p *Program) Compile(device Device) *Executable {
 	p.prune()
 	if device.Offers("fused_sum") {
 		p.lower(device.Offers("cast"))
+	} else if roundsLikeAGPU() {
+		p.roundLikeAGPU()
 	}
 	e := &Executable{program: p, device: device, capacity: map[*Dim]int{}}
 	e.writeInputs = e.copyInputs

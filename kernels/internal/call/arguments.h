@@ -178,6 +178,12 @@ typedef struct {
   double factor;
 } combine_args;
 
+// Rounds x in place, to values that bfloat16 holds.
+typedef struct {
+  float *x;
+  int64_t rows, width;
+} round_bf16_args;
+
 // dx = dy * the activation's slope where it gave y.
 typedef struct {
   float *dx;
@@ -260,5 +266,5 @@ typedef struct {
 #define EACH_KERNEL(X) \
   X(segment_sum) X(segment_max) X(segment_max_grad) X(linear) X(linear_grad) X(batch_norm) X(batch_norm_grad) \
   X(combine) X(activation_grad) X(gru) X(gru_grad) X(softmax_loss) X(softmax_loss_grad) X(norm) X(adam) X(peak) \
-  X(layer_norm) X(layer_norm_grad) X(dropout) X(attention) X(attention_grad) X(multiply)
+  X(layer_norm) X(layer_norm_grad) X(dropout) X(attention) X(attention_grad) X(multiply) X(round_bf16)
 // clang-format on

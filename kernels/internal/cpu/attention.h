@@ -1,7 +1,8 @@
 // Attention, a task for each head of each segment, on the dense products' register tile.
 //
 // Scores exist for one block of queries and keys at a time. The forward pass keeps a running
-// softmax, and the backward pass computes the scores again. It is fp32 at every precision.
+// softmax, and the backward pass computes the scores again. In bf16 it rounds the weights that
+// mix rows, as tensor cores do.
 
 // A multiple of every TILE_ROWS, and of every TILE_WIDTH.
 enum { QUERY_BLOCK = 96, KEY_BLOCK = 128, PANEL_FLOATS = (KEY_BLOCK + LINE_FLOATS) * MAX_HEAD_WIDTH };
@@ -19,9 +20,15 @@ typedef struct {
   int64_t head, head_width, column;
   float scale;
   attention_room *room;
+  int bf16;
 } head_task;
 
-static head_task head_of(const attention_inputs *in, int64_t task) {
+typedef struct {
+  pool *pool;
+  const void *args;
+} attention_job;
+
+static head_task head_of(const attention_job *job, const attention_inputs *in, int64_t task) {
   const int64_t s = task / in->heads, head = task % in->heads, width = in->width / in->heads;
   return (head_task){*in,
                      {s, in->query_offsets[s], in->query_offsets[s + 1]},
@@ -30,7 +37,8 @@ static head_task head_of(const attention_inputs *in, int64_t task) {
                      width,
                      head * width,
                      1 / sqrtf(width),
-                     pool_workspace()};
+                     pool_workspace(),
+                     pool_bf16(job->pool)};
 }
 
 INLINE int64_t head_at(const head_task *t, int64_t row) { return row * t->in.width + t->column; }
@@ -176,6 +184,13 @@ static void clear_head(const head_task *t, float *x, range rows) {
   }
 }
 
+static void round_weights(const head_task *t, float *block, range queries, range keys) {
+  for (int64_t i = 0; t->bf16 && i < count_of(queries); i++, block += KEY_BLOCK) {
+    for (int64_t j = 0; j < count_of(keys); j += LANES)
+      store(block + j, nearest_bf16(load(block + j, LANES)), LANES);
+  }
+}
+
 static void attend_block(const attention_args *a, const head_task *t, range queries) {
   float *top = t->room->top, *total = t->room->total;
   for (int64_t i = 0; i < count_of(queries); i++) top[i] = -INFINITY, total[i] = 0;
@@ -195,6 +210,7 @@ static void attend_block(const attention_args *a, const head_task *t, range quer
       top[i] = raised;
       total[i] += exponentiate(scores, seen, count_of(keys), raised);
     }
+    round_weights(t, t->room->scores, queries, keys);
     mix_rows(t, a->out, queries, (strided){t->room->scores, KEY_BLOCK, 1}, t->in.value, keys);
   }
   for (int64_t i = 0, query = queries.first; query < queries.last; i++, query++) {
@@ -203,16 +219,17 @@ static void attend_block(const attention_args *a, const head_task *t, range quer
   }
 }
 
-static void attention_task(const void *args, int64_t task) {
-  const attention_args *a = args;
-  const head_task t = head_of(&a->in, task);
+static void attention_task(const void *context, int64_t task) {
+  const attention_job *job = context;
+  const attention_args *a = job->args;
+  const head_task t = head_of(job, &a->in, task);
   for (int64_t first = t.queries.first; first < t.queries.last; first += QUERY_BLOCK)
     attend_block(a, &t, block_from(first, t.queries, QUERY_BLOCK));
 }
 
 static void attention(pool *p, const attention_args *a) {
   const attention_inputs in = a->in;
-  pool_run(p, in.segments * in.heads, attention_task, a);
+  pool_run(p, in.segments * in.heads, attention_task, &(attention_job){p, a});
   clear_padding(a->out, in.query_offsets[in.segments], in.query_rows, in.width);
   clear_padding(a->log_sum, in.query_offsets[in.segments], in.query_rows, in.heads);
 }
@@ -232,14 +249,17 @@ static void attention_grad_block(const attention_grad_args *a, const head_task *
       add_by_kind(a->dbias + bias_at(t, query), t->in.kind_count, kinds_of(t, query, keys), slopes,
                   count_of(keys));
   }
+  round_weights(t, t->room->scores, queries, keys);
+  round_weights(t, t->room->slopes, queries, keys);
   mix_rows(t, a->dvalue, keys, (strided){t->room->scores, 1, KEY_BLOCK}, a->dy, queries);
   mix_rows(t, a->dkey, keys, (strided){t->room->slopes, 1, KEY_BLOCK}, t->in.query, queries);
   mix_rows(t, a->dquery, queries, (strided){t->room->slopes, KEY_BLOCK, 1}, t->in.key, keys);
 }
 
-static void attention_grad_task(const void *args, int64_t task) {
-  const attention_grad_args *a = args;
-  const head_task t = head_of(&a->in, task);
+static void attention_grad_task(const void *context, int64_t task) {
+  const attention_job *job = context;
+  const attention_grad_args *a = job->args;
+  const head_task t = head_of(job, &a->in, task);
   clear_head(&t, a->dquery, t.queries);
   clear_head(&t, a->dkey, t.keys);
   clear_head(&t, a->dvalue, t.keys);
@@ -263,7 +283,7 @@ static void attention_grad_task(const void *args, int64_t task) {
 static void attention_grad(pool *p, const attention_grad_args *a) {
   const attention_inputs in = a->in;
   const int64_t queries = in.query_offsets[in.segments], keys = in.key_offsets[in.segments];
-  pool_run(p, in.segments * in.heads, attention_grad_task, a);
+  pool_run(p, in.segments * in.heads, attention_grad_task, &(attention_job){p, a});
   clear_padding(a->dquery, queries, in.query_rows, in.width);
   clear_padding(a->dkey, keys, in.key_rows, in.width);
   clear_padding(a->dvalue, keys, in.key_rows, in.width);

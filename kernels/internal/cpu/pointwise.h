@@ -12,6 +12,15 @@ static void combine(pool *p, const combine_args *a) {
   each_range(p, a->rows * a->width, TASK_FLOATS, combine_range, a);
 }
 
+static void round_bf16_range(const void *args, range r) {
+  float *x = ((const round_bf16_args *)args)->x;
+  EACH_VECTOR(i, n, r.first, r.last, { store(x + i, nearest_bf16(load(x + i, n)), n); });
+}
+
+static void round_bf16(pool *p, const round_bf16_args *a) {
+  each_range(p, a->rows * a->width, TASK_FLOATS, round_bf16_range, a);
+}
+
 static void activation_grad_range(const void *args, range r) {
   const activation_grad_args a = *(const activation_grad_args *)args;
   EACH_VECTOR(i, n, r.first, r.last,

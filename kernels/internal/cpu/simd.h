@@ -105,6 +105,8 @@ INLINE uvec round_to_bf16(vec v) {
   return (uvec)choose(v != v, splat(NAN), (vec)(bits + 0x7fffu + ((bits >> 16) & 1)));
 }
 
+INLINE vec nearest_bf16(vec v) { return (vec)(round_to_bf16(v) & 0xffff0000u); }
+
 INLINE vec make_pairs(vec low, vec high) {
 #ifdef MAKE_PAIRS
   return (vec)MAKE_PAIRS(low, high);

@@ -117,6 +117,9 @@ func (l *launcher) queueOne(name string) {
 	case "activation_grad":
 		a := arguments[C.activation_grad_args](l)
 		l.packed(name, a.rows, a.width)
+	case "round_bf16":
+		a := arguments[C.round_bf16_args](l)
+		l.flat(name, a.rows*a.width)
 	case "gru":
 		a := arguments[C.gru_args](l)
 		l.flat(name, a.rows*a.width)
