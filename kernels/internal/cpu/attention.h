@@ -7,8 +7,11 @@
 // A multiple of every TILE_ROWS, and of every TILE_WIDTH.
 enum { QUERY_BLOCK = 96, KEY_BLOCK = 128, PANEL_FLOATS = (KEY_BLOCK + LINE_FLOATS) * MAX_HEAD_WIDTH };
 
+// The distance between rows of scores. The extra line spreads a column over all sets of the cache.
+enum { PITCH = KEY_BLOCK + LINE_FLOATS };
+
 typedef struct {
-  float scores[QUERY_BLOCK * KEY_BLOCK], slopes[QUERY_BLOCK * KEY_BLOCK], panels[PANEL_FLOATS];
+  float scores[QUERY_BLOCK * PITCH], slopes[QUERY_BLOCK * PITCH], panels[PANEL_FLOATS];
   float top[QUERY_BLOCK], total[QUERY_BLOCK];
 } attention_room;
 _Static_assert(sizeof(attention_room) <= offsetof(slab, job), "attention must leave a slab's tag alone");
@@ -62,7 +65,7 @@ INLINE int64_t bias_at(const head_task *t, int64_t query) {
   return (query * t->in.heads + t->head) * t->in.kind_count;
 }
 
-WHOLE_TILE(key_block_tile, 1, KEY_BLOCK, 0)
+WHOLE_TILE(key_block_tile, 1, PITCH, 0)
 
 // c = a times the panels, or with `onto` that plus c. `a` is row-major, or a transposed block of scores.
 static void multiply_block(float *c, int64_t stride, int onto, strided a, const float *panel, int64_t rows,
@@ -88,7 +91,7 @@ static void dot_rows(const head_task *t, float *block, const float *left, range 
   const int64_t whole_vectors = divide_up(count_of(keys), LANES) * LANES;
   pack_transposed(t->room->panels, right + head_at(t, keys.first), t->in.width, t->head_width,
                   count_of(keys));
-  multiply_block(block, KEY_BLOCK, 0, (strided){left + head_at(t, queries.first), t->in.width, 1},
+  multiply_block(block, PITCH, 0, (strided){left + head_at(t, queries.first), t->in.width, 1},
                  t->room->panels, count_of(queries), t->head_width, whole_vectors);
 }
 
@@ -111,16 +114,28 @@ INLINE ivec load_kinds(const uint8_t *from) {
 #endif
 }
 
-// Where a query's biases fit two vectors, a shuffle looks them up.
-INLINE void add_biases(float *scores, const float *bias, int kind_count, const uint8_t *kinds, int count) {
-  int j = 0;
-  if (kind_count <= 2 * LANES) {
-    const vec low = load(bias, kind_count), high = load(bias + LANES, kind_count - LANES);
-    for (; j + LANES <= count; j += LANES)
-      store(scores + j, load(scores + j, LANES) + pick_lanes(low, high, load_kinds(kinds + j)), LANES);
+// Scales a query's scores and adds their biases. Where those fit two vectors, a shuffle looks them up.
+INLINE void add_biases(float *scores, float scale, const float *bias, int kind_count, const uint8_t *kinds,
+                       int count) {
+  if (kind_count > 2 * LANES || count < LANES) {
+    for (int j = 0; j < count; j++) scores[j] = scores[j] * scale + bias[kinds[j]];
+    return;
   }
-  for (; j < count; j++) scores[j] += bias[kinds[j]];
+  const vec low = load(bias, kind_count), high = load(bias + LANES, kind_count - LANES);
+  for (int j = 0; j < count; j += LANES) {
+    // The last vector's kinds are read up to the row's end, and moved down to their lanes.
+    const int from = least(j, count - LANES);
+    const vec found = pick_lanes(low, high, load_kinds(kinds + from));
+    store(scores + j, load(scores + j, LANES) * scale + pick_lanes(found, found, lane_numbers() + (j - from)),
+          LANES);
+  }
 }
+
+// Row k has its 1 in lane k. Each is aligned, since a load across two cache lines costs double.
+#define ONE_HOT_4(k) [k][k] = 1, [k + 1][k + 1] = 1, [k + 2][k + 2] = 1, [k + 3][k + 3] = 1
+static const float one_hot[32][32]
+    __attribute__((aligned(64))) = {ONE_HOT_4(0),  ONE_HOT_4(4),  ONE_HOT_4(8),  ONE_HOT_4(12),
+                                    ONE_HOT_4(16), ONE_HOT_4(20), ONE_HOT_4(24), ONE_HOT_4(28)};
 
 // Most pairs are of one kind, so sums in memory would each wait for the one before.
 INLINE void add_by_kind(float *sums, int kind_count, const uint8_t *kinds, const float *slopes, int count) {
@@ -133,12 +148,10 @@ INLINE void add_by_kind(float *sums, int kind_count, const uint8_t *kinds, const
       sums[kind] += lane_sum(sum);
     }
   } else if (kind_count <= 2 * LANES) {
-    // A window on this has its 1 in any lane.
-    static const float one_hot[4 * LANES] = {[2 * LANES] = 1};
     vec low[2] = {load(sums, kind_count)}, high[2] = {load(sums + LANES, kind_count - LANES)};
     for (; j + 2 <= count; j += 2) {
       for (int i = 0; i < 2; i++) {
-        const float *window = one_hot + 2 * LANES - kinds[j + i];
+        const float *window = one_hot[kinds[j + i]];
         low[i] = multiply_add(splat(slopes[j + i]), load(window, LANES), low[i]);
         high[i] = multiply_add(splat(slopes[j + i]), load(window + LANES, LANES), high[i]);
       }
@@ -152,12 +165,14 @@ INLINE void add_by_kind(float *sums, int kind_count, const uint8_t *kinds, const
 static void score_block(const head_task *t, range queries, range keys) {
   float *scores = t->room->scores;
   dot_rows(t, scores, t->in.query, queries, t->in.key, keys);
-  for (int64_t query = queries.first; query < queries.last; query++, scores += KEY_BLOCK) {
+  for (int64_t query = queries.first; query < queries.last; query++, scores += PITCH) {
+    if (t->in.bias) {
+      add_biases(scores, t->scale, t->in.bias + bias_at(t, query), t->in.kind_count, kinds_of(t, query, keys),
+                 count_of(keys));
+      continue;
+    }
     for (int64_t j = 0; j < count_of(keys); j += LANES)
       store(scores + j, load(scores + j, LANES) * t->scale, LANES);
-    if (t->in.bias)
-      add_biases(scores, t->in.bias + bias_at(t, query), t->in.kind_count, kinds_of(t, query, keys),
-                 count_of(keys));
   }
 }
 
@@ -185,7 +200,7 @@ static void clear_head(const head_task *t, float *x, range rows) {
 }
 
 static void round_weights(const head_task *t, float *block, range queries, range keys) {
-  for (int64_t i = 0; t->bf16 && i < count_of(queries); i++, block += KEY_BLOCK) {
+  for (int64_t i = 0; t->bf16 && i < count_of(queries); i++, block += PITCH) {
     for (int64_t j = 0; j < count_of(keys); j += LANES)
       store(block + j, nearest_bf16(load(block + j, LANES)), LANES);
   }
@@ -199,7 +214,7 @@ static void attend_block(const attention_args *a, const head_task *t, range quer
     const range keys = block_from(first, t->keys, KEY_BLOCK);
     score_block(t, queries, keys);
     for (int64_t i = 0; i < count_of(queries); i++) {
-      float *scores = t->room->scores + i * KEY_BLOCK;
+      float *scores = t->room->scores + i * PITCH;
       const int64_t seen = visible(t, queries.first + i, keys);
       const float raised = largest(scores, (range){0, 0, seen}, top[i]);
       if (total[i] > 0) {
@@ -208,10 +223,14 @@ static void attend_block(const attention_args *a, const head_task *t, range quer
         scale_head(t, a->out, queries.first + i, shrink);
       }
       top[i] = raised;
-      total[i] += exponentiate(scores, seen, count_of(keys), raised);
+    }
+    // In a loop of its own, one row's long chain of dependent steps overlaps those of the next.
+    for (int64_t i = 0; i < count_of(queries); i++) {
+      total[i] += exponentiate(t->room->scores + i * PITCH, visible(t, queries.first + i, keys),
+                               count_of(keys), top[i]);
     }
     round_weights(t, t->room->scores, queries, keys);
-    mix_rows(t, a->out, queries, (strided){t->room->scores, KEY_BLOCK, 1}, t->in.value, keys);
+    mix_rows(t, a->out, queries, (strided){t->room->scores, PITCH, 1}, t->in.value, keys);
   }
   for (int64_t i = 0, query = queries.first; query < queries.last; i++, query++) {
     a->log_sum[query * t->in.heads + t->head] = total[i] == 0 ? 0 : top[i] + logf(total[i]);
@@ -239,8 +258,7 @@ static void attention_grad_block(const attention_grad_args *a, const head_task *
   score_block(t, queries, keys);
   dot_rows(t, t->room->slopes, a->dy, queries, t->in.value, keys);
   float *weights = t->room->scores, *slopes = t->room->slopes;
-  for (int64_t query = queries.first; query < queries.last;
-       query++, weights += KEY_BLOCK, slopes += KEY_BLOCK) {
+  for (int64_t query = queries.first; query < queries.last; query++, weights += PITCH, slopes += PITCH) {
     const int64_t at = query * t->in.heads + t->head;
     exponentiate(weights, visible(t, query, keys), count_of(keys), a->log_sum[at]);
     for (int64_t j = 0; j < count_of(keys); j += LANES)
@@ -251,9 +269,9 @@ static void attention_grad_block(const attention_grad_args *a, const head_task *
   }
   round_weights(t, t->room->scores, queries, keys);
   round_weights(t, t->room->slopes, queries, keys);
-  mix_rows(t, a->dvalue, keys, (strided){t->room->scores, 1, KEY_BLOCK}, a->dy, queries);
-  mix_rows(t, a->dkey, keys, (strided){t->room->slopes, 1, KEY_BLOCK}, t->in.query, queries);
-  mix_rows(t, a->dquery, queries, (strided){t->room->slopes, KEY_BLOCK, 1}, t->in.key, keys);
+  mix_rows(t, a->dvalue, keys, (strided){t->room->scores, 1, PITCH}, a->dy, queries);
+  mix_rows(t, a->dkey, keys, (strided){t->room->slopes, 1, PITCH}, t->in.query, queries);
+  mix_rows(t, a->dquery, queries, (strided){t->room->slopes, PITCH, 1}, t->in.key, keys);
 }
 
 static void attention_grad_task(const void *context, int64_t task) {

@@ -13,17 +13,22 @@ static float *partial_of(const product_job *job, int64_t group, int64_t block) {
   return pool_shared(job->pool) + (block - group - 1) * partial_floats(job->args);
 }
 
-static void add_scaled_rows(float *sums, const float *scale, strided dy, int64_t rows, int64_t width) {
-  for (int64_t row = 0; row < rows; row++) {
-    const vec factor = splat(scale ? scale[row] : 1);
-    EACH_VECTOR(c, n, 0, width, {
-      store(sums + c, multiply_add(factor, load(dy.data + row * dy.row_stride + c, n), load(sums + c, n)), n);
-    });
+// Adds up the rows of packed panels, which the cache still holds, with the sums in registers.
+static void add_scaled_rows(float *sums, const float *scale, const float *panel, int64_t rows,
+                            int64_t width) {
+  for (int64_t j = 0; j < width; j += TILE_WIDTH, panel += packed_stride(rows, TILE_WIDTH)) {
+    vec left = load(sums + j, width - j), right = load(sums + j + LANES, width - j - LANES);
+    for (int64_t row = 0; row < rows; row++) {
+      const vec factor = splat(scale ? scale[row] : 1);
+      left = multiply_add(factor, load(panel + row * TILE_WIDTH, LANES), left);
+      right = multiply_add(factor, load(panel + row * TILE_WIDTH + LANES, LANES), right);
+    }
+    store(sums + j, left, width - j);
+    store(sums + j + LANES, right, width - j - LANES);
   }
 }
 
-// A multiple of every TILE_ROWS.
-enum { PACKED_COLUMNS = 264 };
+enum { PACKED_COLUMNS = 264 / STRIP_ROWS * STRIP_ROWS };
 _Static_assert((CHUNK_ROWS + LINE_FLOATS) * PACKED_COLUMNS * sizeof(float) <= sizeof((slab *)0)->tiles,
                "the tiles must fit");
 
@@ -32,11 +37,13 @@ static void multiply_transposed(const slab_product *m, float *tiles, const float
                                 lookahead *ahead) {
   for (int64_t first = 0; first < columns; first += PACKED_COLUMNS) {
     const int64_t last = least(columns, first + PACKED_COLUMNS);
-    pack_strips(tiles, x + first, columns, m->depth, last - first, TILE_ROWS);
-    float *tile = tiles;
-    for (int64_t row = first; row < last; row += TILE_ROWS, tile += packed_stride(m->depth, TILE_ROWS)) {
-      if (m->bf16) pair_strip(tile, m->depth, TILE_ROWS);
-      multiply_rows(m, (strided){tile, 1, TILE_ROWS}, row, least(TILE_ROWS, last - row), ahead);
+    pack_strips(tiles, x + first, columns, m->depth, last - first, STRIP_ROWS);
+    float *strip = tiles;
+    for (int64_t top = first; top < last; top += STRIP_ROWS, strip += packed_stride(m->depth, STRIP_ROWS)) {
+      if (m->bf16) pair_strip(strip, m->depth, STRIP_ROWS);
+      for (int64_t row = top; row < least(last, top + STRIP_ROWS); row += TILE_ROWS)
+        multiply_rows(m, (strided){strip + row - top, 1, STRIP_ROWS}, row, least(TILE_ROWS, last - row),
+                      ahead);
     }
   }
 }
@@ -71,8 +78,9 @@ static void linear_grad_task(const void *context, int64_t task) {
     const int64_t next = least(first + chunk, rows.last), after = least(next + chunk, all_rows(&a->groups));
     const strided dy = {a->dy + first * a->width + columns.first, a->width, 1};
     m.depth = next - first;
-    pack_slab(packed->panels, dy.data, a->width, 0, m.depth, m.width, m.bf16);
-    if (dbias) add_scaled_rows(dbias, a->scale ? a->scale + first : NULL, dy, m.depth, m.width);
+    pack_slab(packed->panels, dy.data, a->width, 0, m.depth, m.width, 0);
+    if (dbias) add_scaled_rows(dbias, a->scale ? a->scale + first : NULL, packed->panels, m.depth, m.width);
+    if (m.bf16) pair_panels(packed->panels, m.depth, m.width);
     ahead.streams[0] = upcoming_rows(a->x, a->depth, next, after);
     ahead.streams[1] = upcoming_rows(m.width == a->width ? a->dy : NULL, a->width, next, after);
     multiply_transposed(&m, packed->tiles, a->x + first * a->depth, a->depth, &ahead);

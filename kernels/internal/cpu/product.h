@@ -43,6 +43,11 @@ INLINE void fetch_ahead(lookahead *ahead) {
   }
 }
 
+static void pair_panels(float *panels, int64_t depth, int64_t width) {
+  for (int64_t j = 0; j < width; j += TILE_WIDTH, panels += packed_stride(depth, TILE_WIDTH))
+    pair_strip(panels, depth, TILE_WIDTH);
+}
+
 static void pack_slab(float *panels, const float *b, int64_t stride, int transposed, int64_t depth,
                       int64_t width, int bf16) {
   if (transposed) {
@@ -50,9 +55,7 @@ static void pack_slab(float *panels, const float *b, int64_t stride, int transpo
   } else {
     pack_strips(panels, b, stride, depth, width, TILE_WIDTH);
   }
-  for (int64_t j = 0; bf16 && j < width; j += TILE_WIDTH, panels += packed_stride(depth, TILE_WIDTH)) {
-    pair_strip(panels, depth, TILE_WIDTH);
-  }
+  if (bf16) pair_panels(panels, depth, width);
 }
 
 typedef uint32_t __attribute__((may_alias)) float_bits;
@@ -89,6 +92,10 @@ INLINE void multiply_tile(float *to, const float *from, int64_t stride, strided 
   }
 }
 
+// A transposed A is packed in strips of so many rows. Where several tiles fill a vector, they share a strip,
+// which is then packed by aligned stores.
+enum { STRIP_ROWS = LANES % TILE_ROWS == 0 ? LANES : TILE_ROWS };
+
 // Whole tiles are kept out of line, so that the loop over depth has every register to itself.
 #define WHOLE_TILE(name, row_step, depth_step, pairs)                                                        \
   __attribute__((noinline)) static void name(float *to, const float *from, int64_t stride, const float *a,   \
@@ -98,8 +105,8 @@ INLINE void multiply_tile(float *to, const float *from, int64_t stride, strided 
   }
 WHOLE_TILE(plain_tile, row_stride, 1, 0)
 WHOLE_TILE(plain_pairs_tile, row_stride, 1, 1)
-WHOLE_TILE(transposed_tile, 1, TILE_ROWS, 0)
-WHOLE_TILE(transposed_pairs_tile, 1, TILE_ROWS, 1)
+WHOLE_TILE(transposed_tile, 1, STRIP_ROWS, 0)
+WHOLE_TILE(transposed_pairs_tile, 1, STRIP_ROWS, 1)
 
 // An edge takes the smallest tile that covers it.
 #define EDGE_TILE(name, pairs)                                                                  \

@@ -5,8 +5,11 @@ enum { STRIP = 4 };
 
 static void segment_sum_range(const void *args, range r) {
   const segment_sum_args a = *(const segment_sum_args *)args;
+  // A batch uses few rows of an embedding, and each later use adds its gradient in place.
+  const int only_adds = a.out == a.base && a.activation == ACTIVATION_NONE;
   for (int64_t row = r.first; row < r.last; row++) {
     const int32_t first = a.offsets[row], last = a.offsets[row + 1];
+    if (first == last && only_adds) continue;
     const int64_t at = row * a.width;
     int64_t column = 0;
     for (; column + STRIP * LANES <= a.width; column += STRIP * LANES) {
