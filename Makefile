@@ -31,7 +31,7 @@ BUILD_TAGS := cuda
 BUILD_NEEDS := $(CUDA_BUILD)
 endif
 
-.PHONY: all install dist quickstart test test-race test-race-quick test-asan fuzz test-cuda test-cuda-forward test-cuda-reverse gpu-bundle gpu-check bench lint toolkit tools peer need-toolkit clean
+.PHONY: all install dist quickstart test test-race test-race-quick test-asan test-arm64 fuzz test-cuda test-cuda-forward test-cuda-reverse gpu-bundle gpu-check bench lint toolkit tools peer need-toolkit clean
 .DELETE_ON_ERROR:
 
 all: $(BUILD_NEEDS)
@@ -71,6 +71,18 @@ test-race-quick:
 # The tag compiles the C kernels with AddressSanitizer, and runs ops singly. The skipped tests count whole launches.
 test-asan:
 	$(GO) test -tags sanitize -skip 'StaysOnTheDevice|NothingButTheShapes|AllocatesNothing' ./engine/internal/conformance
+
+ARM64_GO := GOOS=linux GOARCH=arm64 CGO_ENABLED=1 CC=aarch64-linux-gnu-gcc CGO_CFLAGS=-O2 CGO_LDFLAGS= $(GO)
+# Emulation is slow, so these are left to `make test`: the largest models, and training on the portable path alone.
+ARM64_SKIPPED := TrainingMatches/paper TrainingMatches/edits-context EachModelsGradient ALinesSearch \
+	TrainingMatches/./portable TrainingRepeats/./portable TestPadding ATransformersGradient ASteadyStep
+
+# The overlay leaves out the comparison with gorgonia, which is slow to compile.
+test-arm64:
+	mkdir -p build
+	echo '{"Replace": {"engine/internal/conformance/gorgonia_test.go": ""}}' >build/no-gorgonia.json
+	$(ARM64_GO) test -vet=off -timeout 30m -overlay build/no-gorgonia.json -exec 'qemu-aarch64 -L /usr/aarch64-linux-gnu' \
+		-skip '$(subst $() ,|,$(ARM64_SKIPPED))' ./engine/internal/conformance
 
 FUZZ_TIME ?= 1m
 fuzz:

@@ -61,7 +61,7 @@ func onEachDeviceIn(t *testing.T, precision string, test func(*testing.T, progra
 }
 
 func TestEveryBackEndIsCovered(t *testing.T) {
-	for _, path := range []string{"avx512-bf16", "avx512", "avx512-emulated", "avx2", "portable"} {
+	for _, path := range []string{"avx512-bf16", "avx512", "avx512-emulated", "avx2", "neon", "portable"} {
 		t.Run(path, func(t *testing.T) {
 			if !slices.Contains(kernels.CPUPaths(), path) {
 				t.Skipf("skipped: this processor or build has no %s path", path)

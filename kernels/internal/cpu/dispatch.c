@@ -3,6 +3,7 @@
 void run_avx512_bf16(pool *, const cpu_call *);
 void run_avx512(pool *, const cpu_call *);
 void run_avx2(pool *, const cpu_call *);
+void run_neon(pool *, const cpu_call *);
 void run_portable(pool *, const cpu_call *);
 void run_widelanes(pool *, const cpu_call *);
 
@@ -16,6 +17,9 @@ int cpu_paths(cpu_path paths[MAX_PATHS]) {
   }
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
     paths[count++] = (cpu_path){"avx2", run_avx2};
+#elif defined(__aarch64__)
+  // Every arm64 processor that runs Go has NEON.
+  paths[count++] = (cpu_path){"neon", run_neon};
 #endif
   paths[count++] = (cpu_path){"portable", run_portable};
 #ifdef WIDE_LANES

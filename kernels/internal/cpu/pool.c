@@ -16,6 +16,18 @@ static unsigned flush_denormals(void) {
 }
 void pool_leave(unsigned mode) { _mm_setcsr(mode); }
 static void pause_briefly(void) { _mm_pause(); }
+#elif defined(__aarch64__)
+// This bit of the floating-point control register flushes both operands and results.
+enum { FLUSH_TO_ZERO = 1 << 24 };
+static void set_float_mode(uint64_t mode) { __asm__ volatile("msr fpcr, %0" : : "r"(mode)); }
+static unsigned flush_denormals(void) {
+  uint64_t mode;
+  __asm__ volatile("mrs %0, fpcr" : "=r"(mode));
+  set_float_mode(mode | FLUSH_TO_ZERO);
+  return mode;
+}
+void pool_leave(unsigned mode) { set_float_mode(mode); }
+static void pause_briefly(void) { __asm__ volatile("yield"); }
 #else
 static unsigned flush_denormals(void) { return 0; }
 void pool_leave(unsigned mode) { (void)mode; }

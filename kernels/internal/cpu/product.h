@@ -66,7 +66,7 @@ INLINE void multiply_tile(float *to, const float *from, int64_t stride, strided 
                           int64_t depth, int rows, int columns, int height, int wide, int pairs) {
   vec left[TILE_ROWS], right[TILE_ROWS];
   int64_t row_start[TILE_ROWS];
-#pragma GCC unroll 8
+#pragma GCC unroll 12
   for (int i = 0; i < height; i++) {
     int64_t row = least(i, rows - 1);
     row_start[i] = row * a.row_stride;
@@ -76,7 +76,7 @@ INLINE void multiply_tile(float *to, const float *from, int64_t stride, strided 
 #pragma GCC unroll 4
   for (int64_t k = 0; k < depth; k++, a.data += a.column_stride, panel += TILE_WIDTH) {
     vec b_left = load(panel, LANES), b_right = load(panel + LANES, LANES);
-#pragma GCC unroll 8
+#pragma GCC unroll 12
     for (int i = 0; i < height; i++) {
       vec x =
           pairs ? (vec)((uvec){0} + ((const float_bits *)a.data)[row_start[i]]) : splat(a.data[row_start[i]]);
@@ -84,7 +84,7 @@ INLINE void multiply_tile(float *to, const float *from, int64_t stride, strided 
       if (wide) right[i] = pairs ? dot_pairs(x, b_right, right[i]) : multiply_add(x, b_right, right[i]);
     }
   }
-#pragma GCC unroll 8
+#pragma GCC unroll 12
   for (int i = 0; i < height; i++) {
     if (i >= rows) break;
     store(to + i * stride, left[i], columns);

@@ -134,7 +134,8 @@ INLINE vec square_root(vec v) {
 #endif
 }
 
-// NaN stays NaN: x86's minimum and maximum give their second operand when either is NaN.
+// NaN stays NaN: x86's minimum and maximum give their second operand when either is NaN, and NEON's
+// give the NaN.
 INLINE vec clamp(vec x, float limit) {
 #ifdef MIN
   return MIN(splat(limit), MAX(splat(-limit), x));
