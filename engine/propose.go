@@ -44,6 +44,14 @@ func (r ranking) prepare(p *proposal) {
 	}
 }
 
+// leastToAssume is the probability from which a patch may count on a name from another file.
+// On FixJS's validation pairs, that keeps such patches under 2% of those offered.
+const leastToAssume = 0.07
+
+func (p *proposal) isRefused() bool {
+	return p.Harm != nil || p.AssumesName && p.probability < leastToAssume
+}
+
 // mostAhead bounds the patched trees that are held at once.
 const mostAhead = 8
 
@@ -68,7 +76,7 @@ func (r ranking) applied(predictions iter.Seq[prediction]) iter.Seq[proposal] {
 				r.prepare(p)
 			} else {
 				group.Go(func() error {
-					if r.prepare(p); p.patched != nil && p.Harm == nil {
+					if r.prepare(p); p.patched != nil && !p.isRefused() {
 						_ = r.source.Admits(p.patched) // the patched source remembers its verdict
 					}
 					return nil
@@ -95,7 +103,7 @@ func (r ranking) propose(predictions iter.Seq[prediction]) iter.Seq[proposal] {
 				if isNew && r.checked != nil {
 					r.checked(r.source.Admits(p.patched) == nil)
 				}
-				if !isNew || p.Harm != nil || r.source.Admits(p.patched) != nil {
+				if !isNew || p.isRefused() || r.source.Admits(p.patched) != nil {
 					if failures++; failures == triesPerPatch {
 						return
 					}

@@ -8,6 +8,8 @@ type Verdict struct {
 	Repairs bool
 	// Neutral is set if the patched program surely behaves as before.
 	Neutral bool
+	// AssumesName is set if the patch uses a name that only some other file can define.
+	AssumesName bool
 }
 
 // Review compares the tree with that of a patched version, by the rules of docs/patches.md.

@@ -109,6 +109,8 @@ func TestReviewRefusesHarm(t *testing.T) {
 			"function g() { const x = 1; } f(«1→x»);",
 			"function g(location) {} f(«1→location»);",
 			"f(«1→name»);",
+			"function f(total) { return «totl→tot»; }",
+			"(function (a) { return «a→b»; });",
 			"f({«a: 1→missing»});",
 			"export const a = totl + «1→totl»;",
 			"export const a = «1→__dirname»;",
@@ -126,6 +128,9 @@ func TestReviewRefusesHarm(t *testing.T) {
 		"a namespace as a type": {"ts:import * as path from 'path'; let a: «Date→path»;"},
 		"adds a syntax error":   {"ts:interface A { limit«?→ readonly»: number }"},
 		"among declarations":    {"ts:declare module 'a' { const b: 1;«→ debugger;» }"},
+		"does nothing":          {"function f(a) { «return →»a; }", "let a; a «=→==» 1; a = 2;"},
+		"cannot be reached":     {"function f() { «→return »g(); h(); }"},
+		"all the code":          {"«(function () { f(); })();→»"},
 		"never gets a value":    {"let a« = f()→»; a.b();", "let a; «a = f();→» g(a);"},
 		"in strict code":        {"js:«→'use strict';» total = 0;"},
 		"invalid regular expression": {
@@ -163,8 +168,8 @@ func TestReviewRefusesHarm(t *testing.T) {
 
 func TestReviewAcceptsOrdinaryFixes(t *testing.T) {
 	inBothLanguages(t, []string{
-		"const o = {}; o.a «===→=» 1;",
-		"const a = 1; function f(a) { a «===→=» 2; }",
+		"const o = {}; f(o.a «===→=» 1);",
+		"const a = 1; function f(a) { g(a «===→=» 2); }",
 		"function f() { return «1→later»; } const later = 2;",
 		"«f→g»(); function g() {}",
 		"const retry = () => «f→retry»();",
@@ -178,10 +183,8 @@ func TestReviewAcceptsOrdinaryFixes(t *testing.T) {
 		"const a = 1; function f(«a→») { return a; }",
 		"f(«1→undefined», «1→Number.NaN», «1→document», «1→process», «1→URL»);",
 		"function f() { return «1→arguments»; }",
-		"js:f(config, «1→config»);",
 		"/* global a, config */ export default «1→config»;",
 		"describe('a', () => { «xit→it»('b'); });",
-		"js:«$→jQuery».ajax();",
 		"const a = 1; a = 2; f(«1→2»);",
 		"p.«then→catch»(f); m.«get→delete»(1); expect(a).to.be.«ok→true»;",
 		"f(«/a/→/a{|]\\d{1,2}?(?<b>.)\\k<b>/»);",
@@ -197,8 +200,16 @@ func TestReviewAcceptsOrdinaryFixes(t *testing.T) {
 		"js:class A { «a = 1;→» f() { this.a = 2; return this.a; } }",
 		"«import a from 'a';→» f();",
 		"ts:class A { constructor(«→private »a: number) {} }",
-		"vue:<script setup>const n = «f→ref»(0); ref(1);</script><template><a @click=\"n++\"/></template>",
+		"vue:<script setup>import {ref} from 'vue'; const n = «f→ref»(0);</script><template><a @click=\"n++\"/></template>",
 	}, func(v slicer.Verdict) bool { return v == slicer.Verdict{} })
+}
+
+func TestReviewMarksNamesThatOnlyAnotherFileCanDefine(t *testing.T) {
+	inBothLanguages(t, []string{
+		"js:f(config, «1→config»);",
+		"export default f(config, config, «1→config»);",
+		"(function () { return «_options→options»; });",
+	}, func(v slicer.Verdict) bool { return v == slicer.Verdict{AssumesName: true} })
 }
 
 func TestReviewKnowsNeutralPatches(t *testing.T) {
@@ -214,7 +225,6 @@ func TestReviewKnowsNeutralPatches(t *testing.T) {
 		"switch (a) { default: f();«→ break;» }",
 		"«→'use strict';» export default 1;",
 		"f(«1→1.0»);",
-		"const a = f();«→ a;»",
 		"ts:let a: «string→Partial<Date>» = f();",
 		"ts:function f(a«→?»: number) {}",
 		"ts:class A { «→readonly »a = 1 }",
@@ -228,6 +238,8 @@ func TestReviewKnowsRepairs(t *testing.T) {
 		"function f(a) { const b = g(«b→a»); }",
 		"const m = «→new »Map();",
 		"f(«/(a/→/(a)/»);",
+		"f();«n→»",
+		"function f(a) { «→return »a > 1; }",
 		"for (let i = 0; i «<=→<» a.length; i++) f(a[i]);",
 		"for (let i = 0; i «<=→<» a.length; i++) f(i);",
 		"for (let i = 1, n = this.a.length; ok && n «>=→>» i; i++) f(this.a[i]);",

@@ -15,7 +15,7 @@ import (
 // since one part of a larger change, such as the renaming of a declaration, does break its file.
 func countRefused(pairs []data.Pair, list bool, out io.Writer) {
 	reasons := map[string]int{}
-	var reviewed, refused, neutral, repairs int
+	var reviewed, refused, neutral, repairs, assuming int
 	for _, pair := range pairs {
 		buggy, line, err := locate(pair)
 		if err != nil || strings.Contains(pair.Filter, "hunks") {
@@ -34,14 +34,16 @@ func countRefused(pairs []data.Pair, list bool, out io.Writer) {
 			if refused++; list {
 				fmt.Fprintf(out, "%s: %v\n- %s\n+ %s\n", pair.ID, harm, lineOf(buggy, line), lineOf(fixed, line))
 			}
+		case verdict.AssumesName:
+			assuming++
 		case verdict.Neutral:
 			neutral++
 		case verdict.Repairs:
 			repairs++
 		}
 	}
-	fmt.Fprintf(out, "Of %d true fixes, %d (%.1f%%) repair a defect, %d (%.1f%%) are neutral, and %d (%.1f%%) are refused:\n",
-		reviewed, repairs, percent(repairs, reviewed), neutral, percent(neutral, reviewed), refused, percent(refused, reviewed))
+	fmt.Fprintf(out, "Of %d true fixes, %d repair a defect, %d are neutral, %d assume a name from another file, and %d (%.1f%%) are refused:\n",
+		reviewed, repairs, neutral, assuming, refused, percent(refused, reviewed))
 	for _, reason := range slices.SortedFunc(maps.Keys(reasons), func(a, b string) int { return cmp.Or(reasons[b]-reasons[a], cmp.Compare(a, b)) }) {
 		fmt.Fprintf(out, "%6d  %s\n", reasons[reason], reason)
 	}

@@ -18,7 +18,7 @@ func TestRefusedFixesAreCountedByReason(t *testing.T) {
 		{Buggy: "let a = 0;", Fixed: "const a = 0;"},
 		{Buggy: "f(1);", Fixed: "f(2);"},
 	}, false, &out)
-	const want = "Of 4 true fixes, 1 (25.0%) repair a defect, 1 (25.0%) are neutral, and 1 (25.0%) are refused:\n" +
+	const want = "Of 4 true fixes, 1 repair a defect, 1 are neutral, 0 assume a name from another file, and 1 (25.0%) are refused:\n" +
 		"     1  the patch assigns to a constant or an import\n"
 	if out.String() != want {
 		t.Errorf("got\n%swant\n%s", &out, want)

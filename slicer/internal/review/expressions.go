@@ -35,14 +35,8 @@ func (f *File) checkNode(n int) {
 		f.checkKeys(n)
 	case syntax.Method:
 		f.checkConstructor(n)
-	case syntax.ExpressionStatement, syntax.Debugger, syntax.Break, syntax.Continue:
-		if f.HasTypes() && f.ancestor(n, syntax.Ambient) != syntax.None {
-			f.report("puts a statement among declarations", f.Kind(n), n, n)
-		}
-	case syntax.Return:
-		if f.function(n) == 0 {
-			f.report("returns outside a function", "return", n, n)
-		}
+	case syntax.ExpressionStatement, syntax.Debugger, syntax.Break, syntax.Continue, syntax.Return, syntax.Throw:
+		f.checkStatement(n)
 	}
 }
 

@@ -53,9 +53,8 @@ var (
 		origin parent print resizeBy resizeTo screen screenX screenY scroll scrollX scrollY self status stop toString toolbar top`)
 	// An ES module lacks these.
 	commonJS = words("require module exports __dirname __filename")
-	// A file that uses one name of such a set without declaring it runs where the others are defined too.
+	// A file that uses one of these without declaring it runs where the others are defined too.
 	testGlobals = words("describe xdescribe it xit beforeEach afterEach")
-	scriptSets  = []map[string]bool{words("$ jQuery"), words("fs path os util http https")} // the second as in Node's REPL
 
 	globalComment = regexp.MustCompile(`/\*\s*globals?\s([^*]*)\*/`)
 	commentName   = regexp.MustCompile(`[\w$]+`)
@@ -119,20 +118,27 @@ func (f *File) resolvedUses(wanted name) (uses int, declared bool) {
 	return uses, declared
 }
 
-// unresolvedName finds a name that has more uses without a declaration than before, and is no known global.
-func (c change) unresolvedName() error {
-	var grown []name
+// addedNames lists the names that have more uses without a declaration than before, in source order.
+func (c change) addedNames() (added []name) {
 	for name, uses := range c.new.undeclared {
 		if len(uses) > len(c.old.undeclared[name]) {
-			grown = append(grown, name)
+			added = append(added, name)
 		}
 	}
-	slices.SortFunc(grown, func(a, b name) int { return c.new.undeclared[a][0] - c.new.undeclared[b][0] })
-	for _, name := range grown {
+	slices.SortFunc(added, func(a, b name) int { return c.new.undeclared[a][0] - c.new.undeclared[b][0] })
+	return added
+}
+
+// unresolvedName finds a name that has lost its declaration, or that nothing is likely to define.
+func (c change) unresolvedName() error {
+	for _, name := range c.addedNames() {
 		before, declared := c.old.resolvedUses(name)
 		if after, _ := c.new.resolvedUses(name); after < before {
 			return harm(removesBinding, name.text)
-		} else if !c.old.knowsGlobal(name, declared) {
+		}
+		// If the file declares it somewhere, then that variable is meant, whatever global shares its name.
+		outOfScope := declared && c.old.undeclared[name] == nil && name.text != "undefined"
+		if outOfScope || !c.old.knowsGlobal(name) && !c.mayBeDefinedElsewhere(name) {
 			return harm("brings in a name that is neither in scope nor a known global", name.text)
 		}
 	}
@@ -141,29 +147,42 @@ func (c change) unresolvedName() error {
 
 const removesBinding = "removes a binding that is still used"
 
-// knowsGlobal reports whether code may use a name without a declaration in scope.
-// If the file declares it somewhere, then that variable is meant, whatever global shares its name.
-func (f *File) knowsGlobal(n name, declared bool) bool {
-	switch uses := f.undeclared[n]; {
-	case n.text == "undefined":
+// assumesName reports whether a harmless patch counts on a name that the file gives no proof of.
+func (c change) assumesName() bool {
+	return slices.ContainsFunc(c.addedNames(), func(n name) bool { return !c.old.knowsGlobal(n) })
+}
+
+// mayBeDefinedElsewhere reports whether there is a sign that other code defines a name which is no known global.
+func (c change) mayBeDefinedElsewhere(n name) bool {
+	f := c.old
+	if uses := f.undeclared[n]; len(uses) > 0 {
+		// A script takes globals from other scripts. In a module, a name that is used only once is likelier a slip.
+		return len(uses) > 1 || f.isScript()
+	}
+	// The scopes around an excerpt are unknown, so a name from there may be the wrong one, or misspelt.
+	return f.isExcerpt() && c.replacesOneNode() && f.globalName(c.first) != ""
+}
+
+// isExcerpt reports whether the source is one function expression that nothing calls or keeps, and so was cut out of a file.
+func (f *File) isExcerpt() bool {
+	statement := f.First(0)
+	return f.Kind(statement) == syntax.ExpressionStatement && statement == f.Last(0) && syntax.IsFunction(f.Kind(f.Unwrap(f.First(statement))))
+}
+
+// knowsGlobal reports whether the file's environment defines a name.
+func (f *File) knowsGlobal(n name) bool {
+	isUsed := f.undeclared[n] != nil
+	if commonJS[n.text] {
+		return isUsed || !f.isModule()
+	} else if isUsed && windowMembers[n.text] {
 		return true
-	case len(uses) > 0:
-		// A script takes globals from other scripts. In a module, a name that is only used once is likelier a slip.
-		return len(uses) > 1 || globals()[n] || testGlobals[n.text] || f.listsGlobal(n.text) || f.isScript()
-	case declared:
-		return false
-	case commonJS[n.text]:
-		return !f.isModule()
 	}
-	sharesSet := func(set map[string]bool) bool {
-		for text := range set {
-			if set[n.text] && f.undeclared[name{text: text}] != nil {
-				return true
-			}
+	for text := range testGlobals {
+		if testGlobals[n.text] && f.undeclared[name{text: text}] != nil {
+			return true
 		}
-		return false
 	}
-	return globals()[n] || sharesSet(testGlobals) || f.isScript() && slices.ContainsFunc(scriptSets, sharesSet) || f.listsGlobal(n.text)
+	return globals()[n] || f.listsGlobal(n.text)
 }
 
 // isScript reports whether the file is JavaScript that neither imports nor exports, in either module system.

@@ -86,9 +86,6 @@ func (f *File) isInert(n int) bool {
 		value := f.Child(n, "value")
 		return f.isUnused(f.First(n)) && (value == syntax.None || f.First(value) == syntax.None && f.variables[value] == nil)
 	case syntax.ExpressionStatement:
-		if name := f.First(n); f.Kind(name) == syntax.Identifier && f.variables[name] != nil {
-			return !f.variables[name].Global()
-		}
 		return f.Value(f.First(n)) == `"use strict"` && f.isStrict(n)
 	case syntax.Return, syntax.Continue, syntax.Break:
 		return f.First(n) == syntax.None && f.jumpsToNext(n)

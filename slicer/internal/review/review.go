@@ -61,8 +61,8 @@ func (f *File) report(problem, subject string, node, cause int) {
 
 // Verdict is slicer.Verdict.
 type Verdict struct {
-	Harm             error
-	Repairs, Neutral bool
+	Harm                          error
+	Repairs, Neutral, AssumesName bool
 }
 
 // Judge compares f with a patched version.
@@ -70,6 +70,7 @@ func (f *File) Judge(patched *File) Verdict {
 	c := compare(f, patched)
 	for _, check := range []func() error{
 		c.brokenType, c.joinedStatements, c.addedDefect, c.narrowedVar, c.unresolvedName, c.removedMember, c.reservedProperty, c.onlyWhiteSpace,
+		c.emptiesSource,
 	} {
 		if harm := check(); harm != nil {
 			return Verdict{Harm: harm}
@@ -78,7 +79,9 @@ func (f *File) Judge(patched *File) Verdict {
 	removed := patched.countOutsideLoops() < f.countOutsideLoops()
 	// Pointing a loop at another array hides its overrun too, so the new bound has to be proved.
 	bounded := len(patched.overruns) < len(f.overruns) && len(patched.boundedLoops) > len(f.boundedLoops)
-	if (removed || bounded) && (len(patched.Nodes) >= len(f.Nodes) || c.removesOnlyKeyword()) {
+	if c.assumesName() {
+		return Verdict{AssumesName: true}
+	} else if (removed || bounded) && (len(patched.Nodes) >= len(f.Nodes) || c.removesOnlyClutter()) {
 		return Verdict{Repairs: true}
 	}
 	return Verdict{Neutral: len(patched.defects) == len(f.defects) && c.isNeutral()}
@@ -124,8 +127,13 @@ func compare(old, patched *File) change {
 // replacesOneNode reports whether only the kind or the value of node c.first differs.
 func (c change) replacesOneNode() bool { return c.oldEnd == c.first+1 && c.newEnd == c.first+1 }
 
-func (c change) removesOnlyKeyword() bool {
-	return c.oldEnd == c.first+1 && c.newEnd == c.first && c.old.Kind(c.first) == syntax.Keyword
+// removesOnlyClutter reports whether all that goes is a modifier, or a statement that does nothing.
+func (c change) removesOnlyClutter() bool {
+	if c.newEnd != c.first || c.oldEnd == c.first || c.oldEnd != c.old.Nodes[c.first].End {
+		return false
+	}
+	kind := c.old.Kind(c.first)
+	return kind == syntax.Keyword || kind == syntax.ExpressionStatement && c.old.hasNoEffect(c.old.First(c.first))
 }
 
 func (c change) addedDefect() error {
