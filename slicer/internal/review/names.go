@@ -1,7 +1,6 @@
 package review
 
 import (
-	"bytes"
 	_ "embed"
 	"regexp"
 	"slices"
@@ -68,12 +67,12 @@ func (f *File) checkUndeclared(use int) {
 	}
 	if name.text == "undefined" || name.text == "NaN" || name.text == "Infinity" {
 		f.report(assignsConstant, name.text, use, use)
-	} else if !globals()[name] && f.Page == nil && f.isStrict(use) && !f.listsGlobal(name.text) {
+	} else if !globals()[name] && f.Page == nil && f.isStrict(use) && !f.listedGlobals()[name.text] {
 		f.report("assigns to an undeclared name in strict code", name.text, use, use)
 	}
 }
 
-func (f *File) isModule() bool {
+func (f *File) importsOrExports() bool {
 	for statement := range f.Children(0) {
 		if kind := f.Kind(statement); kind == syntax.Import || kind == syntax.Export {
 			return true
@@ -96,14 +95,18 @@ func (f *File) isStrict(n int) bool {
 			}
 		}
 	}
-	return f.isModule()
+	return f.isModule
 }
 
-// listsGlobal reports whether a linter's /* global a, b */ comment has a name.
-func (f *File) listsGlobal(text string) bool {
-	return slices.ContainsFunc(globalComment.FindAllSubmatch(f.Source, -1), func(comment [][]byte) bool {
-		return slices.ContainsFunc(commentName.FindAll(comment[1], -1), func(listed []byte) bool { return bytes.Equal(listed, []byte(text)) })
-	})
+// listedGlobals reads the names in a linter's /* global a, b */ comments.
+func listedGlobals(source []byte) map[string]bool {
+	listed := map[string]bool{}
+	for _, comment := range globalComment.FindAllSubmatch(source, -1) {
+		for _, text := range commentName.FindAll(comment[1], -1) {
+			listed[string(text)] = true
+		}
+	}
+	return listed
 }
 
 // resolvedUses counts the uses of a name that reach a declaration, and reports whether the file has any declaration of it.
@@ -173,7 +176,7 @@ func (f *File) isExcerpt() bool {
 func (f *File) knowsGlobal(n name) bool {
 	isUsed := f.undeclared[n] != nil
 	if commonJS[n.text] {
-		return isUsed || !f.isModule()
+		return isUsed || !f.isModule
 	} else if isUsed && windowMembers[n.text] {
 		return true
 	}
@@ -182,11 +185,11 @@ func (f *File) knowsGlobal(n name) bool {
 			return true
 		}
 	}
-	return globals()[n] || f.listsGlobal(n.text)
+	return globals()[n] || f.listedGlobals()[n.text]
 }
 
 // isScript reports whether the file is JavaScript that neither imports nor exports, in either module system.
 func (f *File) isScript() bool {
 	uses := func(text string) bool { return f.undeclared[name{text: text}] != nil }
-	return f.Dialect == dialect.JavaScript && !f.isModule() && !uses("require") && !uses("module") && !uses("exports")
+	return f.Dialect == dialect.JavaScript && !f.isModule && !uses("require") && !uses("module") && !uses("exports")
 }

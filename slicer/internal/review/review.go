@@ -11,6 +11,7 @@ package review
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/tanto-repair/tanto/slicer/internal/scope"
 	"github.com/tanto-repair/tanto/slicer/internal/syntax"
@@ -19,8 +20,10 @@ import (
 // File is one version of a source, with its defects. It is safe for concurrent use.
 type File struct {
 	*syntax.Tree
-	variables []*scope.Variable // by node
-	functions []int32           // by node: the function or instance field that it runs in, or the root
+	variables     []*scope.Variable // by node
+	functions     []int32           // by node: the function or instance field that it runs in, or the root
+	isModule      bool
+	listedGlobals func() map[string]bool
 
 	defects    []defect
 	undeclared map[name][]int // the uses of each name that the file does not declare
@@ -38,6 +41,8 @@ type defect struct {
 // New finds the defects of a tree, given the result of [scope.Resolve].
 func New(tree *syntax.Tree, variables []*scope.Variable) *File {
 	f := &File{Tree: tree, variables: variables, functions: enclosingFunctions(tree), undeclared: map[name][]int{}}
+	f.isModule = f.importsOrExports()
+	f.listedGlobals = sync.OnceValue(func() map[string]bool { return listedGlobals(tree.Source) })
 	order := callOrder{f, map[int]int{}}
 	for n := 1; n < len(tree.Nodes); n++ {
 		switch v := variables[n]; {
