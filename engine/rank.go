@@ -30,8 +30,8 @@ const (
 	mostSearched = 50
 	// repairShare is the part of the probability that goes to the repairs of a defect, however unlikely the model finds them.
 	repairShare = 0.5
-	// parserScore is the score of the parser's own repair.
-	parserScore = 0.9
+	// parserScore is about how often the parser's own repair restores a mark that was removed from real code.
+	parserScore = 0.8
 )
 
 // best returns the search's Top patches, best first, with any UNKNOWN predictions in their places among them.
