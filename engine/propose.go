@@ -91,25 +91,32 @@ func (r ranking) applied(predictions iter.Seq[prediction]) iter.Seq[proposal] {
 }
 
 // Each try may parse the whole file, so a line that admits few patches must not try them all.
-const triesPerPatch = 100
+// A review costs far less than a parse, so more tries may end there.
+const triesPerPatch, refusalsPerPatch = 100, 400
 
 // propose drops the predictions that give no new, valid source, or that do harm.
 func (r ranking) propose(predictions iter.Seq[prediction]) iter.Seq[proposal] {
 	return func(yield func(proposal) bool) {
-		seen, failures := map[data.Digest]bool{r.source.Fingerprint(): true}, 0
+		seen, failures, refusals := map[data.Digest]bool{r.source.Fingerprint(): true}, 0, 0
 		for p := range r.applied(predictions) {
 			if p.standsFor == nil {
 				isNew := p.patched != nil && !seen[p.result]
 				if isNew && r.checked != nil {
 					r.checked(r.source.Admits(p.patched) == nil)
 				}
-				if !isNew || p.isRefused() || r.source.Admits(p.patched) != nil {
+				if p.isRefused() {
+					if refusals++; refusals == refusalsPerPatch {
+						return
+					}
+					continue
+				}
+				if !isNew || r.source.Admits(p.patched) != nil {
 					if failures++; failures == triesPerPatch {
 						return
 					}
 					continue
 				}
-				seen[p.result], failures = true, 0
+				seen[p.result], failures, refusals = true, 0, 0
 				if r.syntaxError != nil && len(p.patched.Tree.Nodes) >= len(r.source.Tree.Nodes) && p.patched.Tree.Check() == nil {
 					p.Verdict = slicer.Verdict{Repairs: true}
 				}

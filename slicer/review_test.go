@@ -154,7 +154,7 @@ func TestReviewRefusesHarm(t *testing.T) {
 		"not a function":        {"«f→undefined»(1);", "«f→'a'»(1);", "const a = {}; «f→a»();", "«f→Math»(1);"},
 		"without new":           {"class A {} «new →»A();", "f(«new →»Map());"},
 		"not a constructor":     {"const f = () => 1; «→new »f();", "«→new »Math.max(1);"},
-		"not iterable":          {"for (const a of «[]→0») f(a);"},
+		"not iterable":          {"for (const a of «[]→0») f(a);", "for (const a in «{}→null») f(a);"},
 		"same operand":          {"function f(a, b) { return a === «b→a»; }", "let a = 1, b = 2; a = «b→a»;"},
 		"repeats a key":         {"f({a: 1, «b→a»: 2});", "class A { a() {} «b→a»() {} }", "f(<a b='1' «c→b»='2'/>);"},
 		"a name twice":          {"js:function f(a, «b→a») {}", "ts:import {A«→, A»} from 'a';"},

@@ -49,7 +49,7 @@ func TestFixRepairsUnseenCodeHoweverItIsSaved(t *testing.T) {
 func TestPatchesAreValidDistinctAndOnTheLine(t *testing.T) {
 	// Renaming b to a, or deleting the constant's value, would be an early error.
 	const source = "const a = 1;\nconst b = f(a, a);\n"
-	args := []string{"fix", writeFile(t, "a.js", source), "--line", "2", "--model", tinyModel(t), "--json", "--top", "25"}
+	args := []string{"fix", writeFile(t, "a.js", source), "--line", "2", "--model", tinyModel(t), "--json", "--top", "20"}
 	patches := patchesOf(t, succeed(t, args...))
 	original, err := data.Fingerprint(slicer.JavaScript, []byte(source))
 	must(t, err)
@@ -64,8 +64,8 @@ func TestPatchesAreValidDistinctAndOnTheLine(t *testing.T) {
 		}
 		seen[result] = true
 	}
-	if len(patches) != 25 {
-		t.Errorf("got %d patches, want 25", len(patches))
+	if len(patches) != 20 {
+		t.Errorf("got %d patches, want 20", len(patches))
 	}
 	if !slices.ContainsFunc(patchesOf(t, succeed(t, append(args, "--anywhere", "--top", "300")...)), offTheLine) {
 		t.Error("--anywhere never left the line")

@@ -24,6 +24,10 @@ func (f *File) checkNode(n int) {
 		}
 	case syntax.ForOf:
 		f.checkIterable(f.Child(n, "right"))
+	case syntax.ForIn:
+		if right := f.Child(n, "right"); f.Kind(right) == syntax.Number || f.Kind(right) == syntax.Boolean || f.isNullish(right) {
+			f.checkIterable(right)
+		}
 	case syntax.For, syntax.While:
 		f.checkLoop(n)
 	case syntax.Regex:
