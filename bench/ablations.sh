@@ -23,7 +23,7 @@ score() { # NAME RUN FLAGS...
 	name=$1 run=$2
 	shift 2
 	if [ ! -e "$out/$name.json" ]; then
-		"$tanto" eval "$out/dual/test.jsonl.gz" --model "$out/runs/$run" --json $flags "$@" >"$out/$name.part"
+		"$tanto" eval "$out/dual/test.jsonl.gz" --model "$out/runs/$run" --raw --json $flags "$@" >"$out/$name.part"
 		mv "$out/$name.part" "$out/$name.json"
 	fi
 	python3 - "$name" "$out/$name.json" <<-'END'

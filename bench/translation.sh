@@ -21,7 +21,7 @@ score() { # NAME FLAGS...
 	name=$1
 	shift
 	[ ! -e "$out/$name.json" ] || return 0
-	"$tanto" eval "$out/test.jsonl" --model "$out/runs/$run" --top 25 --ranks "$out/$name.ranks" --json "$@" >"$out/$name.part"
+	"$tanto" eval "$out/test.jsonl" --model "$out/runs/$run" --raw --top 25 --ranks "$out/$name.ranks" --json "$@" >"$out/$name.part"
 	mv "$out/$name.part" "$out/$name.json"
 }
 
