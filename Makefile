@@ -7,6 +7,7 @@ CACHE ?= $(HOME)/.cache/tanto
 CUDA_HOME ?= $(patsubst %/bin/nvcc,%,$(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc $(CACHE)/cuda/bin/nvcc)))
 TOOLS := $(CACHE)/tools/bin
 export TANTO_PYTHON ?= $(wildcard $(TOOLS)/python)
+NODE_PACKAGES := $(CACHE)/npm/node_modules
 PEER_PYTHON ?= $(CACHE)/peer/bin/python
 # A pairs file for the test of ONNX exports, which otherwise takes injected bugs.
 export TANTO_REAL_BUGS ?= $(abspath $(wildcard ../shared/fixjs/test.jsonl.gz))
@@ -51,6 +52,7 @@ quickstart: all
 	@sh docs/examples/quickstart.sh bin/tanto build/quickstart
 
 # The tag adds a build of the AVX-512 kernels that runs on any processor.
+test test-race: export NODE_PATH := $(NODE_PACKAGES)
 test test-race test-race-quick: export PATH := $(PATH):$(CACHE)/node/bin:$(TOOLS)
 test:
 	$(GO) test -tags widelanes ./...
@@ -181,6 +183,7 @@ tools:
 	test -x "$(TOOLS)/tensorboard" || micromamba create -q -y -p "$(CACHE)/tools" -c conda-forge \
 		python=3.12 pyarrow safetensors numpy ruff mypy clang-format=22 onnx 'onnxruntime=*=*cpu' tensorboard nvim
 	test -x "$(CACHE)/node/bin/node" || micromamba create -q -y -p "$(CACHE)/node" -c conda-forge nodejs=22
+	test -d "$(NODE_PACKAGES)/typescript" || PATH="$(CACHE)/node/bin:$$PATH" npm install --silent --prefix "$(CACHE)/npm" typescript@5.9 @types/node@22
 	GOBIN="$(TOOLS)" $(GO) install honnef.co/go/tools/cmd/staticcheck@v0.7.0
 
 peer:
