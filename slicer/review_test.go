@@ -154,6 +154,7 @@ func TestReviewRefusesHarm(t *testing.T) {
 		"not a function":        {"«f→undefined»(1);", "«f→'a'»(1);", "const a = {}; «f→a»();", "«f→Math»(1);"},
 		"without new":           {"class A {} «new →»A();", "f(«new →»Map());"},
 		"not a constructor":     {"const f = () => 1; «→new »f();", "«→new »Math.max(1);"},
+		"not a variable":        {"let n = 0; «n→[]»++;", "let n = 0; --«n→[n]»;"},
 		"not iterable":          {"for (const a of «[]→0») f(a);", "for (const a in «{}→null») f(a);"},
 		"same operand":          {"function f(a, b) { return a === «b→a»; }", "let a = 1, b = 2; a = «b→a»;"},
 		"repeats a key":         {"f({a: 1, «b→a»: 2});", "class A { a() {} «b→a»() {} }", "f(<a b='1' «c→b»='2'/>);"},

@@ -18,6 +18,8 @@ func (f *File) checkNode(n int) {
 		f.checkCall(n)
 	case syntax.Assignment, syntax.Binary:
 		f.checkOperands(n)
+	case syntax.Update:
+		f.checkUpdate(n)
 	case syntax.Declarator:
 		if kind := f.Kind(f.First(n)); kind == syntax.ObjectPattern || kind == syntax.ArrayPattern {
 			f.checkNotNullish(f.Child(n, "value"))
@@ -176,6 +178,15 @@ func (f *File) checkOperands(n int) {
 	}
 	if (operator == "in" || operator == "instanceof") && (isLiteral(f.Kind(right)) || f.isNullish(right)) {
 		f.report("has a primitive after in or instanceof", f.text(right), n, n)
+	}
+}
+
+// checkUpdate finds `[]++`, which the check of syntax takes for a pattern.
+func (f *File) checkUpdate(n int) {
+	for operand := range f.Children(n) {
+		if kind := f.Kind(f.Unwrap(operand)); kind == syntax.Array || kind == syntax.Object {
+			f.report("updates what is not a variable", kind, n, n)
+		}
 	}
 }
 
