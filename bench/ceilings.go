@@ -78,8 +78,14 @@ func measureCeilings(device *kernels.Device, stepBytes int, each time.Duration) 
 	registers := best(1<<27, 1<<50, func(operations uint64) (kernels.Call, uint64) {
 		return kernels.Call{Kernel: "peak", Args: []uint64{to, operations}}, operations
 	})
+	operand, result := from, to
+	if err == nil && device.Offers("cast") {
+		// The products of such a step take bfloat16, which the lowest bit of an address marks.
+		operand, result = to+1, from+1
+		err = device.Run([]kernels.Call{{Kernel: "cast", Args: []uint64{operand, from, half / 512, 128}}})
+	}
 	product := best(128, uint64(math.Sqrt(float64(half/4)))&^127, func(side uint64) (kernels.Call, uint64) {
-		args := append([]uint64{to, from, from, 0, 0, 0, 0, side, side, 0, 0, 1}, slices.Repeat([]uint64{side}, 8)...)
+		args := append([]uint64{result, operand, operand, 0, 0, 0, 0, side, side, 0, 0, 1}, slices.Repeat([]uint64{side}, 8)...)
 		return kernels.Call{Kernel: "linear", Args: args}, 2 * side * side * side
 	})
 	c.OperationsPerSecond = max(registers, product)
