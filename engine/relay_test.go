@@ -55,8 +55,8 @@ func bugsAndModels(t *testing.T, count int) (device *kernels.Device, bugs []data
 	return device, bugs, map[string]string{"tanto": BuiltIn, "katana": run.Folder}
 }
 
-func fixBug(model *Model, bug data.Pair) ([]Patch, error) {
-	return model.Fix(slicer.JavaScript, []byte(bug.Buggy), bug.Line, Search{})
+func fixBug(model *Model, bug data.Pair, search Search) ([]Patch, error) {
+	return model.Fix(slicer.JavaScript, []byte(bug.Buggy), bug.Line, search)
 }
 
 func TestAnAnswerDoesNotDependOnItsNeighboursInABatch(t *testing.T) {
@@ -67,7 +67,7 @@ func TestAnAnswerDoesNotDependOnItsNeighboursInABatch(t *testing.T) {
 		defer model.Close()
 		alone := make([][]Patch, len(bugs))
 		for i, bug := range bugs {
-			alone[i], err = fixBug(model, bug)
+			alone[i], err = fixBug(model, bug, Search{})
 			must(t, err)
 		}
 		for tries, batches, parts := 0, int64(0), int64(0); parts <= batches; batches, parts = model.Batches() {
@@ -77,7 +77,7 @@ func TestAnAnswerDoesNotDependOnItsNeighboursInABatch(t *testing.T) {
 			var group sync.WaitGroup
 			for i, bug := range bugs {
 				group.Go(func() {
-					if together, err := fixBug(model, bug); err != nil || !slices.Equal(together, alone[i]) {
+					if together, err := fixBug(model, bug, Search{}); err != nil || !slices.Equal(together, alone[i]) {
 						t.Errorf("%s gives %v (%v) in company, and %v alone", name, together, err, alone[i])
 					}
 				})
@@ -143,11 +143,12 @@ func TestONNXRuntimeReproducesScoresAndPatches(t *testing.T) {
 		theirs, err := Relay(exported, startONNXRuntime(t, python, exported))
 		must(t, err)
 		defer theirs.Close()
-		worst := 0.0
+		// The checks on patches may refuse all of a line's, which would leave nothing to compare.
+		worst, raw := 0.0, Search{Raw: true}
 		for _, bug := range bugs {
-			want, err := fixBug(ours, bug)
+			want, err := fixBug(ours, bug, raw)
 			must(t, err)
-			got, err := fixBug(theirs, bug)
+			got, err := fixBug(theirs, bug, raw)
 			must(t, err)
 			if len(got) != len(want) || got[0].Patch != want[0].Patch {
 				t.Fatalf("%s, %s: ONNX Runtime gives %v, and we give %v", name, bug.ID, got, want)
