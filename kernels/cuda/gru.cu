@@ -10,9 +10,8 @@ struct Gates {
   template <class Args>
   __device__ Gates(const Args &a, Element e) : at(3 * e.row * a.width + e.column) {
     float input[3], own[3];
-    UNROLLED(i, 3)
-    input[i] = read(a.from_input, at + i * a.width),
-    own[i] = read(a.from_state, at + i * a.width);
+    UNROLLED(i, 3) input[i] = read(a.from_input, at + i * a.width);
+    UNROLLED(i, 3) own[i] = read(a.from_state, at + i * a.width);
     state = read(a.state, e.at);
     mask = a.mask ? a.mask[e.row] : 1;
     reset = sigmoid(input[0] + own[0]);
