@@ -8,7 +8,7 @@ import (
 const (
 	// From this depth on, a product's few tiles may not fill a GPU, and it gets room to split its depth.
 	deepProduct = 1024
-	// From this depth and width on, cuBLAS computes a weight's gradient faster than we do.
+	// From this depth and width on, a weight's gradient is bound by arithmetic, and goes to cuBLAS.
 	largeSide = 512
 )
 

@@ -16,7 +16,7 @@ import (
 const (
 	// A gather whose source has this many times its rows has too few blocks for its links inside a product.
 	mostFusedFanIn = 4
-	// cuBLAS beats our product where arithmetic is the bound: from about this depth and width on.
+	// From about this depth and width on, a product is bound by arithmetic, and goes to cuBLAS.
 	largeSide = 512
 )
 
