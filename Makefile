@@ -68,7 +68,7 @@ test-race:
 RACE_TESTS := Jobs Panic Concurrent Neighbours Example TestServe LSPHas ResumeEquals SourceTreeAlone EveryPairCounts \
 	CheckKeeps StreamedEpoch NotOnThreads MineGoesOn MineReadsLists
 test-race-quick:
-	$(GO) test -race -run '$(subst $() ,|,$(RACE_TESTS))' ./engine/internal/jobs ./engine ./slicer ./data ./cmd/tanto
+	$(GO) test -race -run '$(subst $() ,|,$(RACE_TESTS))' ./engine/internal/jobs ./engine ./slicer ./data ./cmd/tanto/cli
 
 # The tag compiles the C kernels with AddressSanitizer, and runs ops singly. The skipped tests count whole launches.
 test-asan:
@@ -134,7 +134,7 @@ $(EMULATOR)/check-fragments: kernels/emulator/check/fragments.cc kernels/emulato
 
 test-cuda: $(EMULATOR)/check-fragments test-cuda-forward test-cuda-reverse $(EMULATOR)/libnccl.so.2
 	$(EMULATOR)/check-fragments
-	TANTO_EMULATOR="$(CURDIR)/$(EMULATOR)" $(GO) test -count=1 -tags cuda -run CUDA ./cmd/tanto
+	TANTO_EMULATOR="$(CURDIR)/$(EMULATOR)" $(GO) test -count=1 -tags cuda -run CUDA ./cmd/tanto/cli
 
 BUNDLE := build/tanto-gpu-check
 BUNDLE_BYTES := 30000000
@@ -148,7 +148,7 @@ gpu-bundle: $(CUDA_BUILD)
 	: >build/no-model
 	echo '{"Replace": {"engine/internal/builtin/tanto.safetensors": "build/no-model"}}' >build/no-model.json
 	$(BUNDLE_TEST) -o $(BUNDLE)/conformance.test ./engine/internal/conformance
-	$(BUNDLE_TEST) -o $(BUNDLE)/commands.test ./cmd/tanto
+	$(BUNDLE_TEST) -o $(BUNDLE)/commands.test ./cmd/tanto/cli
 	printf '#!/bin/sh\nTANTO_TEST_MAIN=1 exec "$$(dirname "$$0")/commands.test" "$$@"\n' >$(BUNDLE)/tanto
 	chmod +x $(BUNDLE)/tanto
 ifdef DATA
@@ -204,7 +204,7 @@ lint: $(CUDA_BUILD)
 	env clang-format --dry-run --Werror $(call sources,c h cc cu cuh)
 	env ruff check .
 	env ruff format --check .
-	env mypy --strict --ignore-missing-imports $(filter-out $(wildcard */testdata/*.py */*/testdata/*.py),$(call sources,py))
+	env mypy --strict --ignore-missing-imports $(filter-out $(wildcard */testdata/*.py */*/*/testdata/*.py),$(call sources,py))
 
 clean:
 	rm -rf bin build $(FATBIN)

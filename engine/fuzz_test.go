@@ -12,7 +12,7 @@ import (
 
 // The seeds of version 1 have no checksum, so a changed configuration or vocabulary gets as far as a search.
 func FuzzModelFiles(f *testing.F) {
-	seeds, err := filepath.Glob("../cmd/tanto/testdata/formats/run-*/checkpoint.safetensors")
+	seeds, err := filepath.Glob("../cmd/tanto/cli/testdata/formats/run-*/checkpoint.safetensors")
 	if err != nil || len(seeds) == 0 {
 		f.Fatal("no seeds", err)
 	}

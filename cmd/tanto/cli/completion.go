@@ -1,0 +1,35 @@
+package cli
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+)
+
+// flagValues lists what shells offer for a flag: of one command, or of any. Other flags get file names.
+var flagValues = map[string]string{
+	"device":           "auto cpu cuda",
+	"language":         "javascript typescript tsx vue svelte html java",
+	"precision":        "fp32 bf16 tf32",
+	"optimizer":        "adam adamw",
+	"schedule":         "constant linear cosine",
+	"preset":           "paper",
+	"context":          "dual dual-union single file function class line",
+	"fix format":       "text diff json sarif",
+	"export format":    "safetensors onnx",
+	"export precision": "fp32 bf16",
+	"train model":      modelNames,
+	"bench model":      modelNames,
+}
+
+const modelNames = "tanto katana seq2seq edits seq2seq-context edits-context"
+
+func addCompletions(command *cobra.Command) {
+	for key, values := range flagValues {
+		flag := strings.TrimPrefix(key, command.Name()+" ")
+		if own := flagValues[command.Name()+" "+flag]; own == "" || own == values {
+			// This fails where the command has no such flag.
+			_ = command.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(strings.Fields(values), cobra.ShellCompDirectiveNoFileComp))
+		}
+	}
+}

@@ -1,0 +1,182 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"runtime"
+	"strings"
+	"sync"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tanto-repair/tanto/cmd/tanto/internal/patches"
+	"github.com/tanto-repair/tanto/data"
+	"github.com/tanto-repair/tanto/engine"
+	"github.com/tanto-repair/tanto/slicer"
+)
+
+func init() { commands = append(commands, newFixCommand) }
+
+type suggestion = patches.Suggestion
+
+type fixFlags struct {
+	*modelFlags
+	language      languageFlag
+	check         checkFlags
+	line          int
+	threshold     float64
+	batch, format string
+	stdinPath     string
+	write, asJSON bool
+	warning       string // of a syntax error near the line
+}
+
+func newFixCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "fix FILE[:LINE]|FOLDER|- [--line N]",
+		Short: "Propose patches for a buggy line, or look for buggy lines",
+		Long: `Propose patches, best first, as unified diffs. Each one parses, differs from the
+others, and is not sure to crash. Its score is the chance that it is right.
+
+With --line, the best patches are printed however unsure the model is.
+Without it, every line of a file or folder is looked at, and only the patches
+that reach --threshold are printed.
+With --batch, it reads {"id", "buggy", "line"} lines and answers each in order.
+A line may also have a "language" or a "path", which override --language.`,
+		Example: `  tanto fix src/cart.js --line 12
+  tanto fix src/cart.js --line 12 --top 20 --check 'npm test' --write
+  tanto fix src/cart.js:12 --format diff | git apply
+  tanto fix src --format sarif`,
+		Args: cobra.MaximumNArgs(1),
+	}
+	f, flags := &fixFlags{modelFlags: addModelFlags(cmd)}, cmd.Flags()
+	flags.IntVar(&f.line, "line", 0, "the buggy line, from 1")
+	f.addTopFlag(cmd, "number of patches; without --line there is no limit unless this is given")
+	flags.Float64Var(&f.threshold, "threshold", defaultThreshold, "without --line, the least `score` to print")
+	flags.BoolVar(&f.write, "write", false, "apply the best patch to its file")
+	flags.BoolVar(&f.asJSON, "json", false, "the same as --format json")
+	flags.StringVar(&f.format, "format", "text", "text, diff (one patch a line, for git apply), json or sarif")
+	flags.StringVar(&f.stdinPath, "stdin-path", "stdin", "the `path` that standard input goes by, for its language and in diffs")
+	flags.StringVar(&f.batch, "batch", "", "JSON Lines `file` of sources to fix, or - for standard input")
+	f.language.addTo(cmd)
+	f.check.addTo(cmd)
+
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		args, err := f.settleTarget(cmd, args)
+		if f.asJSON && !flags.Changed("format") {
+			f.format = "json"
+		}
+		switch {
+		case err != nil:
+			return err
+		case fixFormats[f.format] == nil:
+			return usagef("--format is %q; it must be text, diff, json or sarif", f.format)
+		case flags.Changed("format") && f.format != "json" && (f.asJSON || f.batch != ""):
+			return usagef("--json and --batch print JSON, not %s", f.format)
+		case !(f.threshold >= 0 && f.threshold <= 1):
+			return usagef("--threshold is %g; it must be 0 to 1", f.threshold)
+		case f.check.timeout <= 0:
+			return usagef("--check-timeout must be positive")
+		case flags.Changed("check") && strings.TrimSpace(f.check.command) == "":
+			return usagef("--check needs a command")
+		case flags.Changed("threshold") && (flags.Changed("line") || f.batch != ""):
+			return usagef("--threshold is for a search without --line or --batch")
+		case f.batch != "" && (len(args) > 0 || f.write || flags.Changed("line") || flags.Changed("check")):
+			return usagef("--batch takes no FILE, --line, --check or --write")
+		case f.batch != "":
+			return f.use(func(model *engine.Model) error { return fixBatch(cmd, model, f.batch, f.language.of(), f.search) })
+		case len(args) == 0:
+			return usagef("give a FILE or FOLDER to fix, or --batch")
+		case args[0] == "-" && (f.write || flags.Changed("check")):
+			return usagef("--write and --check need a file, not standard input")
+		}
+		suggest := f.suggestAnywhere
+		if flags.Changed("line") {
+			suggest = f.suggestAtLine
+		}
+		suggestions, none, err := suggest(cmd, args[0])
+		if err != nil {
+			return err
+		}
+		return f.deliver(cmd, args[0], suggestions, none)
+	}
+	return cmd
+}
+
+// placeInFile matches FILE:LINE, also with the column that compilers and linters add.
+var placeInFile = regexp.MustCompile(`(?s)^(.+?):0*([0-9]+)(:[0-9]+)?:?$`)
+
+// settleTarget moves a line from the file's name to its flag. With a line and no file, it takes standard input.
+func (f *fixFlags) settleTarget(cmd *cobra.Command, args []string) ([]string, error) {
+	hasLine := cmd.Flags().Changed("line")
+	if len(args) == 0 {
+		if hasLine && f.batch == "" && !isTerminal(cmd.InOrStdin()) {
+			args = []string{"-"}
+		}
+		return args, nil
+	}
+	place := placeInFile.FindStringSubmatch(args[0])
+	if _, err := os.Lstat(args[0]); err == nil || place == nil {
+		return args, nil
+	} else if hasLine {
+		return nil, usagef("give the line as FILE:LINE or with --line, but not both")
+	} else if cmd.Flags().Set("line", place[2]) != nil {
+		return nil, usagef("%s is not a line", place[2])
+	}
+	return place[1:2], nil
+}
+
+// read returns a source, and the path that it goes by.
+func (f *fixFlags) read(cmd *cobra.Command, path string) (text []byte, name string, err error) {
+	if path == "-" {
+		text, err = io.ReadAll(io.LimitReader(cmd.InOrStdin(), slicer.MaxSourceBytes+1)) // the parser refuses that much
+		return text, f.stdinPath, err
+	}
+	text, err = data.ReadFile(path, slicer.MaxSourceBytes)
+	return text, path, err
+}
+
+func (f *fixFlags) suggestAnywhere(cmd *cobra.Command, path string) (suggestions []suggestion, none string, err error) {
+	err = f.use(func(model *engine.Model) (err error) {
+		suggestions, err = f.scan(cmd, model, path)
+		return err
+	})
+	if cmd.Flags().Changed("top") {
+		suggestions = suggestions[:min(len(suggestions), f.search.Top)]
+	}
+	return suggestions, fmt.Sprintf("Nothing to fix in %s: no patch scores %g or more.", path, f.threshold), err
+}
+
+// uncollected is more than one fix allocates. Collecting garbage on the way would add a tenth to its time.
+const uncollected = 64 << 20
+
+func (f *fixFlags) suggestAtLine(cmd *cobra.Command, path string) (suggestions []suggestion, none string, err error) {
+	defer runtime.KeepAlive(make([]byte, uncollected)) // never touched, so it takes no memory
+	text, path, err := f.read(cmd, path)
+	if err != nil {
+		return nil, "", err
+	}
+	parse := sync.OnceValues(func() (*data.Source, error) { return data.ParseSource(f.language.of(path), text) })
+	go parse() // while the model loads
+	err = f.use(func(model *engine.Model) error {
+		var found engine.Suggestions
+		source, err := parse()
+		if err == nil {
+			found, err = model.SuggestSource(cmd.Context(), source, f.line, f.search)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", path, err)
+		}
+		if f.warning = found.Warning; f.warning != "" {
+			fmt.Fprintf(cmd.ErrOrStderr(), "tanto: warning: %s: %s\n", path, f.warning)
+		}
+		suggestions = make([]suggestion, len(found.Patches))
+		for i, patch := range found.Patches {
+			suggestions[i] = suggestion{Finding: engine.Finding{Patch: patch, Line: f.line}, Path: path, Source: text}
+		}
+		return nil
+	})
+	return suggestions, fmt.Sprintf("The model has no patch for line %d of %s.", f.line, path), err
+}

@@ -1,0 +1,63 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/tanto-repair/tanto/engine"
+)
+
+// The search's memory grows with the beam, and the beam with --top.
+const maxBeam = 1000
+
+// modelFlags are the flags of every command that uses a trained model.
+type modelFlags struct {
+	path   string
+	search engine.Search
+	device *deviceFlags
+}
+
+func addModelFlags(cmd *cobra.Command) *modelFlags {
+	m := &modelFlags{search: engine.Search{Top: 5}, device: addDeviceFlags(cmd)}
+	cmd.Flags().StringVar(&m.path, "model", engine.BuiltIn, "a run's folder, or a .safetensors `file`")
+	cmd.Flags().IntVar(&m.search.Beam, "beam", 0, "unfinished edits kept after each choice (default 20, 25 for a line model, or --top if more)")
+	cmd.Flags().IntVar(&m.search.PerSpan, "per-span", 0, "edit models: most `lines` of the beam that share a pair of pointers")
+	cmd.Flags().BoolVar(&m.search.Anywhere, "anywhere", false, "katana: allow edits anywhere in the line's context, as the paper does")
+	return m
+}
+
+func (m *modelFlags) addTopFlag(cmd *cobra.Command, usage string) {
+	cmd.Flags().IntVar(&m.search.Top, "top", m.search.Top, usage)
+}
+
+func (m *modelFlags) check() error {
+	switch {
+	case m.search.Top < 1 || m.search.Top > maxBeam:
+		return usagef("--top is %d; it must be 1 to %d", m.search.Top, maxBeam)
+	case m.search.Beam < 0 || m.search.Beam > maxBeam:
+		return usagef("--beam is %d; it must be 1 to %d", m.search.Beam, maxBeam)
+	case m.search.PerSpan < 0:
+		return usagef("--per-span cannot be negative")
+	}
+	return nil
+}
+
+// use runs do with the model on its device.
+func (m *modelFlags) use(do func(*engine.Model) error) error {
+	if err := m.check(); err != nil {
+		return err
+	}
+	device, err := m.device.open()
+	if err != nil {
+		return err
+	}
+	defer device.Close()
+	model, err := engine.Load(device, m.path)
+	if err != nil {
+		return err
+	}
+	defer model.Close()
+	if err := model.CanSearch(m.search); err != nil {
+		return err
+	}
+	return do(model)
+}

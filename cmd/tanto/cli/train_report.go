@@ -1,0 +1,65 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/tanto-repair/tanto/engine"
+)
+
+// trainingReport shows progress, and a line for each epoch.
+type trainingReport struct {
+	w              io.Writer
+	heading, limit string
+	progress       *progress
+	began          time.Time
+	steps          int
+	// Since the last line:
+	graphs  int
+	lossSum float64
+	since   time.Time
+}
+
+func newTrainingReport(w io.Writer, heading, model string) *trainingReport {
+	limit := "a line over --max-line"
+	if model == "katana" {
+		limit = "more nodes than 20,000 or --node-budget"
+	}
+	return &trainingReport{w: w, heading: heading, limit: limit, progress: newProgress(w, "train", "steps"), began: time.Now(), since: time.Now()}
+}
+
+func (r *trainingReport) step(step engine.Step, validLoss *float64) {
+	// The heading waits for a step, so that a refusal is the only thing printed.
+	if r.steps++; r.steps == 1 {
+		fmt.Fprintln(r.w, r.heading)
+		if step.TooLong > 0 {
+			fmt.Fprintf(r.w, "Skipped for %s: %d\n", r.limit, step.TooLong)
+		}
+	}
+	r.graphs += step.Graphs
+	r.lossSum += step.Loss * float64(step.Graphs)
+	status := fmt.Sprintf("loss %.3f, %.0f graphs/s", r.lossSum/float64(r.graphs), float64(r.graphs)/time.Since(r.since).Seconds())
+	r.progress.update(int64(step.Number), int64(step.Total), status)
+	if !step.EndsEpoch && step.Number != step.Total && validLoss == nil {
+		return
+	}
+	if validLoss != nil {
+		status += fmt.Sprintf(", validation loss %.3f", *validLoss)
+	}
+	r.progress.clear()
+	fmt.Fprintf(r.w, "epoch %d, step %d: %s\n", step.Epoch, step.Number, status)
+	r.graphs, r.lossSum, r.since = 0, 0, time.Now()
+}
+
+func (r *trainingReport) finish(w io.Writer, folder string, outcome engine.Outcome) error {
+	text := fmt.Sprintf("%s is trained for %d steps; %d taken now, in %s\n", folder, outcome.Steps, r.steps, time.Since(r.began).Round(100*time.Millisecond))
+	if outcome.StoppedEarly {
+		text += "It stopped early, since the validation loss no longer fell.\n"
+	}
+	if outcome.BestStep > 0 && outcome.BestStep < outcome.Steps {
+		text += fmt.Sprintf("best.safetensors has the weights of step %d, with validation loss %.3f\n", outcome.BestStep, outcome.BestLoss)
+	}
+	_, err := io.WriteString(w, text)
+	return err
+}
