@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tanto-repair/tanto/slicer/internal/mend"
+	"github.com/tanto-repair/tanto/slicer/internal/recovery"
 	"github.com/tanto-repair/tanto/slicer/internal/syntax"
 )
 
@@ -33,7 +33,7 @@ func (t *Tree) SyntaxErrorNear(line int) *SyntaxError {
 	if _, _, err := t.LineSpan(line); err != nil {
 		return nil
 	}
-	near := mend.Span{Stop: len(t.Source)}
+	near := recovery.Span{Stop: len(t.Source)}
 	near.Start, _ = t.syntax.LineSpan(max(line-nearLines, 1))
 	if line+nearLines < t.syntax.LineCount() {
 		_, near.Stop = t.syntax.LineSpan(line + nearLines)
@@ -41,7 +41,7 @@ func (t *Tree) SyntaxErrorNear(line int) *SyntaxError {
 	return t.syntaxErrorIn(near)
 }
 
-func (t *Tree) syntaxErrorIn(span mend.Span) *SyntaxError {
+func (t *Tree) syntaxErrorIn(span recovery.Span) *SyntaxError {
 	found, ok := t.syntax.Diagnose(span)
 	if !ok {
 		return nil
@@ -74,7 +74,7 @@ func (t *Tree) CheckLanguage() error {
 	for _, offset := range t.SyntaxErrors() {
 		broken[t.Line(offset)] = true
 	}
-	if len(broken) == 0 || len(broken) <= mend.TypicalLines(t.Source) {
+	if len(broken) == 0 || len(broken) <= recovery.TypicalLines(t.Source) {
 		return nil
 	}
 	err := t.Check()
@@ -82,7 +82,7 @@ func (t *Tree) CheckLanguage() error {
 		return nil
 	}
 	if len(broken) == 1 { // a short source can lack any typical line
-		if problem := t.syntaxErrorIn(mend.Span{Stop: len(t.Source)}); problem != nil && problem.Repair != nil {
+		if problem := t.syntaxErrorIn(recovery.Span{Stop: len(t.Source)}); problem != nil && problem.Repair != nil {
 			return nil
 		}
 	}

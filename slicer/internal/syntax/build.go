@@ -6,7 +6,7 @@ import (
 
 	"github.com/tanto-repair/tanto/slicer/internal/concrete"
 	"github.com/tanto-repair/tanto/slicer/internal/dialect"
-	"github.com/tanto-repair/tanto/slicer/internal/mend"
+	"github.com/tanto-repair/tanto/slicer/internal/recovery"
 )
 
 // builder turns the grammar's concrete tree into the abstract one.
@@ -14,17 +14,17 @@ type builder struct {
 	*Tree
 	text    string // Source, for values that share its memory
 	raw     []concrete.Node
-	broken  []mend.Span
-	hidden  []mend.Span // modifiers that raw lacks, and the tree does not have yet
-	typed   bool        // raw is from a TypeScript grammar
-	current int         // the innermost open node
-	stop    int         // end of the last token
+	broken  []recovery.Span
+	hidden  []recovery.Span // modifiers that raw lacks, and the tree does not have yet
+	typed   bool            // raw is from a TypeScript grammar
+	current int             // the innermost open node
+	stop    int             // end of the last token
 }
 
-func build(d dialect.Dialect, source []byte, mended mend.Result) *Tree {
-	raw := mended.Nodes
-	b := builder{text: string(source), raw: raw, broken: mended.Broken, hidden: mended.Modifiers, typed: mended.Grammar != dialect.JavaScript, current: None, Tree: &Tree{
-		grammar:    mended.Grammar,
+func build(d dialect.Dialect, source []byte, recovered recovery.Result) *Tree {
+	raw := recovered.Nodes
+	b := builder{text: string(source), raw: raw, broken: recovered.Broken, hidden: recovered.Modifiers, typed: recovered.Grammar != dialect.JavaScript, current: None, Tree: &Tree{
+		grammar:    recovered.Grammar,
 		Dialect:    d,
 		Source:     source,
 		Nodes:      make([]Node, 0, len(raw)*3/4+1),
@@ -67,7 +67,7 @@ func (b *builder) token(start, stop int) {
 }
 
 func (b *builder) leaf(kind, field, value string, start, stop int) {
-	if slices.ContainsFunc(b.broken, func(span mend.Span) bool { return max(span.Start, start) < min(span.Stop, stop) }) {
+	if slices.ContainsFunc(b.broken, func(span recovery.Span) bool { return max(span.Start, start) < min(span.Stop, stop) }) {
 		kind, value = Error, b.text[start:stop]
 	}
 	b.open(kind, field, start)

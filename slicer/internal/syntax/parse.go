@@ -2,7 +2,7 @@ package syntax
 
 import (
 	"github.com/tanto-repair/tanto/slicer/internal/dialect"
-	"github.com/tanto-repair/tanto/slicer/internal/mend"
+	"github.com/tanto-repair/tanto/slicer/internal/recovery"
 	"github.com/tanto-repair/tanto/slicer/internal/validity"
 )
 
@@ -21,11 +21,11 @@ func Parse(d dialect.Dialect, source []byte) (*Tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	mended := mend.Tree(d, source, raw, faulty)
-	if nesting(mended.Nodes) > MaxDepth {
+	recovered := recovery.Tree(d, source, raw, faulty)
+	if nesting(recovered.Nodes) > MaxDepth {
 		return nil, errTooDeep
 	}
-	return build(d, source, mended), nil
+	return build(d, source, recovered), nil
 }
 
 // Up to this size, no nesting can exhaust the stack of esbuild's recursive parser.

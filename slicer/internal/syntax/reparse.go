@@ -6,7 +6,7 @@ import (
 
 	"github.com/tanto-repair/tanto/slicer/internal/concrete"
 	"github.com/tanto-repair/tanto/slicer/internal/dialect"
-	"github.com/tanto-repair/tanto/slicer/internal/mend"
+	"github.com/tanto-repair/tanto/slicer/internal/recovery"
 )
 
 // openings holds, for each list that reads the same wherever it stands, the
@@ -98,7 +98,7 @@ func (t *Tree) reparseStretch(source []byte, s stretch) *Tree {
 	if faulty || nesting(raw) > MaxDepth/2 || t.Dialect != dialect.JavaScript && doubtfulArrows(raw) > 0 {
 		return nil
 	}
-	part := build(t.Dialect, text, mend.Tree(t.grammar, text, raw, false))
+	part := build(t.Dialect, text, recovery.Tree(t.grammar, text, raw, false))
 	list := slices.IndexFunc(part.Nodes, func(n Node) bool { return n.Kind == kind })
 	if list < 0 || len(part.Errors) > 0 || part.Nodes[list].Stop != len(text) || part.Nodes[list].Start != max(0, len(opening)-1) {
 		return nil

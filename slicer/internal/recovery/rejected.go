@@ -1,4 +1,4 @@
-package mend
+package recovery
 
 import (
 	"bytes"
@@ -21,12 +21,12 @@ var (
 
 // maskRejected respells the valid code that the grammar is known to reject. It
 // guesses widely, then takes back the guesses that the new tree shows to be wrong.
-func (m *mender) maskRejected() {
-	source := m.text
+func (p *parser) maskRejected() {
+	source := p.text
 	text := bytes.Clone(source)
 	hasJSX := false
 	for at, c := range source {
-		if c == '<' && m.Grammar != dialect.TypeScript {
+		if c == '<' && p.Grammar != dialect.TypeScript {
 			names, _ := tagNames(source, at+1)
 			for _, name := range names {
 				capitalise(text, name)
@@ -45,7 +45,7 @@ func (m *mender) maskRejected() {
 	}
 	// The attributes become part of the module's name.
 	attributed := groups(moduleAttributes, source)
-	if m.Grammar == dialect.JavaScript {
+	if p.Grammar == dialect.JavaScript {
 		attributed = append(attributed, groups(importAssertions, source)...)
 	}
 	for _, span := range attributed {
@@ -55,7 +55,7 @@ func (m *mender) maskRejected() {
 	if bytes.Equal(text, source) {
 		return
 	}
-	guessed, _ := concrete.Parse(m.Grammar, text)
+	guessed, _ := concrete.Parse(p.Grammar, text)
 	if guessed == nil {
 		return
 	}
@@ -64,7 +64,7 @@ func (m *mender) maskRejected() {
 			copy(text[node.Start:node.Stop], source[node.Start:node.Stop])
 		}
 	}
-	m.adoptUnlessWorse(draft{text, m.added})
+	p.adoptUnlessWorse(draft{text, p.added})
 }
 
 // capitalise turns the reserved words in a span into ordinary names.

@@ -1,4 +1,4 @@
-package mend
+package recovery
 
 import (
 	"bytes"
@@ -11,7 +11,7 @@ import (
 // An error can be noticed late, so this many lines before it are suspects too.
 const suspectLines = 4
 
-// repairsNear lists what may mend the error noticed at an offset, the likelier and the smaller first.
+// repairsNear lists what may fix the error noticed at an offset, the likelier and the smaller first.
 func repairsNear(text, code []byte, stuck int) []repair {
 	repairs := slices.Concat(quoteRepairs(text, code, stuck), templateRepairs(text, stuck))
 	before := backOverBlanks(code, stuck)

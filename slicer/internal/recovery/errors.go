@@ -1,4 +1,4 @@
-package mend
+package recovery
 
 import (
 	"slices"
@@ -29,25 +29,25 @@ func (r repair) apply(d draft) draft {
 	return d
 }
 
-// mendErrors repairs the syntax errors that esbuild meets, one by one. Left
+// repairErrors repairs the syntax errors that esbuild meets, one by one. Left
 // alone, the grammar's recovery can swallow the statements around them.
-func (m *mender) mendErrors() {
-	before := m.draft
-	for stuck := validity.Stuck(m.Grammar, m.text); stuck >= 0; {
-		best, next, found := m.bestRepair(stuck)
+func (p *parser) repairErrors() {
+	before := p.draft
+	for stuck := validity.Stuck(p.Grammar, p.text); stuck >= 0; {
+		best, next, found := p.bestRepair(stuck)
 		if !found {
 			break
 		}
-		m.Broken = append(m.Broken, m.spanInSource(best.Span))
-		m.draft, stuck = best.apply(m.draft), next
+		p.Broken = append(p.Broken, p.spanInSource(best.Span))
+		p.draft, stuck = best.apply(p.draft), next
 	}
-	if len(m.Broken) == 0 {
+	if len(p.Broken) == 0 {
 		return
 	}
-	if nodes, faulty := concrete.Parse(m.Grammar, m.text); nodes != nil {
-		m.Nodes, m.faulty = nodes, faulty
+	if nodes, faulty := concrete.Parse(p.Grammar, p.text); nodes != nil {
+		p.Nodes, p.faulty = nodes, faulty
 	} else {
-		m.draft, m.Broken = before, nil
+		p.draft, p.Broken = before, nil
 	}
 }
 
@@ -55,28 +55,28 @@ func (m *mender) mendErrors() {
 const convincingBytes = 1 << 10
 
 // bestRepair finds the repair after which the parser gets furthest, and the offset of that, or -1 for the whole way.
-func (m *mender) bestRepair(stuck int) (best repair, next int, found bool) {
-	code := skeleton(m.text)
-	closers := slices.Concat(braceRepairs(code, stuck), tagRepairs(m.text, code, stuck))
+func (p *parser) bestRepair(stuck int) (best repair, next int, found bool) {
+	code := skeleton(p.text)
+	closers := slices.Concat(braceRepairs(code, stuck), tagRepairs(p.text, code, stuck))
 	if len(closers) > 0 {
-		m.spend(grammarCost)
+		p.spend(grammarCost)
 	}
-	furthest := lineAt(m.text, stuck).Stop
-	for i, r := range slices.Concat(closers, repairsNear(m.text, code, stuck)) {
-		if !m.spend(1) {
+	furthest := lineAt(p.text, stuck).Stop
+	for i, r := range slices.Concat(closers, repairsNear(p.text, code, stuck)) {
+		if !p.spend(1) {
 			break
 		}
-		stops := validity.Stuck(m.Grammar, r.apply(m.draft).text)
+		stops := validity.Stuck(p.Grammar, r.apply(p.draft).text)
 		reached := stops - len(r.text)
 		switch isCloser := i < len(closers); {
-		case stops < 0, reached > stuck+convincingBytes && reached < len(m.text) && i >= len(closers):
+		case stops < 0, reached > stuck+convincingBytes && reached < len(p.text) && i >= len(closers):
 			return r, stops, true
-		case reached == len(m.text) && !isCloser:
+		case reached == len(p.text) && !isCloser:
 			// To run out of text is the least of progress: a repair that opens something does it.
-			if !found && stuck < len(m.text) {
+			if !found && stuck < len(p.text) {
 				best, next, found = r, stops, true
 			}
-		case reached > furthest, isCloser && !found && reached == stuck && stuck == len(m.text):
+		case reached > furthest, isCloser && !found && reached == stuck && stuck == len(p.text):
 			best, next, found, furthest = r, stops, true, reached
 		}
 	}

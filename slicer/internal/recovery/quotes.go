@@ -1,4 +1,4 @@
-package mend
+package recovery
 
 import (
 	"bytes"
@@ -8,7 +8,7 @@ import (
 // How many quotes of a line, and how many ends for each, are tried.
 const maxQuotes, maxEnds = 4, 4
 
-// quoteRepairs mends each string that may be the one that lacks a quote, if the line at an offset has such a string.
+// quoteRepairs closes each string that may be the one that lacks a quote, if the line at an offset has such a string.
 func quoteRepairs(text, code []byte, offset int) (repairs []repair) {
 	line := lineAt(text, offset)
 	for _, quote := range []byte(`"'`) {

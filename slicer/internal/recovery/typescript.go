@@ -1,4 +1,4 @@
-package mend
+package recovery
 
 import (
 	"bytes"
@@ -17,25 +17,25 @@ func tokenAt(nodes []concrete.Node, offset int) int {
 var importCall = regexp.MustCompile(`import\(\s*(?:"[^"\n]*"|'[^'\n]*')\s*(?:,\s*\{[^()]*\}\s*)?\)`)
 
 // maskImportTypes makes one name of each import("m") in a type, where the grammar knows few of its uses.
-func (m *mender) maskImportTypes() {
-	calls := slices.DeleteFunc(importCall.FindAllIndex(m.text, -1), func(call []int) bool {
-		return bytes.HasSuffix(m.text[:call[0]], []byte("await "))
+func (p *parser) maskImportTypes() {
+	calls := slices.DeleteFunc(importCall.FindAllIndex(p.text, -1), func(call []int) bool {
+		return bytes.HasSuffix(p.text[:call[0]], []byte("await "))
 	})
 	if len(calls) == 0 {
 		return
 	}
-	guess, confirmed := m.clone(), m.clone()
+	guess, confirmed := p.clone(), p.clone()
 	for _, call := range calls {
 		fill(guess.text, call[0], call[1], '$')
 	}
-	nodes, _ := concrete.Parse(m.Grammar, guess.text)
+	nodes, _ := concrete.Parse(p.Grammar, guess.text)
 	for _, call := range calls {
 		if nodes != nil && startsType(nodes, call[0]) {
 			fill(confirmed.text, call[0], call[1], '$')
 		}
 	}
-	if !bytes.Equal(confirmed.text, m.text) {
-		m.adoptUnlessWorse(confirmed)
+	if !bytes.Equal(confirmed.text, p.text) {
+		p.adoptUnlessWorse(confirmed)
 	}
 }
 
@@ -82,34 +82,34 @@ func groups(pattern *regexp.Regexp, text []byte) (spans []Span) {
 
 // maskRejectedTypeScript respells the valid TypeScript and Flow that the grammar
 // is known to reject. A guess that falls in a string or a comment does no harm.
-func (m *mender) maskRejectedTypeScript() {
-	next := m.clone()
+func (p *parser) maskRejectedTypeScript() {
+	next := p.clone()
 	var hidden []Span
-	for _, span := range groups(rejectedModifiers, m.text) {
-		for _, at := range word.FindAllIndex(m.text[span.Start:span.Stop], -1) {
+	for _, span := range groups(rejectedModifiers, p.text) {
+		for _, at := range word.FindAllIndex(p.text[span.Start:span.Stop], -1) {
 			hidden = append(hidden, Span{span.Start + at[0], span.Start + at[1]})
 		}
 		fill(next.text, span.Start, span.Stop, ' ')
 	}
-	for _, span := range groups(usingInLoop, m.text) {
+	for _, span := range groups(usingInLoop, p.text) {
 		hidden = append(hidden, respellUsing(next.text, span)...)
 	}
-	for _, span := range groups(rejectedNames, m.text) {
-		if name := string(m.text[span.Start:span.Stop]); m.text[span.Stop] != '(' || name != "keyof" && name != "satisfies" {
+	for _, span := range groups(rejectedNames, p.text) {
+		if name := string(p.text[span.Start:span.Stop]); p.text[span.Stop] != '(' || name != "keyof" && name != "satisfies" {
 			next.text[span.Start] = '$'
 		}
 	}
-	for _, span := range groups(rejectedEscapes, m.text) {
+	for _, span := range groups(rejectedEscapes, p.text) {
 		fill(next.text, span.Start, span.Stop, '_')
 	}
 	var insertions []insertion
-	for _, span := range groups(bareGlobal, m.text) {
+	for _, span := range groups(bareGlobal, p.text) {
 		insertions = append(insertions, insertion{span.Start, "declare "})
 	}
-	for _, span := range groups(doubleAngle, m.text) {
+	for _, span := range groups(doubleAngle, p.text) {
 		insertions = append(insertions, insertion{span.Start, " "})
 	}
-	m.adoptHiding(next, hidden, insertions)
+	p.adoptHiding(next, hidden, insertions)
 }
 
 // respellUsing makes a const of the words using or await using, and returns the one that is then left out.
@@ -122,20 +122,20 @@ func respellUsing(text []byte, words Span) []Span {
 }
 
 // maskMisreadTypeScript respells what the grammar misreads without an error.
-func (m *mender) maskMisreadTypeScript() {
+func (p *parser) maskMisreadTypeScript() {
 	var usings []Span
 	var insertions []insertion
-	for i := 1; i+1 < len(m.Nodes); i++ {
-		node := &m.Nodes[i]
+	for i := 1; i+1 < len(p.Nodes); i++ {
+		node := &p.Nodes[i]
 		span := Span{int(node.Start), int(node.Stop)}
 		switch node.Kind() {
 		case "using": // as an assignment
-			if i >= 2 && m.Nodes[i-2].Kind() == "await" {
-				span.Start = int(m.Nodes[i-2].Start)
+			if i >= 2 && p.Nodes[i-2].Kind() == "await" {
+				span.Start = int(p.Nodes[i-2].Start)
 			}
 			usings = append(usings, span)
 		case ">": // tag<T>`a` as two comparisons
-			if bytes.HasPrefix(m.text[span.Stop:], []byte("`")) && (node.Field() == "operator" || m.faulty && m.Nodes[i+1].Kind() != "jsx_text") {
+			if bytes.HasPrefix(p.text[span.Stop:], []byte("`")) && (node.Field() == "operator" || p.faulty && p.Nodes[i+1].Kind() != "jsx_text") {
 				insertions = append(insertions, insertion{span.Stop, "()"})
 			}
 		}
@@ -143,22 +143,22 @@ func (m *mender) maskMisreadTypeScript() {
 	if len(usings)+len(insertions) == 0 {
 		return
 	}
-	next := m.clone()
+	next := p.clone()
 	var hidden []Span
 	for _, span := range usings {
 		hidden = append(hidden, respellUsing(next.text, span)...)
 	}
-	m.adoptHiding(next, hidden, insertions)
+	p.adoptHiding(next, hidden, insertions)
 }
 
 // adoptHiding adopts a draft unless it is worse, and notes the modifiers that it hides.
-func (m *mender) adoptHiding(next draft, hidden []Span, insertions []insertion) {
-	old := m.draft
-	if next = next.inserting(insertions...); bytes.Equal(next.text, old.text) || !m.adoptUnlessWorse(next) {
+func (p *parser) adoptHiding(next draft, hidden []Span, insertions []insertion) {
+	old := p.draft
+	if next = next.inserting(insertions...); bytes.Equal(next.text, old.text) || !p.adoptUnlessWorse(next) {
 		return
 	}
 	for _, span := range hidden {
-		m.Modifiers = append(m.Modifiers, old.spanInSource(span))
+		p.Modifiers = append(p.Modifiers, old.spanInSource(span))
 	}
-	slices.SortFunc(m.Modifiers, func(a, b Span) int { return a.Start - b.Start })
+	slices.SortFunc(p.Modifiers, func(a, b Span) int { return a.Start - b.Start })
 }

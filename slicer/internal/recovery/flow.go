@@ -1,4 +1,4 @@
-package mend
+package recovery
 
 import (
 	"github.com/tanto-repair/tanto/slicer/internal/concrete"
@@ -11,7 +11,7 @@ const convincingTypes = 3
 // asFlow reads JavaScript by the TSX grammar, which knows most of Flow's types.
 // It returns nil unless the source has types, and the tree is the better for it.
 // esbuild knows no Flow, so errors that remain are left to the grammar.
-func asFlow(source []byte, plain *mender) *mender {
+func asFlow(source []byte, plain *parser) *parser {
 	nodes, faulty := concrete.Parse(dialect.TSX, source)
 	types := 0
 	for i := range nodes {
@@ -27,7 +27,7 @@ func asFlow(source []byte, plain *mender) *mender {
 	if types == 0 {
 		return nil
 	}
-	flow := newMender(dialect.TSX, source, nodes, faulty)
+	flow := newParser(dialect.TSX, source, nodes, faulty)
 	if flow.faulty && (types < convincingTypes || damage(flow.Nodes) >= damage(plain.Nodes)) {
 		return nil
 	}

@@ -1,11 +1,11 @@
-// Package mend gets a true tree out of a grammar that has faults, and keeps
+// Package recovery gets a true tree out of a grammar that has faults, and keeps
 // syntax errors local.
 //
 // It parses a masked copy of the source, in which what the grammar trips over
 // is respelt and what is missing is put in. The tree's offsets are those of the
 // real source, and that is where the text of each token is read. A token that
 // was put in has no width.
-package mend
+package recovery
 
 import (
 	"math"
@@ -21,13 +21,13 @@ type Span struct{ Start, Stop int }
 type Result struct {
 	Nodes   []concrete.Node
 	Grammar dialect.Dialect // TSX for JavaScript with Flow's types
-	// Broken holds the span of each error that was mended, empty for a missing token.
+	// Broken holds the span of each error that was repaired, empty for a missing token.
 	Broken []Span
 	// Modifiers holds the words that the tree leaves out, in order.
 	Modifiers []Span
 }
 
-type mender struct {
+type parser struct {
 	Result
 	draft
 	faulty bool // whether Nodes has errors
@@ -42,74 +42,74 @@ const (
 
 // Tree improves on the nodes that a first parse of source gave.
 func Tree(d dialect.Dialect, source []byte, nodes []concrete.Node, faulty bool) Result {
-	m := newMender(d, source, nodes, faulty)
-	if m.faulty && d == dialect.JavaScript {
-		if flow := asFlow(source, m); flow != nil {
+	p := newParser(d, source, nodes, faulty)
+	if p.faulty && d == dialect.JavaScript {
+		if flow := asFlow(source, p); flow != nil {
 			return flow.result()
 		}
 	}
-	if m.faulty {
-		m.mendErrors()
-		for m.faulty && m.maskFault() {
+	if p.faulty {
+		p.repairErrors()
+		for p.faulty && p.maskFault() {
 		}
-		m.mendMisreadings()
+		p.fixMisparses()
 	}
-	return m.result()
+	return p.result()
 }
 
-// newMender applies the masks that need no search.
-func newMender(d dialect.Dialect, source []byte, nodes []concrete.Node, faulty bool) *mender {
-	m := &mender{Result: Result{Nodes: nodes, Grammar: d}, draft: draft{text: source}, faulty: faulty}
-	m.budget = min(maxTries*len(source), maxBytesTried)
+// newParser applies the masks that need no search.
+func newParser(d dialect.Dialect, source []byte, nodes []concrete.Node, faulty bool) *parser {
+	p := &parser{Result: Result{Nodes: nodes, Grammar: d}, draft: draft{text: source}, faulty: faulty}
+	p.budget = min(maxTries*len(source), maxBytesTried)
 	if d != dialect.JavaScript {
-		m.maskImportTypes()
-		if m.faulty {
-			m.maskRejectedTypeScript()
+		p.maskImportTypes()
+		if p.faulty {
+			p.maskRejectedTypeScript()
 		}
 	}
-	if m.faulty {
-		m.maskRejected()
+	if p.faulty {
+		p.maskRejected()
 	}
-	m.mendMisreadings()
-	return m
+	p.fixMisparses()
+	return p
 }
 
-func (m *mender) result() Result {
-	if len(m.added) > 0 {
-		for i := range m.Nodes {
-			node := &m.Nodes[i]
-			node.Start, node.Stop = uint32(m.inSource(int(node.Start))), uint32(m.inSource(int(node.Stop)))
+func (p *parser) result() Result {
+	if len(p.added) > 0 {
+		for i := range p.Nodes {
+			node := &p.Nodes[i]
+			node.Start, node.Stop = uint32(p.inSource(int(node.Start))), uint32(p.inSource(int(node.Stop)))
 		}
 	}
-	return m.Result
+	return p.Result
 }
 
 // spend reports whether the budget allows what costs as much as so many runs of esbuild.
-func (m *mender) spend(runs int) bool {
-	m.budget -= runs * len(m.text)
-	return m.budget >= 0
+func (p *parser) spend(runs int) bool {
+	p.budget -= runs * len(p.text)
+	return p.budget >= 0
 }
 
-func (m *mender) mendMisreadings() {
+func (p *parser) fixMisparses() {
 	// Joining static to get can reveal that get must be joined too.
 	for range 2 {
-		text := maskMisreadings(m.text, m.Nodes)
+		text := maskMisreadings(p.text, p.Nodes)
 		if text == nil {
 			break
 		}
-		m.adoptUnlessWorse(draft{text, m.added})
+		p.adoptUnlessWorse(draft{text, p.added})
 	}
-	if m.Grammar != dialect.JavaScript {
-		m.maskMisreadTypeScript()
+	if p.Grammar != dialect.JavaScript {
+		p.maskMisreadTypeScript()
 	}
 }
 
-func (m *mender) adoptUnlessWorse(d draft) bool {
-	nodes, faulty := concrete.Parse(m.Grammar, d.text)
-	if damage(nodes) > damage(m.Nodes) {
+func (p *parser) adoptUnlessWorse(d draft) bool {
+	nodes, faulty := concrete.Parse(p.Grammar, d.text)
+	if damage(nodes) > damage(p.Nodes) {
 		return false
 	}
-	m.draft, m.Nodes, m.faulty = d, nodes, faulty
+	p.draft, p.Nodes, p.faulty = d, nodes, faulty
 	return true
 }
 

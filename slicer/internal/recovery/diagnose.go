@@ -1,4 +1,4 @@
-package mend
+package recovery
 
 import (
 	"bytes"
@@ -23,54 +23,54 @@ type Diagnosis struct {
 
 // Diagnose finds the first syntax error that is noticed within a span of the source, or whose repair lies there.
 func Diagnose(d dialect.Dialect, source []byte, within Span) (Diagnosis, bool) {
-	m := &mender{Result: Result{Grammar: d}, draft: draft{text: source}, budget: min(maxTries*len(source), maxBytesTried)}
-	holds := func(offset int) bool { return within.Start <= m.inSource(offset) && m.inSource(offset) <= within.Stop }
+	p := &parser{Result: Result{Grammar: d}, draft: draft{text: source}, budget: min(maxTries*len(source), maxBytesTried)}
+	holds := func(offset int) bool { return within.Start <= p.inSource(offset) && p.inSource(offset) <= within.Stop }
 	for {
-		problems := validity.Problems(d, m.text)
+		problems := validity.Problems(d, p.text)
 		fatal := slices.IndexFunc(problems, func(p validity.Problem) bool { return p.Fatal })
 		if fatal < 0 {
 			// In a masked copy, an early error may be the mask's doing.
 			early := slices.IndexFunc(problems, func(p validity.Problem) bool { return holds(p.Offset) })
-			if early < 0 || !bytes.Equal(m.text, source) {
+			if early < 0 || !bytes.Equal(p.text, source) {
 				return Diagnosis{}, false
 			}
 			return Diagnosis{Problem: problems[early]}, true
 		}
 		problem := problems[fatal]
-		best, next, found := m.bestRepair(problem.Offset)
+		best, next, found := p.bestRepair(problem.Offset)
 		if holds(problem.Offset) || found && holds(best.Stop) {
-			goal := len(m.text)
+			goal := len(p.text)
 			if found && next >= 0 {
 				goal = next - len(best.text)
 			}
-			edits := m.edits(source, problem.Offset, goal)
-			problem.Offset = m.inSource(problem.Offset)
+			edits := p.edits(source, problem.Offset, goal)
+			problem.Offset = p.inSource(problem.Offset)
 			return Diagnosis{problem, edits}, true
 		} else if !found {
 			return Diagnosis{}, false
 		}
-		m.draft = best.apply(m.draft)
+		p.draft = best.apply(p.draft)
 	}
 }
 
 const maxEdits = 3
 
 // edits lists the repairs that are real code, unlike a mask, and after which the parser gets to the end or to another error at the goal.
-func (m *mender) edits(source []byte, stuck, goal int) (edits []Edit) {
-	code := skeleton(m.text)
-	m.budget = maxBytesTried
-	for _, r := range slices.Concat(keywordRepairs(code, stuck), braceRepairs(code, stuck), tagRepairs(m.text, code, stuck), repairsNear(m.text, code, stuck)) {
+func (p *parser) edits(source []byte, stuck, goal int) (edits []Edit) {
+	code := skeleton(p.text)
+	p.budget = maxBytesTried
+	for _, r := range slices.Concat(keywordRepairs(code, stuck), braceRepairs(code, stuck), tagRepairs(p.text, code, stuck), repairsNear(p.text, code, stuck)) {
 		if !isPlausible(r, code) {
 			continue
-		} else if len(edits) == maxEdits || !m.spend(1) {
+		} else if len(edits) == maxEdits || !p.spend(1) {
 			break
 		}
-		stops := validity.Stuck(m.Grammar, r.apply(m.draft).text)
-		if stops < 0 || goal < len(m.text) && stops-len(r.text) == goal {
+		stops := validity.Stuck(p.Grammar, r.apply(p.draft).text)
+		if stops < 0 || goal < len(p.text) && stops-len(r.text) == goal {
 			if r.fill == 0 {
 				r.Start = r.Stop
 			}
-			edits = append(edits, laidOut(source, Edit{m.spanInSource(r.Span), r.text}))
+			edits = append(edits, laidOut(source, Edit{p.spanInSource(r.Span), r.text}))
 		}
 	}
 	return edits
