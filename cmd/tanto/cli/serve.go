@@ -44,7 +44,7 @@ With ` + tokenVariable + ` or --token-file, requests need that bearer token.`,
   curl -d '{"source": "f(a.lenght)", "line": 1}' 127.0.0.1:8080/v1/fix`,
 		Args: cobra.NoArgs,
 	}
-	choice, options, flags := addModelFlags(cmd), server.Options{Version: version()}, cmd.Flags()
+	choice, options, flags := addModelFlags(cmd), server.Options{Version: version(), Threshold: defaultThreshold}, cmd.Flags()
 	address := flags.String("addr", "127.0.0.1:8080", "`host:port` to listen on")
 	tokenFile := flags.String("token-file", "", "`file` with the bearer token that requests must give")
 	flags.Int64Var(&options.MaxBody, "max-body", 1<<20, "most `bytes` in a request")

@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"crypto/subtle"
-	"embed"
 	"encoding/json"
 	"errors"
 	"log"
@@ -22,6 +21,8 @@ type Options struct {
 	// Load reads the model, once for each replica.
 	Load   func() ([]*engine.Model, error)
 	Search engine.Search
+	// Threshold is that of a scan whose request names none.
+	Threshold float64
 	// Token, unless empty, must come with every request but those for health and the page.
 	Token string
 	// Workers is the number of requests in progress, and Queue that of those which may wait.
@@ -41,9 +42,6 @@ type Server struct {
 	metrics *metrics
 }
 
-//go:embed page
-var page embed.FS
-
 // New loads the model.
 func New(options Options) (*Server, error) {
 	s := &Server{Options: options, ServeMux: http.NewServeMux(), gate: newGate(options.Workers, options.Queue)}
@@ -53,18 +51,15 @@ func New(options Options) (*Server, error) {
 	s.metrics = newMetrics(s)
 	s.route("POST /v1/fix", s.guarded(s.queued(s.fix)))
 	s.route("POST /v1/slice", s.guarded(s.queued(s.slice)))
+	s.route("POST /v1/scan", s.guarded(s.queued(s.scan)))
+	s.route("POST /v1/check", s.guarded(s.queued(s.check)))
+	s.route("GET /v1/model", s.guarded(s.queued(s.modelInfo)))
 	s.addInferenceProtocol()
 	s.route("GET /metrics", s.guarded(func(w http.ResponseWriter, r *http.Request) error {
 		s.metrics.handler.ServeHTTP(w, r)
 		return nil
 	}))
-	for path, file := range map[string]string{"/{$}": "page.html", "/page.js": "page.js", "/page.css": "page.css"} {
-		s.route("GET "+path, func(w http.ResponseWriter, r *http.Request) error {
-			w.Header().Set("Content-Security-Policy", "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; frame-ancestors 'none'")
-			http.ServeFileFS(w, r, page, "page/"+file)
-			return nil
-		})
-	}
+	s.addPage()
 	s.Handle("/", s.handler("other", func(http.ResponseWriter, *http.Request) error {
 		return refuse(http.StatusNotFound, "not_found", "there is no such route; try POST /v1/fix")
 	}))
