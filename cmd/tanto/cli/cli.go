@@ -3,8 +3,7 @@
 //
 //	import _ "example.com/mymodel"
 //
-//	// Main runs the command in os.Args, and exits with its status.
-func Main() { cli.Main() }
+//	func main() { cli.Main() }
 package cli
 
 import (
