@@ -65,9 +65,15 @@ func firstProblem(tree *slicer.Tree) error {
 	return tree.Check()
 }
 
+// Much broken JavaScript parses as Java, such as a repeated "let a;".
+var typicalOfJava = regexp.MustCompile(`(?m)^\s*(package|public|private) `)
+
 // likelyLanguages has at most one markup language, since any text with a valid <script> block parses as all three.
 func likelyLanguages(source []byte) []slicer.Language {
-	languages := []slicer.Language{slicer.JavaScript, slicer.TypeScript, slicer.TSX, slicer.Java}
+	languages := []slicer.Language{slicer.JavaScript, slicer.TypeScript, slicer.TSX}
+	if typicalOfJava.Match(source) {
+		languages = append(languages, slicer.Java)
+	}
 	switch text := bytes.ToLower(bytes.TrimLeft(source, "\uFEFF \t\r\n")); {
 	case !bytes.HasPrefix(text, []byte("<")) && !bytes.HasPrefix(text, []byte("{#")):
 		return languages
