@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"iter"
 	"math/rand/v2"
 	"os"
@@ -13,12 +14,32 @@ import (
 
 	"github.com/tanto-repair/tanto/data/internal/analysis"
 	"github.com/tanto-repair/tanto/data/internal/parallel"
+	"github.com/tanto-repair/tanto/data/stats"
 	"github.com/tanto-repair/tanto/slicer"
 )
 
 // Analysis holds both papers' statistics of some pairs, which docs/analysis.md defines.
-// String() gives them as tables, and WriteHTML(w, title) as one page.
-type Analysis = analysis.Report
+type Analysis struct {
+	Pairs int `json:"pairs"`
+	// Changes counts the pairs that rewrite one line, which all but Contexts describe.
+	Changes    int              `json:"changes"`
+	Unseen     stats.Unseen     `json:"unseen_tokens"`
+	UnseenBPE  stats.Unseen     `json:"unseen_pieces"`
+	Similarity stats.Similarity `json:"similarity"`
+	SameTypes  stats.SameTypes  `json:"same_token_types"`
+	Nearest    stats.Nearest    `json:"nearest_bugs"`
+	Commonest  []stats.Edit     `json:"commonest_edits"`
+	// Contexts describes the slices of a sample of the one-node fixes.
+	Contexts stats.Summary `json:"contexts"`
+}
+
+// String formats the statistics as tables, beside the papers' own figures.
+func (a *Analysis) String() string { return (*analysis.Report)(a).String() }
+
+// WriteHTML writes the tables and their charts as one self-contained page.
+func (a *Analysis) WriteHTML(w io.Writer, title string) error {
+	return (*analysis.Report)(a).WriteHTML(w, title)
+}
 
 // An analysis learns its pieces from a sample of the pairs, and slices another.
 const analysedPieces, sampledForPieces, sampledForSlices = 4000, 10_000, 5000
@@ -70,7 +91,7 @@ func Analyze(ctx context.Context, paths []string, progress func(done, total int)
 	}
 	report := analysis.Summarise(changes)
 	report.Pairs, report.Contexts = total, contexts.Summary()
-	return report, nil
+	return (*Analysis)(report), nil
 }
 
 type numberedPair struct {
@@ -134,7 +155,7 @@ func measureLine(pair Pair, pieces *Pieces) *analysis.Change {
 		return nil
 	}
 	language, _ := pair.SourceLanguage() // a change with a line has one
-	change := analysis.Measure(language, found.Code.code, found.Line, found.New, pieces)
+	change := analysis.Measure(language, found.Code.code, found.Line, found.New, &pieces.vocabulary)
 	owner, _, _ := strings.Cut(pair.Repo, "/")
 	change.Owner, change.Commit = strings.Clone(owner), strings.Clone(pair.Commit)
 	return &change

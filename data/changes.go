@@ -15,7 +15,7 @@ import (
 	"github.com/apache/arrow/go/v16/arrow"
 	"github.com/apache/arrow/go/v16/arrow/array"
 
-	"github.com/tanto-repair/tanto/data/internal/sift"
+	"github.com/tanto-repair/tanto/data/internal/hunks"
 	"github.com/tanto-repair/tanto/data/internal/table"
 )
 
@@ -69,7 +69,7 @@ func writeChange(w *table.Writer, pair Pair) error {
 
 // patchBetween is the shortest patch, of whole characters, that gives exactly the fixed source.
 func patchBetween(buggy, fixed string) Patch {
-	prefix, suffix := sift.Common(buggy, fixed)
+	prefix, suffix := hunks.CommonEnds(buggy, fixed)
 	for !startsCharacter(buggy, prefix) {
 		prefix--
 	}

@@ -3,14 +3,8 @@ package data
 import (
 	"fmt"
 
-	"github.com/tanto-repair/tanto/data/internal/contextsize"
 	"github.com/tanto-repair/tanto/slicer"
 )
-
-// ContextTally gathers the Katana paper's statistics of slices. Add(tree, line,
-// slice) counts one, and Summary() gives the mean and median lines, tokens and
-// nodes before and after slicing, and the share with control dependence.
-type ContextTally = contextsize.Tally
 
 // Context says which part of a file a graph covers.
 type Context string

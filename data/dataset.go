@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+
+	"github.com/tanto-repair/tanto/data/internal/fileutil"
 )
 
 // Dataset holds the graphs of a prepared folder in memory.
@@ -90,7 +92,7 @@ func graphFiles(folder string) (map[string][]string, error) {
 	switch {
 	case len(files["train"]) > 0:
 		return files, nil
-	case exists(filepath.Join(folder, changesFile(trainSplit))):
+	case fileutil.Exists(filepath.Join(folder, changesFile(trainSplit))):
 		return nil, fmt.Errorf("%s has changes but no graphs; katana needs one-node fixes of JavaScript or TypeScript, prepared without --no-graphs", folder)
 	}
 	return nil, fmt.Errorf("%s has no train.arrow; make a data set with 'tanto prepare'", folder)

@@ -1,15 +1,19 @@
-// Package data turns pairs of buggy and fixed JavaScript into graphs that a
-// model can learn from, and turns a model's edits back into patches.
+// Package data holds what Tanto's models learn from: pairs of buggy and fixed
+// sources, the edits between them, and the Arrow files that store them.
 //
-// A [Site] is one buggy line with the graph of its context. Training and
-// inference both start there:
+// On the way to training:
 //
-//	site, err := data.NewSite(slicer.JavaScript, source, 3, data.Dual)
-//	edit, inGraph, err := site.Label(fixed) // the true fix, for training
-//	patch, err := site.Patch(edit)          // any edit, as bytes to replace
+//   - [Mine] extracts pairs from git histories, and [ReadPairs] reads a file of them.
+//   - [Prepare] splits pairs, removes duplicates, and writes a data set of Arrow files.
+//   - [ReadChanges] and [ReadDataset] read a data set's pairs and graphs back.
+//   - [Analyze] computes statistics of pairs.
 //
-// Graph nodes stand for nodes of the original file's tree, so a patch changes
-// only its own bytes. A fix is one edit of one node; larger changes are not
-// expressed. docs/edits.md defines the edits, and docs/data.md the graphs and
-// their files.
+// A model sees a file in one of three ways, each of which turns its answer into a [Patch]
+// of the original bytes:
+//
+//   - A [Source] is the whole syntax tree. An [Edit] changes one node of it.
+//   - A [Site] is the graph of one line's context, such as its slice, and takes the same edits.
+//   - [Code] is lines of tokens, of which one can be rewritten freely.
+//
+// docs/edits.md defines the edits, and docs/data.md the files.
 package data

@@ -18,7 +18,7 @@ const (
 	RepVal  = Op(edit.RepVal)
 )
 
-var opNames = []string{"NONE", "ADD_NODE", "DEL_NODE", "REP_TYPE", "REP_VAL"}
+var opNames = edit.OpNames
 
 // String returns the name that files and commands use, such as "ADD_NODE".
 func (op Op) String() string {

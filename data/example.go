@@ -7,7 +7,9 @@ import (
 	"slices"
 
 	"github.com/tanto-repair/tanto/data/internal/edit"
-	"github.com/tanto-repair/tanto/data/internal/sift"
+	"github.com/tanto-repair/tanto/data/internal/hunks"
+	"github.com/tanto-repair/tanto/data/internal/lex"
+	"github.com/tanto-repair/tanto/data/internal/noise"
 	"github.com/tanto-repair/tanto/slicer"
 )
 
@@ -15,6 +17,7 @@ import (
 const (
 	skipLanguage   = "other language"
 	skipMinified   = "minified"
+	skipLargeFile  = "over the size limit"
 	skipUnparsable = "unparsable"
 	skipUnchanged  = "unchanged"
 	skipNotOneNode = "not one node"
@@ -29,13 +32,13 @@ const (
 
 // example is what one pair gives.
 type example struct {
-	pair     Pair
-	split    split
-	skipped  string // why it has no graph, or with NoGraphs, no row
-	graph    *Graph
-	isChange bool // it belongs in the changes table, with or without a graph
-	likeness sift.Likeness
-	key      uint64 // equal for changes that would teach the same
+	pair      Pair
+	split     split
+	skipped   string // why it has no graph, or with NoGraphs, no row
+	graph     *Graph
+	isChange  bool // it belongs in the changes table, with or without a graph
+	signature hunks.Signature
+	key       uint64 // equal for changes that give the same training example
 }
 
 func (e *example) build(options *PrepareOptions) (skipped string) {
@@ -47,15 +50,15 @@ func (e *example) build(options *PrepareOptions) (skipped string) {
 	if max(len(pair.Buggy), len(pair.Fixed)) > slicer.MaxSourceBytes {
 		return skipLargeFile
 	}
-	if sift.IsMinified(pair.Path, sift.ScriptText(language, pair.Buggy)) {
+	if noise.IsMinified(pair.Path, lex.ScriptText(language, pair.Buggy)) {
 		return skipMinified
 	}
 	if pair.Buggy == pair.Fixed {
 		return skipUnchanged
 	}
 	buggySource, fixedSource := []byte(pair.Buggy), []byte(pair.Fixed)
-	e.likeness = sift.LikenessOf(sift.ScriptsOnly(language, buggySource), sift.ScriptsOnly(language, fixedSource))
-	pair.Language, e.key = language.String(), e.likeness.Key
+	e.signature = hunks.SignatureOf(lex.ScriptsOnly(language, buggySource), lex.ScriptsOnly(language, fixedSource))
+	pair.Language, e.key = language.String(), e.signature.Key
 	if options.NoGraphs && slices.Contains(opNames, pair.Op) && pair.Line > 0 {
 		return e.keepWithoutGraph(options)
 	}
@@ -77,7 +80,7 @@ func (e *example) build(options *PrepareOptions) (skipped string) {
 	if err != nil {
 		return skipBadLine
 	}
-	// A fix that Patch would refuse cannot be proposed, so it is not taught.
+	// A fix that Patch would refuse cannot be proposed, so it is not trained on.
 	if site.check(fixed.Source) != nil {
 		return skipUnparsable
 	}
@@ -114,7 +117,7 @@ func (e *example) build(options *PrepareOptions) (skipped string) {
 // keepWithoutGraph judges a pair whose op and line are known, for the changes table alone.
 func (e *example) keepWithoutGraph(options *PrepareOptions) (skipped string) {
 	switch {
-	case e.pair.Op == None.String() && !e.likeness.OneLine:
+	case e.pair.Op == None.String() && !e.signature.OneLine:
 		return skipNotOneNode
 	case !e.pair.hasLine():
 		return skipBadLine
@@ -130,10 +133,10 @@ func (e *example) keepWithoutGraph(options *PrepareOptions) (skipped string) {
 // repeats remembers the split of each change that is kept, under all its keys.
 type repeats map[uint64]split
 
-// admit returns the reason for skipping a change, or else remembers it. A loose
-// likeness is enough across splits, where a repeat would flatter the scores.
+// admit returns the reason for skipping a change, or else remembers it. A partial
+// match is enough across splits, where a repeat would flatter the scores.
 func (r repeats) admit(e *example) (skipped string) {
-	keys := []uint64{e.key, e.likeness.Key, e.likeness.Before, e.likeness.After}
+	keys := []uint64{e.key, e.signature.Key, e.signature.Before, e.signature.After}
 	for _, key := range keys {
 		if first, seen := r[key]; seen && first != e.split {
 			return skipOverlap

@@ -7,7 +7,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/tanto-repair/tanto/data/internal/sift"
+	"github.com/tanto-repair/tanto/data/internal/fileutil"
+	"github.com/tanto-repair/tanto/data/internal/lex"
+	"github.com/tanto-repair/tanto/data/internal/noise"
 	"github.com/tanto-repair/tanto/slicer"
 )
 
@@ -23,13 +25,13 @@ func ReadSources(folder string) iter.Seq2[Pair, error] {
 			switch {
 			case err != nil:
 				return err
-			case entry.IsDir() && name != "." && (strings.HasPrefix(entry.Name(), ".") || sift.IsNoise(name+"/index.js", "")):
+			case entry.IsDir() && name != "." && (strings.HasPrefix(entry.Name(), ".") || noise.OfPath(name+"/index.js") != ""):
 				return fs.SkipDir
-			case !known || language == slicer.Java || !entry.Type().IsRegular() || sift.IsNoise(name, ""):
+			case !known || language == slicer.Java || !entry.Type().IsRegular() || noise.OfPath(name) != "":
 				return nil
 			}
 			path := filepath.Join(folder, filepath.FromSlash(name))
-			content, err := readStart(path, slicer.MaxSourceBytes+1)
+			content, err := fileutil.ReadPrefix(path, slicer.MaxSourceBytes+1)
 			if text := string(content); err == nil && isWorthReading(language, name, text) && !yield(Pair{ID: path, Path: path, Buggy: text}, nil) {
 				return fs.SkipAll
 			}
@@ -45,6 +47,6 @@ func isWorthReading(language slicer.Language, name, text string) bool {
 	if len(text) > slicer.MaxSourceBytes {
 		return true // so that the parser's refusal names the limit
 	}
-	code := sift.ScriptText(language, text)
-	return !sift.IsNoise(name, code) && (!language.IsMarkup() || strings.TrimSpace(code) != "")
+	code := lex.ScriptText(language, text)
+	return noise.OfContent(code) == "" && (!language.IsMarkup() || strings.TrimSpace(code) != "")
 }

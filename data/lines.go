@@ -5,7 +5,6 @@ import (
 	"iter"
 	"runtime"
 
-	"github.com/tanto-repair/tanto/data/internal/bpe"
 	"github.com/tanto-repair/tanto/data/internal/lines"
 	"github.com/tanto-repair/tanto/data/internal/parallel"
 	"github.com/tanto-repair/tanto/slicer"
@@ -59,10 +58,3 @@ func LineChanges(pairs iter.Seq2[Pair, error]) iter.Seq2[LineChange, error] {
 	threads := runtime.GOMAXPROCS(0)
 	return parallel.Map(context.Background(), threads, 16*threads, pairs, func(_ context.Context, p Pair) (LineChange, error) { return p.LineChange(), nil })
 }
-
-// Pieces is a byte pair encoding, whose first 256 pieces are the bytes. Append(pieces, words)
-// encodes, Text(pieces) decodes, and Len() counts them. In JSON it is its list of merges.
-type Pieces = bpe.Vocabulary
-
-// LearnPieces learns an encoding of at most so many pieces from lines of words.
-func LearnPieces(lines iter.Seq[[]string], size int) *Pieces { return bpe.Learn(lines, size) }

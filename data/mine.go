@@ -3,13 +3,10 @@ package data
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"runtime"
-	"slices"
 	"time"
 
-	"github.com/tanto-repair/tanto/data/internal/parallel"
+	"github.com/tanto-repair/tanto/data/internal/mine"
 	"github.com/tanto-repair/tanto/slicer"
 )
 
@@ -75,82 +72,32 @@ type MinedRepository struct {
 	Error string `json:"error,omitempty"`
 }
 
-// Reasons for leaving out a repository, commit or file, besides those of package sift.
-const (
-	skipRepository = "bad repository"
-	skipShallow    = "shallow clone"
-	skipMissing    = "missing object"
-	skipSubmodule  = "submodule"
-	skipLargeFile  = "over the size limit"
-	skipMerge      = "merge"
-	skipNoKeyword  = "no keyword"
-	skipTooOld     = "too old"
-)
-
-func newMineReport() *MineReport {
-	return &MineReport{Ops: map[string]int{}, Filters: map[string]int{}, Skipped: map[string]int{}}
-}
-
-func (r *MineReport) add(part *MineReport) {
-	r.Commits += part.Commits
-	r.Pairs += part.Pairs
-	for _, counts := range [][2]map[string]int{{r.Ops, part.Ops}, {r.Filters, part.Filters}, {r.Skipped, part.Skipped}} {
-		for name, count := range counts[1] {
-			counts[0][name] += count
-		}
-	}
-}
-
 // Mine turns git histories into a pairs file, which appears only when it is
-// whole. A run that is interrupted, even by a kill, goes on where it stopped
-// when Mine is called with the same options. Mine needs the git program.
+// whole. A run that is interrupted, even by a kill, resumes when Mine is called
+// with the same options. Mine needs the git program.
 func Mine(ctx context.Context, options MineOptions) (*MineReport, error) {
 	if err := checkThreads(options.Threads); err != nil {
 		return nil, err
 	}
-	options.Threads = cmp.Or(options.Threads, runtime.GOMAXPROCS(0))
 	options.Filter.MaxFileBytes = cmp.Or(options.Filter.MaxFileBytes, DefaultMaxFileBytes)
-	switch {
-	case options.Output == "":
-		return nil, errors.New("no pairs file was given to write")
-	case min(options.Threads, options.Filter.MaxFileBytes, options.Filter.MaxHunks, options.Filter.WideCommits) < 0:
-		return nil, errors.New("the number of threads and the limits cannot be negative")
+	miner := &mine.Miner{
+		Repositories: options.Repositories, Output: options.Output, Overwrite: options.Overwrite,
+		Filter: mine.Filter(options.Filter), Threads: cmp.Or(options.Threads, runtime.GOMAXPROCS(0)),
 	}
-	sources, err := listSources(ctx, options.Repositories, options.Threads)
-	if err != nil {
-		return nil, err
+	if options.Progress != nil {
+		miner.Progress = func(report *mine.Report, commits int) { options.Progress(exportMineReport(report), commits) }
 	}
-	journal, err := openJournal(&options, sources)
-	if err != nil {
-		return nil, err
-	}
-	defer journal.close()
-	m := &miner{MineOptions: &options, clones: journal.clones()}
-	batches := m.batches(ctx, sources[journal.Finished:], journal.resumePoint())
-	for batch, err := range parallel.Map(ctx, options.Threads, 8*options.Threads, batches, m.mineBatch) {
-		if err != nil {
-			return nil, errors.Join(err, journal.save())
-		}
-		if err := journal.record(batch); err != nil {
-			return nil, err
-		}
-		if batch.last {
-			batch.history.removeClone()
-		}
-		if options.Progress != nil {
-			opened := journal.Report.Commits + batch.commitsLeft
-			options.Progress(journal.Report, opened*len(sources)/len(journal.Report.Repositories))
-		}
-	}
-	report := journal.Report
-	if !slices.ContainsFunc(report.Repositories, func(r MinedRepository) bool { return r.Error == "" }) {
-		first := report.Repositories[0]
-		return nil, errors.Join(fmt.Errorf("no repository could be read: %s: %s", first.Location, first.Error), journal.remove())
-	}
-	return report, journal.publish()
+	report, err := miner.Run(ctx)
+	return exportMineReport(report), err
 }
 
-type miner struct {
-	*MineOptions
-	clones string // the folder for them
+func exportMineReport(r *mine.Report) *MineReport {
+	if r == nil {
+		return nil
+	}
+	report := &MineReport{r.Commits, r.Pairs, r.Ops, r.Filters, r.Skipped, make([]MinedRepository, len(r.Repositories))}
+	for i, repository := range r.Repositories {
+		report.Repositories[i] = MinedRepository(repository)
+	}
+	return report
 }

@@ -8,7 +8,12 @@ import (
 	"path/filepath"
 	"reflect"
 	"testing"
+
+	"github.com/tanto-repair/tanto/data/internal/fileutil"
 )
+
+// twoBatches is a number of commits that the miner splits in two.
+const twoBatches = 276
 
 // interrupt stops a run after some batches.
 func interrupt(t *testing.T, options MineOptions, batches int) {
@@ -22,14 +27,14 @@ func interrupt(t *testing.T, options MineOptions, batches int) {
 			cancel()
 		}
 	}
-	if _, err := Mine(ctx, options); !errors.Is(err, context.Canceled) || exists(options.Output) {
+	if _, err := Mine(ctx, options); !errors.Is(err, context.Canceled) || fileutil.Exists(options.Output) {
 		t.Fatalf("interrupted: %v", err)
 	}
 }
 
 func TestMineGoesOnWhereItStopped(t *testing.T) {
-	moving := newRepository(t, "a", counting(batchCommits+20)...)
-	options := MineOptions{Repositories: []string{moving, "missing", "file://" + newRepository(t, "b", counting(batchCommits+20)...)}, Threads: 1}
+	moving := newRepository(t, "a", counting(twoBatches)...)
+	options := MineOptions{Repositories: []string{moving, "missing", "file://" + newRepository(t, "b", counting(twoBatches)...)}, Threads: 1}
 	whole, resumed := t.TempDir(), t.TempDir()
 	options.Output = filepath.Join(whole, "pairs.gz")
 	want, err := Mine(t.Context(), options)
@@ -40,7 +45,7 @@ func TestMineGoesOnWhereItStopped(t *testing.T) {
 	runGit(t, moving, "", "update-ref", "refs/heads/main", "main~5")
 	interrupt(t, options, 3)
 	// A kill leaves bytes that the state does not count.
-	partial, err := os.OpenFile(filepath.Join(options.Output+journalSuffix, journalPairs), os.O_APPEND|os.O_WRONLY, 0)
+	partial, err := os.OpenFile(filepath.Join(options.Output+".mining", "pairs"), os.O_APPEND|os.O_WRONLY, 0)
 	must(t, err)
 	_, err = partial.WriteString("half a batch")
 	must(t, errors.Join(err, partial.Close()))
@@ -82,6 +87,6 @@ func TestMineReplacesNothingUnasked(t *testing.T) {
 	wantError(t, run(two, false, 1), "holds other pairs")
 	must(t, run(two, true, 2))
 
-	must(t, os.MkdirAll(filepath.Join(output+journalSuffix, "mine"), 0o755))
+	must(t, os.MkdirAll(filepath.Join(output+".mining", "mine"), 0o755))
 	wantError(t, run(one, true, 2), "is in the way")
 }

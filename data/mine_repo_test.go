@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/tanto-repair/tanto/data/internal/fileutil"
 )
 
 type tree = map[string]string
@@ -75,7 +77,7 @@ func objectFile(t *testing.T, repository, revision string) string {
 	return filepath.Join(repository, "objects", id[:2], id[2:])
 }
 
-func mine(t *testing.T, filter MineFilter, repositories ...string) ([]Pair, *MineReport) {
+func minePairs(t *testing.T, filter MineFilter, repositories ...string) ([]Pair, *MineReport) {
 	t.Helper()
 	output := filepath.Join(t.TempDir(), "my pairs.jsonl.gz")
 	report, err := Mine(t.Context(), MineOptions{Repositories: repositories, Output: output, Filter: filter})
@@ -86,7 +88,7 @@ func mine(t *testing.T, filter MineFilter, repositories ...string) ([]Pair, *Min
 	for _, pair := range pairs {
 		ids[pair.ID] = true
 	}
-	if len(ids) != len(pairs) || report.Pairs != len(pairs) || exists(output+journalSuffix) {
+	if len(ids) != len(pairs) || report.Pairs != len(pairs) || fileutil.Exists(output+".mining") {
 		t.Errorf("%d pairs with %d ids, or a journal is left: %+v", len(pairs), len(ids), report)
 	}
 	return pairs, report

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tanto-repair/tanto/data/internal/fileutil"
 	"github.com/tanto-repair/tanto/slicer"
 )
 
@@ -31,7 +32,7 @@ func TestMineAppliesThePapersFilter(t *testing.T) {
 		testCommit{message: "Merge the fix", more: "from :4\nmerge :5\n", files: tree{"b.ts": "let a = 2\n"}},
 		testCommit{message: "fix", files: tree{"latin.js": "f(2) // \xe9\n", "link.js": "120000 b", "sub.js": "160000 " + strings.Repeat("2", 40), "broken.js": "f(2, ("}},
 	)
-	pairs, report := mine(t, MineFilter{}, repository)
+	pairs, report := minePairs(t, MineFilter{}, repository)
 	wantEach(t, pairs, func(p Pair) string { return fmt.Sprint(p.Path, " ", p.Language, " ", p.Op, " ", p.Line) },
 		odd+" javascript ADD_NODE 1", "b.ts typescript REP_VAL 1", `\xe9.js javascript REP_VAL 1`,
 		"new.js javascript REP_VAL 2", "a.js javascript REP_VAL 1", "test/a.js javascript REP_VAL 1")
@@ -75,10 +76,10 @@ func TestMineWidensAndNarrows(t *testing.T) {
 			"paper 1", "hunks 1", "hunks 3", "any-message+hunks 1", "any-message+hunks+lines 3", "lines 3", "any-message 1", "paper 1",
 		}},
 	} {
-		pairs, _ := mine(t, tc.filter, repository)
+		pairs, _ := minePairs(t, tc.filter, repository)
 		wantEach(t, pairs, describe, tc.want...)
 	}
-	pairs, _ := mine(t, MineFilter{Hunks: true}, repository)
+	pairs, _ := minePairs(t, MineFilter{Hunks: true}, repository)
 	if hunk := pairs[2]; hunk.Buggy != body("4", "!c", "1,\n2, 3") || hunk.Fixed != body("4", "!d", "1,\n2, 3") {
 		t.Errorf("only the hunk may change: %+v", hunk)
 	}
@@ -100,8 +101,8 @@ func TestMineSkipsWhatItCannotRead(t *testing.T) {
 	} {
 		repository := newRepository(t, "r", counting(6)...)
 		must(t, tc.damage(objectFile(t, repository, tc.object)))
-		pairs, report := mine(t, MineFilter{}, repository)
-		if wantEach(t, pairs, fixedOf, tc.want...); report.Skipped[skipMissing] == 0 {
+		pairs, report := minePairs(t, MineFilter{}, repository)
+		if wantEach(t, pairs, fixedOf, tc.want...); report.Skipped["missing object"] == 0 {
 			t.Errorf("%s: %+v", tc.name, report)
 		}
 	}
@@ -113,9 +114,9 @@ func TestMineSkipsWhatItCannotRead(t *testing.T) {
 	work := t.TempDir()
 	runGit(t, work, "", "clone", "--depth=2", "file://"+newRepository(t, "r", counting(6)...), "shallow")
 	must(t, os.Mkdir(filepath.Join(work, "shallow", "inside"), 0o755))
-	pairs, report := mine(t, MineFilter{}, filepath.Join(work, "missing"), work, filepath.Join(work, "shallow", "inside"),
+	pairs, report := minePairs(t, MineFilter{}, filepath.Join(work, "missing"), work, filepath.Join(work, "shallow", "inside"),
 		"file://"+work, newRepository(t, "empty"), filepath.Join(work, "shallow"), renaming)
-	if wantEach(t, pairs, fixedOf, "f(5)", "f(2)"); report.Skipped[skipRepository] != 5 || report.Skipped[skipShallow] != 1 {
+	if wantEach(t, pairs, fixedOf, "f(5)", "f(2)"); report.Skipped["bad repository"] != 5 || report.Skipped["shallow clone"] != 1 {
 		t.Errorf("got %+v", report)
 	}
 }
@@ -124,7 +125,7 @@ func TestMineDoesNotFetchWhatAPartialCloneLacks(t *testing.T) {
 	origin, work := newRepository(t, "r", counting(3)...), t.TempDir()
 	runGit(t, origin, "", "config", "uploadpack.allowFilter", "true")
 	runGit(t, work, "", "clone", "--bare", "--filter=blob:none", "file://"+origin, "partial")
-	if pairs, report := mine(t, MineFilter{}, filepath.Join(work, "partial")); len(pairs) != 0 || report.Skipped[skipMissing] != 2 {
+	if pairs, report := minePairs(t, MineFilter{}, filepath.Join(work, "partial")); len(pairs) != 0 || report.Skipped["missing object"] != 2 {
 		t.Errorf("got %+v", report)
 	}
 }
@@ -136,13 +137,10 @@ func TestMineReadsListsAndNamesRepositories(t *testing.T) {
 	pinned := runGit(t, first, "", "rev-parse", "main~2")
 	list := filepath.Join(filepath.Dir(first), "my list.tsv")
 	must(t, os.WriteFile(list, fmt.Appendf(nil, "\uFEFF# A comment\r\n\r\napp\t%s\r\nfile://%s\t\towner/name\t12\r\n%s", pinned, second, second), 0o644))
-	pairs, report := mine(t, MineFilter{}, list, hosted, hosted+"/")
+	pairs, report := minePairs(t, MineFilter{}, list, hosted, hosted+"/")
 	wantEach(t, pairs, func(p Pair) string { return p.Repo + " " + fixedOf(p) }, first+" f(1)", "owner/name f(1)", second+" f(1)", "owner/name f(1)")
 	if report.Repositories[0].Head != pinned {
 		t.Errorf("got %+v", report.Repositories)
-	}
-	if shown := (source{Location: "https://me:token@example.org/a/b"}).shown(); shown != "https://example.org/a/b" {
-		t.Errorf("shown as %s", shown)
 	}
 }
 
@@ -151,8 +149,8 @@ func TestMineTakesNamesAsText(t *testing.T) {
 	t.Chdir(filepath.Dir(repository))
 	t.Setenv("GIT_DIR", t.TempDir())
 	list := writeFile(t, "list", "--help\t--all\next::touch marker\n--upload-pack=touch marker\n")
-	pairs, report := mine(t, MineFilter{}, "--help", list)
-	if wantEach(t, pairs, pathOf, "a.js"); report.Skipped[skipRepository] != 3 || exists("marker") {
+	pairs, report := minePairs(t, MineFilter{}, "--help", list)
+	if wantEach(t, pairs, pathOf, "a.js"); report.Skipped["bad repository"] != 3 || fileutil.Exists("marker") {
 		t.Errorf("got %+v", report)
 	}
 }
@@ -167,6 +165,6 @@ func TestMineTakesJava(t *testing.T) {
 		testCommit{message: "fix", files: class("Math.abs(a) - 1")},
 		testCommit{message: "fix", files: class("Math.abs(a - 1")},
 	)
-	pairs, _ := mine(t, MineFilter{Lines: true}, repository)
+	pairs, _ := minePairs(t, MineFilter{Lines: true}, repository)
 	wantEach(t, pairs, func(p Pair) string { return fmt.Sprint(p.Language, " ", p.Op, " ", p.Line, " ", p.Filter) }, "java NONE 2 lines", "java REP_VAL 2 paper")
 }

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tanto-repair/tanto/data/internal/fileutil"
 	"github.com/tanto-repair/tanto/slicer"
 )
 
@@ -19,7 +20,7 @@ func codRepSets(folder string) (sets []string) {
 	for _, pattern := range []string{"Tasks", "*/Tasks", "*/*/Tasks"} {
 		found, _ := fs.Glob(os.DirFS(folder), pattern) // fails only for a bad pattern
 		for _, tasks := range found {
-			if set := filepath.Join(folder, path.Dir(tasks)); exists(filepath.Join(set, "Solutions")) {
+			if set := filepath.Join(folder, path.Dir(tasks)); fileutil.Exists(filepath.Join(set, "Solutions")) {
 				sets = append(sets, set)
 			}
 		}

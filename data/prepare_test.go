@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/tanto-repair/tanto/data/internal/pairfile"
 )
 
 // fix is a distinct one-node fix for each number.
@@ -32,7 +34,7 @@ func writePairs(t *testing.T, pairs ...Pair) []string {
 	t.Helper()
 	var text strings.Builder
 	for _, pair := range pairs {
-		must(t, encodeLine(&text, pair))
+		must(t, pairfile.WriteLine(&text, pair))
 	}
 	return []string{writeFile(t, "pairs.jsonl", text.String())}
 }

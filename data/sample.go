@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
+	"github.com/tanto-repair/tanto/data/internal/pairfile"
 	"github.com/tanto-repair/tanto/data/internal/sample"
 )
 
@@ -31,7 +32,7 @@ func WriteSample(folder string) error {
 		files[name+".jsonl"] = new(bytes.Buffer)
 	}
 	for _, bug := range bugs {
-		if err := encodeLine(files[bug.Split+".jsonl"], bug); err != nil {
+		if err := pairfile.WriteLine(files[bug.Split+".jsonl"], bug); err != nil {
 			return err
 		}
 	}

@@ -27,7 +27,7 @@ var splitNames = [...]string{trainSplit: "train", validSplit: "valid", testSplit
 // repository is grouped by its commit, and without that, alone.
 type Grouping string
 
-// The groupings, from the coarsest. Random deals single pairs, as the paper does.
+// The groupings, from the coarsest. Random shuffles single pairs, as the paper does.
 const (
 	ByRepository Grouping = "repository"
 	ByCommit     Grouping = "commit"
@@ -167,7 +167,7 @@ func shortHash(text []byte) uint64 {
 	return binary.BigEndian.Uint64(sum[:])
 }
 
-// holdOut deals whole groups to the two held-out splits, each as near to a
+// holdOut assigns whole groups to the two held-out splits, each as near to a
 // tenth of the pairs as the order allows. Training keeps the largest group.
 func holdOut(sizes map[uint64]int, total int) map[uint64]split {
 	heldOut := map[uint64]split{}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 
+	"github.com/tanto-repair/tanto/data/internal/pairfile"
 	"github.com/tanto-repair/tanto/data/internal/table"
 )
 
@@ -166,10 +167,10 @@ func (s *staging) writePair(split split, pair Pair) error {
 		if err != nil {
 			return err
 		}
-		s.pairs[split] = newZipper(file)
+		s.pairs[split] = pairfile.NewGzipWriter(file)
 		s.pairs[split].Comment = pairsComment
 	}
-	return encodeLine(s.pairs[split], pair)
+	return pairfile.WriteLine(s.pairs[split], pair)
 }
 
 // publish moves the files into the output folder, and returns their names.

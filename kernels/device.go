@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"unsafe"
 
 	"github.com/tanto-repair/tanto/kernels/internal/call"
 )
@@ -33,7 +34,7 @@ type backend interface {
 	Upload(address uint64, from []byte) error
 	Fill(address uint64, bytes int, write func([]byte)) error
 	Download(to []byte, address uint64) error
-	Run(calls []Call) error
+	Run(calls []call.Call) error
 	Connect(ranks call.Ranks) error
 	SumRanks(address uint64, floats int, background bool) error
 	Level() call.Level
@@ -99,21 +100,23 @@ func (d *Device) Download(to []byte, address uint64) error {
 func (d *Device) Run(calls []Call) error {
 	d.enter()
 	defer d.leave()
+	// The conversion copies nothing, and compiles only while both types have the same fields.
+	queue := unsafe.Slice((*call.Call)(unsafe.SliceData(calls)), len(calls))
 	// Sums stay out of replayed lists: NCCL wants all ranks to capture alike, and their shapes differ.
 	for {
-		at := slices.IndexFunc(calls, func(c Call) bool { return c.Kernel == SumRanks })
+		at := slices.IndexFunc(queue, func(c call.Call) bool { return c.Kernel == SumRanks })
 		if at < 0 {
-			return d.backend.Run(calls)
-		} else if len(calls[at].Args) != 3 || d.ranks.Count == 1 {
+			return d.backend.Run(queue)
+		} else if len(queue[at].Args) != 3 || d.ranks.Count == 1 {
 			return errors.New(SumRanks + " needs three arguments, and several ranks")
-		} else if err := d.backend.Run(calls[:at]); err != nil {
+		} else if err := d.backend.Run(queue[:at]); err != nil {
 			return err
 		}
-		sum := calls[at].Args
+		sum := queue[at].Args
 		if err := d.backend.SumRanks(sum[0], int(sum[1]), sum[2] != 0); err != nil {
 			return fmt.Errorf("add up over the ranks: %w", err)
 		}
-		calls = calls[at+1:]
+		queue = queue[at+1:]
 	}
 }
 

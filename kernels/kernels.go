@@ -21,9 +21,12 @@ import (
 	"github.com/tanto-repair/tanto/kernels/internal/cuda"
 )
 
-// Call names a kernel and gives its arguments in 8-byte slots: addresses
-// (0 for an absent tensor), integers, and the bits of float64 values.
-type Call = call.Call
+// Call is one run of a kernel.
+type Call struct {
+	Kernel string
+	// Args are 8-byte slots: addresses (0 for an absent tensor), integers, and the bits of float64 values.
+	Args []uint64
+}
 
 // Options choose a device. The zero value picks the best one present.
 type Options struct {

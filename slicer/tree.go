@@ -16,6 +16,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"unsafe"
 
 	"github.com/tanto-repair/tanto/slicer/internal/depend"
 	"github.com/tanto-repair/tanto/slicer/internal/dialect"
@@ -26,15 +27,15 @@ import (
 	"github.com/tanto-repair/tanto/slicer/internal/syntax"
 )
 
-// Node is one node of a Tree:
-//
-//	Kind        string // such as "call_expression"
-//	Field       string // role in the parent, such as "callee"
-//	Value       string // canonical token of a leaf; empty for other nodes
-//	Parent      int    // index of the parent; -1 for the root
-//	End         int    // index past the subtree
-//	Start, Stop int    // the node's text is Source[Start:Stop]
-type Node = syntax.Node
+// Node is one node of a [Tree].
+type Node struct {
+	Kind        string // such as "call_expression"
+	Field       string // role in the parent, such as "callee"
+	Value       string // canonical token of a leaf; empty for other nodes
+	Parent      int    // index of the parent; -1 for the root
+	End         int    // index past the subtree
+	Start, Stop int    // the node's text is Source[Start:Stop]
+}
 
 // Tree is a parsed file. Nodes are in preorder: the root is node 0, and the
 // subtree of node n is Nodes[n:Nodes[n].End]. A Tree must not be modified, and
@@ -76,7 +77,9 @@ func (l Language) newTree(parsed *syntax.Tree, err error) (*Tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Tree{Language: l, Source: parsed.Source, Nodes: parsed.Nodes, syntax: parsed}
+	// The nodes are shared, not copied. The conversion compiles only while both types have the same fields.
+	nodes := unsafe.Slice((*Node)(unsafe.SliceData(parsed.Nodes)), len(parsed.Nodes))
+	t := &Tree{Language: l, Source: parsed.Source, Nodes: nodes, syntax: parsed}
 	t.variables = sync.OnceValue(func() []*scope.Variable { return scope.Resolve(parsed) })
 	t.analysis = sync.OnceValue(func() *depend.Analysis { return depend.New(heap.New(flow.New(parsed), t.variables())) })
 	t.defects = sync.OnceValue(func() *review.File { return review.New(parsed, t.variables()) })

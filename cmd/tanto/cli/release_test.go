@@ -78,7 +78,7 @@ func members(name string, of reflect.Type) (lines []string) {
 		for slices.Contains([]reflect.Kind{reflect.Pointer, reflect.Slice, reflect.Array, reflect.Map}, held.Kind()) {
 			held = held.Elem()
 		}
-		if strings.Contains(held.PkgPath(), "/internal/") && held != of {
+		if (strings.Contains(held.PkgPath(), "/internal/") || strings.HasSuffix(held.PkgPath(), "/data/stats")) && held != of {
 			lines = append(lines, members(name+"."+field.Name, held)...)
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"text/tabwriter"
+
+	"github.com/tanto-repair/tanto/data/stats"
 )
 
 // table has rows of a measure, its value, and the paper's.
@@ -33,7 +35,7 @@ func (r *Report) tables() (tables []table) {
 }
 
 func (r *Report) lineTables() []table {
-	unseen := func(u Unseen, paper ...string) [][3]string {
+	unseen := func(u stats.Unseen, paper ...string) [][3]string {
 		return [][3]string{
 			{"The line", percent(u.Line), paper[0]}, {"10 lines around it", percent(u.Lines10), paper[1]},
 			{"20 lines around it", percent(u.Lines20), paper[2]}, {"The file", percent(u.File), paper[3]},

@@ -27,6 +27,9 @@ const (
 	RepVal
 )
 
+// OpNames holds the name of each Op in files and output.
+var OpNames = []string{"NONE", "ADD_NODE", "DEL_NODE", "REP_TYPE", "REP_VAL"}
+
 // Edit is data.Edit over the nodes of a whole tree.
 type Edit struct {
 	Op          Op

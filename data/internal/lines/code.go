@@ -8,7 +8,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/tanto-repair/tanto/data/internal/edit"
-	"github.com/tanto-repair/tanto/data/internal/sift"
+	"github.com/tanto-repair/tanto/data/internal/hunks"
+	"github.com/tanto-repair/tanto/data/internal/lex"
 	"github.com/tanto-repair/tanto/slicer"
 )
 
@@ -22,7 +23,7 @@ type Code struct {
 type token struct{ start, stop, line int32 }
 
 // Read takes Java's tokens from its grammar. Those of the other languages come from
-// the miner's scanner, since a parse would cost more than a training step.
+// the lexer, since a parse would cost more than a training step.
 func Read(language slicer.Language, text string) (*Code, error) {
 	c := &Code{text: text, tokens: make([]token, 0, len(text)/5), lines: 1}
 	counted := 0
@@ -37,7 +38,7 @@ func Read(language slicer.Language, text string) (*Code, error) {
 		}
 	}
 	if language != slicer.Java {
-		sift.EachToken(sift.ScriptsOnly(language, []byte(text)), add)
+		lex.EachToken(lex.ScriptsOnly(language, []byte(text)), add)
 		return c, nil
 	}
 	tree, err := language.Parse([]byte(text))
@@ -63,7 +64,7 @@ func (c *Code) on(line int) []token { return c.tokens[c.before(line):c.before(li
 
 func (c *Code) spell(t token) string { return c.text[t.start:t.stop] }
 
-// Words lists a line's tokens. One that stands apart from the one before it starts with a space.
+// Words lists a line's tokens. A token that follows white space starts with one space.
 func (c *Code) Words(line int) []string { return c.words(c.on(line)) }
 
 func (c *Code) words(tokens []token) []string {
@@ -131,7 +132,7 @@ func (c *Code) Rewrite(line int, text string) (edit.Patch, error) {
 		}
 	}
 	offsets = append(offsets, int(tokens[len(tokens)-1].stop))
-	prefix, suffix := sift.Common(old, text)
+	prefix, suffix := hunks.CommonEnds(old, text)
 	for prefix > 0 && prefix < len(old) && !utf8.RuneStart(old[prefix]) {
 		prefix--
 	}

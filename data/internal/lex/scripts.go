@@ -1,4 +1,4 @@
-package sift
+package lex
 
 import (
 	"bytes"
@@ -8,7 +8,7 @@ import (
 )
 
 // ScriptsOnly blanks all but the <script> blocks of a Vue, Svelte or HTML source, so that
-// the scanner meets only code. Offsets and lines stay. Other sources are returned as they are.
+// the scanner sees only code. Offsets and line numbers are kept. Other sources are returned as they are.
 func ScriptsOnly(language slicer.Language, source []byte) []byte {
 	if !language.IsMarkup() {
 		return source

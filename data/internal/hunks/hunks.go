@@ -1,4 +1,4 @@
-package sift
+package hunks
 
 import (
 	"bytes"
@@ -16,16 +16,16 @@ type span struct{ start, stop int }
 type hunk struct {
 	old, new           span
 	oldLines, newLines int
-	// isolated is set where a line with a word parts it from the hunks on either side.
+	// isolated is set where a line with a letter separates it from the hunks on either side.
 	// A blank line or a lone brace often matches by chance.
 	isolated bool
 }
 
 func (h hunk) oneLine() bool { return max(h.oldLines, h.newLines) == 1 }
 
-// Common returns the lengths of the longest common prefix of two sources, and
+// CommonEnds returns the lengths of the longest common prefix of two sources, and
 // of the longest common suffix of the rest.
-func Common[S string | []byte](a, b S) (prefix, suffix int) {
+func CommonEnds[S string | []byte](a, b S) (prefix, suffix int) {
 	const block = 64
 	limit := min(len(a), len(b))
 	for prefix+block <= limit && string(a[prefix:prefix+block]) == string(b[prefix:prefix+block]) {
@@ -46,16 +46,17 @@ func Common[S string | []byte](a, b S) (prefix, suffix int) {
 
 // changedLines is one hunk from the first line that differs to the last.
 func changedLines(buggy, fixed []byte) hunk {
-	prefix, _ := Common(buggy, fixed)
+	prefix, _ := CommonEnds(buggy, fixed)
 	start := bytes.LastIndexByte(buggy[:prefix], '\n') + 1
-	_, suffix := Common(buggy[start:], fixed[start:])
+	_, suffix := CommonEnds(buggy[start:], fixed[start:])
 	// The first line's common start went to the prefix, but the suffix may need it.
 	for suffix < min(len(buggy), len(fixed))-start && buggy[len(buggy)-1-suffix] == fixed[len(fixed)-1-suffix] {
 		suffix++
 	}
 	startsLine := func(source []byte) bool { return len(source)-suffix == start || source[len(source)-suffix-1] == '\n' }
 	if !startsLine(buggy) || !startsLine(fixed) {
-		suffix = len(buggy) - past(buggy, len(buggy)-suffix, "\n")
+		_, wholeLines, _ := bytes.Cut(buggy[len(buggy)-suffix:], []byte("\n"))
+		suffix = len(wholeLines)
 	}
 	h := hunk{old: span{start, len(buggy) - suffix}, new: span{start, len(fixed) - suffix}, isolated: true}
 	h.oldLines, h.newLines = countLines(buggy[start:h.old.stop]), countLines(fixed[start:h.new.stop])

@@ -1,16 +1,18 @@
-package sift
+package hunks
 
 import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/binary"
+
+	"github.com/tanto-repair/tanto/data/internal/lex"
 )
 
 // contextTokens is how much of each side of a change its keys cover.
 const contextTokens = 24
 
-// Likeness tells a change from others without a parse. Comments, layout and quotes leave no trace in it.
-type Likeness struct {
+// Signature holds hashes by which to find duplicate changes without parsing. They ignore comments, layout and quotes.
+type Signature struct {
 	// Key covers the change, and some lines' worth of tokens on both sides.
 	Key uint64
 	// Before and After cover the changed lines and one side, so that one of
@@ -20,8 +22,8 @@ type Likeness struct {
 	OneLine bool
 }
 
-// LikenessOf describes the change between two sources.
-func LikenessOf(buggy, fixed []byte) Likeness {
+// SignatureOf hashes the change between two sources.
+func SignatureOf(buggy, fixed []byte) Signature {
 	lines := changedLines(buggy, fixed)
 	scanned := tokenChange{}.rescan(buggy, fixed, lines.old, contextTokens)
 	change, prefix := scanned.trimmedAt()
@@ -44,18 +46,18 @@ func LikenessOf(buggy, fixed []byte) Likeness {
 		sum := sha256.Sum256(text)
 		return binary.LittleEndian.Uint64(sum[:])
 	}
-	onChangedLines := func(side []token) int {
+	onChangedLines := func(side []lex.Token) int {
 		return min(contextTokens, len(tokens{buggy, side}.within(lines.old.start, lines.old.stop).list))
 	}
-	likeness := Likeness{Key: key(contextTokens, contextTokens)}
-	likeness.Before, likeness.After = likeness.Key, likeness.Key
+	signature := Signature{Key: key(contextTokens, contextTokens)}
+	signature.Before, signature.After = signature.Key, signature.Key
 	if len(before) >= contextTokens {
-		likeness.Before = key(contextTokens, onChangedLines(after))
+		signature.Before = key(contextTokens, onChangedLines(after))
 	}
 	if len(after) >= contextTokens {
-		likeness.After = key(onChangedLines(before), contextTokens)
+		signature.After = key(onChangedLines(before), contextTokens)
 	}
-	spansLines := bytes.ContainsRune(change.old.spelling(), '\n') || bytes.ContainsRune(change.new.spelling(), '\n')
-	likeness.OneLine = lines.oneLine() || !change.empty() && !spansLines
-	return likeness
+	spansLines := bytes.ContainsRune(change.old.spanText(), '\n') || bytes.ContainsRune(change.new.spanText(), '\n')
+	signature.OneLine = lines.oneLine() || !change.empty() && !spansLines
+	return signature
 }

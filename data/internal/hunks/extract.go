@@ -1,9 +1,9 @@
-// Package sift finds the small changes of a commit.
+// Package hunks compares two versions of a file, and extracts the small changes of a commit as pairs.
 //
-// Parsing is what mining costs, so a change must first pass tests on its path,
-// its lines and its tokens. A file is then parsed once, and each of its changes
+// Parsing is what mining costs, so a change must first pass cheap tests on its
+// lines and its tokens. A file is then parsed once, and each of its changes
 // costs a parse of the statements around it.
-package sift
+package hunks
 
 import (
 	"bytes"
@@ -13,14 +13,13 @@ import (
 	"unicode/utf8"
 
 	"github.com/tanto-repair/tanto/data/internal/edit"
+	"github.com/tanto-repair/tanto/data/internal/lex"
+	"github.com/tanto-repair/tanto/data/internal/noise"
 	"github.com/tanto-repair/tanto/slicer"
 )
 
 // Reasons for leaving out a file or a change, which docs/mining.md explains.
 const (
-	Vendored    = "vendored"
-	Generated   = "generated"
-	Minified    = "minified"
 	NotText     = "not UTF-8"
 	Unparsable  = "unparsable"
 	Unchanged   = "unchanged"
@@ -38,14 +37,8 @@ const (
 	maxWideCopies  = 2
 )
 
-// HasKeyword is the paper's test of a commit message.
-func HasKeyword(message string) bool {
-	message = strings.ToLower(message)
-	return strings.Contains(message, "bug") || strings.Contains(message, "fix") || strings.Contains(message, "resolve")
-}
-
-// Sifter sifts one commit after another: call Add for each file, then Finish.
-type Sifter struct {
+// Extractor handles one commit after another: call Add for each file, then Finish.
+type Extractor struct {
 	// Hunks and Lines widen the paper's filter, and may change between commits; see data.MineFilter.
 	Hunks, Lines bool
 	MaxHunks     int
@@ -96,113 +89,106 @@ func newCandidate(h hunk, tokens tokenChange) *candidate {
 	return &candidate{h, tokens.trimmed(), h.oldLines == 1 && h.newLines == 1 && min(len(tokens.old.list), len(tokens.new.list)) > 0}
 }
 
-// kept gives a candidate tokens that outlast the next scan.
-func (c *candidate) kept() *candidate {
+// detached copies the tokens, whose buffer the next scan reuses.
+func (c *candidate) detached() *candidate {
 	c.tokens.old.list, c.tokens.new.list = slices.Clone(c.tokens.old.list), slices.Clone(c.tokens.new.list)
 	return c
 }
 
-// Wants reports whether a file could give a pair, going by its path.
-func (s *Sifter) Wants(path string) bool {
-	reason := noiseByPath(path)
-	if reason != "" {
-		s.Skipped[reason]++
-	}
-	return reason == ""
-}
-
 // Add takes a file that the commit modifies.
-func (s *Sifter) Add(path string, language slicer.Language, buggy, fixed []byte) {
+func (x *Extractor) Add(path string, language slicer.Language, buggy, fixed []byte) {
 	f := &file{path: path, language: language, buggy: buggy, fixed: fixed}
 	lines := changedLines(buggy, fixed)
-	s.scanned = s.scanned.rescan(ScriptsOnly(language, buggy), ScriptsOnly(language, fixed), lines.old, 0)
-	tokens := s.scanned
+	x.scanned = x.scanned.rescan(lex.ScriptsOnly(language, buggy), lex.ScriptsOnly(language, fixed), lines.old, 0)
+	tokens := x.scanned
 	whole := newCandidate(lines, tokens)
 	whole.tokens = tokens.trimmed() // an unclosed comment changes the lines after it too
 	if whole.tokens.empty() {
-		s.Skipped[Unchanged]++
+		x.Skipped[Unchanged]++
 		return
 	}
-	if s.promising(whole) {
-		f.whole = whole.kept()
+	if x.worthParsing(whole) {
+		f.whole = whole.detached()
 	}
-	if s.Hunks && !lines.oneLine() && !s.overHunkLimit() {
+	if x.Hunks && !lines.oneLine() && !x.overHunkLimit() {
 		for _, h := range lines.split(buggy, fixed) {
 			part := newCandidate(h, tokens)
 			if part.tokens.empty() {
 				continue
 			}
-			if s.hunks++; h.isolated && h.oneLine() && part.tokens.balanced() && s.promising(part) {
-				f.hunks = append(f.hunks, part.kept())
+			if x.hunks++; h.isolated && h.oneLine() && part.tokens.balanced() && x.worthParsing(part) {
+				f.hunks = append(f.hunks, part.detached())
 			}
 		}
 	} else {
-		s.hunks++
+		x.hunks++
 	}
 	if f.whole == nil && f.hunks == nil {
-		s.Skipped[NotOneNode]++
+		x.Skipped[NotOneNode]++
 		return
 	}
-	s.files = append(s.files, f)
+	x.files = append(x.files, f)
 }
 
-func (s *Sifter) overHunkLimit() bool { return s.MaxHunks > 0 && s.hunks > s.MaxHunks }
+func (x *Extractor) overHunkLimit() bool { return x.MaxHunks > 0 && x.hunks > x.MaxHunks }
 
-func (s *Sifter) promising(c *candidate) bool { return s.takesAnyOp(c) || c.tokens.mayBeOneNode() }
+func (x *Extractor) worthParsing(c *candidate) bool {
+	return x.takesAnyOp(c) || c.tokens.mayBeOneNode()
+}
 
-func (s *Sifter) takesAnyOp(c *candidate) bool { return s.Lines && c.rewrite }
+func (x *Extractor) takesAnyOp(c *candidate) bool { return x.Lines && c.rewrite }
 
-// Finish returns the commit's pairs. keyword is what HasKeyword says of its message.
-func (s *Sifter) Finish(keyword bool) []Pair {
+// Finish returns the commit's pairs. keyword says whether its message passes the paper's filter.
+func (x *Extractor) Finish(keyword bool) []Pair {
 	var pairs []Pair
 	copies := map[string]int{}
-	for i, f := range s.files {
-		s.files[i] = nil // a commit may have thousands, and their trees are large
+	for i, f := range x.files {
+		x.files[i] = nil // a commit may have thousands, and their trees are large
 		if f.whole != nil {
-			pair, skipped := s.try(f, f.whole, keyword, copies)
+			pair, skipped := x.try(f, f.whole, keyword, copies)
 			if skipped == "" {
 				pairs = append(pairs, pair)
 				continue
 			}
 			if skipped != NotOneNode || f.hunks == nil {
-				s.Skipped[skipped]++
+				x.Skipped[skipped]++
 				continue
 			}
 		}
-		if s.overHunkLimit() {
-			s.Skipped[ManyHunks] += len(f.hunks)
+		if x.overHunkLimit() {
+			x.Skipped[ManyHunks] += len(f.hunks)
 			continue
 		}
 		for _, c := range f.hunks {
-			if pair, skipped := s.try(f, c, false, copies); skipped == "" {
+			if pair, skipped := x.try(f, c, false, copies); skipped == "" {
 				pairs = append(pairs, pair)
 			} else {
-				s.Skipped[skipped]++
+				x.Skipped[skipped]++
 			}
 		}
 	}
-	s.files, s.hunks = nil, 0
+	x.files, x.hunks = nil, 0
 	return pairs
 }
 
 var seed = maphash.MakeSeed()
 
-// try judges a candidate. One that may meet the paper's filter is never dropped as a repeat.
-func (s *Sifter) try(f *file, c *candidate, paper bool, copies map[string]int) (pair Pair, skipped string) {
+// try turns a candidate into a pair, or says why not. One that may meet the paper's filter is never dropped as a repeat.
+func (x *Extractor) try(f *file, c *candidate, paper bool, copies map[string]int) (pair Pair, skipped string) {
 	paper = paper && c.tokens.mayBeOneNode()
-	change := string(c.tokens.old.spelling()) + "\x00" + string(c.tokens.new.spelling())
+	change := string(c.tokens.old.spanText()) + "\x00" + string(c.tokens.new.spanText())
 	lines := maphash.Comparable(seed, [2]string{
 		string(bytes.TrimSpace(f.buggy[c.old.start:c.old.stop])), string(bytes.TrimSpace(f.fixed[c.new.start:c.new.stop])),
 	})
 	switch {
 	case copies[change] >= maxPaperCopies, copies[change] >= maxWideCopies && !paper:
 		return pair, MassEdit
-	case s.seen[lines] && !paper:
+	case x.seen[lines] && !paper:
 		return pair, Repeated
 	case c.tokens.isVersionBump():
 		return pair, VersionBump
 	}
-	if skipped := s.open(f); skipped != "" {
+	if skipped := x.open(f); skipped != "" {
 		return pair, skipped
 	}
 	pair = Pair{Path: f.path, Language: f.language, Buggy: f.text}
@@ -219,15 +205,15 @@ func (s *Sifter) try(f *file, c *candidate, paper bool, copies map[string]int) (
 	switch pair.Op, pair.Line = found.Op, found.Line; {
 	case pair.Line == 0:
 		return pair, Unchanged
-	case pair.Op == edit.None && (!s.takesAnyOp(c) || !f.tree.SameMarkup(after)):
+	case pair.Op == edit.None && (!x.takesAnyOp(c) || !f.tree.SameMarkup(after)):
 		return pair, NotOneNode
 	case pair.Op == edit.None:
 		pair.Line = firstLine
 	}
-	if s.seen == nil {
-		s.seen = map[uint64]bool{}
+	if x.seen == nil {
+		x.seen = map[uint64]bool{}
 	}
-	s.seen[lines] = true
+	x.seen[lines] = true
 	copies[change]++
 	pair.Fixed = string(fixed)
 	return pair, ""
@@ -237,14 +223,14 @@ func (s *Sifter) try(f *file, c *candidate, paper bool, copies map[string]int) (
 func isProgram(tree edit.Tree) bool { return len(tree.SyntaxErrors()) == 0 || tree.Check() == nil }
 
 // open parses a file's buggy source once, or says why the file is left out.
-func (s *Sifter) open(f *file) (skipped string) {
+func (x *Extractor) open(f *file) (skipped string) {
 	if f.tree.Tree != nil || f.skipped != "" {
 		return f.skipped
 	}
 	f.text = string(f.buggy)
 	if !utf8.Valid(f.buggy) || !utf8.Valid(f.fixed) {
 		f.skipped = NotText
-	} else if f.skipped = noiseByContent(ScriptText(f.language, f.text)); f.skipped == "" && !s.parse(f) {
+	} else if f.skipped = noise.OfContent(lex.ScriptText(f.language, f.text)); f.skipped == "" && !x.parse(f) {
 		f.skipped = Unparsable
 	}
 	return f.skipped
@@ -254,11 +240,11 @@ func (s *Sifter) open(f *file) (skipped string) {
 const maxKeptBytes = 2 << 20
 
 // parse starts from the last version of the file that was parsed, which is mostly the same.
-func (s *Sifter) parse(f *file) bool {
+func (x *Extractor) parse(f *file) bool {
 	var err error
-	last, known := s.trees[f.path]
+	last, known := x.trees[f.path]
 	// Flow's types are not JavaScript, and recovering from each of them is slow.
-	suspect := known && len(last.SyntaxErrors()) > 0 || strings.Contains(f.text[:min(len(f.text), headerBytes)], "@flow")
+	suspect := known && len(last.SyntaxErrors()) > 0 || strings.Contains(f.text[:min(len(f.text), 1024)], "@flow")
 	if suspect && f.language.Check(f.buggy) != nil {
 		return false
 	}
@@ -266,14 +252,14 @@ func (s *Sifter) parse(f *file) bool {
 		f.tree, err = last.Reparse(f.buggy)
 	} else {
 		f.tree, err = edit.Parse(f.language, f.buggy)
-		s.keptBytes += len(f.buggy)
+		x.keptBytes += len(f.buggy)
 	}
 	if err != nil {
 		return false
 	}
-	if s.trees == nil || s.keptBytes > maxKeptBytes {
-		s.trees, s.keptBytes = map[string]edit.Tree{}, 0
+	if x.trees == nil || x.keptBytes > maxKeptBytes {
+		x.trees, x.keptBytes = map[string]edit.Tree{}, 0
 	}
-	s.trees[f.path] = f.tree
+	x.trees[f.path] = f.tree
 	return isProgram(f.tree)
 }

@@ -1,4 +1,4 @@
-package data
+package mine
 
 import (
 	"bytes"
@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/tanto-repair/tanto/data/internal/fileutil"
 	"github.com/tanto-repair/tanto/data/internal/git"
 )
 
@@ -32,8 +33,8 @@ var (
 	credentials = regexp.MustCompile(`^(https?://)[^/]*@`)
 )
 
-// shown is the location without a password or token.
-func (s source) shown() string { return credentials.ReplaceAllString(s.Location, "$1") }
+// redacted is the location without a password or token.
+func (s source) redacted() string { return credentials.ReplaceAllString(s.Location, "$1") }
 
 // listSources expands the lists among the arguments, names each repository, and drops those given twice.
 func listSources(ctx context.Context, arguments []string, threads int) ([]source, error) {
@@ -52,7 +53,7 @@ func listSources(ctx context.Context, arguments []string, threads int) ([]source
 	var sources []source
 	seen := map[[2]string]bool{}
 	for _, s := range given {
-		if key := [2]string{s.place(), s.Revision}; !seen[key] {
+		if key := [2]string{s.canonical(), s.Revision}; !seen[key] {
 			seen[key] = true
 			sources = append(sources, s)
 		}
@@ -63,8 +64,8 @@ func listSources(ctx context.Context, arguments []string, threads int) ([]source
 	return sources, nameSources(ctx, sources, threads)
 }
 
-// place is equal for two spellings of one folder.
-func (s source) place() string {
+// canonical is equal for two spellings of one folder.
+func (s source) canonical() string {
 	if folder, err := filepath.Abs(s.Location); err == nil && !s.isURL {
 		return strings.TrimSuffix(folder, "/.git")
 	}
@@ -73,9 +74,9 @@ func (s source) place() string {
 
 const maxListBytes = 64 << 20
 
-// readList reads lines of a location, a commit and a name, parted by tabs.
+// readList reads lines of a location, a commit and a name, separated by tabs.
 func readList(file string) ([]source, error) {
-	content, err := ReadFile(file, maxListBytes)
+	content, err := fileutil.ReadFile(file, maxListBytes)
 	if err != nil {
 		return nil, fmt.Errorf("read the list of repositories: %w", err)
 	}
@@ -83,26 +84,21 @@ func readList(file string) ([]source, error) {
 		return nil, fmt.Errorf("%s is neither a repository nor a list of them: a list is text in UTF-8", file)
 	}
 	var sources []source
-	for line := range strings.Lines(string(bytes.TrimPrefix(content, byteOrderMark))) {
+	for line := range strings.Lines(string(bytes.TrimPrefix(content, []byte("\uFEFF")))) {
 		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
 			continue
 		}
 		fields := strings.Split(line+"\t\t", "\t")
 		s := source{Location: strings.TrimSpace(fields[0]), Revision: strings.TrimSpace(fields[1]), Name: strings.TrimSpace(fields[2])}
 		if s.isURL = gitURL.MatchString(s.Location); !s.isURL && !filepath.IsAbs(s.Location) {
-			// A list may travel with its folders, or be made by ls.
-			if beside := filepath.Join(filepath.Dir(file), s.Location); exists(beside) {
+			// A relative folder is looked for beside the list first, then in the working folder.
+			if beside := filepath.Join(filepath.Dir(file), s.Location); fileutil.Exists(beside) {
 				s.Location = beside
 			}
 		}
 		sources = append(sources, s)
 	}
 	return sources, nil
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 // nameSources gives owner/name where a URL tells it, and else the folder's name.
@@ -120,13 +116,13 @@ func nameSources(ctx context.Context, sources []source, threads int) error {
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	folderName := func(s source) string { return strings.TrimSuffix(path.Base(s.place()), ".git") }
+	folderName := func(s source) string { return strings.TrimSuffix(path.Base(s.canonical()), ".git") }
 	places := map[string]map[string]bool{}
 	for _, s := range sources {
 		if places[folderName(s)] == nil {
 			places[folderName(s)] = map[string]bool{}
 		}
-		places[folderName(s)][s.place()] = true
+		places[folderName(s)][s.canonical()] = true
 	}
 	uses := map[string]int{}
 	for i := range sources {
@@ -134,7 +130,7 @@ func nameSources(ctx context.Context, sources []source, threads int) error {
 		if s.Name == "" {
 			// Unrelated repositories must not share a name, or they would share a split.
 			if s.Name = folderName(*s); len(places[s.Name]) > 1 {
-				s.Name = s.place()
+				s.Name = s.canonical()
 			}
 		}
 		s.label = s.Name
@@ -153,7 +149,7 @@ func hostedName(ctx context.Context, s source) (string, error) {
 			url, err = repository.Origin(ctx)
 		}
 		if git.Refused(err) {
-			return "", nil // counted when its turn comes
+			return "", nil // reported when it is mined
 		} else if err != nil {
 			return "", err
 		}

@@ -1,4 +1,4 @@
-package data
+package mine
 
 import (
 	"cmp"
@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"iter"
 	"os"
+	"strings"
 
 	"github.com/tanto-repair/tanto/data/internal/git"
 	"github.com/tanto-repair/tanto/data/internal/parallel"
-	"github.com/tanto-repair/tanto/data/internal/sift"
 )
 
 // history is a source that has been opened.
@@ -17,12 +17,12 @@ type history struct {
 	source
 	repository *git.Repository
 	clone      string
-	commits    []minedCommit // those that the filter wants
-	counts     *MineReport   // of the others
-	failure    error         // why git refuses the repository
+	commits    []commit // those that the filter wants
+	counts     *Report  // of the commits that it does not want
+	failure    error    // why git refuses the repository
 }
 
-type minedCommit struct {
+type commit struct {
 	id      string
 	keyword bool
 	wide    bool // the wider filters apply
@@ -30,12 +30,12 @@ type minedCommit struct {
 
 func (h *history) removeClone() {
 	if h.clone != "" {
-		_ = os.RemoveAll(h.clone) // only to save room: the journal's folder goes in the end
+		_ = os.RemoveAll(h.clone) // only to free disk space early: the journal's whole folder is removed at the end
 	}
 }
 
-func (m *miner) open(ctx context.Context, s source) (*history, error) {
-	h := &history{source: s, counts: newMineReport()}
+func (m *Miner) open(ctx context.Context, s source) (*history, error) {
+	h := &history{source: s, counts: newReport()}
 	err := m.readHistory(ctx, h)
 	if git.Refused(err) {
 		h.failure, err = err, nil
@@ -44,7 +44,7 @@ func (m *miner) open(ctx context.Context, s source) (*history, error) {
 	return h, err
 }
 
-func (m *miner) readHistory(ctx context.Context, h *history) (err error) {
+func (m *Miner) readHistory(ctx context.Context, h *history) (err error) {
 	if !h.isURL {
 		h.repository, err = git.Open(ctx, h.Location)
 	} else if h.clone, err = os.MkdirTemp(m.clones, ""); err == nil {
@@ -61,15 +61,15 @@ func (m *miner) readHistory(ctx context.Context, h *history) (err error) {
 	} else if shallow {
 		h.counts.Skipped[skipShallow]++
 	}
-	err = h.repository.History(ctx, h.Revision, func(commit git.Commit) {
+	err = h.repository.History(ctx, h.Revision, func(c git.Commit) {
 		switch {
-		case commit.Date.Before(m.Filter.Since):
+		case c.Date.Before(m.Filter.Since):
 			h.counts.Skipped[skipTooOld]++
 			return
-		case commit.Parents > 1:
+		case c.Parents > 1:
 			h.counts.Skipped[skipMerge]++
-		case commit.Parents == 1:
-			h.commits = append(h.commits, minedCommit{id: commit.ID, keyword: sift.HasKeyword(commit.Message)})
+		case c.Parents == 1:
+			h.commits = append(h.commits, commit{id: c.ID, keyword: hasKeyword(c.Message)})
 			return
 		}
 		h.counts.Commits++
@@ -82,12 +82,19 @@ func (m *miner) readHistory(ctx context.Context, h *history) (err error) {
 	return err
 }
 
+// hasKeyword is the Katana paper's test of a commit message.
+func hasKeyword(message string) bool {
+	message = strings.ToLower(message)
+	return strings.Contains(message, "bug") || strings.Contains(message, "fix") || strings.Contains(message, "resolve")
+}
+
 // choose marks the commits that the wider filters apply to, and drops those that no filter wants.
-func (f *MineFilter) choose(h *history) {
+func (f *Filter) choose(h *history) {
 	all, chosen := len(h.commits), h.commits[:0]
 	wide := min(cmp.Or(f.WideCommits, all), all)
 	for i, commit := range h.commits {
-		if commit.wide = i*wide%all < wide; commit.keyword || commit.wide && f.AnyMessage {
+		commit.wide = i*wide%all < wide
+		if commit.keyword || commit.wide && f.AnyMessage {
 			chosen = append(chosen, commit)
 		} else {
 			h.counts.Skipped[skipNoKeyword]++
@@ -101,8 +108,8 @@ func (f *MineFilter) choose(h *history) {
 // dropped within a batch, so changing it changes what wide filters give.
 const batchCommits = 256
 
-// batches cuts the histories up. Each gives at least one batch, which carries its counts.
-func (m *miner) batches(ctx context.Context, sources []source, from resumePoint) iter.Seq2[*batch, error] {
+// batches splits the histories. Each gives at least one batch, which carries its counts.
+func (m *Miner) batches(ctx context.Context, sources []source, from resumePoint) iter.Seq2[*batch, error] {
 	remaining := func(yield func(source, error) bool) {
 		for i, s := range sources {
 			if i == 0 && from.head != "" {
@@ -117,7 +124,7 @@ func (m *miner) batches(ctx context.Context, sources []source, from resumePoint)
 		first := from.batches
 		for h, err := range parallel.Map(ctx, m.Threads, m.Threads, remaining, m.open) {
 			if err == nil && first > 0 && h.failure != nil {
-				err = fmt.Errorf("%s is half mined, but cannot be read now: %w; mend that, or start afresh with --overwrite", h.shown(), h.failure)
+				err = fmt.Errorf("%s is half mined, but cannot be read now: %w; fix that, or start afresh with --overwrite", h.redacted(), h.failure)
 			}
 			if err != nil {
 				yield(nil, err)

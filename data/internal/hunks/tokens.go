@@ -1,49 +1,51 @@
-package sift
+package hunks
 
 import (
 	"bytes"
 	"slices"
 	"sort"
+
+	"github.com/tanto-repair/tanto/data/internal/lex"
 )
 
 // tokens is a run of a source's tokens.
 type tokens struct {
 	source []byte
-	list   []token
+	list   []lex.Token
 }
 
-func (t tokens) text(i int) []byte { return t.source[t.list[i].start:t.list[i].stop] }
+func (t tokens) text(i int) []byte { return t.source[t.list[i].Start:t.list[i].Stop] }
 
-// spelling is the source from the first token to the last.
-func (t tokens) spelling() []byte {
+// spanText is the source from the first token to the last.
+func (t tokens) spanText() []byte {
 	if len(t.list) == 0 {
 		return nil
 	}
-	return t.source[t.list[0].start:t.list[len(t.list)-1].stop]
+	return t.source[t.list[0].Start:t.list[len(t.list)-1].Stop]
 }
 
 // scanMore adds a token, and drops the parentheses of (a) => b, which are optional.
-func (t *tokens) scanMore(s *scanner) {
-	next := s.next()
-	if next.start == next.stop {
+func (t *tokens) scanMore(s *lex.Scanner) {
+	next := s.Next()
+	if next.Start == next.Stop {
 		return
 	}
 	t.list = append(t.list, next)
-	if n := len(t.list); n >= 4 && s.source[next.start] == '=' && string(t.text(n-1)) == "=>" && string(t.text(n-4)) == "(" && string(t.text(n-2)) == ")" {
+	if n := len(t.list); n >= 4 && s.Source[next.Start] == '=' && string(t.text(n-1)) == "=>" && string(t.text(n-4)) == "(" && string(t.text(n-2)) == ")" {
 		t.list = append(t.list[:n-4], t.list[n-3], next)
 	}
 }
 
 // within keeps the tokens that overlap a span of bytes, or hold an empty one.
 func (t tokens) within(start, stop int) tokens {
-	first := sort.Search(len(t.list), func(i int) bool { return t.list[i].stop > start })
-	last := sort.Search(len(t.list), func(i int) bool { return t.list[i].start >= stop })
+	first := sort.Search(len(t.list), func(i int) bool { return t.list[i].Stop > start })
+	last := sort.Search(len(t.list), func(i int) bool { return t.list[i].Start >= stop })
 	return tokens{t.source, t.list[first:max(first, last)]}
 }
 
-func (t tokens) count(kind tokenKind) (n int) {
+func (t tokens) count(kind lex.Kind) (n int) {
 	for _, token := range t.list {
-		if token.kind == kind {
+		if token.Kind == kind {
 			n++
 		}
 	}
@@ -57,8 +59,8 @@ type tokenChange struct{ old, new tokens }
 // least margin more on either side. It overwrites c's lists, to save allocating.
 func (c tokenChange) rescan(buggy, fixed []byte, lines span, margin int) tokenChange {
 	// A margin is doubled, since scanMore may drop half of it.
-	ours, ahead := scanner{source: buggy}, scanner{source: buggy}
-	for passed, mark := 1, ours; ahead.next().stop < lines.start; passed++ {
+	ours, ahead := lex.Scanner{Source: buggy}, lex.Scanner{Source: buggy}
+	for passed, mark := 1, ours; ahead.Next().Stop < lines.start; passed++ {
 		if margin == 0 {
 			ours = ahead
 		} else if passed%(2*margin) == 0 {
@@ -66,11 +68,11 @@ func (c tokenChange) rescan(buggy, fixed []byte, lines span, margin int) tokenCh
 		}
 	}
 	theirs := ours
-	theirs.source = fixed
+	theirs.Source = fixed
 	change := tokenChange{tokens{buggy, c.old.list[:0]}, tokens{fixed, c.new.list[:0]}}
-	// Go on until both are at the same place of the common end.
-	for ours.offset < lines.stop || len(buggy)-ours.offset != len(fixed)-theirs.offset {
-		if len(buggy)-ours.offset >= len(fixed)-theirs.offset {
+	// Scan until both scanners are at the same place in the common suffix.
+	for ours.Offset < lines.stop || len(buggy)-ours.Offset != len(fixed)-theirs.Offset {
+		if len(buggy)-ours.Offset >= len(fixed)-theirs.Offset {
 			change.old.scanMore(&ours)
 		} else {
 			change.new.scanMore(&theirs)
@@ -117,10 +119,10 @@ func (c tokenChange) empty() bool { return len(c.old.list)+len(c.new.list) == 0 
 
 // balanced reports whether the change leaves as many brackets open as there were.
 func (c tokenChange) balanced() bool {
-	return c.old.count(opener)-c.old.count(closer) == c.new.count(opener)-c.new.count(closer)
+	return c.old.count(lex.Opener)-c.old.count(lex.Closer) == c.new.count(lex.Opener)-c.new.count(lex.Closer)
 }
 
-// The longest values are -1e-3 and `a`, of three tokens, and = may come with one.
+// A value has at most three tokens, as -1e-3 and `a` do. An inserted one may also bring an =.
 const (
 	maxValueTokens  = 3
 	maxInsertTokens = 4
@@ -130,22 +132,22 @@ const (
 func (c tokenChange) mayBeOneNode() bool {
 	removed, added := len(c.old.list), len(c.new.list)
 	switch {
-	case added == 0, added == 1 && c.new.list[0].kind == text: // removing ${a} joins two texts
+	case added == 0, added == 1 && c.new.list[0].Kind == lex.TemplateText: // removing ${a} joins two texts
 		return true
 	case removed == 0 && added <= maxInsertTokens && c.new.isValue():
 		return true
 	case max(removed, added) <= maxValueTokens && c.old.isValue() && c.new.isValue():
 		return true
 	}
-	return c.new.mayBeMarkupText() && (removed == 0 || c.old.mayBeMarkupText() || bytes.ContainsAny(c.old.spelling(), "<{"))
+	return c.new.mayBeMarkupText() && (removed == 0 || c.old.mayBeMarkupText() || bytes.ContainsAny(c.old.spanText(), "<{"))
 }
 
 // isValue reports whether the tokens have at most one name or literal, besides the words that introduce one.
 func (t tokens) isValue() bool {
 	values := 0
 	for i, token := range t.list {
-		number := token.kind == word && i > 0 && t.text(i)[0] <= '9' && t.text(i)[0] >= '0' && t.text(0)[0] <= '9'
-		if token.kind <= text && !number && !slices.Contains([]string{"as", "extends"}, string(t.text(i))) {
+		number := token.Kind == lex.Word && i > 0 && t.text(i)[0] <= '9' && t.text(i)[0] >= '0' && t.text(0)[0] <= '9'
+		if token.Kind <= lex.TemplateText && !number && !slices.Contains([]string{"as", "extends"}, string(t.text(i))) {
 			values++
 		}
 	}
@@ -155,7 +157,7 @@ func (t tokens) isValue() bool {
 // mayBeMarkupText reports whether the tokens could be inside one run of JSX text.
 func (t tokens) mayBeMarkupText() bool {
 	const delimiters = "<>{}"
-	start, stop := t.list[0].start, t.list[len(t.list)-1].stop
+	start, stop := t.list[0].Start, t.list[len(t.list)-1].Stop
 	if bytes.ContainsAny(t.source[start:stop], delimiters) {
 		return false
 	}

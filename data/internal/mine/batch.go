@@ -1,4 +1,4 @@
-package data
+package mine
 
 import (
 	"bytes"
@@ -12,40 +12,43 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/tanto-repair/tanto/data/internal/edit"
 	"github.com/tanto-repair/tanto/data/internal/git"
-	"github.com/tanto-repair/tanto/data/internal/sift"
+	"github.com/tanto-repair/tanto/data/internal/hunks"
+	"github.com/tanto-repair/tanto/data/internal/noise"
+	"github.com/tanto-repair/tanto/data/internal/pairfile"
 	"github.com/tanto-repair/tanto/slicer"
 )
 
 // batch is a run of one history's commits: the unit of work, and of resuming.
 type batch struct {
 	history     *history
-	commits     []minedCommit
+	commits     []commit
 	first, last bool
 	commitsLeft int // in its history, after it
 
-	counts *MineReport
+	counts *Report
 	output bytes.Buffer // its part of the pairs file
 }
 
-func (m *miner) mineBatch(ctx context.Context, b *batch) (*batch, error) {
-	b.counts = newMineReport()
+func (m *Miner) mineBatch(ctx context.Context, b *batch) (*batch, error) {
+	b.counts = newReport()
 	b.counts.Commits = len(b.commits)
-	sifter := &sift.Sifter{MaxHunks: m.Filter.MaxHunks, Skipped: b.counts.Skipped}
-	files, err := m.wantedFiles(ctx, b, sifter)
+	extractor := &hunks.Extractor{MaxHunks: m.Filter.MaxHunks, Skipped: b.counts.Skipped}
+	files, err := m.wantedFiles(ctx, b)
 	if err != nil {
 		return nil, err
 	}
 	var output io.Writer = &b.output
 	finish := func() error { return nil }
 	if strings.HasSuffix(m.Output, ".gz") {
-		zipper := newZipper(output)
+		zipper := pairfile.NewGzipWriter(output)
 		output, finish = zipper, zipper.Close
 	}
 	blobs := newBlobCache(ctx, b.history.repository, slices.Concat(files...))
 	defer blobs.stop()
 	for i, commit := range b.commits {
-		sifter.Hunks, sifter.Lines = m.Filter.Hunks && commit.wide, m.Filter.Lines && commit.wide
+		extractor.Hunks, extractor.Lines = m.Filter.Hunks && commit.wide, m.Filter.Lines && commit.wide
 		for _, file := range files[i] {
 			fixed, fixedErr := blobs.take(file.New)
 			buggy, buggyErr := blobs.take(file.Old)
@@ -57,14 +60,14 @@ func (m *miner) mineBatch(ctx context.Context, b *batch) (*batch, error) {
 				continue
 			}
 			language, _ := slicer.LanguageOf(file.Path)
-			sifter.Add(file.Path, language, buggy, fixed)
+			extractor.Add(file.Path, language, buggy, fixed)
 		}
-		for _, found := range sifter.Finish(commit.keyword) {
+		for _, found := range extractor.Finish(commit.keyword) {
 			pair := b.history.pair(commit, found)
 			b.counts.Pairs++
 			b.counts.Ops[pair.Op]++
 			b.counts.Filters[pair.Filter]++
-			if err := encodeLine(output, pair); err != nil {
+			if err := pairfile.WriteLine(output, pair); err != nil {
 				return nil, err
 			}
 		}
@@ -73,7 +76,7 @@ func (m *miner) mineBatch(ctx context.Context, b *batch) (*batch, error) {
 }
 
 // wantedFiles lists, for each commit, the files that are worth reading.
-func (m *miner) wantedFiles(ctx context.Context, b *batch, sifter *sift.Sifter) ([][]git.File, error) {
+func (m *Miner) wantedFiles(ctx context.Context, b *batch) ([][]git.File, error) {
 	var ids []string
 	for _, commit := range b.commits {
 		ids = append(ids, commit.id)
@@ -92,7 +95,14 @@ func (m *miner) wantedFiles(ctx context.Context, b *batch, sifter *sift.Sifter) 
 		}
 		files[i] = slices.DeleteFunc(change.Files, func(file git.File) bool {
 			language, known := slicer.LanguageOf(file.Path)
-			return !known || len(m.Filter.Languages) > 0 && !slices.Contains(m.Filter.Languages, language) || !sifter.Wants(file.Path)
+			if !known || len(m.Filter.Languages) > 0 && !slices.Contains(m.Filter.Languages, language) {
+				return true
+			}
+			reason := noise.OfPath(file.Path)
+			if reason != "" {
+				skipped[reason]++
+			}
+			return reason != ""
 		})
 	}
 	blobs, _ := blobsOf(slices.Concat(files...))
@@ -157,26 +167,26 @@ func (c *blobCache) take(blob string) (content []byte, err error) {
 	return content, err
 }
 
-func (h *history) pair(commit minedCommit, found sift.Pair) Pair {
+func (h *history) pair(c commit, found hunks.Pair) pairfile.Pair {
 	path := found.Path
 	if !utf8.ValidString(path) {
 		path = strings.Trim(strconv.Quote(path), `"`) // JSON holds only Unicode
 	}
-	id := fmt.Sprintf("%s@%.12s:%s", h.label, commit.id, path)
-	var widenings []string
-	if !commit.keyword {
-		widenings = append(widenings, "any-message")
+	id := fmt.Sprintf("%s@%.12s:%s", h.label, c.id, path)
+	var flags []string
+	if !c.keyword {
+		flags = append(flags, "any-message")
 	}
 	if found.Hunk > 0 {
-		widenings = append(widenings, "hunks")
+		flags = append(flags, "hunks")
 		id += ":" + strconv.Itoa(found.Hunk)
 	}
-	if Op(found.Op) == None {
-		widenings = append(widenings, "lines")
+	if found.Op == edit.None {
+		flags = append(flags, "lines")
 	}
-	return Pair{
+	return pairfile.Pair{
 		ID: id, Buggy: found.Buggy, Fixed: found.Fixed, Line: found.Line,
-		Repo: h.Name, Commit: commit.id, Path: path, Language: found.Language.String(),
-		Op: Op(found.Op).String(), Filter: cmp.Or(strings.Join(widenings, "+"), "paper"),
+		Repo: h.Name, Commit: c.id, Path: path, Language: found.Language.String(),
+		Op: edit.OpNames[found.Op], Filter: cmp.Or(strings.Join(flags, "+"), "paper"),
 	}
 }

@@ -1,30 +1,35 @@
-package sift
+// Package lex splits JavaScript and TypeScript into tokens without a grammar, far faster than a parser.
+//
+// It guesses where a slash starts a regular expression, and takes JSX text for
+// code. A wrong guess rarely outlasts its line.
+package lex
 
 import "bytes"
 
-type tokenKind uint8
+// Kind is the class of a token.
+type Kind uint8
 
+// The kinds up to TemplateText are values.
 const (
-	word     tokenKind = iota // a name, keyword or number
-	literal                   // a string or regular expression
-	text                      // a run of template text
-	operator                  // or other punctuation
-	opener
-	closer
+	Word    Kind = iota // a name, keyword or number
+	Literal             // a string or regular expression
+	TemplateText
+	Operator // or other punctuation
+	Opener
+	Closer
 )
 
-type token struct {
-	start, stop int
-	kind        tokenKind
+// Token is the source's bytes from Start up to Stop.
+type Token struct {
+	Start, Stop int
+	Kind        Kind
 }
 
-// scanner splits source into tokens without a grammar, far faster than
-// a parser. It drops comments, commas and semicolons. It guesses where a slash
-// starts a regular expression, and takes JSX text for code; a wrong guess rarely
-// outlasts its line. A copy goes on from the same place.
-type scanner struct {
-	source     []byte
-	offset     int
+// Scanner reads one token after another, skipping comments, commas and semicolons.
+// A copy continues from the same place.
+type Scanner struct {
+	Source     []byte
+	Offset     int
 	separators bool   // commas and semicolons are tokens too
 	afterValue bool   // a slash would divide
 	inTemplate bool   // the next token is template text, or ends it
@@ -38,54 +43,54 @@ var isWordByte = func() (words [256]bool) {
 	return words
 }()
 
-// next returns the next token, which is empty at the end of the source.
-func (s *scanner) next() token {
+// Next returns the next token, which is empty at the end of the source.
+func (s *Scanner) Next() Token {
 	if s.inTemplate {
 		return s.template()
 	}
-	source, at := s.source, s.skipBlank()
-	if s.offset = at; at == len(source) {
-		return token{at, at, operator}
+	source, at := s.Source, s.skipBlank()
+	if s.Offset = at; at == len(source) {
+		return Token{at, at, Operator}
 	}
-	first, stop, kind := source[at], at+1, operator
+	first, stop, kind := source[at], at+1, Operator
 	switch {
 	case isWordByte[first]:
 		number := '0' <= first && first <= '9'
-		for kind = word; stop < len(source) && (isWordByte[source[stop]] || number && source[stop] == '.'); {
+		for kind = Word; stop < len(source) && (isWordByte[source[stop]] || number && source[stop] == '.'); {
 			stop++
 		}
 	case first == '"' || first == '\'' || first == '/' && !s.afterValue && !s.inTag(at):
 		if end := literalEnd(source, at); end > 0 {
-			stop, kind = end, literal
+			stop, kind = end, Literal
 		}
 	case first == ',' || first == ';':
 	case first == '`':
 		s.inTemplate = true
 	case first == '(' || first == '[':
-		kind = opener
+		kind = Opener
 	case first == ')' || first == ']':
-		kind = closer
+		kind = Closer
 	case first == '{':
-		kind, s.braces = opener, s.braces<<1
+		kind, s.braces = Opener, s.braces<<1
 	case first == '}':
-		kind, s.inTemplate, s.braces = closer, s.braces&1 != 0, s.braces>>1
+		kind, s.inTemplate, s.braces = Closer, s.braces&1 != 0, s.braces>>1
 	default:
 		for stop < len(source) && (source[stop] == '=' || source[stop] == first || first == '=' && source[stop] == '>') {
 			stop++
 		}
 	}
-	s.offset = stop
-	s.afterValue = kind == literal || kind == closer || kind == word && string(source[at:stop]) != "return"
-	return token{at, stop, kind}
+	s.Offset = stop
+	s.afterValue = kind == Literal || kind == Closer || kind == Word && string(source[at:stop]) != "return"
+	return Token{at, stop, kind}
 }
 
 // inTag recognises the slashes of </a> and <a />.
-func (s *scanner) inTag(slash int) bool {
-	return slash > 0 && s.source[slash-1] == '<' || bytes.HasPrefix(s.source[slash:], []byte("/>"))
+func (s *Scanner) inTag(slash int) bool {
+	return slash > 0 && s.Source[slash-1] == '<' || bytes.HasPrefix(s.Source[slash:], []byte("/>"))
 }
 
-func (s *scanner) skipBlank() int {
-	source, at := s.source, s.offset
+func (s *Scanner) skipBlank() int {
+	source, at := s.Source, s.Offset
 	for at < len(source) {
 		switch b := source[at]; {
 		case b <= ' ':
@@ -97,9 +102,9 @@ func (s *scanner) skipBlank() int {
 		case b != '/' || at+1 == len(source):
 			return at
 		case source[at+1] == '*':
-			at = past(source, at+2, "*/")
+			at = indexAfter(source, at+2, "*/")
 		case source[at+1] == '/' && !bytes.HasSuffix(source[:at], []byte("http:")) && !bytes.HasSuffix(source[:at], []byte("https:")):
-			at = past(source, at+2, "\n")
+			at = indexAfter(source, at+2, "\n")
 		default:
 			return at
 		}
@@ -107,7 +112,7 @@ func (s *scanner) skipBlank() int {
 	return at
 }
 
-func past(source []byte, from int, end string) int {
+func indexAfter(source []byte, from int, end string) int {
 	if i := bytes.Index(source[from:], []byte(end)); i >= 0 {
 		return from + i + len(end)
 	}
@@ -135,8 +140,8 @@ func literalEnd(source []byte, start int) int {
 	return 0
 }
 
-func (s *scanner) template() token {
-	source, start := s.source, s.offset
+func (s *Scanner) template() Token {
+	source, start := s.Source, s.Offset
 	at := start
 	for at < len(source) && source[at] != '`' && (source[at] != '$' || at+1 == len(source) || source[at+1] != '{') {
 		if source[at] == '\\' {
@@ -144,22 +149,22 @@ func (s *scanner) template() token {
 		}
 		at++
 	}
-	kind := text
+	kind := TemplateText
 	switch {
 	case at > start || at == len(source):
-		s.offset = min(at, len(source))
+		s.Offset = min(at, len(source))
 	case source[at] == '`':
-		kind, s.offset, s.inTemplate, s.afterValue = operator, at+1, false, true
+		kind, s.Offset, s.inTemplate, s.afterValue = Operator, at+1, false, true
 	default:
-		kind, s.offset, s.inTemplate, s.afterValue, s.braces = opener, at+2, false, false, s.braces<<1|1
+		kind, s.Offset, s.inTemplate, s.afterValue, s.braces = Opener, at+2, false, false, s.braces<<1|1
 	}
-	return token{start, s.offset, kind}
+	return Token{start, s.Offset, kind}
 }
 
 // EachToken visits the span of each token, commas and semicolons included.
 func EachToken(source []byte, visit func(start, stop int)) {
-	s := scanner{source: source, separators: true}
-	for t := s.next(); t.start < len(source); t = s.next() {
-		visit(t.start, t.stop)
+	s := Scanner{Source: source, separators: true}
+	for t := s.Next(); t.Start < len(source); t = s.Next() {
+		visit(t.Start, t.Stop)
 	}
 }

@@ -1,4 +1,4 @@
-package data
+package mine
 
 import (
 	"bytes"
@@ -16,6 +16,9 @@ import (
 
 	"github.com/gofrs/flock"
 	"github.com/google/renameio/v2"
+
+	"github.com/tanto-repair/tanto/data/internal/fileutil"
+	"github.com/tanto-repair/tanto/data/internal/pairfile"
 )
 
 // The files of an unfinished run, in a folder beside its output.
@@ -38,21 +41,21 @@ type journal struct {
 	Bytes int64
 	// Finished counts the repositories that are done, and Batches those of the next one.
 	Finished, Batches int
-	Report            *MineReport
+	Report            *Report
 
-	options *MineOptions
+	options *Miner
 	folder  string
 	lock    *flock.Flock
 	pairs   *os.File
 	saved   time.Time
 }
 
-func openJournal(options *MineOptions, sources []source) (*journal, error) {
+func openJournal(options *Miner, sources []source) (*journal, error) {
 	if err := checkOutput(options); err != nil {
 		return nil, err
 	}
 	j := &journal{options: options, folder: options.Output + journalSuffix}
-	if entries, _ := os.ReadDir(j.folder); len(entries) > 0 && !exists(j.path(journalLock)) {
+	if entries, _ := os.ReadDir(j.folder); len(entries) > 0 && !fileutil.Exists(j.path(journalLock)) {
 		return nil, fmt.Errorf("%s is in the way, and was not made by 'tanto mine'; choose another output", j.folder)
 	}
 	if err := os.MkdirAll(j.folder, 0o777); err != nil {
@@ -75,7 +78,7 @@ func (j *journal) clones() string          { return j.path(journalClones) }
 func (j *journal) load(sources []source) error {
 	hash := sha256.New()
 	for _, s := range sources {
-		fmt.Fprintf(hash, "%q %q %q\n", s.place(), s.Revision, s.Name)
+		fmt.Fprintf(hash, "%q %q %q\n", s.canonical(), s.Revision, s.Name)
 	}
 	if err := json.NewEncoder(hash).Encode(j.options.Filter); err != nil {
 		return err
@@ -99,7 +102,7 @@ func (j *journal) load(sources []source) error {
 		return fmt.Errorf("%s holds an unfinished run with other repositories or flags; repeat that command, or start afresh with --overwrite", j.folder)
 	}
 	if !intact || j.Settings != settings {
-		j.Settings, j.Bytes, j.Finished, j.Batches, j.Report = settings, 0, 0, 0, newMineReport()
+		j.Settings, j.Bytes, j.Finished, j.Batches, j.Report = settings, 0, 0, 0, newReport()
 	}
 	_ = os.RemoveAll(j.clones()) // a killed run's git may still write there
 	return cmp.Or(j.save(), j.pairs.Truncate(j.Bytes), os.MkdirAll(j.clones(), 0o777))
@@ -126,9 +129,9 @@ func (j *journal) record(b *batch) error {
 	}
 	j.Bytes += written
 	if h := b.history; b.first {
-		mined := MinedRepository{Location: h.shown(), Name: h.Name, Head: h.Revision}
+		mined := Repository{Location: h.redacted(), Name: h.Name, Head: h.Revision}
 		if h.failure != nil {
-			mined.Error = strings.ReplaceAll(h.failure.Error(), h.Location, h.shown())
+			mined.Error = strings.ReplaceAll(h.failure.Error(), h.Location, h.redacted())
 		}
 		j.Report.Repositories = append(j.Report.Repositories, mined)
 		b.counts.add(h.counts)
@@ -155,8 +158,8 @@ func (j *journal) save() error {
 	return renameio.WriteFile(j.path(journalState), state, 0o666, renameio.WithTempDir(j.folder))
 }
 
-// checkOutput lets an earlier run's output pass: if this run gives the same, nothing is lost.
-func checkOutput(options *MineOptions) error {
+// checkOutput accepts an earlier run's output, which publish replaces only by equal content or with Overwrite.
+func checkOutput(options *Miner) error {
 	info, err := os.Stat(options.Output)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -166,14 +169,11 @@ func checkOutput(options *MineOptions) error {
 	case !info.Mode().IsRegular():
 		return fmt.Errorf("%s is not a plain file; name a pairs file to write", options.Output)
 	}
-	for pair, err := range ReadPairs(options.Output) {
-		if err != nil {
-			return fmt.Errorf("%s is not a pairs file, so not even --overwrite replaces it; choose another name, or remove it first", options.Output)
-		}
-		if pair.Filter == "" && !options.Overwrite {
-			return fmt.Errorf("%s exists, and was not written by 'tanto mine'; choose another name, or replace it with --overwrite", options.Output)
-		}
-		break
+	switch pair, err := firstPair(options.Output); {
+	case err != nil:
+		return fmt.Errorf("%s is not a pairs file, so not even --overwrite replaces it; choose another name, or remove it first", options.Output)
+	case pair != nil && pair.Filter == "" && !options.Overwrite:
+		return fmt.Errorf("%s exists, and was not written by 'tanto mine'; choose another name, or replace it with --overwrite", options.Output)
 	}
 	return nil
 }
@@ -183,7 +183,7 @@ func (j *journal) publish() error {
 	if err := cmp.Or(j.save(), checkOutput(j.options)); err != nil {
 		return err
 	}
-	if !j.options.Overwrite && holdsPairs(output) {
+	if pair, err := firstPair(output); err == nil && pair != nil && !j.options.Overwrite {
 		old, oldErr := hashFile(output)
 		mined, err := hashFile(j.path(journalPairs))
 		if err := cmp.Or(oldErr, err); err != nil {
@@ -199,11 +199,12 @@ func (j *journal) publish() error {
 	return j.remove()
 }
 
-func holdsPairs(path string) bool {
-	for _, err := range ReadPairs(path) {
-		return err == nil
+// firstPair returns nil for a file without pairs.
+func firstPair(path string) (*pairfile.Pair, error) {
+	for pair, err := range pairfile.Read(path) {
+		return &pair, err
 	}
-	return false
+	return nil, nil
 }
 
 func hashFile(path string) ([]byte, error) {
@@ -217,7 +218,7 @@ func hashFile(path string) ([]byte, error) {
 	return hash.Sum(nil), err
 }
 
-// remove takes the lock file last, since it marks the folder as a journal.
+// remove deletes the lock file last, since it marks the folder as a journal.
 func (j *journal) remove() error {
 	entries, err := os.ReadDir(j.folder)
 	for _, entry := range entries {
