@@ -24,7 +24,7 @@ func outline(tree *Tree) string { return strings.Join(labels(tree), " ") }
 func checkPrintsAs(t testing.TB, tree *Tree, source string) {
 	t.Helper()
 	whole := tree.sliceOf(slices.Repeat([]bool{true}, len(tree.Nodes)))
-	if text, _ := whole.Print(); validity.Meaning(dialect.Dialect(tree.Language), []byte(text)) != validity.Meaning(dialect.Dialect(tree.Language), []byte(source)) {
+	if text, _ := whole.Print(); validity.Normalize(dialect.Dialect(tree.Language), []byte(text)) != validity.Normalize(dialect.Dialect(tree.Language), []byte(source)) {
 		t.Errorf("%s\nprints as\n%s", tree.Source, text)
 	}
 }

@@ -103,7 +103,7 @@ func TestFlowTypesAreNoErrors(t *testing.T) {
 }
 
 // Without the limit, esbuild would take 2^40 steps.
-func TestDoubtfulArrowsAreRefused(t *testing.T) {
+func TestAmbiguousArrowsAreRefused(t *testing.T) {
 	source := []byte("x = " + strings.Repeat("a ? (b) : c => ", 40) + "d")
 	_, err := TypeScript.Parse(source)
 	for _, err := range []error{err, TypeScript.Check(source)} {

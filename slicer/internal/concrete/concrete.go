@@ -92,7 +92,7 @@ func Parse(d dialect.Dialect, source []byte) (nodes []Node, broken bool) {
 	return parse(d, source)
 }
 
-// TimeLimit says in words what falls_behind in flatten.c enforces.
+// TimeLimit says in words what over_time_limit in flatten.c enforces.
 const TimeLimit = "1 s, and 4 s more for each MB"
 
 func parse(d dialect.Dialect, source []byte) (nodes []Node, broken bool) {

@@ -75,7 +75,7 @@ static const char *read_text(void *payload, uint32_t offset, TSPoint point, uint
 
 // Recovery from errors can take quadratic time. Sound code gets ten times the
 // allowance, so that a slow machine refuses none.
-static bool falls_behind(TSParseState *state) {
+static bool over_time_limit(TSParseState *state) {
   job *j = state->payload;
   j->broken |= state->has_error;
   if (++j->polls % 16 && !j->broken) return false;  // the clock is a system call
@@ -88,7 +88,7 @@ parsed_source parse_source(const void *language, const char *text, uint32_t leng
   ts_parser_set_language(parser, language);
   job j = {.text = text, .length = length};
   void *tree = ts_parser_parse_with_options(parser, 0, (TSInput){.payload = &j, .read = read_text},
-                                            (TSParseOptions){&j, falls_behind});
+                                            (TSParseOptions){&j, over_time_limit});
   ts_parser_delete(parser);
   if (!tree) return (parsed_source){0};
   TSNode root = ts_tree_root_node(tree);

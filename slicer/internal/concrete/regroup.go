@@ -13,8 +13,8 @@ var infix = map[string]int{
 	"<<": 8, ">>": 8, ">>>": 8, "+": 9, "-": 9, "*": 10, "/": 10, "%": 10, "**": 11,
 }
 
-// binding is how tightly node i holds its first and its last child as operands, or 0 where that child is none.
-func binding(nodes []Node, i int) (first, last int) {
+// precedence is how tightly node i holds its first and its last child as operands, or 0 where that child is none.
+func precedence(nodes []Node, i int) (first, last int) {
 	switch nodes[i].Kind() {
 	case "call_expression", "member_expression", "subscript_expression", "non_null_expression", "instantiation_expression":
 		return postfix, 0
@@ -42,16 +42,16 @@ func binding(nodes []Node, i int) (first, last int) {
 func regroup(nodes []Node) {
 	for i := len(nodes) - 2; i >= 0; i-- {
 		for outer := i; int(nodes[outer].End) > outer+2 && int(nodes[outer+1].End) > outer+2; {
-			holds, _ := binding(nodes, outer)
+			holds, _ := precedence(nodes, outer)
 			if holds == 0 {
 				break
 			}
-			if _, held := binding(nodes, outer+1); held == 0 || held >= holds {
+			if _, held := precedence(nodes, outer+1); held == 0 || held >= holds {
 				break
 			}
-			outer = sink(nodes, outer)
+			outer = rotateRight(nodes, outer)
 		}
-		for outer := i; lift(nodes, outer); outer++ {
+		for outer := i; rotateLeft(nodes, outer); outer++ {
 		}
 	}
 }
@@ -64,12 +64,12 @@ func lastChild(nodes []Node, i int) int {
 	return last
 }
 
-// lift turns outer(a, inner(b, c)) into inner(outer(a, b), c), if outer holds b more tightly.
-func lift(nodes []Node, i int) bool {
+// rotateLeft turns outer(a, inner(b, c)) into inner(outer(a, b), c), if outer holds b more tightly.
+func rotateLeft(nodes []Node, i int) bool {
 	if int(nodes[i].End) <= i+2 {
 		return false
 	}
-	_, holds := binding(nodes, i)
+	_, holds := precedence(nodes, i)
 	if holds == 0 {
 		return false
 	}
@@ -77,7 +77,7 @@ func lift(nodes []Node, i int) bool {
 	if int(nodes[last].End) <= last+2 {
 		return false
 	}
-	if held, _ := binding(nodes, last); held == 0 || held >= holds {
+	if held, _ := precedence(nodes, last); held == 0 || held >= holds {
 		return false
 	}
 	outer, inner, operand := nodes[i], nodes[last], &nodes[last+1]
@@ -91,8 +91,8 @@ func lift(nodes []Node, i int) bool {
 	return true
 }
 
-// sink turns outer(inner(a, b), c) into inner(a, outer(b, c)), and returns outer's new index.
-func sink(nodes []Node, i int) int {
+// rotateRight turns outer(inner(a, b), c) into inner(a, outer(b, c)), and returns outer's new index.
+func rotateRight(nodes []Node, i int) int {
 	outer, inner, last := nodes[i], nodes[i+1], lastChild(nodes, i+1)
 	for n := i + 2; n < last; n++ {
 		nodes[n-1] = nodes[n]

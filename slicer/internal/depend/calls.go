@@ -7,16 +7,16 @@ import (
 	"github.com/tanto-repair/tanto/slicer/internal/syntax"
 )
 
-// function is what one slice has learnt of a function.
+// function is the state of one function in one slice.
 type function struct {
-	inputs   []query
-	asked    map[query]bool
-	sites    []*heap.Site // the active ones
-	results  need
-	released bool // it can run at a time that the file does not show
-	ascended bool
-	whole    bool // all its statements are kept
-	failing  bool // what can make it throw is kept
+	inputs      []query
+	asked       map[query]bool
+	sites       []*heap.Site // the active ones
+	results     need
+	escaping    bool // it can run at a time that the file does not show
+	callersKept bool
+	whole       bool // all its statements are kept
+	failing     bool // what can make it throw is kept
 }
 
 // Past this many inputs, a function is taken to read the whole of its
@@ -71,7 +71,7 @@ func (s *slicer) results(n int, level need) {
 // keepSite keeps a call for the sake of the function that it runs.
 func (s *slicer) keepSite(site *heap.Site) {
 	switch kind := s.Kind(site.Node); {
-	case s.Contains(site.Node, site.Function): // kept as the function's frame
+	case s.Contains(site.Node, site.Function): // already kept, as an ancestor of the function
 	case kind == syntax.JSXOpening:
 		s.demand(s.Parent(site.Node), shallow)
 	default:
@@ -110,7 +110,7 @@ func (s *slicer) activate(site *heap.Site) {
 	s.later(func() {
 		s.keep(site.Function)
 		if site.Kind == heap.Deferred || s.HasKeyword(site.Function, "*") {
-			s.release(site.Function)
+			s.markEscaping(site.Function)
 		}
 		if site.Kind != heap.Direct {
 			s.keepCallbackUses(site)
@@ -164,12 +164,12 @@ func (s *slicer) input(n int, q query) {
 		return
 	}
 	f.inputs = append(f.inputs, q)
-	sites, released := f.sites, f.released
+	sites, escaping := f.sites, f.escaping
 	s.later(func() {
 		for _, site := range sites {
 			s.askAtSite(site, q)
 		}
-		if released {
+		if escaping {
 			s.askOutside(n, q)
 		}
 	})
@@ -208,7 +208,7 @@ func (s *slicer) supplied(q query, n int) []heap.Place {
 	return s.Supplied(q.place, n)
 }
 
-// askOutside asks an input of a function whose caller is unknown.
+// askOutside queries an input of a function whose caller is unknown.
 func (s *slicer) askOutside(function int, q query) {
 	switch {
 	case s.budget <= 0:
@@ -222,13 +222,13 @@ func (s *slicer) askOutside(function int, q query) {
 	}
 }
 
-// release notes that a function can run at any time.
-func (s *slicer) release(n int) {
+// markEscaping notes that a function can run at any time.
+func (s *slicer) markEscaping(n int) {
 	f := s.function(n)
-	if f.released {
+	if f.escaping {
 		return
 	}
-	f.released = true
+	f.escaping = true
 	known := f.inputs
 	s.later(func() {
 		for _, q := range known {
@@ -237,21 +237,21 @@ func (s *slicer) release(n int) {
 	})
 }
 
-// ascend keeps every call that leads to function n, short of the calls of limit and the functions around it.
-func (s *slicer) ascend(n, limit int) {
-	if s.Contains(n, limit) || s.function(n).ascended {
+// keepCallers keeps every call that leads to function n, short of the calls of limit and the functions around it.
+func (s *slicer) keepCallers(n, limit int) {
+	if s.Contains(n, limit) || s.function(n).callersKept {
 		return
 	}
-	s.function(n).ascended = true
+	s.function(n).callersKept = true
 	s.later(func() {
 		s.keep(n)
 		if s.Escapes(n) {
-			s.release(n)
+			s.markEscaping(n)
 		}
-		s.ascend(s.Function(n), limit)
+		s.keepCallers(s.Function(n), limit)
 		for _, site := range s.SitesOf(n) {
 			s.keepSite(site)
-			s.ascend(s.Function(site.Node), limit)
+			s.keepCallers(s.Function(site.Node), limit)
 		}
 	})
 }

@@ -10,12 +10,12 @@ import (
 type candidates[T any] struct{ left []candidate[T] }
 
 type candidate[T any] struct {
-	item           T
-	time, refusals int
+	item             T
+	time, rejections int
 }
 
-// A candidate refused this often is taken, which keeps the work linear at the price of a larger slice.
-const maxRefusals = 64
+// A candidate rejected this often is taken, which keeps the work linear at the price of a larger slice.
+const maxRejections = 64
 
 func newCandidates[T any](items []T, time func(T) int) *candidates[T] {
 	c := &candidates[T]{make([]candidate[T], len(items))}
@@ -32,21 +32,21 @@ func (c *candidates[T]) take(since, until int, accept func(T) bool) (taken []T) 
 		return nil
 	}
 	from := sort.Search(len(c.left), func(i int) bool { return c.left[i].time >= since })
-	refused, to := from, from
+	rejected, to := from, from
 	for ; to < len(c.left) && c.left[to].time <= until; to++ {
 		next := c.left[to]
-		if next.refusals++; next.refusals > maxRefusals || accept(next.item) {
+		if next.rejections++; next.rejections > maxRejections || accept(next.item) {
 			taken = append(taken, next.item)
 		} else {
-			c.left[refused] = next
-			refused++
+			c.left[rejected] = next
+			rejected++
 		}
 	}
-	if refused < len(c.left)-to { // close the gap from its shorter side
-		copy(c.left[to-refused:], c.left[:refused])
-		c.left = c.left[to-refused:]
+	if rejected < len(c.left)-to { // close the gap from its shorter side
+		copy(c.left[to-rejected:], c.left[:rejected])
+		c.left = c.left[to-rejected:]
 	} else {
-		c.left = append(c.left[:refused], c.left[to:]...)
+		c.left = append(c.left[:rejected], c.left[to:]...)
 	}
 	return taken
 }

@@ -114,7 +114,7 @@ func (s *slicer) keepControl(n int) {
 			s.keepExit(jump)
 		}
 	case kind == syntax.Case || kind == syntax.Default:
-		s.later(func() { s.keepRivals(n) })
+		s.later(func() { s.keepCompetingCases(n) })
 	case kind == syntax.Program || kind == syntax.Block && syntax.IsFunction(s.Kind(s.Parent(n))):
 		s.later(func() { s.keepPrologue(n) })
 	}
@@ -157,13 +157,13 @@ func (s *slicer) keepExit(n exit) {
 	})
 }
 
-// keepRivals keeps the labels that can catch a value before a clause does: for
+// keepCompetingCases keeps the labels that can catch a value before a clause does: for
 // a case those above it, and for default all.
-func (s *slicer) keepRivals(clause int) {
+func (s *slicer) keepCompetingCases(clause int) {
 	body := s.Parent(clause)
 	if s.Kind(clause) == syntax.Default {
-		for rival := range s.Children(body) {
-			s.keep(rival)
+		for other := range s.Children(body) {
+			s.keep(other)
 		}
 		return
 	}

@@ -54,8 +54,8 @@ func (s *slicer) queries(places []heap.Place, level need) iter.Seq[query] {
 			if level < deep {
 				continue
 			}
-			for _, hook := range s.Hooks(p) {
-				if !yield(query{hook, false, deep}) {
+			for _, method := range s.ImplicitMethods(p) {
+				if !yield(query{method, false, deep}) {
 					return
 				}
 			}
@@ -155,7 +155,7 @@ func (s *slicer) askWithin(n int, q query, within window) {
 	for _, w := range s.writes(function, q).take(within.since, within.until, reaches) {
 		s.take(w, q.level)
 	}
-	s.takeLoose(heap.Untracked, q)
+	s.takeUnordered(heap.Untracked, q)
 	if within.overwritten {
 		return
 	}
@@ -194,12 +194,12 @@ func (s *slicer) window(n int, q query, canOverwrite bool) window {
 
 // askAnywhere takes the writes that can reach a read whose time is unknown.
 func (s *slicer) askAnywhere(q query) {
-	if s.timeless[q] {
+	if s.askedAnywhere[q] {
 		return
 	}
-	s.timeless[q] = true
+	s.askedAnywhere[q] = true
 	s.budget--
-	s.takeLoose(heap.Anywhere, q)
+	s.takeUnordered(heap.Anywhere, q)
 	s.inputOfOwner(q)
 	for _, q.place = range s.supplied(q, 0) {
 		if s.budget <= 0 {
@@ -219,11 +219,11 @@ func (s *slicer) inputOfOwner(q query) {
 	}
 }
 
-// takeLoose takes writes that were not reached through a call, and so need all the calls of their functions.
-func (s *slicer) takeLoose(list int, q query) {
+// takeUnordered takes writes that were not reached through a call, and so need all the calls of their functions.
+func (s *slicer) takeUnordered(list int, q query) {
 	for _, w := range s.writes(list, q).takeAll() {
 		s.take(w, q.level)
-		s.ascend(s.Function(w.Node), s.Owner(q.place))
+		s.keepCallers(s.Function(w.Node), s.Owner(q.place))
 	}
 }
 

@@ -35,24 +35,24 @@ func New(h *heap.Heap) *Analysis { return &Analysis{h, findExits(h)} }
 // slicer holds the state of one slice.
 type slicer struct {
 	*Analysis
-	kept      []bool
-	needs     []need
-	work      []func() // keeps the stack shallow on long chains of dependence
-	functions map[int]*function
-	stepped   map[*heap.Site]bool // those whose steps are kept
-	active    map[*heap.Site]bool
-	pending   map[pendingKey]*candidates[*heap.Write]
-	took      []need // by write
-	taken     map[*heap.Effect]need
-	jumpsLeft map[int]*candidates[exit]
-	merged    map[*scope.Variable]bool // those whose declarations are all kept
-	timeless  map[query]bool           // asked of all writes, wherever they are
-	restated  map[query][]query
-	budget    int            // questions left before order and paths are given up
-	coarse    map[int32]bool // roots whose writes are all taken
+	kept          []bool
+	needs         []need
+	work          []func() // keeps the stack shallow on long chains of dependence
+	functions     map[int]*function
+	stepped       map[*heap.Site]bool // those whose steps are kept
+	active        map[*heap.Site]bool
+	pending       map[pendingKey]*candidates[*heap.Write]
+	took          []need // by write
+	taken         map[*heap.Effect]need
+	jumpsLeft     map[int]*candidates[exit]
+	merged        map[*scope.Variable]bool // those whose declarations are all kept
+	askedAnywhere map[query]bool           // asked of all writes, wherever they are
+	restated      map[query][]query
+	budget        int            // queries left before order and property names are ignored
+	coarse        map[int32]bool // roots whose writes are all taken
 }
 
-// The budget of exact questions keeps the time of a slice linear in the size of the file.
+// The budget of exact queries keeps the time of a slice linear in the size of the file.
 const (
 	baseBudget    = 20000
 	budgetPerNode = 2
@@ -78,21 +78,21 @@ func (a *Analysis) Backward(lines []Line) []bool {
 
 func (a *Analysis) newSlicer() *slicer {
 	return &slicer{
-		Analysis:  a,
-		kept:      make([]bool, len(a.Nodes)),
-		needs:     make([]need, len(a.Nodes)),
-		functions: map[int]*function{},
-		stepped:   map[*heap.Site]bool{},
-		active:    map[*heap.Site]bool{},
-		pending:   map[pendingKey]*candidates[*heap.Write]{},
-		took:      make([]need, len(a.AllWrites)),
-		taken:     map[*heap.Effect]need{},
-		jumpsLeft: map[int]*candidates[exit]{},
-		merged:    map[*scope.Variable]bool{},
-		timeless:  map[query]bool{},
-		restated:  map[query][]query{},
-		budget:    baseBudget + budgetPerNode*len(a.Nodes),
-		coarse:    map[int32]bool{},
+		Analysis:      a,
+		kept:          make([]bool, len(a.Nodes)),
+		needs:         make([]need, len(a.Nodes)),
+		functions:     map[int]*function{},
+		stepped:       map[*heap.Site]bool{},
+		active:        map[*heap.Site]bool{},
+		pending:       map[pendingKey]*candidates[*heap.Write]{},
+		took:          make([]need, len(a.AllWrites)),
+		taken:         map[*heap.Effect]need{},
+		jumpsLeft:     map[int]*candidates[exit]{},
+		merged:        map[*scope.Variable]bool{},
+		askedAnywhere: map[query]bool{},
+		restated:      map[query][]query{},
+		budget:        baseBudget + budgetPerNode*len(a.Nodes),
+		coarse:        map[int32]bool{},
 	}
 }
 
@@ -113,7 +113,7 @@ func (s *slicer) seed(n, lineStart int) {
 		s.keep(n) // only a closing bracket or a separator is on the line
 		return
 	}
-	s.ascend(s.Function(n), 0)
+	s.keepCallers(s.Function(n), 0)
 	switch {
 	case node.Kind == syntax.Arguments:
 		s.demand(node.Parent, deep)
@@ -187,7 +187,7 @@ func (s *slicer) demand(n int, level need) {
 	s.evaluate(n, level, syntax.None)
 }
 
-// keep puts n in the slice as the frame of something else.
+// keep puts n in the slice only because it encloses or declares something that is needed.
 func (s *slicer) keep(n int) {
 	if !s.kept[n] {
 		s.mark(n)

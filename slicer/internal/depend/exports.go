@@ -46,7 +46,7 @@ func (s *slicer) askAtAnyTime(p heap.Place) {
 		s.demand(callable, deep)
 		for n := callable; n < s.Nodes[callable].End; n++ {
 			if syntax.IsFunction(s.Kind(n)) {
-				s.release(n)
+				s.markEscaping(n)
 				s.keepWhole(n)
 			}
 		}

@@ -29,7 +29,7 @@ type change struct {
 // changes holds, for each reach, the least level that is affected; zero for none.
 type changes [2]need
 
-// add reports whether c is news.
+// add reports whether c is new.
 func (known *changes) add(c change) bool {
 	for _, level := range known[c.reach:] {
 		if level != unneeded && level <= c.level {
@@ -40,41 +40,41 @@ func (known *changes) add(c change) bool {
 	return true
 }
 
-type spreader struct {
+type propagator struct {
 	*readIndex
-	shown    []bool
-	affected []changes
-	flooded  []changes // the whole subtree
-	skipped  []changes // the node, and the siblings after it
-	throwing []changes
-	bound    map[int]changes // declaring leaves whose uses are affected
-	written  map[*heap.Write]changes
-	entered  map[*input]changes
-	unread   map[unreadKey]*candidates[*reading]
+	shown       []bool
+	affected    []changes
+	allAffected []changes // the whole subtree
+	skipped     []changes // the node, and the siblings after it
+	throwing    []changes
+	bound       map[int]changes // declaring leaves whose uses are affected
+	written     map[*heap.Write]changes
+	entered     map[*input]changes
+	unread      map[unreadKey]*candidates[*readQuery]
 
-	writesAt map[int][]*heap.Write
-	effectOf map[*heap.Write]*heap.Effect
-	restated map[*heap.Effect][]*heap.Write
-	spread   map[*heap.Effect]changes
-	targets  map[int]int // of jumps
-	results  map[int]bool
+	writesAt   map[int][]*heap.Write
+	effectOf   map[*heap.Write]*heap.Effect
+	restated   map[*heap.Effect][]*heap.Write
+	propagated map[*heap.Effect]changes
+	targets    map[int]int // of jumps
+	results    map[int]bool
 }
 
 type unreadKey struct {
-	shelf
+	readKey
 	change
 }
 
 // Forward returns, indexed by node, the nodes of the lines and those that they can affect.
 func (a *Analysis) Forward(lines []Line) []bool {
 	count := len(a.Nodes)
-	f := &spreader{
+	f := &propagator{
 		readIndex: a.indexReads(), shown: make([]bool, count), affected: make([]changes, count),
-		flooded: make([]changes, count), skipped: make([]changes, count), throwing: make([]changes, count),
+		allAffected: make([]changes, count), skipped: make([]changes, count), throwing: make([]changes, count),
 		bound: map[int]changes{}, written: map[*heap.Write]changes{}, entered: map[*input]changes{},
-		unread: map[unreadKey]*candidates[*reading]{}, writesAt: map[int][]*heap.Write{},
+		unread: map[unreadKey]*candidates[*readQuery]{}, writesAt: map[int][]*heap.Write{},
 		effectOf: map[*heap.Write]*heap.Effect{}, restated: map[*heap.Effect][]*heap.Write{},
-		spread: map[*heap.Effect]changes{}, targets: map[int]int{}, results: map[int]bool{},
+		propagated: map[*heap.Effect]changes{}, targets: map[int]int{}, results: map[int]bool{},
 	}
 	f.index()
 	for _, line := range lines {
@@ -86,7 +86,7 @@ func (a *Analysis) Forward(lines []Line) []bool {
 	return f.shown
 }
 
-func (f *spreader) index() {
+func (f *propagator) index() {
 	for _, w := range f.AllWrites {
 		f.writesAt[w.Node] = append(f.writesAt[w.Node], w)
 		if w.Effect != nil {
@@ -108,15 +108,15 @@ func (f *spreader) index() {
 	}
 }
 
-// isNews is changes.add for a map.
-func isNews[K comparable](known map[K]changes, key K, c change) bool {
+// addChange is changes.add for a map.
+func addChange[K comparable](known map[K]changes, key K, c change) bool {
 	entry := known[key]
-	news := entry.add(c)
+	isNew := entry.add(c)
 	known[key] = entry
-	return news
+	return isNew
 }
 
-func (f *spreader) seed(n int, line Line) {
+func (f *propagator) seed(n int, line Line) {
 	f.shown[n] = true
 	node, always := &f.Nodes[n], change{run, allCalls}
 	if node.Start < line.Start || node.Kind == syntax.Block || n == 0 {
@@ -124,7 +124,7 @@ func (f *spreader) seed(n int, line Line) {
 	}
 	f.affect(n, always)
 	if node.Stop <= line.Stop {
-		f.flood(n, allCalls)
+		f.affectAll(n, allCalls)
 	}
 	// An import, a parameter or a bare let gives its variable a value without a write.
 	if variable := f.Variables[n]; variable != nil && variable.Leaf() == n && len(variable.Declarations) > 0 && !f.IsInitialised(n) {
@@ -132,38 +132,38 @@ func (f *spreader) seed(n int, line Line) {
 	}
 }
 
-func (f *spreader) affect(n int, c change) {
+func (f *propagator) affect(n int, c change) {
 	if !f.affected[n].add(c) {
 		return
 	}
 	f.shown[n] = true
 	f.later(func() {
-		f.passOn(n, c)
-		f.passUp(n, c)
+		f.propagateEffects(n, c)
+		f.propagateToParent(n, c)
 	})
 }
 
-// flood affects a whole subtree, of which it is in doubt whether it runs.
-func (f *spreader) flood(n int, r reach) {
+// affectAll affects a whole subtree, because the change decides whether it runs.
+func (f *propagator) affectAll(n int, r reach) {
 	c := change{run, r}
-	if n == syntax.None || !f.flooded[n].add(c) {
+	if n == syntax.None || !f.allAffected[n].add(c) {
 		return
 	}
 	f.shown[n] = true
 	f.later(func() {
-		f.passOn(n, c)
+		f.propagateEffects(n, c)
 		f.enter(n, syntax.None)
 		if target, jumps := f.targets[n]; jumps {
 			f.skipRest(n, target, r)
 		}
 		for child := range f.Children(n) {
-			f.flood(child, r)
+			f.affectAll(child, r)
 		}
 	})
 }
 
-// passOn follows what node n does itself: its writes, its exceptions, and the results that it gives.
-func (f *spreader) passOn(n int, c change) {
+// propagateEffects follows what node n does itself: its writes, its exceptions, and the results that it gives.
+func (f *propagator) propagateEffects(n int, c change) {
 	for _, w := range f.writesAt[n] {
 		if c.level == run || w.Effect == nil && f.writerNeed(n, deep) == deep {
 			f.write(w, change{max(c.level, shallow), c.reach})
@@ -182,7 +182,7 @@ func (f *spreader) passOn(n int, c change) {
 	case f.Nodes[n].Field == "callee" && f.Variables[n] != nil:
 		f.leaveByCallback(n)
 	}
-	if f.results[n] && isNews(f.bound, function, c) {
+	if f.results[n] && addChange(f.bound, function, c) {
 		f.affect(function, change{deep, allCalls})
 		for _, site := range f.SitesOf(function) {
 			if site.Kind == heap.Direct {
@@ -194,19 +194,19 @@ func (f *spreader) passOn(n int, c change) {
 	}
 }
 
-// affectCall affects a call that a callback answers to.
-func (f *spreader) affectCall(callback *heap.Site) {
+// affectCall affects the call that a callback returns its result to.
+func (f *propagator) affectCall(callback *heap.Site) {
 	f.affect(callback.Node, change{run, allCalls})
 	f.passArgument(callback.Node, callback.Arguments[0], change{shallow, someCalls})
 	if callback.Kind == heap.Callback {
-		f.flood(callback.Function, someCalls) // as reduce feeds it its own results
+		f.affectAll(callback.Function, someCalls) // as reduce feeds it its own results
 	}
 }
 
 // leaveByCallback follows a call of a parameter to whoever supplied it.
-func (f *spreader) leaveByCallback(callee int) {
+func (f *propagator) leaveByCallback(callee int) {
 	places := f.Places(callee)
-	if len(places) == 0 || !f.IsParameter(places[0]) || !isNews(f.bound, f.Parent(f.Variables[callee].Leaf()), change{run, allCalls}) {
+	if len(places) == 0 || !f.IsParameter(places[0]) || !addChange(f.bound, f.Parent(f.Variables[callee].Leaf()), change{run, allCalls}) {
 		return
 	}
 	for _, site := range f.SitesOf(f.Owner(places[0])) {
@@ -222,8 +222,8 @@ func pickNode(condition bool, yes, no int) int {
 	return no
 }
 
-func (f *spreader) affectUses(leaf int, c change) {
-	if leaf == syntax.None || f.Variables[leaf] == nil || !isNews(f.bound, f.Variables[leaf].Leaf(), c) {
+func (f *propagator) affectUses(leaf int, c change) {
+	if leaf == syntax.None || f.Variables[leaf] == nil || !addChange(f.bound, f.Variables[leaf].Leaf(), c) {
 		return
 	}
 	for _, use := range f.Variables[leaf].Uses {
@@ -233,21 +233,21 @@ func (f *spreader) affectUses(leaf int, c change) {
 	}
 }
 
-// passUp affects the parent of n at the least level that needs the change.
-func (f *spreader) passUp(n int, c change) {
+// propagateToParent affects the parent of n at the least level that needs the change.
+func (f *propagator) propagateToParent(n int, c change) {
 	parent := f.Parent(n)
 	if parent <= 0 {
 		return
 	}
 	if call := f.unknownCallOn(n); call != syntax.None {
-		f.govern(call, f.First(call), c.reach)
+		f.affectByOperand(call, f.First(call), c.reach)
 	}
 	switch f.Kind(parent) {
 	case syntax.Arguments:
 		f.passArgument(f.Parent(parent), n, change{c.level, someCalls})
 	case syntax.Case:
 		if f.isHeader(n) && c.level < deep {
-			f.flood(f.Parent(parent), c.reach)
+			f.affectAll(f.Parent(parent), c.reach)
 		}
 	case syntax.Declarator, syntax.Assignment:
 		if kind := f.Kind(f.First(parent)); kind == syntax.ArrayPattern || kind == syntax.ObjectPattern {
@@ -274,7 +274,7 @@ func (f *spreader) passUp(n int, c change) {
 		return
 	}
 	if f.Kind(n) == syntax.Parameters {
-		f.flood(f.Child(parent, "body"), c.reach)
+		f.affectAll(f.Child(parent, "body"), c.reach)
 		return
 	}
 	for level := run; level <= deep; level++ {
@@ -282,7 +282,7 @@ func (f *spreader) passUp(n int, c change) {
 			continue
 		}
 		if level == run {
-			f.govern(parent, n, c.reach)
+			f.affectByOperand(parent, n, c.reach)
 		} else {
 			f.affect(parent, change{level, c.reach})
 		}
@@ -290,58 +290,58 @@ func (f *spreader) passUp(n int, c change) {
 	}
 }
 
-// govern notes that an operand decides how node n runs, and so whether the others that wait for it do.
-func (f *spreader) govern(n, operand int, r reach) {
+// affectByOperand notes that an operand decides how node n runs, and so whether the others that wait for it do.
+func (f *propagator) affectByOperand(n, operand int, r reach) {
 	f.affect(n, change{run, r})
 	f.enter(n, operand)
 	switch kind := f.Kind(n); {
 	case syntax.IsLoop(kind):
-		f.flood(n, r)
+		f.affectAll(n, r)
 	case kind == syntax.Arguments || kind == syntax.Sequence || kind == syntax.Try || kind == syntax.Assignment && operand != n+1:
 	default:
-		f.floodFrom(f.Nodes[operand].End, n, r)
+		f.affectSiblings(f.Nodes[operand].End, n, r)
 	}
 }
 
-// floodFrom floods the children of a parent from one on, apart from those that run or exist in any case.
-func (f *spreader) floodFrom(child, parent int, r reach) {
+// affectSiblings affects all of the children of a parent from one on, apart from those that run or exist in any case.
+func (f *propagator) affectSiblings(child, parent int, r reach) {
 	for ; child < f.Nodes[parent].End && f.skipped[child].add(change{run, r}); child = f.Nodes[child].End {
 		if kind := f.Kind(child); kind == syntax.Arguments {
 			f.shown[child] = true
 		} else if kind != syntax.FunctionDeclaration && kind != syntax.Import && kind != syntax.Finally {
-			f.flood(child, r)
+			f.affectAll(child, r)
 		}
 	}
 }
 
-// enter floods the functions that a node runs, where an operand, or None for control, has changed.
-func (f *spreader) enter(n, operand int) {
+// enter affects all of the functions that a node runs, where an operand, or None for control, has changed.
+func (f *propagator) enter(n, operand int) {
 	if kind := f.Kind(operand); kind != syntax.Arguments {
 		if operand != syntax.None && f.Kind(n) == syntax.Call && f.HasKeyword(f.First(n), "?.") {
-			f.flood(f.Last(n), allCalls)
+			f.affectAll(f.Last(n), allCalls)
 		}
 		for _, site := range f.SitesAt(n) {
-			f.floodFunction(site.Function)
+			f.affectFunction(site.Function)
 		}
 	}
 }
 
-func (f *spreader) floodFunction(function int) {
-	f.flood(f.Child(function, "parameters"), someCalls)
-	f.flood(f.Child(function, "body"), someCalls)
+func (f *propagator) affectFunction(function int) {
+	f.affectAll(f.Child(function, "parameters"), someCalls)
+	f.affectAll(f.Child(function, "body"), someCalls)
 }
 
-// enterCallbacks floods the callbacks of a call, apart from those under skip.
-func (f *spreader) enterCallbacks(call, skip int) {
+// enterCallbacks affects all of the callbacks of a call, apart from those under skip.
+func (f *propagator) enterCallbacks(call, skip int) {
 	for _, site := range f.SitesAt(call) {
 		if site.Kind != heap.Direct && (skip == syntax.None || !f.Contains(skip, site.Function)) {
-			f.floodFunction(site.Function)
+			f.affectFunction(site.Function)
 		}
 	}
 }
 
 // passArgument affects the parameter that receives an argument, and the callbacks beside it.
-func (f *spreader) passArgument(call, argument int, c change) {
+func (f *propagator) passArgument(call, argument int, c change) {
 	if f.argumentNeed(call, argument) >= c.level {
 		f.enterCallbacks(call, argument)
 	}
@@ -351,12 +351,12 @@ func (f *spreader) passArgument(call, argument int, c change) {
 		}
 		position, found := slices.BinarySearch(site.Arguments, argument)
 		if !found || !f.Matched(site) {
-			f.floodFunction(site.Function)
+			f.affectFunction(site.Function)
 			continue
 		}
 		parameter := f.ParameterAt(site.Function, position)
 		if f.Kind(parameter) != syntax.Identifier {
-			f.flood(parameter, someCalls)
+			f.affectAll(parameter, someCalls)
 		}
 		for leaf := range f.Targets(parameter) {
 			f.affectUses(leaf, c)
@@ -365,7 +365,7 @@ func (f *spreader) passArgument(call, argument int, c change) {
 }
 
 // throw follows a change in whether node n throws.
-func (f *spreader) throw(n int, r reach) {
+func (f *propagator) throw(n int, r reach) {
 	if f.risks[n] == safe || !f.throwing[n].add(change{run, r}) {
 		return
 	}
@@ -384,14 +384,14 @@ func (f *spreader) throw(n int, r reach) {
 	}
 }
 
-// skipRest floods what an exit can skip.
-func (f *spreader) skipRest(exit, target int, r reach) {
+// skipRest affects all of what an exit can skip.
+func (f *propagator) skipRest(exit, target int, r reach) {
 	for n := exit; n != target; n = f.Parent(n) {
 		switch parent := f.Parent(n); {
 		case syntax.IsLoop(f.Kind(parent)) && (parent != target || f.Kind(exit) == syntax.Break):
-			f.flood(parent, r)
+			f.affectAll(parent, r)
 		case f.Kind(parent) != syntax.If || f.isHeader(n):
-			f.floodFrom(f.Nodes[n].End, parent, r)
+			f.affectSiblings(f.Nodes[n].End, parent, r)
 			if n != exit && !f.IsStatement(n) && !syntax.HoldsStatements(f.Kind(n)) {
 				f.affect(n, change{run, r})
 			}
@@ -400,24 +400,24 @@ func (f *spreader) skipRest(exit, target int, r reach) {
 }
 
 // write follows a changed write to its readers, and to the calls of its function.
-func (f *spreader) write(w *heap.Write, c change) {
-	if !isNews(f.written, w, c) {
+func (f *propagator) write(w *heap.Write, c change) {
+	if !addChange(f.written, w, c) {
 		return
 	}
 	f.shown[w.Node] = true
 	f.later(func() {
-		ordered := func(r *reading) bool {
+		ordered := func(r *readQuery) bool {
 			return r.anytime || r.since <= f.Time(w.Node) && f.Time(w.Node) <= r.until && f.Reaches(w.Node, r.node)
 		}
 		f.findReaders(f.Function(w.Node), w, c, ordered)
-		always := func(*reading) bool { return true }
-		if w.Loose {
+		always := func(*readQuery) bool { return true }
+		if w.Unordered {
 			f.findReaders(heap.Anywhere, w, change{c.level, allCalls}, always)
 		}
 		if w.Untracked {
 			f.findReaders(heap.Untracked, w, change{c.level, allCalls}, always)
 		}
-		if effect := f.effectOf[w]; effect != nil && c.reach == allCalls && isNews(f.spread, effect, c) {
+		if effect := f.effectOf[w]; effect != nil && c.reach == allCalls && addChange(f.propagated, effect, c) {
 			for _, atSite := range f.restated[effect] {
 				f.write(atSite, c)
 			}
@@ -425,7 +425,7 @@ func (f *spreader) write(w *heap.Write, c change) {
 	})
 }
 
-func (f *spreader) findReaders(function int, w *heap.Write, c change, reaches func(*reading) bool) {
+func (f *propagator) findReaders(function int, w *heap.Write, c change, reaches func(*readQuery) bool) {
 	heads := []heap.Name{w.Place.Path[0], heap.AnyName, heap.NoName}
 	if heads[0] == heap.AnyName {
 		heads = []heap.Name{everyHead}
@@ -433,18 +433,18 @@ func (f *spreader) findReaders(function int, w *heap.Write, c change, reaches fu
 		heads = heads[:1]
 	}
 	for _, head := range heads {
-		key := unreadKey{shelf{function, w.Place.Root, head}, c}
+		key := unreadKey{readKey{function, w.Place.Root, head}, c}
 		if f.unread[key] == nil {
-			if f.shelves[key.shelf] == nil {
+			if f.reads[key.readKey] == nil {
 				continue
 			}
-			f.unread[key] = newCandidates(f.shelves[key.shelf], func(r *reading) int { return r.until })
+			f.unread[key] = newCandidates(f.reads[key.readKey], func(r *readQuery) int { return r.until })
 		}
 		since := f.Time(w.Node)
 		if function < 0 {
 			since = 0
 		}
-		for _, r := range f.unread[key].take(since, math.MaxInt, func(r *reading) bool {
+		for _, r := range f.unread[key].take(since, math.MaxInt, func(r *readQuery) bool {
 			return r.level >= c.level && r.place.Overlaps(w.Place, r.inside) && reaches(r)
 		}) {
 			f.read(r, change{c.level, max(c.reach, pickReach(r.anytime))})
@@ -459,33 +459,33 @@ func pickReach(all bool) reach {
 	return someCalls
 }
 
-// read affects the node of a reading, and those inside the function that it stands for.
-func (f *spreader) read(r *reading, c change) {
+// read affects the node of a readQuery, and those inside the function that it stands for.
+func (f *propagator) read(r *readQuery, c change) {
 	if r.input == nil {
 		f.affect(r.node, change{pick(r.inside, deep, c.level), c.reach})
 		if kind := f.Kind(r.node); kind == syntax.Declarator || kind == syntax.Assignment || kind == syntax.Parameters {
-			f.flood(pickNode(kind == syntax.Parameters, r.node, f.First(r.node)), c.reach)
+			f.affectAll(pickNode(kind == syntax.Parameters, r.node, f.First(r.node)), c.reach)
 			f.affect(r.node, change{run, c.reach})
 		}
 		return
 	}
 	f.affect(r.node, change{run, c.reach})
 	f.enterCallbacksOfHelper(r.node)
-	if c.reach = someCalls; isNews(f.entered, r.input, c) {
-		for _, inner := range r.input.readings {
+	if c.reach = someCalls; addChange(f.entered, r.input, c) {
+		for _, inner := range r.input.readQueries {
 			f.later(func() { f.read(inner, c) })
 		}
 	}
 }
 
 // enterCallbacksOfHelper lets a function of the file and the callbacks that it is given affect each other.
-func (f *spreader) enterCallbacksOfHelper(call int) {
+func (f *propagator) enterCallbacksOfHelper(call int) {
 	if !f.Resolved(call) {
 		return
 	}
 	for _, site := range f.SitesAt(call) {
 		if site.Kind != heap.Direct {
-			f.floodFunction(site.Function)
+			f.affectFunction(site.Function)
 			f.passArgument(call, site.Arguments[0], change{shallow, someCalls})
 		}
 	}

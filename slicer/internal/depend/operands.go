@@ -44,13 +44,13 @@ func (s *slicer) evaluate(n int, level need, skip int) {
 	case syntax.Function, syntax.FunctionDeclaration, syntax.Arrow, syntax.Method:
 		if level == deep {
 			s.results(n, deep)
-			// Whoever holds a function can call it. Reading a getter only runs it there.
+			// Any code that holds a function can call it. Reading a getter only runs it there.
 			if !s.HasKeyword(n, "get") || len(s.function(n).sites) == 0 {
-				s.release(n)
+				s.markEscaping(n)
 			}
 		}
 	case syntax.FieldDefinition:
-		s.release(n)
+		s.markEscaping(n)
 	}
 }
 
@@ -253,7 +253,7 @@ func (s *slicer) parts(pattern int, values []heap.Place, level need, read func([
 		case s.Kind(part) == syntax.ArrayPattern:
 			read(values, shallow)
 			for _, p := range values {
-				read(s.Hooks(p), deep)
+				read(s.ImplicitMethods(p), deep)
 			}
 		case s.Kind(part) == syntax.ObjectPattern:
 			read(values, shallow)

@@ -7,8 +7,8 @@ import (
 	"github.com/tanto-repair/tanto/slicer/internal/syntax"
 )
 
-// reading is a query that a node puts, for itself or for a function that it runs.
-type reading struct {
+// readQuery is a query that a node makes, for itself or for a function that it runs.
+type readQuery struct {
 	node int
 	query
 	window
@@ -16,24 +16,24 @@ type reading struct {
 	input   *input // what the function that the node runs is asking
 }
 
-// input gathers the readings that reach the start of a function with one query.
-type input struct{ readings []*reading }
+// input gathers the reads that reach the start of a function with one query.
+type input struct{ readQueries []*readQuery }
 
-// shelf keys readings by function, root and first property. In place of a
+// readKey indexes reads by function, root and first property. In place of a
 // function, heap.Anywhere and heap.Untracked hold what those lists of writes reach.
-type shelf struct {
+type readKey struct {
 	function int
 	root     int32
 	head     heap.Name
 }
 
-// everyHead is the head of the shelf that holds all the readings of a root.
+// everyHead is the head of the key that holds all the reads of a root.
 const everyHead heap.Name = -1
 
-// readIndex holds every query that a backward slice could put, so that a write can find its readers.
+// readIndex holds every query that a backward slice could make, so that a write can find its readers.
 type readIndex struct {
 	*slicer
-	shelves   map[shelf][]*reading
+	reads     map[readKey][]*readQuery
 	inputs    map[pendingKey]*input
 	inputsOf  map[int]int
 	escapes   map[int]bool
@@ -41,7 +41,7 @@ type readIndex struct {
 }
 
 func (a *Analysis) indexReads() *readIndex {
-	x := &readIndex{a.newSlicer(), map[shelf][]*reading{}, map[pendingKey]*input{}, map[int]int{}, map[int]bool{}, map[int32]bool{}}
+	x := &readIndex{a.newSlicer(), map[readKey][]*readQuery{}, map[pendingKey]*input{}, map[int]int{}, map[int]bool{}, map[int32]bool{}}
 	for _, w := range a.AllWrites {
 		if w.Untracked {
 			x.untracked[w.Place.Root] = true
@@ -81,7 +81,7 @@ func (s *slicer) unknownCallOn(n int) int {
 func (x *readIndex) visit(n int) {
 	read := func(places []heap.Place, level need) {
 		for q := range x.queries(places, level) {
-			r := reading{node: n, query: q}
+			r := readQuery{node: n, query: q}
 			if x.isOverwrittenProperty(n, q) {
 				r.window = x.window(n, q, true)
 			}
@@ -100,26 +100,26 @@ func (x *readIndex) visit(n int) {
 	}
 }
 
-func (x *readIndex) addAliases(r reading) {
+func (x *readIndex) addAliases(r readQuery) {
 	for _, r.query = range x.aliasesAt(r.node, r.query) {
 		x.add(r)
 	}
 }
 
-func (x *readIndex) shelve(function int, r *reading) {
+func (x *readIndex) addToIndex(function int, r *readQuery) {
 	for _, head := range []heap.Name{r.place.Path[0], everyHead} {
-		key := shelf{function, r.place.Root, head}
-		x.shelves[key] = append(x.shelves[key], r)
+		key := readKey{function, r.place.Root, head}
+		x.reads[key] = append(x.reads[key], r)
 	}
 }
 
-func (x *readIndex) shelveUnordered(function int, r reading) {
+func (x *readIndex) addUnordered(function int, r readQuery) {
 	r.since, r.until, r.anytime = 0, math.MaxInt, true
-	x.shelve(function, &r)
+	x.addToIndex(function, &r)
 }
 
 // add mirrors slicer.ask.
-func (x *readIndex) add(r reading) {
+func (x *readIndex) add(r readQuery) {
 	if !x.Varies(r.place) {
 		return
 	}
@@ -128,16 +128,16 @@ func (x *readIndex) add(r reading) {
 	if !r.overwritten {
 		r.window = x.window(r.node, r.query, r.place.Len == 0 && !r.inside)
 	}
-	x.shelve(function, &r)
+	x.addToIndex(function, &r)
 	if x.untracked[r.place.Root] {
-		x.shelve(heap.Untracked, &r)
+		x.addToIndex(heap.Untracked, &r)
 	}
 	if r.overwritten {
 		return
 	}
 	x.addInput(function, &r)
 	if owner := x.Owner(r.place); !x.IsThis(r.place) && !x.Contains(owner, r.node) {
-		x.shelveUnordered(owner, r)
+		x.addUnordered(owner, r)
 		x.addInputOfOwner(r)
 	} else if owner != function && x.runsLater(function) {
 		x.addInputOfOwner(r)
@@ -145,15 +145,15 @@ func (x *readIndex) add(r reading) {
 }
 
 // addSupplied lets a closure that can run at any time see all writes to the arguments that it captured.
-func (x *readIndex) addSupplied(r reading) {
+func (x *readIndex) addSupplied(r readQuery) {
 	for _, supplied := range x.supplied(r.query, 0) {
 		for _, r.query = range x.aliases(query{supplied, r.inside, r.level}) {
-			x.shelveUnordered(heap.Anywhere, r)
+			x.addUnordered(heap.Anywhere, r)
 		}
 	}
 }
 
-func (x *readIndex) addInputOfOwner(r reading) {
+func (x *readIndex) addInputOfOwner(r readQuery) {
 	if x.IsParameter(r.place) {
 		r.place.Instance = 0
 		x.addInput(x.Owner(r.place), &r)
@@ -169,29 +169,29 @@ func (x *readIndex) runsLater(function int) bool {
 	return later
 }
 
-// addInput restates a reading at the sites of its function.
-func (x *readIndex) addInput(function int, r *reading) {
+// addInput restates a readQuery at the sites of its function.
+func (x *readIndex) addInput(function int, r *readQuery) {
 	if !x.Crosses(r.place, function) {
 		return
 	}
 	key, passed := pendingKey{function, r.query}, x.isPassed(function, r.query)
-	crowded := x.inputs[key] == nil && (x.inputsOf[function] >= maxInputs || x.budget <= 0)
-	if !passed && (crowded || x.runsLater(function)) {
-		x.shelveUnordered(heap.Anywhere, *r)
+	overLimit := x.inputs[key] == nil && (x.inputsOf[function] >= maxInputs || x.budget <= 0)
+	if !passed && (overLimit || x.runsLater(function)) {
+		x.addUnordered(heap.Anywhere, *r)
 		x.addSupplied(*r)
 	}
 	switch {
-	case !crowded:
+	case !overLimit:
 	case passed || x.IsReceiver(r.place, function):
 		key.query = wholeRoot(r.place)[1]
 	default:
 		return
 	}
 	if known := x.inputs[key]; known != nil {
-		known.readings = append(known.readings, r)
+		known.readQueries = append(known.readQueries, r)
 		return
 	}
-	fresh := &input{[]*reading{r}}
+	fresh := &input{[]*readQuery{r}}
 	x.inputs[key] = fresh
 	x.inputsOf[function]++
 	if passed && key.place.Len == 0 && !key.inside {
@@ -199,7 +199,7 @@ func (x *readIndex) addInput(function int, r *reading) {
 	}
 	x.later(func() {
 		for _, site := range x.SitesOf(function) {
-			restated := reading{node: site.Node, query: key.query, input: fresh}
+			restated := readQuery{node: site.Node, query: key.query, input: fresh}
 			places, passed := x.Passed(key.place, site)
 			for _, restated.place = range places {
 				if passed || x.IsThis(restated.place) {
@@ -207,7 +207,7 @@ func (x *readIndex) addInput(function int, r *reading) {
 				} else {
 					x.add(restated)
 					for _, supplied := range x.supplied(restated.query, site.Node) {
-						x.addAliases(reading{node: site.Node, query: query{supplied, key.inside, key.level}, input: fresh})
+						x.addAliases(readQuery{node: site.Node, query: query{supplied, key.inside, key.level}, input: fresh})
 					}
 				}
 			}

@@ -1,7 +1,7 @@
-// Package flow answers questions about the order in which nodes run.
+// Package flow answers queries about the order in which nodes run.
 //
 // JavaScript has no goto, so the tree's structure stands in for a control flow
-// graph, and a question costs the depth of the tree at most. Conditions are
+// graph, and a query costs the depth of the tree at most. Conditions are
 // never evaluated: every branch can be taken, and every loop can repeat.
 package flow
 

@@ -9,7 +9,7 @@ import "slices"
 //	box         {item: obj, list: arr}
 //	arr, objs   an array of numbers; one of objs, never empty
 //	map, set    of numbers
-//	shelf       a Map that has an obj under "k"
+//	registry       a Map that has an obj under "k"
 //	fn          num => num
 //	proc        (obj, num) => num
 //	picker      obj => obj
@@ -64,7 +64,7 @@ var expressions = map[string][]form{
 	),
 	"obj": forms(
 		"<:obj>", "{ a: <:num>, b: <#> }", "<:obj>", "{ a: <num>, b: <num> }", "{ ...<:obj>, b: <num> }", "(<cond> ? <obj> : <obj>)",
-		"<:box>.item", "<:objs>[0]", "<:objs>.at(-1)", `<:shelf>.get("k")`, "<:picker>(<obj>)", "<:picker>(<obj>)",
+		"<:box>.item", "<:objs>[0]", "<:objs>.at(-1)", `<:registry>.get("k")`, "<:picker>(<obj>)", "<:picker>(<obj>)",
 		"Object.assign({}, <:obj>)", "(<:objs>.find((v) => v.a > <#>) ?? <:obj>)",
 	),
 	"arr": forms(
@@ -74,7 +74,7 @@ var expressions = map[string][]form{
 	),
 	"objs": forms(
 		"<:objs>", "[<:obj>]", "[<obj>, <obj>]", "<:objs>.slice()", "[...<:objs>]", "<:objs>.map((v) => v)", "Array.from(<:objs>)",
-		"[<:obj>].concat(<:objs>)", "[...<:shelf>.values()]", "Object.values({ first: <obj> })",
+		"[<:obj>].concat(<:objs>)", "[...<:registry>.values()]", "Object.values({ first: <obj> })",
 	),
 	"fn":      forms("<:fn>", "(v) => v + <:num>", "(v) => (<=num> += v)", "(v) => <:obj>.a++", "(v) => <:counter>.bump(v)", "<:fn>.bind(null)"),
 	"counter": forms("<:counter>", "{ level: <#>, bump(v) { return this.level += v; }, read() { return this.level; } }", "<:maker>(<obj>)", "new <:class>(<obj>)"),
@@ -96,7 +96,7 @@ var simpleStatements = append(forms(
 	"const <os:objs> = <objs>;", "<:objs>.push(<obj>);", "<:objs>[0].a = <num>;", "<:objs>.unshift(...[<obj>]);",
 	"const <map:map> = new Map([[1, <num>]]);", "<:map>.set(<num> % 3, <num>);", "<:map>.delete(1);",
 	"const <set:set> = new Set(<arr>);", "<:set>.add(<num> % 3).add(<num>);", "<:set>.clear();",
-	`const <shelf:shelf> = new Map([["k", <obj>]]);`, `<:shelf>.set("k", <obj>);`,
+	`const <registry:registry> = new Map([["k", <obj>]]);`, `<:registry>.set("k", <obj>);`,
 	"let { a: <n=num>, c: <m=num> = <num> } = <obj>;", "const { item: <o:obj>, list: [<n:num> = 0] } = <:box>;",
 	"const [<n:num> = <num>, ...<xs:arr>] = <arr>;", "const { ...<o:obj> } = <obj>;", "const [<o:obj>] = <objs>;",
 	"[<=num>, <:obj>.a] = [<num>, <num>];", "({ a: <=num>, b: <:obj>.b } = <obj>);",
@@ -129,7 +129,7 @@ var compoundStatements = append(forms(
 	"for (const <o:obj> of [...<objs>]) {{\n<body loop>\n}}",
 	"for (const <k> in <:obj>) {{\n<=num> += <k>.length;\n<body loop>\n}}",
 	"for (const <v:num> of <:gen>(<num>)) {{\n<body loop>\n}}",
-	"for (const [, <o:obj>] of <:shelf>) {{\n<body loop>\n}}",
+	"for (const [, <o:obj>] of <:registry>) {{\n<body loop>\n}}",
 	"for (const [, <o:obj>] of Object.entries({ first: <obj> })) {{\n<body loop>\n}}",
 	"let <i> = 0;\nwhile (<i>++ < 3 && <cond>) {{\n<body loop>\n}}",
 	"let <i> = 0;\ndo {{\n<i>++;\n<body loop>\n}} while (<i> < 2 && <cond>);",
@@ -143,7 +143,7 @@ var compoundStatements = append(forms(
 	"{{\nlet <n=num> = <num>;\n<body>\n}}",
 	"<:arr>.slice(0, 3).forEach((<v:num>) => {{{\n<body returns>\n}});",
 	"<:objs>.slice(0, 3).forEach(function (<o:obj>) {{{\n<body returns>\n}});",
-	"<:shelf>.forEach((<o:obj>) => {{{\n<body>\n}});",
+	"<:registry>.forEach((<o:obj>) => {{{\n<body>\n}});",
 	"(function (<o:obj>) {{{\n<body returns>\n}})(<obj>);",
 	"later(() => {{{\n<body returns>\n}});",
 ), formsIn("async", "for await (const <v:num> of <:gen>(<num>)) {{\n<body loop>\n}}")...)

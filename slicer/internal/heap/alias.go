@@ -22,7 +22,7 @@ const (
 
 func (h *Heap) link(from, to Place, kind linkKind) {
 	if from != to {
-		file(h.links, 0, from, link{from, to, kind})
+		addToIndex(h.links, 0, from, link{from, to, kind})
 		h.linkCount++
 	}
 }
@@ -48,7 +48,7 @@ const (
 	findCallee // a findFunction for an expression that is being called
 )
 
-// Aliases of one place are cut at this many, which bounds the cost of each question.
+// Aliases of one place are cut at this many, which bounds the cost of each query.
 const maxAliases = 48
 
 type alias struct {

@@ -34,15 +34,15 @@ func words(list string) map[string]bool {
 	return set
 }
 
-// Hooks lists the methods of the value at p that the language calls by itself,
+// ImplicitMethods lists the methods of the value at p that the language calls by itself,
 // to iterate or convert it, as far as the file has any of those names.
-func (h *Heap) Hooks(p Place) (hooks []Place) {
+func (h *Heap) ImplicitMethods(p Place) (methods []Place) {
 	for _, text := range []string{"Symbol.iterator", "Symbol.asyncIterator", "Symbol.toPrimitive", "toString", "valueOf", "toJSON"} {
 		if name := h.names[text]; h.defined[name] {
-			hooks = append(hooks, p.with(name))
+			methods = append(methods, p.with(name))
 		}
 	}
-	return hooks
+	return methods
 }
 
 // Method splits a call such as a.b() into its receiver and the method's name.
@@ -146,7 +146,7 @@ func (h *Heap) mutatedBy(call int) (object int, certain bool) {
 	if !mutators[verb] && !forEffect {
 		return syntax.None, false
 	}
-	// In a.b().c(), b is taken to return a, as fluent interfaces do.
+	// In a.b().c(), b is taken to return a, as in a fluent interface.
 	for forEffect && h.Kind(receiver) == syntax.Call && !h.Resolved(receiver) {
 		inner, name := h.Method(receiver)
 		if inner == syntax.None || readers[name] || iterators[name] || returnElement[name] || returnElements[name] ||

@@ -6,8 +6,8 @@ import (
 	"github.com/tanto-repair/tanto/slicer/internal/syntax"
 )
 
-// handedOn lists what the functions at a call pass to the callback at a position, in the caller's terms.
-func (h *Heap) handedOn(call, position int) (places []Place) {
+// callbackArguments lists what the functions at a call pass to the callback at a position, in the caller's terms.
+func (h *Heap) callbackArguments(call, position int) (places []Place) {
 	for _, site := range h.sitesAt[call] {
 		parameter := h.ParameterAt(site.Function, position)
 		if site.Kind != Direct || h.Kind(parameter) != syntax.Identifier {
@@ -56,7 +56,7 @@ func (r *callResolver) resolveCallbacks(call int) {
 				}
 			}
 			if r.Resolved(call) {
-				site.elements = r.handedOn(call, position)
+				site.elements = r.callbackArguments(call, position)
 			}
 			if r.binds {
 				r.applyBinding(&site, argument)

@@ -119,7 +119,7 @@ func (h *Heap) CallablesIn(p Place) (nodes []int) {
 
 func (h *Heap) instancesOf(callable int) Place {
 	if syntax.IsClass(h.Kind(callable)) {
-		return h.family(rootAt(callable).with(prototype), callable)
+		return h.sharedThis(rootAt(callable).with(prototype), callable)
 	}
 	return h.thisOf(callable)
 }
@@ -262,14 +262,14 @@ func (h *Heap) ParameterAt(function, position int) int {
 // In a file with more sites than this, and than nodes, a call is followed to its first two targets.
 const manySites = 10000
 
-func (r *callResolver) isCrowded(site *Site) bool {
+func (r *callResolver) hasTooManySites(site *Site) bool {
 	known := len(r.sitesAt[site.Node])
 	return known >= 4*maxAliases || site.Kind == Direct && known >= 2 && r.sites > max(manySites, len(r.Nodes))
 }
 
 func (r *callResolver) add(site Site, target Place) {
 	site.Function, site.instance = r.constructorOf(int(target.Root)), max(target.Instance, 0)
-	if site.Function == syntax.None || r.isCrowded(&site) {
+	if site.Function == syntax.None || r.hasTooManySites(&site) {
 		return
 	}
 	for _, known := range r.sitesAt[site.Node] {

@@ -9,7 +9,7 @@ import (
 // Argument is the argument that a site gives to the parameter at p's root, or None.
 func (h *Heap) Argument(p Place, site *Site) int {
 	position, isParameter := h.parameters[p.Root]
-	if !isParameter || h.gathers[p.Root] || h.Owner(p) != site.Function || site.Opaque || position >= len(site.Arguments) {
+	if !isParameter || h.argumentLists[p.Root] || h.Owner(p) != site.Function || site.Opaque || position >= len(site.Arguments) {
 		return syntax.None
 	}
 	return site.Arguments[position]
@@ -27,7 +27,7 @@ func (h *Heap) Passed(p Place, site *Site) (places []Place, passed bool) {
 			p.Instance = site.instance
 		}
 		return []Place{p}, false
-	case h.gathers[p.Root]:
+	case h.argumentLists[p.Root]:
 		if p.Len < 2 {
 			return nil, true // the list is the function's own
 		}

@@ -35,7 +35,7 @@ const (
 // Place names a variable, an object, or a property reached from one.
 type Place struct {
 	// Root is the leaf of a variable, a node that yields an object, or, past
-	// the last node, the this that a family of methods shares.
+	// the last node, the this that the methods of one object share.
 	Root int32
 	// Instance is the call that made this copy of the root, which tells apart
 	// the objects and closures of one factory. Zero stands for all copies.
@@ -104,29 +104,29 @@ type Heap struct {
 	AllWrites []*Write
 
 	commonJS
-	built      bool
-	names      map[string]Name
-	places     [][]Place
-	links      map[bucket][]link
-	linkCount  int
-	families   map[Place]int32 // the this root of each home object
-	familyNode []int           // a member of each family
-	parameters map[int32]int   // position of each root that is a parameter
-	gathers    map[int32]bool  // rest parameters and arguments
-	variadic   map[int]bool    // functions that read arguments or have a rest parameter
-	defined    map[Name]bool   // properties that are given an object or a function
-	accessors  map[Name]bool
-	baseCalls  map[int]int // where each constructor runs that of its base
-	sitesAt    map[int][]*Site
-	sitesOf    map[int][]*Site
-	writes     map[bucket][]*Write
-	effects    map[effectKey]*Effect
-	effectsOf  map[int]int
-	unspread   []*Effect
-	written    []bool         // by root
-	deferred   map[int32]bool // roots that a stored callback writes
-	rebindings map[int32][]int
-	overwrites map[bucket][]Overwrite
+	built          bool
+	names          map[string]Name
+	places         [][]Place
+	links          map[bucket][]link
+	linkCount      int
+	sharedThises   map[Place]int32 // the this root of each home object
+	thisMembers    []int           // for each shared this, a member that uses it
+	parameters     map[int32]int   // position of each root that is a parameter
+	argumentLists  map[int32]bool  // rest parameters and arguments
+	variadic       map[int]bool    // functions that read arguments or have a rest parameter
+	defined        map[Name]bool   // properties that are given an object or a function
+	accessors      map[Name]bool
+	baseCalls      map[int]int // where each constructor runs that of its base
+	sitesAt        map[int][]*Site
+	sitesOf        map[int][]*Site
+	writes         map[bucket][]*Write
+	effects        map[effectKey]*Effect
+	effectsOf      map[int]int
+	pendingEffects []*Effect
+	written        []bool         // by root
+	deferred       map[int32]bool // roots that a stored callback writes
+	rebindings     map[int32][]int
+	overwrites     map[bucket][]Overwrite
 }
 
 // bucket keys links and writes by function, root and first property.
@@ -138,7 +138,7 @@ type bucket struct {
 // everyName is the head of the bucket that holds all entries with a path.
 const everyName Name = -1
 
-func file[T any](index map[bucket][]T, function int, p Place, entry T) {
+func addToIndex[T any](index map[bucket][]T, function int, p Place, entry T) {
 	key := bucket{int32(function), p.Root, p.Path[0]}
 	index[key] = append(index[key], entry)
 	if p.Len > 0 {
@@ -151,24 +151,24 @@ func file[T any](index map[bucket][]T, function int, p Place, entry T) {
 func New(f *flow.Flow, variables []*scope.Variable) *Heap {
 	h := &Heap{
 		Flow: f, Variables: variables,
-		names:      map[string]Name{"prototype": prototype},
-		places:     make([][]Place, len(f.Nodes)),
-		links:      map[bucket][]link{},
-		families:   map[Place]int32{},
-		parameters: map[int32]int{},
-		gathers:    map[int32]bool{},
-		variadic:   map[int]bool{},
-		defined:    map[Name]bool{},
-		accessors:  map[Name]bool{},
-		baseCalls:  map[int]int{},
-		sitesAt:    map[int][]*Site{},
-		sitesOf:    map[int][]*Site{},
-		writes:     map[bucket][]*Write{},
-		effects:    map[effectKey]*Effect{},
-		effectsOf:  map[int]int{},
-		deferred:   map[int32]bool{},
-		rebindings: map[int32][]int{},
-		overwrites: map[bucket][]Overwrite{},
+		names:         map[string]Name{"prototype": prototype},
+		places:        make([][]Place, len(f.Nodes)),
+		links:         map[bucket][]link{},
+		sharedThises:  map[Place]int32{},
+		parameters:    map[int32]int{},
+		argumentLists: map[int32]bool{},
+		variadic:      map[int]bool{},
+		defined:       map[Name]bool{},
+		accessors:     map[Name]bool{},
+		baseCalls:     map[int]int{},
+		sitesAt:       map[int][]*Site{},
+		sitesOf:       map[int][]*Site{},
+		writes:        map[bucket][]*Write{},
+		effects:       map[effectKey]*Effect{},
+		effectsOf:     map[int]int{},
+		deferred:      map[int32]bool{},
+		rebindings:    map[int32][]int{},
+		overwrites:    map[bucket][]Overwrite{},
 	}
 	for n := range f.Nodes {
 		h.findPlaces(n)
@@ -250,7 +250,7 @@ func (h *Heap) Places(n int) []Place {
 	return h.places[n]
 }
 
-var nowhere = []Place{}
+var noPlaces = []Place{}
 
 func (h *Heap) findPlaces(n int) []Place {
 	if n == syntax.None {
@@ -258,7 +258,7 @@ func (h *Heap) findPlaces(n int) []Place {
 	}
 	if h.places[n] == nil {
 		places := h.placesOf(n)
-		h.places[n] = nowhere
+		h.places[n] = noPlaces
 		if len(places) > 0 {
 			h.places[n] = places[:min(len(places), maxPlaces)]
 		}
@@ -316,7 +316,7 @@ func (h *Heap) Variable(p Place) *scope.Variable {
 // Owner is the function of which each call has its own copy of p's root.
 func (h *Heap) Owner(p Place) int {
 	if h.IsThis(p) {
-		return h.Function(h.familyNode[int(p.Root)-len(h.Nodes)])
+		return h.Function(h.thisMembers[int(p.Root)-len(h.Nodes)])
 	}
 	if variable := h.Variables[p.Root]; variable != nil {
 		return h.Function(variable.Scope)

@@ -137,7 +137,7 @@ func (f *storeFinder) visit(n int) {
 		f.visitFunction(n)
 	case syntax.Identifier:
 		if variable := f.Variables[n]; variable != nil && variable.Name == "arguments" {
-			f.gather(f.Function(variable.Scope), n, 0)
+			f.markArgumentList(f.Function(variable.Scope), n, 0)
 		}
 		f.noteExports(n)
 	default:
@@ -168,7 +168,7 @@ func (f *storeFinder) visitFunction(n int) {
 	position := 0
 	for parameter := range f.passedParameters(n) {
 		if f.Kind(parameter) == syntax.RestPattern {
-			f.gather(n, f.First(parameter), position)
+			f.markArgumentList(n, f.First(parameter), position)
 			break
 		}
 		place := f.ParameterPlace(parameter)
@@ -190,7 +190,7 @@ func (f *storeFinder) visitFunction(n int) {
 
 func (f *storeFinder) visitClass(n int) {
 	class := rootAt(n)
-	instances := f.family(class.with(prototype), n)
+	instances := f.sharedThis(class.with(prototype), n)
 	f.linkAll(f.Places(f.Child(n, "name")), f.Places(n), toValue)
 	for _, base := range f.Places(f.heritage(n)) {
 		f.link(class, base, toFallback)
@@ -252,11 +252,11 @@ func (h *Heap) IsInitialised(leaf int) bool {
 	return h.Kind(n) == syntax.Declarator && (h.Child(n, "value") != syntax.None || h.Nodes[h.Parent(n)].Field == "left")
 }
 
-// gather notes that a leaf names the list of a function's arguments from a position on.
-func (f *storeFinder) gather(function, leaf, position int) {
+// markArgumentList notes that a leaf names the list of a function's arguments from a position on.
+func (f *storeFinder) markArgumentList(function, leaf, position int) {
 	f.variadic[function] = true
 	if variable := f.Variables[leaf]; variable != nil && function != 0 {
 		root := int32(variable.Leaf())
-		f.parameters[root], f.gathers[root] = position, true
+		f.parameters[root], f.argumentLists[root] = position, true
 	}
 }

@@ -7,16 +7,16 @@ import (
 	"github.com/tanto-repair/tanto/slicer/internal/syntax"
 )
 
-// family is the this that all methods of one home object share. The home is a
+// sharedThis is the this that all methods of one home object share. The home is a
 // prototype, an object literal or, for static members, the class.
-func (h *Heap) family(home Place, member int) Place {
+func (h *Heap) sharedThis(home Place, member int) Place {
 	if h.IsThis(home) && home.Len == 0 {
 		return home
 	}
-	root, known := h.families[home]
+	root, known := h.sharedThises[home]
 	if !known {
-		root = int32(len(h.Nodes) + len(h.familyNode))
-		h.families[home], h.familyNode = root, append(h.familyNode, member)
+		root = int32(len(h.Nodes) + len(h.thisMembers))
+		h.sharedThises[home], h.thisMembers = root, append(h.thisMembers, member)
 		h.link(Place{Root: root}, home, toHome)
 	}
 	return Place{Root: root}
@@ -59,9 +59,9 @@ func (h *Heap) hasOwnThis(function int) bool {
 
 func (h *Heap) thisOf(holder int) Place {
 	if holder == 0 {
-		return h.family(rootAt(0), 0)
+		return h.sharedThis(rootAt(0), 0)
 	}
-	return h.family(h.homeOf(holder), holder)
+	return h.sharedThis(h.homeOf(holder), holder)
 }
 
 // homeOf judges from where a function is written which object it serves.
@@ -105,7 +105,7 @@ func (h *Heap) boundName(value int) int {
 	return syntax.None
 }
 
-// literalHome joins the literal in K.prototype = {…} and in extend(K.prototype, {…}) to K's family.
+// literalHome gives the literal in K.prototype = {…} and in extend(K.prototype, {…}) the home of K's methods.
 func (h *Heap) literalHome(object int) Place {
 	target := h.boundName(object)
 	if parent := h.Parent(object); h.Kind(parent) == syntax.Arguments && object != parent+1 {

@@ -11,8 +11,8 @@ type Write struct {
 	Index  int     // in AllWrites
 	Site   *Site   // for a change by a function
 	Effect *Effect // likewise
-	// Loose and Untracked say that the write is in the lists Anywhere and Untracked.
-	Loose, Untracked bool
+	// Unordered and Untracked say that the write is in the lists Anywhere and Untracked.
+	Unordered, Untracked bool
 
 	guessed bool // from how unknown code is called
 }
@@ -80,7 +80,7 @@ func (h *Heap) Writes(function int, p Place, inside bool) (found []*Write, searc
 }
 
 func (h *Heap) recordWrites(stores []store) {
-	h.written = make([]bool, len(h.Nodes)+len(h.familyNode))
+	h.written = make([]bool, len(h.Nodes)+len(h.thisMembers))
 	for n := range h.Nodes {
 		h.recordOverwrites(n)
 	}
@@ -97,9 +97,9 @@ func (h *Heap) recordWrites(stores []store) {
 			}
 		}
 	}
-	for len(h.unspread) > 0 {
-		effect := h.unspread[0]
-		h.unspread = h.unspread[1:]
+	for len(h.pendingEffects) > 0 {
+		effect := h.pendingEffects[0]
+		h.pendingEffects = h.pendingEffects[1:]
 		for _, site := range h.sitesOf[effect.function] {
 			h.restate(effect, site)
 		}
@@ -146,13 +146,13 @@ func (h *Heap) writeAliases(w Write) {
 func (h *Heap) write(w Write, original bool) {
 	function := h.Function(w.Node)
 	w.Index = len(h.AllWrites)
-	file(h.writes, function, w.Place, &w)
+	addToIndex(h.writes, function, w.Place, &w)
 	h.written[w.Place.Root], h.AllWrites = true, append(h.AllWrites, &w)
 	// A guess counts along known calls and where the object is set up, but is too
 	// weak to tie together all the functions that use the object.
 	if original && (!w.guessed || h.Owner(w.Place) == function && !h.IsThis(w.Place)) {
-		w.Loose = true
-		file(h.writes, Anywhere, w.Place, &w)
+		w.Unordered = true
+		addToIndex(h.writes, Anywhere, w.Place, &w)
 	}
 	rebindsParameter := w.Place.Len == 0 && h.Owner(w.Place) == function
 	if len(h.sitesOf[function]) == 0 || rebindsParameter || !h.Crosses(w.Place, function) {
@@ -163,13 +163,13 @@ func (h *Heap) write(w Write, original bool) {
 	if effect == nil {
 		if h.effectsOf[function] == maxEffects {
 			w.Untracked = true
-			file(h.writes, Untracked, w.Place, &w)
+			addToIndex(h.writes, Untracked, w.Place, &w)
 			return
 		}
 		effect = &Effect{effectKey: key}
 		h.effects[key] = effect
 		h.effectsOf[function]++
-		h.unspread = append(h.unspread, effect)
+		h.pendingEffects = append(h.pendingEffects, effect)
 	}
 	effect.Writes = append(effect.Writes, &w)
 }

@@ -10,8 +10,8 @@ import (
 // brace is an opening or closing brace, with the indentation of the line on which its statement starts.
 type brace struct{ at, indent int }
 
-// misfit is a pair of braces that do not line up. A brace without a partner has one at offset -1.
-type misfit struct{ open, close brace }
+// mismatch is a pair of braces that do not line up. A brace without a partner has one at offset -1.
+type mismatch struct{ open, close brace }
 
 func indentOf(line []byte) int {
 	space := line[:len(line)-len(bytes.TrimLeft(line, " \t"))]
@@ -22,8 +22,8 @@ func indentAt(code []byte, offset int) int {
 	return indentOf(code[bytes.LastIndexByte(code[:offset], '\n')+1:])
 }
 
-// misfits pairs the braces of a skeleton.
-func misfits(code []byte) (found []misfit) {
+// mismatches pairs the braces of a text from codeOnly.
+func mismatches(code []byte) (found []mismatch) {
 	var open []brace
 	var parentheses []int // the indentation at each open one
 	offset := 0
@@ -39,57 +39,57 @@ func misfits(code []byte) (found []misfit) {
 			case c == '{':
 				open = append(open, here)
 			case c == '}' && len(open) == 0:
-				found = append(found, misfit{brace{-1, -1}, here})
+				found = append(found, mismatch{brace{-1, -1}, here})
 			case c == '}':
 				partner := open[len(open)-1]
 				if open = open[:len(open)-1]; i == first && partner.indent != indent {
-					found = append(found, misfit{partner, here})
+					found = append(found, mismatch{partner, here})
 				}
 			}
 		}
 		offset += len(line)
 	}
 	for _, unclosed := range slices.Backward(open) {
-		found = append(found, misfit{unclosed, brace{-1, -1}})
+		found = append(found, mismatch{unclosed, brace{-1, -1}})
 	}
 	return found
 }
 
-// How many misfits are weighed, and how many of the repairs that they suggest are tried.
+// How many mismatches are considered, and how many of the repairs that they suggest are tried.
 const (
-	maxMisfits      = 24
+	maxMismatches   = 24
 	maxBraceRepairs = 4
 )
 
-// braceRepairs lists ways to restore the balance of braces, those that leave the fewest misfits first.
-func braceRepairs(code []byte, stuck int) []repair {
+// braceRepairs lists ways to restore the balance of braces, those that leave the fewest mismatches first.
+func braceRepairs(code []byte, errorAt int) []repair {
 	surplus := bytes.Count(code, []byte("{")) - bytes.Count(code, []byte("}"))
 	if surplus == 0 {
 		return nil
 	}
 	var repairs []repair
-	for _, pair := range misfits(code) {
+	for _, pair := range mismatches(code) {
 		switch {
-		case surplus > 0 && pair.open.indent > pair.close.indent && pair.open.at <= stuck:
+		case surplus > 0 && pair.open.indent > pair.close.indent && pair.open.at <= errorAt:
 			repairs = append(repairs, closings(code, pair.open)...)
 		case surplus < 0 && pair.open.indent < pair.close.indent:
 			repairs = append(repairs, openings(code, pair.close)...)
 		}
-		if len(repairs) > 4*maxMisfits {
+		if len(repairs) > 4*maxMismatches {
 			break
 		}
 	}
-	// Of too many, those just before where the parser stopped are weighed.
-	if len(repairs) > maxMisfits {
-		after := slices.IndexFunc(repairs, func(r repair) bool { return r.Start > stuck })
+	// Of too many, those just before where the parser stopped are considered.
+	if len(repairs) > maxMismatches {
+		after := slices.IndexFunc(repairs, func(r repair) bool { return r.Start > errorAt })
 		if after < 0 {
 			after = len(repairs)
 		}
-		repairs = repairs[max(0, after-maxMisfits):][:maxMisfits]
+		repairs = repairs[max(0, after-maxMismatches):][:maxMismatches]
 	}
 	left := map[repair]int{}
 	for _, r := range repairs {
-		left[r] = len(misfits(r.apply(draft{text: code}).text))
+		left[r] = len(mismatches(r.apply(masked{text: code}).text))
 	}
 	slices.SortStableFunc(repairs, func(a, b repair) int { return left[a] - left[b] })
 	return repairs[:min(len(repairs), maxBraceRepairs)]

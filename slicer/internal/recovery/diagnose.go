@@ -23,7 +23,7 @@ type Diagnosis struct {
 
 // Diagnose finds the first syntax error that is noticed within a span of the source, or whose repair lies there.
 func Diagnose(d dialect.Dialect, source []byte, within Span) (Diagnosis, bool) {
-	p := &parser{Result: Result{Grammar: d}, draft: draft{text: source}, budget: min(maxTries*len(source), maxBytesTried)}
+	p := &parser{Result: Result{Grammar: d}, masked: masked{text: source}, budget: min(maxTries*len(source), maxBytesTried)}
 	holds := func(offset int) bool { return within.Start <= p.inSource(offset) && p.inSource(offset) <= within.Stop }
 	for {
 		problems := validity.Problems(d, p.text)
@@ -49,28 +49,28 @@ func Diagnose(d dialect.Dialect, source []byte, within Span) (Diagnosis, bool) {
 		} else if !found {
 			return Diagnosis{}, false
 		}
-		p.draft = best.apply(p.draft)
+		p.masked = best.apply(p.masked)
 	}
 }
 
 const maxEdits = 3
 
 // edits lists the repairs that are real code, unlike a mask, and after which the parser gets to the end or to another error at the goal.
-func (p *parser) edits(source []byte, stuck, goal int) (edits []Edit) {
-	code := skeleton(p.text)
+func (p *parser) edits(source []byte, errorAt, goal int) (edits []Edit) {
+	code := codeOnly(p.text)
 	p.budget = maxBytesTried
-	for _, r := range slices.Concat(keywordRepairs(code, stuck), braceRepairs(code, stuck), tagRepairs(p.text, code, stuck), repairsNear(p.text, code, stuck)) {
+	for _, r := range slices.Concat(keywordRepairs(code, errorAt), braceRepairs(code, errorAt), tagRepairs(p.text, code, errorAt), repairsNear(p.text, code, errorAt)) {
 		if !isPlausible(r, code) {
 			continue
 		} else if len(edits) == maxEdits || !p.spend(1) {
 			break
 		}
-		stops := validity.Stuck(p.Grammar, r.apply(p.draft).text)
+		stops := validity.FatalOffset(p.Grammar, r.apply(p.masked).text)
 		if stops < 0 || goal < len(p.text) && stops-len(r.text) == goal {
 			if r.fill == 0 {
 				r.Start = r.Stop
 			}
-			edits = append(edits, laidOut(source, Edit{p.spanInSource(r.Span), r.text}))
+			edits = append(edits, withLayout(source, Edit{p.spanInSource(r.Span), r.text}))
 		}
 	}
 	return edits
@@ -90,17 +90,17 @@ func isPlausible(r repair, code []byte) bool {
 var keywords = strings.Fields(`async await break case catch class const continue default delete else export extends finally for from
 	function import instanceof interface let new return static switch throw typeof var while yield`)
 
-// keywordRepairs respells each word of a line, up to the error, that is one slip away from a keyword.
-func keywordRepairs(code []byte, stuck int) (repairs []repair) {
+// keywordRepairs respells each word of a line, up to the error, that is one typo away from a keyword.
+func keywordRepairs(code []byte, errorAt int) (repairs []repair) {
 	const longestReach = 200 // bytes before the error, for a minified line
 	isLetter := func(at int) bool { return at < len(code) && 'a' <= code[at]|0x20 && code[at]|0x20 <= 'z' }
-	for start := max(lineAt(code, stuck).Start, stuck-longestReach); start <= stuck; start++ {
+	for start := max(lineAt(code, errorAt).Start, errorAt-longestReach); start <= errorAt; start++ {
 		stop := start
 		for isLetter(stop) {
 			stop++
 		}
 		for _, keyword := range keywords {
-			if word := string(code[start:stop]); len(word) > 2 && !slices.Contains(keywords, word) && isSlipOf(word, keyword) {
+			if word := string(code[start:stop]); len(word) > 2 && !slices.Contains(keywords, word) && isTypoOf(word, keyword) {
 				repairs = append(repairs, repair{Span{start, stop}, ' ', keyword})
 			}
 		}
@@ -109,8 +109,8 @@ func keywordRepairs(code []byte, stuck int) (repairs []repair) {
 	return repairs
 }
 
-// isSlipOf reports whether two words differ by one letter added, dropped or changed, or by two that are swapped.
-func isSlipOf(a, b string) bool {
+// isTypoOf reports whether two words differ by one letter added, dropped or changed, or by two that are swapped.
+func isTypoOf(a, b string) bool {
 	for a != "" && b != "" && a[0] == b[0] {
 		a, b = a[1:], b[1:]
 	}
@@ -120,9 +120,9 @@ func isSlipOf(a, b string) bool {
 	return max(len(a), len(b)) == 1 || len(a) == 2 && len(b) == 2 && a[0] == b[1] && a[1] == b[0]
 }
 
-// laidOut gives an edit the white space that a person would.
-func laidOut(source []byte, e Edit) Edit {
-	code := skeleton(source)
+// withLayout gives an edit the white space that a person would.
+func withLayout(source []byte, e Edit) Edit {
+	code := codeOnly(source)
 	line, lineEnd := lineAt(code, e.Stop), "\n"
 	if bytes.Contains(source, []byte("\r\n")) {
 		lineEnd = "\r\n"

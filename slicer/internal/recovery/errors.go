@@ -19,7 +19,7 @@ func inserting(at int, text string) repair { return repair{Span: Span{at, at}, t
 // masking turns a span into one identifier.
 func masking(span Span) repair { return repair{Span: span, fill: '$'} }
 
-func (r repair) apply(d draft) draft {
+func (r repair) apply(d masked) masked {
 	if r.fill != 0 {
 		d = d.filling(r.Span, r.fill)
 	}
@@ -32,51 +32,51 @@ func (r repair) apply(d draft) draft {
 // repairErrors repairs the syntax errors that esbuild meets, one by one. Left
 // alone, the grammar's recovery can swallow the statements around them.
 func (p *parser) repairErrors() {
-	before := p.draft
-	for stuck := validity.Stuck(p.Grammar, p.text); stuck >= 0; {
-		best, next, found := p.bestRepair(stuck)
+	before := p.masked
+	for errorAt := validity.FatalOffset(p.Grammar, p.text); errorAt >= 0; {
+		best, next, found := p.bestRepair(errorAt)
 		if !found {
 			break
 		}
-		p.Broken = append(p.Broken, p.spanInSource(best.Span))
-		p.draft, stuck = best.apply(p.draft), next
+		p.Repaired = append(p.Repaired, p.spanInSource(best.Span))
+		p.masked, errorAt = best.apply(p.masked), next
 	}
-	if len(p.Broken) == 0 {
+	if len(p.Repaired) == 0 {
 		return
 	}
-	if nodes, faulty := concrete.Parse(p.Grammar, p.text); nodes != nil {
-		p.Nodes, p.faulty = nodes, faulty
+	if nodes, hasErrors := concrete.Parse(p.Grammar, p.text); nodes != nil {
+		p.Nodes, p.hasErrors = nodes, hasErrors
 	} else {
-		p.draft, p.Broken = before, nil
+		p.masked, p.Repaired = before, nil
 	}
 }
 
 // A repair that takes the parser this many bytes further is taken to be right.
-const convincingBytes = 1 << 10
+const enoughProgress = 1 << 10
 
 // bestRepair finds the repair after which the parser gets furthest, and the offset of that, or -1 for the whole way.
-func (p *parser) bestRepair(stuck int) (best repair, next int, found bool) {
-	code := skeleton(p.text)
-	closers := slices.Concat(braceRepairs(code, stuck), tagRepairs(p.text, code, stuck))
+func (p *parser) bestRepair(errorAt int) (best repair, next int, found bool) {
+	code := codeOnly(p.text)
+	closers := slices.Concat(braceRepairs(code, errorAt), tagRepairs(p.text, code, errorAt))
 	if len(closers) > 0 {
 		p.spend(grammarCost)
 	}
-	furthest := lineAt(p.text, stuck).Stop
-	for i, r := range slices.Concat(closers, repairsNear(p.text, code, stuck)) {
+	furthest := lineAt(p.text, errorAt).Stop
+	for i, r := range slices.Concat(closers, repairsNear(p.text, code, errorAt)) {
 		if !p.spend(1) {
 			break
 		}
-		stops := validity.Stuck(p.Grammar, r.apply(p.draft).text)
+		stops := validity.FatalOffset(p.Grammar, r.apply(p.masked).text)
 		reached := stops - len(r.text)
 		switch isCloser := i < len(closers); {
-		case stops < 0, reached > stuck+convincingBytes && reached < len(p.text) && i >= len(closers):
+		case stops < 0, reached > errorAt+enoughProgress && reached < len(p.text) && i >= len(closers):
 			return r, stops, true
 		case reached == len(p.text) && !isCloser:
-			// To run out of text is the least of progress: a repair that opens something does it.
-			if !found && stuck < len(p.text) {
+			// An error at the end of the file is weak evidence: any repair that opens a bracket moves it there.
+			if !found && errorAt < len(p.text) {
 				best, next, found = r, stops, true
 			}
-		case reached > furthest, isCloser && !found && reached == stuck && stuck == len(p.text):
+		case reached > furthest, isCloser && !found && reached == errorAt && errorAt == len(p.text):
 			best, next, found, furthest = r, stops, true, reached
 		}
 	}

@@ -6,13 +6,13 @@ import (
 )
 
 // A broken object literal can pass for an annotation or two.
-const convincingTypes = 3
+const minFlowTypes = 3
 
 // asFlow reads JavaScript by the TSX grammar, which knows most of Flow's types.
 // It returns nil unless the source has types, and the tree is the better for it.
 // esbuild knows no Flow, so errors that remain are left to the grammar.
 func asFlow(source []byte, plain *parser) *parser {
-	nodes, faulty := concrete.Parse(dialect.TSX, source)
+	nodes, hasErrors := concrete.Parse(dialect.TSX, source)
 	types := 0
 	for i := range nodes {
 		switch nodes[i].Kind() {
@@ -27,8 +27,8 @@ func asFlow(source []byte, plain *parser) *parser {
 	if types == 0 {
 		return nil
 	}
-	flow := newParser(dialect.TSX, source, nodes, faulty)
-	if flow.faulty && (types < convincingTypes || damage(flow.Nodes) >= damage(plain.Nodes)) {
+	flow := newParser(dialect.TSX, source, nodes, hasErrors)
+	if flow.hasErrors && (types < minFlowTypes || errorCost(flow.Nodes) >= errorCost(plain.Nodes)) {
 		return nil
 	}
 	return flow

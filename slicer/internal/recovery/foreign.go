@@ -11,7 +11,7 @@ var typicalCode = regexp.MustCompile(`[\w)\]}'"` + "`" + `];\s*$|\)\s*(\{\s*$|=>
 
 // TypicalLines counts the lines of a source that look like JavaScript, outside its comments and strings.
 func TypicalLines(source []byte) (count int) {
-	for line := range bytes.Lines(skeleton(source)) {
+	for line := range bytes.Lines(codeOnly(source)) {
 		if typicalCode.Match(line) {
 			count++
 		}

@@ -1,7 +1,7 @@
-// Package recovery gets a true tree out of a grammar that has faults, and keeps
+// Package recovery works around the bugs of the tree-sitter grammars, and keeps
 // syntax errors local.
 //
-// It parses a masked copy of the source, in which what the grammar trips over
+// It parses a masked copy of the source, in which what the grammar rejects
 // is respelt and what is missing is put in. The tree's offsets are those of the
 // real source, and that is where the text of each token is read. A token that
 // was put in has no width.
@@ -21,17 +21,17 @@ type Span struct{ Start, Stop int }
 type Result struct {
 	Nodes   []concrete.Node
 	Grammar dialect.Dialect // TSX for JavaScript with Flow's types
-	// Broken holds the span of each error that was repaired, empty for a missing token.
-	Broken []Span
+	// Repaired holds the span of each error that was repaired, empty for a missing token.
+	Repaired []Span
 	// Modifiers holds the words that the tree leaves out, in order.
 	Modifiers []Span
 }
 
 type parser struct {
 	Result
-	draft
-	faulty bool // whether Nodes has errors
-	budget int  // bytes that the search for masks may still parse
+	masked
+	hasErrors bool // whether Nodes has errors
+	budget    int  // bytes that the search for masks may still parse
 }
 
 // The search for masks parses at most this many times the source, and this many bytes.
@@ -41,16 +41,16 @@ const (
 )
 
 // Tree improves on the nodes that a first parse of source gave.
-func Tree(d dialect.Dialect, source []byte, nodes []concrete.Node, faulty bool) Result {
-	p := newParser(d, source, nodes, faulty)
-	if p.faulty && d == dialect.JavaScript {
+func Tree(d dialect.Dialect, source []byte, nodes []concrete.Node, hasErrors bool) Result {
+	p := newParser(d, source, nodes, hasErrors)
+	if p.hasErrors && d == dialect.JavaScript {
 		if flow := asFlow(source, p); flow != nil {
 			return flow.result()
 		}
 	}
-	if p.faulty {
+	if p.hasErrors {
 		p.repairErrors()
-		for p.faulty && p.maskFault() {
+		for p.hasErrors && p.maskGrammarError() {
 		}
 		p.fixMisparses()
 	}
@@ -58,16 +58,16 @@ func Tree(d dialect.Dialect, source []byte, nodes []concrete.Node, faulty bool) 
 }
 
 // newParser applies the masks that need no search.
-func newParser(d dialect.Dialect, source []byte, nodes []concrete.Node, faulty bool) *parser {
-	p := &parser{Result: Result{Nodes: nodes, Grammar: d}, draft: draft{text: source}, faulty: faulty}
+func newParser(d dialect.Dialect, source []byte, nodes []concrete.Node, hasErrors bool) *parser {
+	p := &parser{Result: Result{Nodes: nodes, Grammar: d}, masked: masked{text: source}, hasErrors: hasErrors}
 	p.budget = min(maxTries*len(source), maxBytesTried)
 	if d != dialect.JavaScript {
 		p.maskImportTypes()
-		if p.faulty {
+		if p.hasErrors {
 			p.maskRejectedTypeScript()
 		}
 	}
-	if p.faulty {
+	if p.hasErrors {
 		p.maskRejected()
 	}
 	p.fixMisparses()
@@ -93,30 +93,30 @@ func (p *parser) spend(runs int) bool {
 func (p *parser) fixMisparses() {
 	// Joining static to get can reveal that get must be joined too.
 	for range 2 {
-		text := maskMisreadings(p.text, p.Nodes)
+		text := maskMisparses(p.text, p.Nodes)
 		if text == nil {
 			break
 		}
-		p.adoptUnlessWorse(draft{text, p.added})
+		p.adoptUnlessWorse(masked{text, p.added})
 	}
 	if p.Grammar != dialect.JavaScript {
-		p.maskMisreadTypeScript()
+		p.maskMisparsedTypeScript()
 	}
 }
 
-func (p *parser) adoptUnlessWorse(d draft) bool {
-	nodes, faulty := concrete.Parse(p.Grammar, d.text)
-	if damage(nodes) > damage(p.Nodes) {
+func (p *parser) adoptUnlessWorse(d masked) bool {
+	nodes, hasErrors := concrete.Parse(p.Grammar, d.text)
+	if errorCost(nodes) > errorCost(p.Nodes) {
 		return false
 	}
-	p.draft, p.Nodes, p.faulty = d, nodes, faulty
+	p.masked, p.Nodes, p.hasErrors = d, nodes, hasErrors
 	return true
 }
 
 func isError(node *concrete.Node) bool { return node.Missing || node.Kind() == concrete.Error }
 
-// damage grows with the number and the size of a tree's errors.
-func damage(nodes []concrete.Node) int {
+// errorCost grows with the number and the size of a tree's errors.
+func errorCost(nodes []concrete.Node) int {
 	if nodes == nil { // the grammar gave up
 		return math.MaxInt
 	}

@@ -64,7 +64,7 @@ func (p *parser) maskRejected() {
 			copy(text[node.Start:node.Stop], source[node.Start:node.Stop])
 		}
 	}
-	p.adoptUnlessWorse(draft{text, p.added})
+	p.adoptUnlessWorse(masked{text, p.added})
 }
 
 // capitalise turns the reserved words in a span into ordinary names.

@@ -8,31 +8,31 @@ import (
 	"strings"
 )
 
-// An error can be noticed late, so this many lines before it are suspects too.
-const suspectLines = 4
+// An error can be noticed late, so repairs are also tried on this many lines before it.
+const lookBackLines = 4
 
 // repairsNear lists what may fix the error noticed at an offset, the likelier and the smaller first.
-func repairsNear(text, code []byte, stuck int) []repair {
-	repairs := slices.Concat(quoteRepairs(text, code, stuck), templateRepairs(text, stuck))
-	before := backOverBlanks(code, stuck)
+func repairsNear(text, code []byte, errorAt int) []repair {
+	repairs := slices.Concat(quoteRepairs(text, code, errorAt), templateRepairs(text, errorAt))
+	before := backOverBlanks(code, errorAt)
 	for _, pair := range []string{")(", "][", "}{", "()", "[]", "{}"} {
 		if lacking, surplus := pair[:1], pair[1:]; bytes.Count(code, []byte(lacking)) < bytes.Count(code, []byte(surplus)) {
 			repairs = append(repairs, inserting(before, lacking))
-			if bytes.HasPrefix(code[stuck:], []byte(surplus)) {
-				repairs = append(repairs, repair{Span: Span{stuck, stuck + 1}, fill: ' '})
+			if bytes.HasPrefix(code[errorAt:], []byte(surplus)) {
+				repairs = append(repairs, repair{Span: Span{errorAt, errorAt + 1}, fill: ' '})
 			}
 		}
 	}
-	lines := []int{stuck}
-	for len(lines) <= suspectLines {
+	lines := []int{errorAt}
+	for len(lines) <= lookBackLines {
 		previous := backOverBlanks(code, lineAt(code, lines[len(lines)-1]).Start)
 		if previous == 0 {
 			break
 		}
 		lines = append(lines, previous)
 	}
-	// What surprises the parser at the start of a line was mostly left open on the line before.
-	if len(lines) > 1 && stuck <= lineAt(code, stuck).Start {
+	// An error at the start of a line is mostly caused by something left open on the line before.
+	if len(lines) > 1 && errorAt <= lineAt(code, errorAt).Start {
 		lines[0], lines[1] = lines[1], lines[0]
 		repairs = append(repairs, inserting(before, ","))
 	}
@@ -44,13 +44,13 @@ func repairsNear(text, code []byte, stuck int) []repair {
 			for _, mark := range []string{",", ")", "(", "]", "}", "{"} {
 				repairs = append(repairs, inserting(before, mark))
 			}
-			repairs = append(repairs, tokenRepairs(code, stuck)...)
+			repairs = append(repairs, tokenRepairs(code, errorAt)...)
 		}
 	}
 	for _, at := range lines[:min(2, len(lines))] {
 		repairs = append(repairs, headerRepairs(code, at)...)
 	}
-	for _, block := range blocksAround(code, stuck) {
+	for _, block := range blocksAround(code, errorAt) {
 		repairs = append(repairs, masking(block))
 	}
 	seen := map[repair]bool{}
@@ -144,7 +144,7 @@ func indentedBlock(code []byte, offset int) Span {
 	return block
 }
 
-// partsOfLine lists parts of a skeleton's line at an offset, from small to large: the
+// partsOfLine lists parts of the line of code at an offset, from small to large: the
 // inside of the brackets around the offset, an assigned value, the statement, the line.
 func partsOfLine(text []byte, offset int) (spans []Span) {
 	line := lineAt(text, offset)

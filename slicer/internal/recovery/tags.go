@@ -31,7 +31,7 @@ func tagsIn(text []byte) (tags []tag) {
 	return tags
 }
 
-// How many elements are weighed, from the error backwards, and how many are taken for unclosed.
+// How many elements are considered, from the error backwards, and how many are taken for unclosed.
 const maxElements, maxUnclosed = 64, 2
 
 // tagRepairs closes the elements before an offset whose indented block does not close them.
@@ -41,12 +41,12 @@ func tagRepairs(text, code []byte, offset int) (repairs []repair) {
 	for _, t := range tags {
 		surplus[t.name] += step[t.closes]
 	}
-	weighed, unclosed := 0, 0
+	considered, unclosed := 0, 0
 	for i, open := range slices.Backward(tags) {
 		if open.closes || open.at > offset || surplus[open.name] <= 0 || code[open.at] != '<' {
 			continue
 		}
-		if weighed++; weighed > maxElements || unclosed == maxUnclosed {
+		if considered++; considered > maxElements || unclosed == maxUnclosed {
 			break
 		}
 		block, depth := indentedBlock(code, open.at), 1

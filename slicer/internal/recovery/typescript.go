@@ -109,7 +109,7 @@ func (p *parser) maskRejectedTypeScript() {
 	for _, span := range groups(doubleAngle, p.text) {
 		insertions = append(insertions, insertion{span.Start, " "})
 	}
-	p.adoptHiding(next, hidden, insertions)
+	p.adoptWithModifiers(next, hidden, insertions)
 }
 
 // respellUsing makes a const of the words using or await using, and returns the one that is then left out.
@@ -121,8 +121,8 @@ func respellUsing(text []byte, words Span) []Span {
 	return []Span{{words.Stop - len("using"), words.Stop}}
 }
 
-// maskMisreadTypeScript respells what the grammar misreads without an error.
-func (p *parser) maskMisreadTypeScript() {
+// maskMisparsedTypeScript respells what the grammar misreads without an error.
+func (p *parser) maskMisparsedTypeScript() {
 	var usings []Span
 	var insertions []insertion
 	for i := 1; i+1 < len(p.Nodes); i++ {
@@ -135,7 +135,7 @@ func (p *parser) maskMisreadTypeScript() {
 			}
 			usings = append(usings, span)
 		case ">": // tag<T>`a` as two comparisons
-			if bytes.HasPrefix(p.text[span.Stop:], []byte("`")) && (node.Field() == "operator" || p.faulty && p.Nodes[i+1].Kind() != "jsx_text") {
+			if bytes.HasPrefix(p.text[span.Stop:], []byte("`")) && (node.Field() == "operator" || p.hasErrors && p.Nodes[i+1].Kind() != "jsx_text") {
 				insertions = append(insertions, insertion{span.Stop, "()"})
 			}
 		}
@@ -148,12 +148,12 @@ func (p *parser) maskMisreadTypeScript() {
 	for _, span := range usings {
 		hidden = append(hidden, respellUsing(next.text, span)...)
 	}
-	p.adoptHiding(next, hidden, insertions)
+	p.adoptWithModifiers(next, hidden, insertions)
 }
 
-// adoptHiding adopts a draft unless it is worse, and notes the modifiers that it hides.
-func (p *parser) adoptHiding(next draft, hidden []Span, insertions []insertion) {
-	old := p.draft
+// adoptWithModifiers adopts a masked copy unless it is worse, and notes the modifiers that it hides.
+func (p *parser) adoptWithModifiers(next masked, hidden []Span, insertions []insertion) {
+	old := p.masked
 	if next = next.inserting(insertions...); bytes.Equal(next.text, old.text) || !p.adoptUnlessWorse(next) {
 		return
 	}

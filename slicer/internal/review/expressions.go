@@ -168,7 +168,7 @@ func (f *File) checkRegex(n int, pattern, flags string) {
 	}
 }
 
-// The same operand on both sides of these is a slip. `x !== x` tests for NaN, and `x * x` squares.
+// The same operand on both sides of these is a mistake. `x !== x` tests for NaN, and `x * x` squares.
 var pointlessOnItself = words("= == === < <= > >= && || ?? - / % in instanceof")
 
 func (f *File) checkOperands(n int) {

@@ -85,7 +85,7 @@ func (f *File) checkCounter(loop, counter int, operator string, limit int) {
 	if !known || highest.base == syntax.None {
 		return
 	}
-	// Reading ahead, as in a[i + 1], is mostly deliberate, so only a[i] and a[i - k] are weighed.
+	// Reading ahead, as in a[i + 1], is mostly deliberate, so only a[i] and a[i - k] are considered.
 	index, offset := syntax.None, 0
 	for n := f.Child(loop, "body"); n != syntax.None && n < f.Nodes[loop].End; n++ {
 		if f.Kind(n) != syntax.Subscript || !f.sameReference(f.First(n), highest.base) {

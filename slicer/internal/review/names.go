@@ -159,7 +159,7 @@ func (c change) assumesName() bool {
 func (c change) mayBeDefinedElsewhere(n name) bool {
 	f := c.old
 	if uses := f.undeclared[n]; len(uses) > 0 {
-		// A script takes globals from other scripts. In a module, a name that is used only once is likelier a slip.
+		// A script takes globals from other scripts. In a module, a name that is used only once is likelier a typo.
 		return len(uses) > 1 || f.isScript()
 	}
 	// The scopes around an excerpt are unknown, so a name from there may be the wrong one, or misspelt.

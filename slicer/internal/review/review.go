@@ -86,7 +86,7 @@ func (f *File) Judge(patched *File) Verdict {
 	bounded := len(patched.overruns) < len(f.overruns) && len(patched.boundedLoops) > len(f.boundedLoops)
 	if c.assumesName() {
 		return Verdict{AssumesName: true}
-	} else if (removed || bounded) && (len(patched.Nodes) >= len(f.Nodes) || c.removesOnlyClutter()) {
+	} else if (removed || bounded) && (len(patched.Nodes) >= len(f.Nodes) || c.removesOnlyNoOps()) {
 		return Verdict{Repairs: true}
 	}
 	return Verdict{Neutral: len(patched.defects) == len(f.defects) && c.isNeutral()}
@@ -132,8 +132,8 @@ func compare(old, patched *File) change {
 // replacesOneNode reports whether only the kind or the value of node c.first differs.
 func (c change) replacesOneNode() bool { return c.oldEnd == c.first+1 && c.newEnd == c.first+1 }
 
-// removesOnlyClutter reports whether all that goes is a modifier, or a statement that does nothing.
-func (c change) removesOnlyClutter() bool {
+// removesOnlyNoOps reports whether all that goes is a modifier, or a statement that does nothing.
+func (c change) removesOnlyNoOps() bool {
 	if c.newEnd != c.first || c.oldEnd == c.first || c.oldEnd != c.old.Nodes[c.first].End {
 		return false
 	}

@@ -23,7 +23,7 @@ type builder struct {
 
 func build(d dialect.Dialect, source []byte, recovered recovery.Result) *Tree {
 	raw := recovered.Nodes
-	b := builder{text: string(source), raw: raw, broken: recovered.Broken, hidden: recovered.Modifiers, typed: recovered.Grammar != dialect.JavaScript, current: None, Tree: &Tree{
+	b := builder{text: string(source), raw: raw, broken: recovered.Repaired, hidden: recovered.Modifiers, typed: recovered.Grammar != dialect.JavaScript, current: None, Tree: &Tree{
 		grammar:    recovered.Grammar,
 		Dialect:    d,
 		Source:     source,
@@ -169,7 +169,7 @@ func (b *builder) anonymous(r int) {
 		b.leaf(Keyword, "modifier", text, start, stop)
 		return
 	case text == ";" && parent != For && parent != Empty && strings.Contains(b.text[b.stop:start], "\n"):
-		// A semicolon that opens a line guards that line; it is no part of the statement above.
+		// A semicolon that starts a line, as in ;[a] = b, is no part of the statement above.
 		b.Tokens = append(b.Tokens, Token{int32(start), int32(stop), 0})
 		return
 	case text == "," && (parent == Array || parent == ArrayPattern):

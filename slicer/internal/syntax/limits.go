@@ -16,40 +16,40 @@ const (
 	MaxBytes = 8 << 20
 	MaxDepth = 2000
 	// In TypeScript, esbuild reads what follows a ? (b) : c => twice, to see whether c is a type.
-	maxDoubtfulArrows = 10
+	maxAmbiguousArrows = 10
 )
 
 var (
-	errTooDeep  = fmt.Errorf("source nests deeper than the limit of %d levels", MaxDepth)
-	errTooSlow  = fmt.Errorf("source takes longer to parse than the limit of %s; it may not be code", concrete.TimeLimit)
-	errDoubtful = fmt.Errorf("source nests arrow functions after ? (…) : deeper than the limit of %d levels", maxDoubtfulArrows)
+	errTooDeep   = fmt.Errorf("source nests deeper than the limit of %d levels", MaxDepth)
+	errTooSlow   = fmt.Errorf("source takes longer to parse than the limit of %s; it may not be code", concrete.TimeLimit)
+	errAmbiguous = fmt.Errorf("source nests arrow functions after ? (…) : deeper than the limit of %d levels", maxAmbiguousArrows)
 )
 
 // parseWithinLimits runs the grammar, and refuses what would overwhelm esbuild or our own passes.
-func parseWithinLimits(d dialect.Dialect, source []byte) (raw []concrete.Node, faulty bool, err error) {
-	switch raw, faulty = concrete.Parse(d, source); {
+func parseWithinLimits(d dialect.Dialect, source []byte) (raw []concrete.Node, hasErrors bool, err error) {
+	switch raw, hasErrors = concrete.Parse(d, source); {
 	case raw == nil:
 		err = errTooSlow
 	case nesting(raw) > MaxDepth:
 		err = errTooDeep
-	case mayBacktrack(d, source) && doubtfulArrows(raw) > maxDoubtfulArrows:
-		err = errDoubtful
+	case mayBacktrack(d, source) && ambiguousArrows(raw) > maxAmbiguousArrows:
+		err = errAmbiguous
 	}
-	return raw, faulty, err
+	return raw, hasErrors, err
 }
 
-var doubtfulStart = regexp.MustCompile(`\?\s*(?:async\s*)?[(<]`)
+var ambiguousStart = regexp.MustCompile(`\?\s*(?:async\s*)?[(<]`)
 
 func mayBacktrack(d dialect.Dialect, source []byte) bool {
-	return (d == dialect.TypeScript || d == dialect.TSX) && bytes.Count(source, []byte("=>")) > maxDoubtfulArrows &&
-		len(doubtfulStart.FindAllIndex(source, maxDoubtfulArrows+1)) > maxDoubtfulArrows
+	return (d == dialect.TypeScript || d == dialect.TSX) && bytes.Count(source, []byte("=>")) > maxAmbiguousArrows &&
+		len(ambiguousStart.FindAllIndex(source, maxAmbiguousArrows+1)) > maxAmbiguousArrows
 }
 
-// doubtfulArrows is the deepest nesting of arrows that follow a ? and a ) :. It goes by tokens, since the tree may be broken.
-func doubtfulArrows(raw []concrete.Node) (deepest int) {
+// ambiguousArrows is the deepest nesting of arrows that follow a ? and a ) :. It goes by tokens, since the tree may be broken.
+func ambiguousArrows(raw []concrete.Node) (deepest int) {
 	type level struct {
-		outer, arrows int
-		asked, doubt  bool
+		outer, arrows            int
+		afterQuestion, ambiguous bool
 	}
 	open, previous := []level{{}}, ""
 	for i := range raw {
@@ -60,11 +60,11 @@ func doubtfulArrows(raw []concrete.Node) (deepest int) {
 		case (kind == ")" || kind == "]" || kind == "}") && len(open) > 1:
 			open = open[:len(open)-1]
 		case kind == "?":
-			top.asked = true
+			top.afterQuestion = true
 		case kind == ":":
-			top.doubt = top.asked && previous == ")"
-		case kind == "=>" && top.doubt:
-			top.arrows, top.asked, top.doubt = top.arrows+1, false, false
+			top.ambiguous = top.afterQuestion && previous == ")"
+		case kind == "=>" && top.ambiguous:
+			top.arrows, top.afterQuestion, top.ambiguous = top.arrows+1, false, false
 			deepest = max(deepest, top.outer+top.arrows)
 		case kind == ";" || kind == "," || strings.HasSuffix(kind, "_statement") || strings.HasSuffix(kind, "_declaration") ||
 			strings.HasSuffix(kind, "_definition") || strings.HasSuffix(kind, "_signature"):

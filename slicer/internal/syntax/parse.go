@@ -17,11 +17,11 @@ func Parse(d dialect.Dialect, source []byte) (*Tree, error) {
 	} else if d.IsMarkup() {
 		return parsePage(d, source, nil)
 	}
-	raw, faulty, err := parseWithinLimits(d, source)
+	raw, hasErrors, err := parseWithinLimits(d, source)
 	if err != nil {
 		return nil, err
 	}
-	recovered := recovery.Tree(d, source, raw, faulty)
+	recovered := recovery.Tree(d, source, raw, hasErrors)
 	if nesting(recovered.Nodes) > MaxDepth {
 		return nil, errTooDeep
 	}

@@ -9,16 +9,16 @@ import (
 	"github.com/tanto-repair/tanto/slicer/internal/recovery"
 )
 
-// openings holds, for each list that reads the same wherever it stands, the
+// listPrefixes holds, for each list that reads the same wherever it stands, the
 // text that leads into one. A closing brace ends all but the program.
-var openings = map[string]string{
+var listPrefixes = map[string]string{
 	Program: "", Block: "function f(){", ClassBody: "class f{", SwitchBody: "switch(f){", Object: "f={", InterfaceBody: "interface f{",
 }
 
-// stretch is a run of a list's children that holds a change. Where the list
+// region is a run of a list's children that holds a change. Where the list
 // allows, it starts and ends with an unchanged child: if those two parse as
 // before, then so does all that lies beyond them.
-type stretch struct {
+type region struct {
 	list          int
 	before, after int // the unchanged children, or None at an end of the list
 	start, stop   int // in the old source
@@ -39,7 +39,7 @@ func (t *Tree) Reparse(source []byte) (*Tree, error) {
 		return parsePage(t.Page.Dialect, source, t.blocks)
 	}
 	if len(t.Errors) == 0 && t.Dialect != dialect.Java {
-		if tree := t.reparseStretch(source, t.stretchAround(Difference(t.Source, source))); tree != nil {
+		if tree := t.reparseRegion(source, t.regionAround(Difference(t.Source, source))); tree != nil {
 			return tree, nil
 		}
 	}
@@ -63,17 +63,17 @@ func Difference(old, changed []byte) (start, stop int) {
 	return start, len(old) - suffix
 }
 
-// stretchAround finds the stretch in the innermost list around a span.
-func (t *Tree) stretchAround(start, stop int) stretch {
-	s := stretch{before: None, after: None, stop: len(t.Source)}
-	// The stretch's own depth is checked apart, and the two must stay under the limit together.
+// regionAround finds the region in the innermost list around a span.
+func (t *Tree) regionAround(start, stop int) region {
+	s := region{before: None, after: None, stop: len(t.Source)}
+	// The region's own depth is checked apart, and the two must stay under the limit together.
 	for n, depth := 1, 0; n < len(t.Nodes) && t.Nodes[n].Start < start && depth < MaxDepth/8; {
 		node := &t.Nodes[n]
 		if node.Stop <= stop {
 			n = node.End
 			continue
 		}
-		if openings[node.Kind] != "" {
+		if listPrefixes[node.Kind] != "" {
 			s.list, s.start, s.stop = n, node.Start+1, node.Stop-1
 		}
 		n, depth = n+1, depth+1
@@ -89,13 +89,13 @@ func (t *Tree) stretchAround(start, stop int) stretch {
 	return s
 }
 
-// reparseStretch returns nil if the change reaches beyond the stretch, or breaks it.
-func (t *Tree) reparseStretch(source []byte, s stretch) *Tree {
+// reparseRegion returns nil if the change reaches beyond the region, or breaks it.
+func (t *Tree) reparseRegion(source []byte, s region) *Tree {
 	kind, growth := t.Kind(s.list), len(source)-len(t.Source)
-	opening := openings[kind]
+	opening := listPrefixes[kind]
 	text := slices.Concat([]byte(opening), source[s.start:s.stop+growth], []byte("}")[:min(1, len(opening))])
-	raw, faulty := concrete.Parse(t.grammar, text)
-	if faulty || nesting(raw) > MaxDepth/2 || t.Dialect != dialect.JavaScript && doubtfulArrows(raw) > 0 {
+	raw, hasErrors := concrete.Parse(t.grammar, text)
+	if hasErrors || nesting(raw) > MaxDepth/2 || t.Dialect != dialect.JavaScript && ambiguousArrows(raw) > 0 {
 		return nil
 	}
 	part := build(t.Dialect, text, recovery.Tree(t.grammar, text, raw, false))
@@ -114,20 +114,20 @@ func (t *Tree) reparseStretch(source []byte, s stretch) *Tree {
 	return t.splice(source, s, part, list)
 }
 
-// splice builds the tree of source from t, with the children of a list of part in place of the stretch.
-func (t *Tree) splice(source []byte, s stretch, part *Tree, list int) *Tree {
+// splice builds the tree of source from t, with the children of a list of part in place of the region.
+func (t *Tree) splice(source []byte, s region, part *Tree, list int) *Tree {
 	first, end := max(s.before, s.list+1), t.Nodes[s.list].End
 	if s.after != None {
 		end = t.Nodes[s.after].End
 	}
-	fresh, opening := part.Nodes[list+1:], len(openings[t.Kind(s.list)])
+	fresh, opening := part.Nodes[list+1:], len(listPrefixes[t.Kind(s.list)])
 	growth, added := len(source)-len(t.Source), len(fresh)-(end-first)
 	offset, shift := s.start-opening, first-(list+1)
 	fromPart := func(n int) int {
 		switch n {
 		case list:
 			return s.list
-		case 0: // owns the semicolons that guard a line
+		case 0: // owns the semicolons that start a line
 			return 0
 		}
 		return n + shift

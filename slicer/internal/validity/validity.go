@@ -69,8 +69,8 @@ func Problems(d dialect.Dialect, source []byte) (problems []Problem) {
 	return problems
 }
 
-// Stuck is the offset past which source cannot be parsed, or -1. Early errors do not count.
-func Stuck(d dialect.Dialect, source []byte) int {
+// FatalOffset is the offset past which source cannot be parsed, or -1. Early errors do not count.
+func FatalOffset(d dialect.Dialect, source []byte) int {
 	for _, problem := range Problems(d, source) {
 		if problem.Fatal {
 			return problem.Offset
@@ -79,6 +79,6 @@ func Stuck(d dialect.Dialect, source []byte) int {
 	return -1
 }
 
-// Meaning is source in a normal form, in which layout and optional semicolons
+// Normalize is source in a normal form, in which layout and optional semicolons
 // do not show. It is empty for an invalid source.
-func Meaning(d dialect.Dialect, source []byte) string { return string(transform(d, source).Code) }
+func Normalize(d dialect.Dialect, source []byte) string { return string(transform(d, source).Code) }

@@ -10,24 +10,24 @@ import (
 // A parse by the grammar takes about as long as this many by esbuild.
 const grammarCost = 4
 
-// maskFault masks the first error that only the grammar sees, and reports whether it could.
-func (p *parser) maskFault() bool {
+// maskGrammarError masks the first error that only the grammar sees, and reports whether it could.
+func (p *parser) maskGrammarError() bool {
 	first := slices.IndexFunc(p.Nodes, func(n concrete.Node) bool { return isError(&n) })
-	if first < 0 || !p.spend(2) || validity.Stuck(p.Grammar, p.text) >= 0 {
+	if first < 0 || !p.spend(2) || validity.FatalOffset(p.Grammar, p.text) >= 0 {
 		return false
 	}
 	start, stop := int(p.Nodes[first].Start), int(p.Nodes[first].Stop)
-	meaning := validity.Meaning(p.Grammar, p.text)
-	improves := func(next draft, sameMeaning bool) bool {
-		if !p.spend(1) || validity.Stuck(p.Grammar, next.text) >= 0 ||
-			sameMeaning && validity.Meaning(p.Grammar, next.text) != meaning || !p.spend(grammarCost) {
+	meaning := validity.Normalize(p.Grammar, p.text)
+	improves := func(next masked, sameMeaning bool) bool {
+		if !p.spend(1) || validity.FatalOffset(p.Grammar, next.text) >= 0 ||
+			sameMeaning && validity.Normalize(p.Grammar, next.text) != meaning || !p.spend(grammarCost) {
 			return false
 		}
-		nodes, faulty := concrete.Parse(p.Grammar, next.text)
-		if damage(nodes) >= damage(p.Nodes) {
+		nodes, hasErrors := concrete.Parse(p.Grammar, next.text)
+		if errorCost(nodes) >= errorCost(p.Nodes) {
 			return false
 		}
-		p.draft, p.Nodes, p.faulty = next, nodes, faulty
+		p.masked, p.Nodes, p.hasErrors = next, nodes, hasErrors
 		return true
 	}
 	// A semicolon that the language inserts and the grammar does not.
@@ -37,10 +37,10 @@ func (p *parser) maskFault() bool {
 			return true
 		}
 	}
-	code := skeleton(p.text)
+	code := codeOnly(p.text)
 	for _, span := range slices.Concat(partsOfLine(code, start), partsOfLine(code, stop)) {
 		if improves(p.filling(span, '$'), false) {
-			p.Broken = append(p.Broken, p.spanInSource(span))
+			p.Repaired = append(p.Repaired, p.spanInSource(span))
 			return true
 		}
 	}

@@ -7,10 +7,10 @@ import (
 
 const byteOrderMark = "\uFEFF"
 
-// skeleton is a copy of text with comments blanked, and with $ for what is
+// codeOnly is a copy of text with comments blanked, and with $ for what is
 // inside strings, templates and regular expressions. It is a guess that works on
 // broken code too: a quote or slash without its partner on the line is left alone.
-func skeleton(text []byte) []byte {
+func codeOnly(text []byte) []byte {
 	// A byte order mark is no indentation, and no code.
 	code := bytes.ReplaceAll(text, []byte(byteOrderMark), []byte("\n\n\n"))
 	var templates []int // the depth of braces at each open substitution

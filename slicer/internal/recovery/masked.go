@@ -6,8 +6,8 @@ import (
 	"sort"
 )
 
-// draft is a masked copy of the source. Methods return a changed copy.
-type draft struct {
+// masked is a masked copy of the source. Methods return a changed copy.
+type masked struct {
 	text  []byte
 	added []int // offsets in text of the bytes that the source lacks, ascending
 }
@@ -17,24 +17,24 @@ type insertion struct {
 	text string
 }
 
-// inSource is the offset in the source of an offset in the draft.
-func (d draft) inSource(offset int) int { return offset - sort.SearchInts(d.added, offset) }
+// inSource is the offset in the source of an offset in the masked copy.
+func (d masked) inSource(offset int) int { return offset - sort.SearchInts(d.added, offset) }
 
-func (d draft) spanInSource(span Span) Span {
+func (d masked) spanInSource(span Span) Span {
 	return Span{d.inSource(span.Start), d.inSource(span.Stop)}
 }
 
-func (d draft) clone() draft { return draft{bytes.Clone(d.text), d.added} }
+func (d masked) clone() masked { return masked{bytes.Clone(d.text), d.added} }
 
-func (d draft) filling(span Span, with byte) draft {
+func (d masked) filling(span Span, with byte) masked {
 	d = d.clone()
 	fill(d.text, span.Start, span.Stop, with)
 	return d
 }
 
-func (d draft) inserting(insertions ...insertion) draft {
+func (d masked) inserting(insertions ...insertion) masked {
 	slices.SortStableFunc(insertions, func(a, b insertion) int { return a.at - b.at })
-	next, from, old := draft{text: make([]byte, 0, len(d.text)+len(insertions))}, 0, d.added
+	next, from, old := masked{text: make([]byte, 0, len(d.text)+len(insertions))}, 0, d.added
 	for _, in := range append(insertions, insertion{at: len(d.text)}) {
 		for ; len(old) > 0 && old[0] < in.at; old = old[1:] {
 			next.added = append(next.added, old[0]+len(next.text)-from)

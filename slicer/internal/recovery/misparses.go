@@ -10,10 +10,10 @@ import (
 
 var continuesExport = regexp.MustCompile(`^from\s*["']`)
 
-// maskMisreadings finds the line ends that the grammar misreads without an error:
+// maskMisparses finds the line ends that the grammar misreads without an error:
 // those that do end a statement, as after return, and those that do not, as
 // after get. It also finds await taken for a name, and returns nil if there is nothing.
-func maskMisreadings(text []byte, nodes []concrete.Node) (masked []byte) {
+func maskMisparses(text []byte, nodes []concrete.Node) (masked []byte) {
 	mask := func() []byte {
 		if masked == nil {
 			masked = bytes.Clone(text)
@@ -58,7 +58,7 @@ func maskMisreadings(text []byte, nodes []concrete.Node) (masked []byte) {
 				respell(i+1, ';')
 			}
 		case "field_definition", "public_field_definition", "expression_statement", "variable_declaration", "lexical_declaration":
-			if last := lastToken(nodes, i); leadsOn(text, nodes, i, last) {
+			if last := lastToken(nodes, i); continuesOnNextLine(text, nodes, i, last) {
 				respell(last, ' ')
 			}
 		}
@@ -66,8 +66,8 @@ func maskMisreadings(text []byte, nodes []concrete.Node) (masked []byte) {
 	return masked
 }
 
-// leadsOn reports whether the last token of a statement or field is a word that belongs to the next line.
-func leadsOn(text []byte, nodes []concrete.Node, statement, last int) bool {
+// continuesOnNextLine reports whether the last token of a statement or field is a word that belongs to the next line.
+func continuesOnNextLine(text []byte, nodes []concrete.Node, statement, last int) bool {
 	token, isField := &nodes[last], strings.HasSuffix(nodes[statement].Kind(), "field_definition")
 	switch string(text[token.Start:token.Stop]) {
 	case "get", "set":
