@@ -7,8 +7,8 @@ import (
 	"sync"
 
 	"github.com/tanto-repair/tanto/data"
+	scene "github.com/tanto-repair/tanto/data/features"
 	"github.com/tanto-repair/tanto/engine/internal/katana"
-	"github.com/tanto-repair/tanto/engine/internal/scene"
 	"github.com/tanto-repair/tanto/engine/internal/tanto"
 	"github.com/tanto-repair/tanto/engine/internal/translation"
 	"github.com/tanto-repair/tanto/slicer"

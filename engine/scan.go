@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"github.com/tanto-repair/tanto/data"
-	"github.com/tanto-repair/tanto/engine/internal/scene"
+	scene "github.com/tanto-repair/tanto/data/features"
 	"github.com/tanto-repair/tanto/slicer"
 )
 

@@ -7,9 +7,9 @@ import (
 	"testing"
 
 	"github.com/tanto-repair/tanto/data"
+	scene "github.com/tanto-repair/tanto/data/features"
 	"github.com/tanto-repair/tanto/engine/internal/jobs"
 	"github.com/tanto-repair/tanto/engine/internal/program"
-	"github.com/tanto-repair/tanto/engine/internal/scene"
 	"github.com/tanto-repair/tanto/engine/internal/tanto"
 	"github.com/tanto-repair/tanto/engine/internal/train"
 	"github.com/tanto-repair/tanto/slicer"

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	scene "github.com/tanto-repair/tanto/data/features"
 	"github.com/tanto-repair/tanto/engine/internal/nn"
-	"github.com/tanto-repair/tanto/engine/internal/scene"
 )
 
 // Config is the network's size.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"sync/atomic"
 
+	scene "github.com/tanto-repair/tanto/data/features"
 	"github.com/tanto-repair/tanto/engine/internal/model"
-	"github.com/tanto-repair/tanto/engine/internal/scene"
 )
 
 // Syllabus says how material becomes batches.

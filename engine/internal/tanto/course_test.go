@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/tanto-repair/tanto/engine/internal/scene"
+	scene "github.com/tanto-repair/tanto/data/features"
 )
 
 func TestEpochsTakeWhatTheSyllabusSays(t *testing.T) {

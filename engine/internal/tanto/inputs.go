@@ -1,9 +1,9 @@
 package tanto
 
 import (
+	scene "github.com/tanto-repair/tanto/data/features"
 	"github.com/tanto-repair/tanto/engine/internal/nn"
 	"github.com/tanto-repair/tanto/engine/internal/program"
-	"github.com/tanto-repair/tanto/engine/internal/scene"
 )
 
 // slotInputs is a packedSlots, as a program's inputs.

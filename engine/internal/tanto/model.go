@@ -5,9 +5,9 @@ package tanto
 import (
 	"fmt"
 
+	scene "github.com/tanto-repair/tanto/data/features"
 	"github.com/tanto-repair/tanto/engine/internal/nn"
 	"github.com/tanto-repair/tanto/engine/internal/program"
-	"github.com/tanto-repair/tanto/engine/internal/scene"
 )
 
 // Name is the model's name in commands and checkpoints.

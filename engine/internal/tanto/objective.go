@@ -2,10 +2,10 @@ package tanto
 
 import (
 	"github.com/tanto-repair/tanto/data"
+	scene "github.com/tanto-repair/tanto/data/features"
 	"github.com/tanto-repair/tanto/engine/internal/model"
 	"github.com/tanto-repair/tanto/engine/internal/nn"
 	"github.com/tanto-repair/tanto/engine/internal/program"
-	"github.com/tanto-repair/tanto/engine/internal/scene"
 )
 
 // batch is examples, packed for an Objective.

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/tanto-repair/tanto/data"
-	"github.com/tanto-repair/tanto/engine/internal/scene"
+	scene "github.com/tanto-repair/tanto/data/features"
 )
 
 // packedSlots links each slot to its rows of each table.

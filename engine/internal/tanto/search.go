@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/tanto-repair/tanto/data"
+	scene "github.com/tanto-repair/tanto/data/features"
 	"github.com/tanto-repair/tanto/engine/internal/model"
-	"github.com/tanto-repair/tanto/engine/internal/scene"
 )
 
 // Look is an encoded scene, and a job for the device. One goroutine may use it at a time.

@@ -6,7 +6,7 @@ import (
 	"iter"
 
 	"github.com/tanto-repair/tanto/data"
-	"github.com/tanto-repair/tanto/engine/internal/scene"
+	scene "github.com/tanto-repair/tanto/data/features"
 	"github.com/tanto-repair/tanto/engine/internal/translation"
 )
 

@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/tanto-repair/tanto/data"
+	scene "github.com/tanto-repair/tanto/data/features"
 	"github.com/tanto-repair/tanto/engine/internal/katana"
 	"github.com/tanto-repair/tanto/engine/internal/model"
-	"github.com/tanto-repair/tanto/engine/internal/scene"
 	"github.com/tanto-repair/tanto/engine/internal/tanto"
 	"github.com/tanto-repair/tanto/engine/internal/translation"
 )

@@ -1,8 +1,8 @@
-// Package scene turns a line of a file into what the tanto model reads and chooses from.
+// Package features turns a line of a file into what the tanto model reads and chooses from.
 //
-//	file := scene.NewFile(source, vocabulary, settings)
+//	file := features.NewFile(source, vocabulary, settings)
 //	view, err := file.Scene(12)        // rows for the encoder
-//	draft, input := scene.Start(scene.RealFix)
+//	draft, input := features.Start(features.RealFix)
 //	question := view.Ask(draft)        // the options of that choice
 //	draft, input = view.Follow(draft, question, class)
 //
@@ -11,4 +11,4 @@
 // that replace it. Training and search walk the same series. docs/model.md lists the features.
 //
 // Stored weights depend on every number that this package gives a feature.
-package scene
+package features

@@ -1,4 +1,4 @@
-package scene
+package features
 
 import (
 	"math/bits"

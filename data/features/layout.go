@@ -1,4 +1,4 @@
-package scene
+package features
 
 // Layout is what the encoder reads: a slot for each row, and how the rows are related.
 type Layout struct {
