@@ -27,12 +27,6 @@ type span struct{ start, end int64 }
 // Block is a record batch that can be read by itself: its message, after those of the schema and its dictionaries.
 type Block struct{ messages []span }
 
-// Slots of the tables in Arrow's Message.fbs.
-const (
-	messageKind, messageHeader, messageBody = 6, 8, 10
-	dictionaryID, dictionaryIsDelta         = 4, 8
-)
-
 // Index finds a file's record batches, without reading their bodies.
 func Index(file *os.File) (schema *arrow.Schema, blocks []Block, err error) {
 	defer Recover(&err)

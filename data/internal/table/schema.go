@@ -32,11 +32,3 @@ func fieldsFit(schema flatbuffers.Table) bool {
 	}
 	return fits(schema, schemaFields, schemaMetadata)
 }
-
-func vectorLength(table flatbuffers.Table, slot flatbuffers.VOffsetT) int {
-	offset := table.Offset(slot)
-	if offset == 0 {
-		return 0
-	}
-	return table.VectorLen(flatbuffers.UOffsetT(offset))
-}

@@ -1,6 +1,10 @@
 package table
 
 import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"hash/crc32"
 	"io"
 	"maps"
 	"slices"
@@ -11,27 +15,55 @@ import (
 	"github.com/apache/arrow/go/v16/arrow/memory"
 )
 
-// Writer streams rows into an Arrow IPC file, compressed with zstd. Append a
-// cell to each Field, then call EndRow.
+// Writer streams rows into an Arrow IPC file with checksums. Append a cell to each Field, then call EndRow.
 type Writer struct {
 	*array.RecordBuilder
-	file             *ipc.FileWriter
 	size, recordSize int
+
+	out     io.Writer
+	written int64
+	// The encoder writes the schema's message and then each record batch's into pending.
+	encoder *ipc.Writer
+	pending bytes.Buffer
+	schema  []byte
+	// observe is shown each record batch's message.
+	observe func([]byte)
+
+	// These go into the footer.
+	batches, checksums []byte
+	footerMetadata     map[string]string
 }
 
-// NewWriter starts a file whose record batches end once the sizes of their rows add up to recordSize.
-func NewWriter(w io.WriteSeeker, columns []arrow.Field, recordSize int, metadata map[string]string) (*Writer, error) {
+// NewWriter starts a file, compressed with zstd, whose record batches end once the sizes of their rows add up
+// to recordSize. No column may be a dictionary.
+func NewWriter(out io.Writer, columns []arrow.Field, recordSize int, metadata map[string]string) (*Writer, error) {
+	return newWriter(out, columns, recordSize, metadata, ipc.WithZstd())
+}
+
+func newWriter(out io.Writer, columns []arrow.Field, recordSize int, metadata map[string]string, options ...ipc.Option) (*Writer, error) {
 	keys, values := slices.Sorted(maps.Keys(metadata)), []string{}
 	for _, key := range keys {
 		values = append(values, metadata[key])
 	}
 	sorted := arrow.NewMetadata(keys, values)
 	schema := arrow.NewSchema(columns, &sorted)
-	file, err := ipc.NewFileWriter(w, ipc.WithSchema(schema), ipc.WithZstd())
-	if err != nil {
-		return nil, err
-	}
-	return &Writer{RecordBuilder: array.NewRecordBuilder(memory.DefaultAllocator, schema), file: file, recordSize: recordSize}, nil
+	w := &Writer{RecordBuilder: array.NewRecordBuilder(memory.DefaultAllocator, schema), recordSize: recordSize, out: out, footerMetadata: map[string]string{}}
+	w.encoder = ipc.NewWriter(&w.pending, append(options, ipc.WithSchema(schema))...)
+	w.schema = encodeSchema(schema)
+	return w, w.write(slices.Concat(ipc.Magic, []byte{0, 0}, w.schema))
+}
+
+// encodeSchema returns a schema's message.
+func encodeSchema(schema *arrow.Schema) []byte {
+	var stream bytes.Buffer
+	_ = ipc.NewWriter(&stream, ipc.WithSchema(schema)).Close() // a buffer takes every write
+	return bytes.TrimSuffix(stream.Bytes(), endOfStream)
+}
+
+func (w *Writer) write(content []byte) error {
+	w.written += int64(len(content))
+	_, err := w.out.Write(content)
+	return err
 }
 
 // EndRow takes the row's size, which must be positive.
@@ -49,7 +81,20 @@ func (w *Writer) flush() error {
 	w.size = 0
 	record := w.NewRecord()
 	defer record.Release()
-	return w.file.Write(record)
+	w.pending.Reset()
+	if err := w.encoder.Write(record); err != nil {
+		return err
+	}
+	content := bytes.TrimPrefix(w.pending.Bytes(), w.schema)
+	header := parseMessage(content).size()
+	for _, field := range []int{int(w.written), header, len(content) - header} {
+		w.batches = binary.LittleEndian.AppendUint64(w.batches, uint64(field))
+	}
+	w.checksums = binary.BigEndian.AppendUint32(w.checksums, crc32.Checksum(content, castagnoli))
+	if w.observe != nil {
+		w.observe(content)
+	}
+	return w.write(content)
 }
 
 // Close finishes the table, and leaves its file open.
@@ -57,5 +102,7 @@ func (w *Writer) Close() error {
 	if err := w.flush(); err != nil {
 		return err
 	}
-	return w.file.Close()
+	w.footerMetadata[checksumsKey] = fmt.Sprintf("%08x%x", schemaChecksum(w.schema, w.footerMetadata), w.checksums)
+	footer := encodeFooter(w.schema, w.batches, w.footerMetadata)
+	return w.write(slices.Concat(endOfStream, footer, binary.LittleEndian.AppendUint32(nil, uint32(len(footer))), ipc.Magic))
 }
