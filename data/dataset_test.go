@@ -85,10 +85,11 @@ func TestDatasetRefusesBadRows(t *testing.T) {
 	}
 }
 
-func TestDamagedFilesNeverGiveBadIndices(t *testing.T) {
+func TestNoDamageChangesAGraph(t *testing.T) {
 	folder := t.TempDir()
 	path := filepath.Join(folder, "train.arrow")
-	writeGraphs(t, path, Dual, callGraph("a"), callGraph("b"))
+	want := &Dataset{Context: Dual, Train: []Graph{callGraph("a"), callGraph("b")}}
+	writeGraphs(t, path, Dual, want.Train...)
 	whole, err := os.ReadFile(path)
 	must(t, err)
 	file, err := os.OpenFile(path, os.O_WRONLY, 0)
@@ -98,23 +99,13 @@ func TestDamagedFilesNeverGiveBadIndices(t *testing.T) {
 		_, err := file.WriteAt([]byte{value}, int64(at))
 		must(t, err)
 	}
-	// Padding and the index are never used, so some changes do no harm.
+	// Padding and the schema's second copy are never used, so some changes do no harm.
 	for at := range whole {
 		put(at, whole[at]^0xc1)
 		set, err := ReadDataset(folder)
 		put(at, whole[at])
-		if err != nil {
-			continue
-		}
-		if len(set.Train) != 2 {
-			t.Fatalf("byte %d altered: %d graphs, want 2 or an error", at, len(set.Train))
-		}
-		for _, g := range set.Train {
-			for _, edge := range g.Edges {
-				if int(max(edge.Source, edge.Target)) >= len(g.Types) || min(edge.Source, edge.Target) < 0 {
-					t.Fatalf("byte %d altered: edge %v leaves the graph", at, edge)
-				}
-			}
+		if err == nil && !reflect.DeepEqual(set, want) {
+			t.Fatalf("with byte %d altered, it reads as %+v", at, set)
 		}
 	}
 	for length := len(whole) - 1; length >= 0; length -= 7 {

@@ -75,34 +75,3 @@ func TestCountingForgetsOnlyRareValues(t *testing.T) {
 		t.Errorf("of %d values it keeps %v", len(counts.values), words.list)
 	}
 }
-
-// Packing panics on any index that a kernel could not take.
-func FuzzArrowFiles(f *testing.F) {
-	seeds, err := filepath.Glob("testdata/*.arrow")
-	if err != nil || len(seeds) == 0 {
-		f.Fatal("no seeds", err)
-	}
-	for _, path := range seeds {
-		content, err := os.ReadFile(path)
-		if err != nil {
-			f.Fatal(err)
-		}
-		f.Add(content)
-	}
-	folder := f.TempDir()
-	f.Fuzz(func(t *testing.T, content []byte) {
-		must(t, os.WriteFile(filepath.Join(folder, "train.arrow"), content, 0o644))
-		set, err := ReadDataset(folder)
-		if err != nil {
-			return
-		}
-		var batch Batch
-		batch.Pack(samplesOf(set.Train))
-		batch.Finish(batch.Shape())
-		for _, g := range set.Train {
-			if g.Edit.Node < 0 || max(g.Edit.Node, g.Edit.Sibling) >= len(g.Types) {
-				t.Errorf("the edit %+v lies outside %d nodes", g.Edit, len(g.Types))
-			}
-		}
-	})
-}

@@ -112,7 +112,7 @@ const bufferSize = 16
 func buffersOf(content []byte) (b buffers, rows int) {
 	m := parseMessage(content)
 	header := m.header()
-	return buffers{structs(header, batchBuffers, bufferSize), content[m.size():]}, int(header.GetInt64Slot(batchRows, 0))
+	return buffers{structs(header, batchBuffers, bufferSize), content[m.size:]}, int(header.GetInt64Slot(batchRows, 0))
 }
 
 func (b buffers) place(i int) (start, end int64) {

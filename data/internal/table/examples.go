@@ -1,7 +1,6 @@
 package table
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -14,8 +13,6 @@ import (
 	"sync"
 
 	"github.com/apache/arrow/go/v16/arrow"
-	"github.com/apache/arrow/go/v16/arrow/ipc"
-	flatbuffers "github.com/google/flatbuffers/go"
 )
 
 // An example file holds featurised examples, for a full shuffle. Its record batches are small and uncompressed,
@@ -88,7 +85,7 @@ func summaryEnd(header []byte, scalars int) int64 {
 	if b, _ := buffersOf(header); scalars > 0 {
 		_, end = b.place(2*scalars - 1)
 	}
-	return int64(parseMessage(header).size()) + end
+	return int64(parseMessage(header).size) + end
 }
 
 // Examples is an open example file. It is safe for concurrent use.
@@ -138,16 +135,14 @@ func (e *Examples[T]) index(visit func(*T)) (err error) {
 	if wantedSum == "" || e.Metadata[checksumsKey] == "" {
 		return ErrLayout
 	}
-	schema, err := readHeader(e.file, span{headSize, footer.start}, nil)
+	schema, checksums, err := footer.schema(e.file, e.Metadata)
 	if err != nil {
 		return err
 	}
-	if e.checksums, err = footer.checksums(schema, e.Metadata); err != nil {
-		return err
-	}
+	e.checksums = checksums
 	delete(e.Metadata, checksumsKey)
 	delete(e.Metadata, summariesKey)
-	if reader, err := ipc.NewReader(bytes.NewReader(schema)); err != nil || !reader.Schema().Equal(arrow.NewSchema(fieldsOf(e.columns), nil)) {
+	if reader, err := newReader(schema, nil, 0); err != nil || !reader.Schema().Equal(arrow.NewSchema(fieldsOf(e.columns), nil)) {
 		return ErrLayout
 	}
 	sum, err := e.readSummaries(batches, visit)
@@ -185,22 +180,6 @@ func (e *Examples[T]) readSummaries(batches []span, visit func(*T)) (sum uint32,
 		}
 	}
 	return sum, nil
-}
-
-// readHeader overwrites buffer with the message at the start of a span, up to its body.
-func readHeader(file *os.File, within span, buffer []byte) ([]byte, error) {
-	prefix, err := span{within.start, within.start + prefixSize}.read(file, buffer)
-	if err != nil {
-		return nil, err
-	}
-	if !bytes.HasPrefix(prefix, continuation) {
-		return nil, damaged("a message lacks its marker")
-	}
-	end := within.start + prefixSize + int64(flatbuffers.GetUint32(prefix[len(continuation):]))
-	if end > within.end {
-		return nil, errTruncated
-	}
-	return span{within.start, end}.read(file, prefix)
 }
 
 // Len counts the rows.

@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"encoding/hex"
-	"errors"
 	"hash/crc32"
-	"io"
 	"maps"
 	"os"
 	"slices"
@@ -54,17 +52,19 @@ func readFooter(file *os.File, size int64) (footer, error) {
 	if err != nil {
 		return footer{}, err
 	}
-	return footer{flatbuffers.Table{Bytes: content, Pos: flatbuffers.GetUOffsetT(content)}, start}, nil
+	return footer{root(content), start}, nil
 }
 
 // messages returns the places of the dictionaries or of the record batches.
 func (f footer) messages(slot flatbuffers.VOffsetT) ([]span, error) {
-	blocks := structs(f.Table, slot, blockSize)
+	blocks := structs(&f.Table, slot, blockSize)
 	places := make([]span, len(blocks)/blockSize)
+	total := int64(0)
 	for i := range places {
 		block := blocks[i*blockSize:]
 		start, header, body := flatbuffers.GetInt64(block), int64(flatbuffers.GetInt32(block[8:])), flatbuffers.GetInt64(block[16:])
-		if min(header, body) < 0 || start < headSize || max(start, body) > f.start || start+header+body > f.start {
+		total += header + body
+		if min(header, body) < 0 || start < headSize || max(start, body, total, start+header+body) > f.start {
 			return nil, damaged("its footer points outside the file")
 		}
 		places[i] = span{start, start + header + body}
@@ -74,30 +74,38 @@ func (f footer) messages(slot flatbuffers.VOffsetT) ([]span, error) {
 
 func (f footer) metadata() map[string]string {
 	metadata := map[string]string{}
-	for entry := range tables(f.Table, footerMetadata) {
+	for entry := range tables(&f.Table, footerMetadata) {
 		metadata[stringAt(entry, entryKey)] = stringAt(entry, entryValue)
 	}
 	return metadata
 }
 
-// checksums returns those of the record batches, or nil if the file has none. It verifies the first, of the schema.
-func (f footer) checksums(schema []byte, metadata map[string]string) ([]uint32, error) {
+// schema also returns the checksums of the record batches, or nil if the file has none.
+func (f footer) schema(file *os.File, metadata map[string]string) (_ message, checksums []uint32, err error) {
 	digits, has := metadata[checksumsKey]
 	if !has {
-		return nil, nil
+		b := flatbuffers.NewBuilder(len(f.Bytes))
+		schema := addTable(b, child(&f.Table, footerSchema))
+		b.StartObject(3)
+		b.PrependInt16Slot(slotNumber(messageVersion), f.GetInt16Slot(footerVersion, 0), 0)
+		b.PrependByteSlot(slotNumber(messageKind), byte(ipc.MessageSchema), 0)
+		b.PrependUOffsetTSlot(slotNumber(messageHeader), schema, 0)
+		b.Finish(b.EndObject())
+		return message{Table: root(b.FinishedBytes())}, nil, nil
 	}
+	// We wrote the file. The checksum is of the schema's first copy, after the magic string.
+	content, headerErr := readHeader(file, span{headSize, f.start}, nil)
 	raw, err := hex.DecodeString(digits)
-	sums := make([]uint32, 1+vectorLength(f.Table, footerBatches))
-	if err != nil || len(raw) != 4*len(sums) {
-		return nil, errChecksum
+	if err != nil || headerErr != nil || len(raw) != crc32.Size*(1+vectorLength(&f.Table, footerBatches)) {
+		return message{}, nil, errChecksum
 	}
-	for i := range sums {
-		sums[i] = binary.BigEndian.Uint32(raw[4*i:])
+	for sum := range slices.Chunk(raw, crc32.Size) {
+		checksums = append(checksums, binary.BigEndian.Uint32(sum))
 	}
-	if sums[0] != schemaChecksum(schema, metadata) {
-		return nil, errChecksum
+	if checksums[0] != schemaChecksum(content, metadata) {
+		return message{}, nil, errChecksum
 	}
-	return sums[1:], nil
+	return parseMessage(content), checksums[1:], nil
 }
 
 func schemaChecksum(schema []byte, metadata map[string]string) uint32 {
@@ -113,17 +121,8 @@ func schemaChecksum(schema []byte, metadata map[string]string) uint32 {
 // encodeFooter takes the schema's message, and the record batches as Block structs.
 func encodeFooter(schema, batches []byte, metadata map[string]string) []byte {
 	b := flatbuffers.NewBuilder(len(schema) + 2*len(batches))
-	// A flatbuffer's offsets are relative, so the message's schema can be used where it lies.
-	raw := func(content []byte, size int) flatbuffers.UOffsetT {
-		b.StartVector(size, len(content)/size, 8)
-		for _, c := range slices.Backward(content) {
-			b.PlaceByte(c)
-		}
-		return b.EndVector(len(content) / size)
-	}
-	message := parseMessage(schema)
-	schemaTable := raw(message.Bytes, 1) - flatbuffers.SizeUint32 - message.header().Pos
-	dictionaries, records := raw(nil, blockSize), raw(batches, blockSize)
+	schemaTable := addTable(b, parseMessage(schema).header())
+	dictionaries, records := addStructs(b, nil, blockSize), addStructs(b, batches, blockSize)
 	var entries []flatbuffers.UOffsetT
 	for _, key := range slices.Sorted(maps.Keys(metadata)) {
 		keyText, valueText := b.CreateString(key), b.CreateString(metadata[key])
@@ -141,14 +140,4 @@ func encodeFooter(schema, batches []byte, metadata map[string]string) []byte {
 	b.PrependUOffsetTSlot(slotNumber(footerMetadata), entryList, 0)
 	b.Finish(b.EndObject())
 	return b.FinishedBytes()
-}
-
-// read overwrites buffer with the span's bytes.
-func (s span) read(file *os.File, buffer []byte) ([]byte, error) {
-	buffer = slices.Grow(buffer[:0], int(s.end-s.start))[:s.end-s.start]
-	_, err := file.ReadAt(buffer, s.start)
-	if errors.Is(err, io.EOF) {
-		err = errTruncated
-	}
-	return buffer, err
 }

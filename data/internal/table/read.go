@@ -2,13 +2,13 @@
 //
 // It takes the file and the stream format, gives columns by meaning (text, integer, list)
 // whatever their width or encoding, and turns damage into errors. Record batches are read
-// one at a time, in any order.
+// one at a time, in any order. Example files, which only we write, are read by row: see [Examples].
 package table
 
 import (
-	"bytes"
 	"fmt"
 	"hash/crc32"
+	"io"
 	"os"
 
 	"github.com/apache/arrow/go/v16/arrow"
@@ -45,11 +45,31 @@ func damaged(cause any) error {
 }
 
 // Load returns the block's rows, which are safe for concurrent use, and a checksum of its bytes.
+// If the file states a checksum, it must be that one.
 func (b Block) Load(file *os.File) (record arrow.Record, checksum uint32, err error) {
 	defer Recover(&err)
-	reader, checksum, err := b.open(file)
+	var (
+		contents [][]byte
+		size     int64
+	)
+	for _, place := range b.messages {
+		content, err := place.read(file, nil)
+		if err != nil {
+			return nil, 0, err
+		}
+		contents, size = append(contents, content), size+int64(len(content))
+		checksum = crc32.Update(checksum, castagnoli, content)
+	}
+	if b.checksum != nil && checksum != *b.checksum {
+		return nil, 0, errChecksum
+	}
+	reader, err := newReader(b.schema, contents, size)
 	if err != nil {
 		return nil, 0, err
+	}
+	// An empty batch may come before its dictionaries, which the library would miss.
+	if batch := parseMessage(contents[len(contents)-1]); batch.isEmptyBatch() {
+		return array.NewRecordBuilder(memory.DefaultAllocator, reader.Schema()).NewRecord(), checksum, nil
 	}
 	if !reader.Next() {
 		return nil, 0, damaged(reader.Err())
@@ -68,32 +88,44 @@ func settle(cells arrow.Array) {
 	switch cells := cells.(type) {
 	case *array.Dictionary:
 		settle(cells.Dictionary())
+	case *array.RunEndEncoded:
+		settle(cells.Values())
 	case array.ListLike:
 		settle(cells.ListValues())
 	}
 }
 
-// open leaves its buffers to the garbage collector, so nothing needs releasing.
-func (b Block) open(file *os.File) (*ipc.Reader, uint32, error) {
-	size := int64(0)
-	for _, m := range b.messages {
-		size += m.end - m.start
-	}
-	stream := make([]byte, 0, size+int64(len(endOfStream)))
-	for _, m := range b.messages {
-		room := stream[len(stream) : int64(len(stream))+m.end-m.start]
-		if _, err := file.ReadAt(room, m.start); err != nil {
-			return nil, 0, damaged(err)
+// newReader gives Arrow's stream reader a schema and some whole messages, of so many bytes together.
+// It leaves its buffers to the garbage collector, so nothing needs releasing.
+func newReader(schema message, contents [][]byte, size int64) (*ipc.Reader, error) {
+	list := messageList{ipc.NewMessage(memory.NewBufferBytes(schema.Bytes), memory.NewBufferBytes(nil))}
+	for _, content := range contents {
+		m := parseMessage(content)
+		if !m.viewCountsFit() {
+			return nil, damaged("a column claims more buffers than it holds")
 		}
-		stream = stream[:len(stream)+len(room)]
+		list = append(list, ipc.NewMessage(memory.NewBufferBytes(m.Bytes), memory.NewBufferBytes(content[m.size:])))
 	}
-	allocator := ipc.WithAllocator(boundedAllocator{memory.NewGoAllocator(), size})
-	reader, err := ipc.NewReaderFromMessageReader(ipc.NewMessageReader(bytes.NewReader(append(stream, endOfStream...)), allocator), allocator)
+	reader, err := ipc.NewReaderFromMessageReader(&list, ipc.WithAllocator(boundedAllocator{memory.NewGoAllocator(), size}))
 	if err != nil {
-		return nil, 0, damaged(err)
+		return nil, damaged(err)
 	}
-	return reader, crc32.ChecksumIEEE(stream), nil
+	return reader, nil
 }
+
+// messageList is an ipc.MessageReader of messages that are in memory.
+type messageList []*ipc.Message
+
+func (l *messageList) Message() (next *ipc.Message, err error) {
+	if len(*l) == 0 {
+		return nil, io.EOF
+	}
+	next, *l = (*l)[0], (*l)[1:]
+	return next, nil
+}
+
+func (*messageList) Retain()  {}
+func (*messageList) Release() {}
 
 // boundedAllocator refuses the sizes that a damaged length asks for: running
 // out of memory ends the process, whereas a panic can be recovered.

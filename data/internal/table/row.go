@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
 
 	"github.com/apache/arrow/go/v16/arrow"
 	"github.com/apache/arrow/go/v16/arrow/array"
@@ -70,7 +71,8 @@ func appendList[T any](r *Row, list []T, column, want string, element func(arrow
 		return list
 	}
 	lists, ok := cells.(array.ListLike)
-	if !ok {
+	// With run-end encoding, a few bytes could claim a list that fills the memory.
+	if !ok || lists.ListValues().DataType().ID() == arrow.RUN_END_ENCODED {
 		r.refuse(column, cells, want)
 		return list
 	}
@@ -101,7 +103,11 @@ func (r *Row) column(name string) arrow.Array {
 }
 
 func (r *Row) refuse(column string, cells arrow.Array, want string) {
-	r.fail(fmt.Errorf("column %q has type %s, but must hold %s", column, cells.DataType(), want))
+	name := cells.DataType().String()
+	if strings.Contains(name, "fixed_size_binary") { // see adaptSchema
+		name = "decimal, int128 or fixed_size_binary"
+	}
+	r.fail(fmt.Errorf("column %q has type %s, but must hold %s", column, name, want))
 }
 
 func (r *Row) fail(err error) {
@@ -110,15 +116,25 @@ func (r *Row) fail(err error) {
 	}
 }
 
-// isNull also covers the null type, which has no validity bitmap.
+// isNull also covers the nulls that are not in a validity bitmap.
 func isNull(cells arrow.Array, i int) bool {
-	return cells.DataType().ID() == arrow.NULL || cells.IsNull(i)
+	switch cells := cells.(type) {
+	case *array.Null:
+		return true
+	case *array.Dictionary:
+		return cells.IsNull(i) || isNull(cells.Dictionary(), cells.GetValueIndex(i))
+	case *array.RunEndEncoded:
+		return isNull(cells.Values(), cells.GetPhysicalIndex(i))
+	}
+	return cells.IsNull(i)
 }
 
 func text(cells arrow.Array, i int) (string, bool) {
 	switch cells := cells.(type) {
 	case *array.Dictionary:
 		return text(cells.Dictionary(), cells.GetValueIndex(i))
+	case *array.RunEndEncoded:
+		return text(cells.Values(), cells.GetPhysicalIndex(i))
 	case interface{ Value(int) string }:
 		return cells.Value(i), true
 	}
@@ -143,11 +159,16 @@ func integer(cells arrow.Array, i int) (int64, bool) {
 		return int64(cells.Value(i)), true
 	case *array.Uint64:
 		return int64(min(cells.Value(i), math.MaxInt64)), true
-	case *array.Float64: // what pandas makes of integers with gaps
+	case *array.Float32:
+		value := int64(cells.Value(i))
+		return value, float32(value) == cells.Value(i)
+	case *array.Float64: // what JavaScript makes of integers, and pandas of those with gaps
 		value := int64(cells.Value(i))
 		return value, float64(value) == cells.Value(i)
 	case *array.Dictionary:
 		return integer(cells.Dictionary(), cells.GetValueIndex(i))
+	case *array.RunEndEncoded:
+		return integer(cells.Values(), cells.GetPhysicalIndex(i))
 	}
 	return 0, false
 }

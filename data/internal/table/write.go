@@ -86,7 +86,7 @@ func (w *Writer) flush() error {
 		return err
 	}
 	content := bytes.TrimPrefix(w.pending.Bytes(), w.schema)
-	header := parseMessage(content).size()
+	header := parseMessage(content).size
 	for _, field := range []int{int(w.written), header, len(content) - header} {
 		w.batches = binary.LittleEndian.AppendUint64(w.batches, uint64(field))
 	}
