@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 )
 
 func program(t *testing.T, name string) string {
@@ -25,6 +25,7 @@ type browser struct {
 	t       *testing.T
 	in      *os.File
 	out     *bufio.Reader
+	target  any
 	session string
 	calls   int
 }
@@ -49,16 +50,29 @@ func startBrowser(t *testing.T) *browser {
 		_, _, _ = syscall.Kill(-process.Process.Pid, syscall.SIGKILL), process.Wait(), os.RemoveAll(profile)
 	})
 	b := &browser{t: t, in: in, out: bufio.NewReader(out)}
-	target := b.call("Target.createTarget", map[string]any{"url": "about:blank"})["targetId"]
-	b.session = b.call("Target.attachToTarget", map[string]any{"targetId": target, "flatten": true})["sessionId"].(string)
-	b.call("Page.enable", map[string]any{})
+	b.call("Browser.grantPermissions", map[string]any{"permissions": []string{"clipboardReadWrite", "clipboardSanitizedWrite"}})
+	b.newTab(t)
 	return b
 }
 
+// newTab closes the last tab, and opens one with empty session storage.
+func (b *browser) newTab(t *testing.T) {
+	b.t, b.session = t, ""
+	if b.target != nil {
+		b.call("Target.closeTarget", map[string]any{"targetId": b.target})
+	}
+	b.target = b.call("Target.createTarget", map[string]any{"url": "about:blank"})["targetId"]
+	b.session = b.call("Target.attachToTarget", map[string]any{"targetId": b.target, "flatten": true})["sessionId"].(string)
+	b.call("Page.enable", map[string]any{})
+	b.call("Runtime.enable", map[string]any{})
+	b.call("Emulation.setFocusEmulationEnabled", map[string]any{"enabled": true})
+	b.resize(1200, 700)
+}
+
 type browserMessage struct {
-	ID            int
-	Method        string
-	Result, Error map[string]any
+	ID                    int
+	Method                string
+	Params, Result, Error map[string]any
 }
 
 func (b *browser) await(wanted func(browserMessage) bool) browserMessage {
@@ -66,7 +80,7 @@ func (b *browser) await(wanted func(browserMessage) bool) browserMessage {
 		text, err := b.out.ReadString(0)
 		must(b.t, err)
 		var m browserMessage
-		if must(b.t, json.Unmarshal([]byte(text[:len(text)-1]), &m)); m.Error != nil || m.Result["exceptionDetails"] != nil {
+		if must(b.t, json.Unmarshal([]byte(text[:len(text)-1]), &m)); m.Error != nil || m.Result["exceptionDetails"] != nil || m.Method == "Runtime.exceptionThrown" {
 			b.t.Fatalf("the browser says %s", text)
 		} else if wanted(m) {
 			return m
@@ -89,47 +103,71 @@ func (b *browser) open(url string) {
 	b.await(func(m browserMessage) bool { return m.Method == "Page.loadEventFired" })
 }
 
-// want runs a function's body, in which all(selector) lists elements, and compares its result as JSON.
-func (b *browser) want(body string, want any) {
+// run evaluates an expression, in which one(selector) and all(selector) find elements and texts(selector) gives their text.
+func (b *browser) run(expression string) any {
+	script := `{
+		const one = (selector) => document.querySelector(selector), all = (selector) => [...document.querySelectorAll(selector)];
+		const texts = (selector) => all(selector).map((e) => e.textContent);
+		(async () => (` + expression + `))() }`
+	return b.call("Runtime.evaluate", map[string]any{"expression": script, "awaitPromise": true, "returnByValue": true})["result"].(map[string]any)["value"]
+}
+
+// want waits until an expression has a value, compared as JSON.
+func (b *browser) want(expression string, want any) {
 	b.t.Helper()
-	script := `(async (all) => {` + body + `})((selector) => [...document.querySelectorAll(selector)])`
-	got := b.call("Runtime.evaluate", map[string]any{"expression": script, "awaitPromise": true, "returnByValue": true})["result"].(map[string]any)["value"]
-	if asJSON(got) != asJSON(want) {
-		b.t.Errorf("%s\ngives %s, want %s", body, asJSON(got), asJSON(want))
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(20 * time.Millisecond) {
+		if got := asJSON(b.run(expression)); got == asJSON(want) {
+			return
+		} else if time.Now().After(deadline) {
+			b.t.Fatalf("%s\ngives %s, want %s\nThe page says: %.1000s", expression, got, asJSON(want), b.run(`document.body.innerText`))
+		}
 	}
 }
 
+// wantText waits until an element holds some words.
+func (b *browser) wantText(selector, words string) {
+	b.t.Helper()
+	b.want(fmt.Sprintf(`one(%s)?.textContent.includes(%s)`, asJSON(selector), asJSON(words)), true)
+}
+
+// press presses keys such as "x", "Enter" and "Ctrl+Shift+z", one after another.
+func (b *browser) press(keys ...string) {
+	for _, chord := range keys {
+		key, modifiers := chord[strings.LastIndex(chord, "+")+1:], 0
+		if strings.Contains(chord, "Ctrl+") {
+			modifiers |= 2
+		}
+		if strings.Contains(chord, "Shift+") {
+			modifiers |= 8
+		}
+		code, named := map[string]int{"Backspace": 8, "Tab": 9, "Enter": 13, "Escape": 27, "End": 35, "Home": 36, "ArrowDown": 40, "F8": 119}[key]
+		event := map[string]any{"type": "keyDown", "key": key, "modifiers": modifiers, "windowsVirtualKeyCode": code}
+		if !named {
+			event["windowsVirtualKeyCode"] = strings.ToUpper(key)[0]
+		}
+		if modifiers == 0 && (!named || key == "Enter") {
+			event["text"] = strings.Replace(key, "Enter", "\r", 1)
+		}
+		b.call("Input.dispatchKeyEvent", event)
+		event["type"] = "keyUp"
+		b.call("Input.dispatchKeyEvent", event)
+	}
+}
+
+// click clicks the middle of the element that an expression gives, once there is one.
+func (b *browser) click(expression string) {
+	b.t.Helper()
+	b.want("Boolean("+expression+")", true)
+	box := b.run(`(` + expression + `).getBoundingClientRect().toJSON()`).(map[string]any)
+	x, y := box["x"].(float64)+box["width"].(float64)/2, box["y"].(float64)+box["height"].(float64)/2
+	for _, kind := range []string{"mousePressed", "mouseReleased"} {
+		b.call("Input.dispatchMouseEvent", map[string]any{"type": kind, "x": x, "y": y, "button": "left", "clickCount": 1})
+	}
+}
+
+func (b *browser) resize(width, height int) {
+	b.call("Emulation.setDeviceMetricsOverride", map[string]any{"width": width, "height": height, "deviceScaleFactor": 1, "mobile": false})
+}
+
+// markup would change the document's title if a page took it for HTML.
 const markup = `<img src=x onerror="document.title=1"><script>document.title=1<\script>`
-
-func TestThePageShowsASliceAndDiffsOfPastedCode(t *testing.T) {
-	b, s := startBrowser(t), startServer(t, "--token-file", writeFile(t, "token", "s3cret"))
-	b.open(s.url)
-	source := "const banner = '🎉 " + markup + "';\nconst other = 2;\nshow(baner, '<b>é</b>');"
-	click := func(line int) string {
-		return fmt.Sprintf(`all("#lines button")[%d].click();
-			while (all("#status")[0].textContent === "Working…") await new Promise((go) => setTimeout(go, 10));`, line-1)
-	}
-	b.want(`all("#source")[0].select(); all("#source")[0].focus(); return 0`, 0)
-	b.call("Input.insertText", map[string]any{"text": source})
-	b.want(`return all("#lines button").map((e) => e.textContent).join("\n")`, source)
-	b.want(click(3)+`return all("#token-field")[0].hidden`, false)
-	b.want(`all("#token")[0].value = "s3cret";`+click(3)+`return [all("article").length, all("article:first-child .code > *").map((e) => e.tagName + e.textContent)]`,
-		[]any{5, []string{"DELshow(baner, '<b>é</b>');", "INSshow(banner, '<b>é</b>');"}})
-	b.want(`all("article button")[0].click(); return all("#source")[0].value`, strings.Replace(source, "baner", "banner", 1))
-	b.want(click(3)+`return all("#lines button").map((e) => e.className)`, []string{"sliced", "", "sliced chosen"})
-	b.want(click(1)+`return [document.title, all("main img, main script, main b").length]`, []any{"Tanto", 0})
-}
-
-func TestTheReportDrawsRunsSideBySide(t *testing.T) {
-	graphs, first, second := tinyData(t), filepath.Join(t.TempDir(), markup), filepath.Join(t.TempDir(), markup)
-	succeed(t, trainTiny(graphs, first, "--steps", "20")...)
-	succeed(t, trainTiny(graphs, second, "--steps", "1")...)
-	page := filepath.Join(t.TempDir(), "report.html")
-	succeed(t, "report", first, second, "-o", page)
-	b := startBrowser(t)
-	b.open("file://" + page)
-	b.want(`return [document.title, all("img, script").length, all("tr").slice(1).map((row) => [row.cells[0].textContent.trim(), row.cells[1].textContent])]`,
-		[]any{"Training runs", 0, [][]string{{markup, "20"}, {markup + " (2)", "1"}}})
-	b.want(`return all("figure").slice(0, 5).map((f) => [f.firstElementChild.textContent, ...[...f.querySelectorAll("polyline")].map((p) => p.points.length)])`,
-		[][]any{{"Training loss", 5, 1}, {"Validation loss", 4, 1}, {"Choices right, %", 4, 1}, {"Whole fixes right, %", 4, 1}, {"Samples a second", 5, 1}})
-}
