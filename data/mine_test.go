@@ -168,3 +168,19 @@ func TestMineTakesJava(t *testing.T) {
 	pairs, _ := minePairs(t, MineFilter{Lines: true}, repository)
 	wantEach(t, pairs, func(p Pair) string { return fmt.Sprint(p.Language, " ", p.Op, " ", p.Line, " ", p.Filter) }, "java NONE 2 lines", "java REP_VAL 2 paper")
 }
+
+func TestMineFollowsManyRenamesOrCountsTheCommit(t *testing.T) {
+	for files, wantPairs := range map[int]int{60: 1, 1001: 0} {
+		before, after := tree{}, tree{}
+		for i := range files {
+			body := fmt.Sprintf("function sum%d(items) {\n  const total%[1]d = add(items, %[1]d);\n  return total%[1]d;\n}\n", i)
+			old, renamed := fmt.Sprintf("part%d.js", i), fmt.Sprintf("part%d.mjs", i)
+			before[old], after[old], after[renamed] = body+"f(a);\n", "", body+"f(a); // moved\n"
+		}
+		after["part7.mjs"] = strings.Replace(before["part7.js"], "f(a)", "f(b)", 1)
+		pairs, report := minePairs(t, MineFilter{}, newRepository(t, "r", testCommit{files: before}, testCommit{message: "fix", files: after}))
+		if len(pairs) != wantPairs || report.Skipped["over the rename limit"] != 1-wantPairs {
+			t.Errorf("%d renamed files give %+v", files, report)
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package data
 
 import (
+	"io"
 	"iter"
 	"os"
 
@@ -39,6 +40,31 @@ func ReadPairs(path string) iter.Seq2[Pair, error] {
 		}
 		for pair, err := range pairfile.Read(path) {
 			if !yield(Pair(pair), err) {
+				return
+			}
+		}
+	}
+}
+
+// PairLine is one line of a pairs file, which may be broken or lack the fixed source.
+type PairLine struct {
+	Pair Pair
+	// Number is the line's number in its file, from 1.
+	Number int
+	// RawID is the JSON of the line's id, whatever its type, or nil. It may be set despite an Err.
+	RawID []byte
+	// HasFixed tells an empty fixed source from none.
+	HasFixed bool
+	// Err says what is wrong with the line, if anything.
+	Err error
+}
+
+// ReadPairLines reads a pairs file as [ReadPairs] does, but goes on after a broken line, and yields each
+// line that is not blank as soon as it arrives. An error means that the input as a whole cannot be read, and comes last.
+func ReadPairLines(r io.Reader) iter.Seq2[PairLine, error] {
+	return func(yield func(PairLine, error) bool) {
+		for record, err := range pairfile.Records(r) {
+			if !yield(PairLine{Pair(record.Pair), record.Number, record.RawID, record.HasFixed, record.Err}, err) {
 				return
 			}
 		}

@@ -62,7 +62,7 @@ type PrepareReport struct {
 }
 
 // Prepare turns pairs files into a folder for [ReadDataset] and [ReadChanges].
-// If it fails or ctx ends, the folder is left as it was.
+// If it fails, is killed or ctx ends, the folder is left as it was.
 func Prepare(ctx context.Context, options PrepareOptions) (*PrepareReport, error) {
 	options.Context = cmp.Or(options.Context, Dual)
 	options.Grouping = cmp.Or(options.Grouping, ByRepository)
@@ -109,10 +109,7 @@ func (o *PrepareOptions) check() error {
 var errAllHeldOut = errors.New("only held-out pairs are usable")
 
 func writeDataset(ctx context.Context, options *PrepareOptions, plan *splitPlan) (*PrepareReport, error) {
-	out, err := newStaging(options)
-	if err != nil {
-		return nil, err
-	}
+	out := newStaging(options)
 	defer out.discard()
 	report := newPrepareReport(options, plan)
 	counts := [...]*int{trainSplit: &report.Train, validSplit: &report.Valid, testSplit: &report.Test}
@@ -155,9 +152,11 @@ func writeDataset(ctx context.Context, options *PrepareOptions, plan *splitPlan)
 	if report.Changes["train"] == 0 || report.Train == 0 && report.Valid+report.Test > 0 && len(options.Pairs) > 0 {
 		return nil, report.emptyError()
 	}
-	if report.Files, err = out.publish(); err != nil {
+	files, err := out.publish()
+	if err != nil {
 		return nil, err
 	}
+	report.Files = files
 	return report, nil
 }
 

@@ -185,3 +185,11 @@ func TestOverwriteReplacesOnlyTheDataSet(t *testing.T) {
 	_, err = Prepare(t.Context(), PrepareOptions{Train: pairs, Folder: folder, Overwrite: true})
 	wantError(t, err, "train-0001.arrow would be read")
 }
+
+func TestPrepareRemovesTheScratchFolderOfAKilledRun(t *testing.T) {
+	inTree(t, tree{".prepare-123/train.arrow": "", ".prepare-notes/mine": ""})
+	prepare(t, PrepareOptions{Train: writePairs(t, fix(1)), Folder: "."})
+	if left, _ := filepath.Glob(".prepare-*"); !slices.Equal(left, []string{".prepare-notes"}) {
+		t.Errorf("the folder holds %q", left)
+	}
+}

@@ -2,17 +2,13 @@ package data
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
-	"io/fs"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/klauspost/compress/gzip"
 
+	"github.com/tanto-repair/tanto/data/internal/fileutil"
 	"github.com/tanto-repair/tanto/data/internal/pairfile"
 	"github.com/tanto-repair/tanto/data/internal/table"
 )
@@ -24,107 +20,21 @@ func graphFile(s split) string   { return splitNames[s] + ".arrow" }
 func changesFile(s split) string { return splitNames[s] + changesSuffix }
 func pairsFile(s split) string   { return splitNames[s] + ".jsonl.gz" }
 
-// existingDataset lists the files of the data set in the output folder. It
-// fails if writing there would cost a file that is not part of one.
-func existingDataset(options *PrepareOptions) ([]string, error) {
-	entries, err := os.ReadDir(options.Folder)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	if err != nil {
-		return nil, fmt.Errorf("the data set needs a folder: %w", err)
-	}
-	var paths []string
-	for _, entry := range entries {
-		name, path := entry.Name(), filepath.Join(options.Folder, entry.Name())
-		graphs := graphFileName.FindStringSubmatch(name)
-		isPairs := name == pairsFile(validSplit) || name == pairsFile(testSplit)
-		stem, hasSuffix := strings.CutSuffix(name, changesSuffix)
-		isTable := graphs != nil || hasSuffix && slices.Contains(splitNames[:], stem)
-		switch {
-		case !isTable && !isPairs:
-		case graphs != nil && graphs[2] != "":
-			return nil, fmt.Errorf("%s would be read as part of the new data set; choose another folder", path)
-		case isRegular(path) && !isInput(path, options) && (isTable && isTableFile(path) || isHeldOutFile(path)):
-			paths = append(paths, path)
-		case isTable || len(options.Pairs) > 0:
-			return nil, fmt.Errorf("%s is in the way, and is an input or was not written by 'tanto prepare'; choose another folder", path)
-		}
-	}
-	return paths, nil
-}
-
-func checkDestination(options *PrepareOptions) error {
-	existing, err := existingDataset(options)
-	if len(existing) > 0 && !options.Overwrite {
-		return fmt.Errorf("%s already holds a data set; choose another folder, or replace it with --overwrite", options.Folder)
-	}
-	return err
-}
-
-func isInput(path string, options *PrepareOptions) bool {
-	info, err := os.Stat(path)
-	return err == nil && slices.ContainsFunc(options.inputs(), func(input string) bool {
-		other, err := os.Stat(input)
-		return err == nil && os.SameFile(info, other)
-	})
-}
-
-func isRegular(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular()
-}
-
-// isTableFile tells graphs and changes from another program's train.arrow. One that is empty has nothing to lose.
-func isTableFile(path string) bool {
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	schema, _, err := table.Index(file)
-	if err != nil {
-		info, err := file.Stat()
-		return err == nil && info.Size() == 0
-	}
-	return checkSchema(schema, "", requiredColumns) == nil || checkSchema(schema, "", requiredChangeColumns) == nil
-}
-
-func isHeldOutFile(path string) bool {
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	unzipped, err := gzip.NewReader(file)
-	return err == nil && unzipped.Comment == pairsComment
-}
-
-// staging collects a data set's files in a hidden folder until all are whole.
+// staging writes a data set to unnamed files until all are complete, so that not even a kill leaves any behind.
 // A split gets its files with its first graph or pair.
 type staging struct {
 	options         *PrepareOptions
-	folder          string
-	madeOutput      bool
-	files           map[string]*os.File
+	files           map[string]*os.File // by the names that they will get
 	graphs, changes [len(splitNames)]*table.Writer
 	pairs           [len(splitNames)]*gzip.Writer
 }
 
-func newStaging(options *PrepareOptions) (*staging, error) {
-	_, missing := os.Stat(options.Folder)
-	if err := os.MkdirAll(options.Folder, 0o777); err != nil {
-		return nil, err
-	}
-	folder, err := os.MkdirTemp(options.Folder, ".prepare-")
-	if err != nil {
-		return nil, err
-	}
-	return &staging{options: options, folder: folder, madeOutput: missing != nil, files: map[string]*os.File{}}, nil
+func newStaging(options *PrepareOptions) *staging {
+	return &staging{options: options, files: map[string]*os.File{}}
 }
 
 func (s *staging) create(name string) (*os.File, error) {
-	file, err := os.Create(filepath.Join(s.folder, name))
+	file, err := fileutil.CreateUnnamed(s.options.Folder)
 	if err == nil {
 		s.files[name] = file
 	}
@@ -187,44 +97,17 @@ func (s *staging) publish() ([]string, error) {
 		}
 	}
 	for _, file := range s.files {
-		err = cmp.Or(err, file.Sync(), file.Close())
+		err = cmp.Or(err, file.Sync())
 	}
-	// The folder may have changed during a long run.
-	if err := cmp.Or(err, checkDestination(s.options)); err != nil {
-		return nil, err
-	}
-	old, err := existingDataset(s.options)
 	if err != nil {
 		return nil, err
 	}
-	// The training files go first and arrive last. No data set opens without
-	// them, so a crash in between cannot pass for a whole one.
-	trainingFirst := func(a, b string) int {
-		rank := func(path string) int { return strings.Index(filepath.Base(path), splitNames[trainSplit]) }
-		return rank(b) - rank(a)
-	}
-	for _, path := range slices.SortedFunc(slices.Values(old), trainingFirst) {
-		if err := os.Remove(path); err != nil {
-			return nil, err
-		}
-	}
-	names := slices.Sorted(maps.Keys(s.files))
-	for _, name := range slices.Backward(slices.SortedFunc(slices.Values(names), trainingFirst)) {
-		if err := os.Rename(filepath.Join(s.folder, name), filepath.Join(s.options.Folder, name)); err != nil {
-			return nil, err
-		}
-	}
-	return names, nil
+	return slices.Sorted(maps.Keys(s.files)), replaceDataset(s.options, s.files)
 }
 
-// discard removes whatever was not published. It runs after the outcome is
-// known, so its own failures have nothing to add.
+// discard frees the files, which deletes those that were not published.
 func (s *staging) discard() {
 	for _, file := range s.files {
-		_ = file.Close()
-	}
-	_ = os.RemoveAll(s.folder)
-	if s.madeOutput {
-		_ = os.Remove(s.options.Folder) // succeeds only if it is empty
+		_ = file.Close() // a published file is already synced
 	}
 }

@@ -3,8 +3,6 @@ package cli
 import (
 	"fmt"
 	"io"
-	"os"
-	"regexp"
 	"runtime"
 	"strings"
 	"sync"
@@ -40,9 +38,10 @@ func newFixCommand() *cobra.Command {
 		Long: `Propose patches, best first, as unified diffs. Each one parses, differs from the
 others, and is not sure to crash. Its score is the chance that it is right.
 
-With --line, the best patches are printed however unsure the model is.
-Without it, every line of a file or folder is looked at, and only the patches
-that reach --threshold are printed.
+With --line, or a stack frame as FILE, the best patches are printed however
+unsure the model is.
+Without a line, every line of a file or folder is looked at, and only the
+patches that reach --threshold are printed. What git ignores is skipped.
 With --batch, it reads {"id", "buggy", "line"} lines and answers each in order.
 A line may also have a "language" or a "path", which override --language.`,
 		Example: `  tanto fix src/cart.js --line 12
@@ -64,7 +63,7 @@ A line may also have a "language" or a "path", which override --language.`,
 	f.check.addTo(cmd)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		args, err := f.settleTarget(cmd, args)
+		args, err := f.parseTarget(cmd, args)
 		if f.asJSON && !flags.Changed("format") {
 			f.format = "json"
 		}
@@ -86,7 +85,7 @@ A line may also have a "language" or a "path", which override --language.`,
 		case f.batch != "" && (len(args) > 0 || f.write || flags.Changed("line") || flags.Changed("check")):
 			return usagef("--batch takes no FILE, --line, --check or --write")
 		case f.batch != "":
-			return f.use(func(model *engine.Model) error { return fixBatch(cmd, model, f.batch, f.language.of(), f.search) })
+			return f.use(func(model *engine.Model) error { return f.fixBatch(cmd, model) })
 		case len(args) == 0:
 			return usagef("give a FILE or FOLDER to fix, or --batch")
 		case args[0] == "-" && (f.write || flags.Changed("check")):
@@ -96,49 +95,26 @@ A line may also have a "language" or a "path", which override --language.`,
 		if flags.Changed("line") {
 			suggest = f.suggestAtLine
 		}
-		suggestions, none, err := suggest(cmd, args[0])
+		suggestions, emptyMessage, err := suggest(cmd, args[0])
 		if err != nil {
 			return err
 		}
-		return f.deliver(cmd, args[0], suggestions, none)
+		return f.report(cmd, args[0], suggestions, emptyMessage)
 	}
 	return cmd
 }
 
-// placeInFile matches FILE:LINE, also with the column that compilers and linters add.
-var placeInFile = regexp.MustCompile(`(?s)^(.+?):0*([0-9]+)(:[0-9]+)?:?$`)
-
-// settleTarget moves a line from the file's name to its flag. With a line and no file, it takes standard input.
-func (f *fixFlags) settleTarget(cmd *cobra.Command, args []string) ([]string, error) {
-	hasLine := cmd.Flags().Changed("line")
-	if len(args) == 0 {
-		if hasLine && f.batch == "" && !isTerminal(cmd.InOrStdin()) {
-			args = []string{"-"}
-		}
-		return args, nil
-	}
-	place := placeInFile.FindStringSubmatch(args[0])
-	if _, err := os.Lstat(args[0]); err == nil || place == nil {
-		return args, nil
-	} else if hasLine {
-		return nil, usagef("give the line as FILE:LINE or with --line, but not both")
-	} else if cmd.Flags().Set("line", place[2]) != nil {
-		return nil, usagef("%s is not a line", place[2])
-	}
-	return place[1:2], nil
-}
-
-// read returns a source, and the path that it goes by.
+// read returns a source and its path, which for standard input is --stdin-path.
 func (f *fixFlags) read(cmd *cobra.Command, path string) (text []byte, name string, err error) {
 	if path == "-" {
-		text, err = io.ReadAll(io.LimitReader(cmd.InOrStdin(), slicer.MaxSourceBytes+1)) // the parser refuses that much
+		text, err = io.ReadAll(io.LimitReader(cmd.InOrStdin(), slicer.MaxSourceBytes+1)) // one byte too many, so that the parser names the limit
 		return text, f.stdinPath, err
 	}
 	text, err = data.ReadFile(path, slicer.MaxSourceBytes)
 	return text, path, err
 }
 
-func (f *fixFlags) suggestAnywhere(cmd *cobra.Command, path string) (suggestions []suggestion, none string, err error) {
+func (f *fixFlags) suggestAnywhere(cmd *cobra.Command, path string) (suggestions []suggestion, emptyMessage string, err error) {
 	err = f.use(func(model *engine.Model) (err error) {
 		suggestions, err = f.scan(cmd, model, path)
 		return err
@@ -149,11 +125,12 @@ func (f *fixFlags) suggestAnywhere(cmd *cobra.Command, path string) (suggestions
 	return suggestions, fmt.Sprintf("Nothing to fix in %s: no patch scores %g or more.", path, f.threshold), err
 }
 
-// uncollected is more than one fix allocates. Collecting garbage on the way would add a tenth to its time.
-const uncollected = 64 << 20
+// heapBallast is more than one fix allocates. Holding that much keeps the garbage collector from running,
+// which would add a tenth to the time.
+const heapBallast = 64 << 20
 
-func (f *fixFlags) suggestAtLine(cmd *cobra.Command, path string) (suggestions []suggestion, none string, err error) {
-	defer runtime.KeepAlive(make([]byte, uncollected)) // never touched, so it takes no memory
+func (f *fixFlags) suggestAtLine(cmd *cobra.Command, path string) (suggestions []suggestion, emptyMessage string, err error) {
+	defer runtime.KeepAlive(make([]byte, heapBallast)) // never touched, so it takes no memory
 	text, path, err := f.read(cmd, path)
 	if err != nil {
 		return nil, "", err

@@ -1,21 +1,15 @@
 package cli
 
 import (
-	"bufio"
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
+	"iter"
 	"os"
-	"path/filepath"
-	"unicode/utf8"
 
-	"github.com/klauspost/compress/gzip"
 	"github.com/spf13/cobra"
 
-	"github.com/tanto-repair/tanto/cmd/tanto/internal/request"
 	"github.com/tanto-repair/tanto/data"
 	"github.com/tanto-repair/tanto/engine"
 	"github.com/tanto-repair/tanto/slicer"
@@ -28,76 +22,80 @@ type batchAnswer struct {
 	Error   string          `json:"error,omitempty"`
 }
 
-// fixBatch answers each line as it arrives. A line that fails gets an error of its own.
-func fixBatch(cmd *cobra.Command, model *engine.Model, path string, language slicer.Language, search engine.Search) error {
-	input := cmd.InOrStdin()
-	if path != "-" {
-		file, err := os.Open(path)
+// fixBatch answers each line as it arrives. A line that fails gets an error of its own, and the batch goes on.
+func (f *fixFlags) fixBatch(cmd *cobra.Command, model *engine.Model) error {
+	name, unit, lines := f.batch, "line", data.ReadPairLines(cmd.InOrStdin())
+	if f.batch == "-" {
+		name = "standard input"
+	} else if isFolder(f.batch) {
+		unit, lines = "pair", folderAsLines(f.batch)
+	} else {
+		file, err := os.Open(f.batch)
 		if err != nil {
 			return err
 		}
 		defer file.Close()
-		input = file
+		lines = data.ReadPairLines(file)
 	}
-	if filepath.Ext(path) == ".gz" {
-		unzipped, err := gzip.NewReader(input)
+	var (
+		total, failed int
+		firstFailure  string
+	)
+	for line, err := range lines {
 		if err != nil {
-			return fmt.Errorf("%s: %w", path, err)
+			return fmt.Errorf("%s: %w", name, err)
 		}
-		input = unzipped
-	}
-	stream := &request.Stream{Reader: input}
-	lines := bufio.NewReader(stream)
-	for number, last := 1, false; !last; number++ {
-		stream.NextMessage()
-		line, err := lines.ReadBytes('\n')
-		if errors.Is(err, request.ErrTooLarge) {
-			answer := batchAnswer{Patches: []engine.Patch{}, Error: fmt.Sprintf("line %d of %s: %v", number, path, err)}
-			if line, err = nil, printJSON(cmd.OutOrStdout(), answer); err == nil {
-				err = stream.SkipLine(lines)
+		total++
+		found, err := f.suggestForLine(cmd.Context(), model, line)
+		answer := batchAnswer{ID: line.RawID, Patches: append([]engine.Patch{}, found.Patches...), Warning: found.Warning}
+		if err != nil {
+			answer.Error = fmt.Sprintf("%s %d of %s: %v", unit, line.Number, name, err)
+			if failed++; failed == 1 {
+				firstFailure = answer.Error
 			}
-		}
-		if last = err == io.EOF; err != nil && !last {
-			return fmt.Errorf("line %d of %s: %w", number, path, err)
-		}
-		if line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF"))); len(line) == 0 {
-			continue
-		}
-		answer := batchAnswer{Patches: []engine.Patch{}}
-		if err := answer.fill(model, line, language, search); err != nil {
-			answer.Error = fmt.Sprintf("line %d of %s: %v", number, path, err)
 		}
 		if err := printJSON(cmd.OutOrStdout(), answer); err != nil {
 			return err
 		}
 	}
+	if failed > 0 {
+		fmt.Fprintf(cmd.ErrOrStderr(), "tanto: warning: %d of %d %ss failed; the first is %s\n", failed, total, unit, firstFailure)
+	}
 	return nil
 }
 
-func (a *batchAnswer) fill(model *engine.Model, line []byte, language slicer.Language, search engine.Search) error {
-	var fields struct {
-		ID             json.RawMessage
-		Buggy          *string
-		Line           *int
-		Language, Path string
+// suggestForLine takes the buggy line from the fixed source where none is given, as eval does.
+func (f *fixFlags) suggestForLine(ctx context.Context, model *engine.Model, line data.PairLine) (none engine.Suggestions, err error) {
+	pair := line.Pair
+	if line.Err != nil {
+		return none, line.Err
+	} else if pair.Line == 0 && !line.HasFixed {
+		return none, errors.New(`field "line" is missing`)
 	}
-	err := json.Unmarshal(line, &fields)
-	if utf8.Valid(fields.ID) {
-		a.ID = fields.ID
+	if _, known := slicer.LanguageOf(pair.Path); !known && pair.Language == "" {
+		pair.Language = f.language.of().String()
 	}
-	if !utf8.Valid(line) { // decoding would change its bytes, and so the patches' offsets
-		return errors.New("not UTF-8 text")
-	} else if err != nil {
-		return fmt.Errorf("broken JSON: %w", err)
-	} else if fields.Buggy == nil || fields.Line == nil {
-		return errors.New(`"buggy" and "line" are both needed`)
+	language, err := pair.SourceLanguage()
+	if err != nil {
+		return none, err
 	}
-	if _, known := slicer.LanguageOf(fields.Path); known || fields.Language != "" {
-		if language, err = (data.Pair{Language: fields.Language, Path: fields.Path}).SourceLanguage(); err != nil {
-			return err
+	number, err := pair.BuggyLine()
+	if err != nil {
+		return none, err
+	}
+	return model.Suggest(ctx, language, []byte(pair.Buggy), number, f.search)
+}
+
+// folderAsLines reads a folder of pairs as if it were a pairs file.
+func folderAsLines(folder string) iter.Seq2[data.PairLine, error] {
+	return func(yield func(data.PairLine, error) bool) {
+		number := 0
+		for pair, err := range data.ReadPairs(folder) {
+			number++
+			id, _ := json.Marshal(pair.ID) // a string cannot fail
+			if !yield(data.PairLine{Pair: pair, Number: number, RawID: id, HasFixed: true}, err) {
+				return
+			}
 		}
 	}
-	found, err := model.Suggest(context.Background(), language, []byte(*fields.Buggy), *fields.Line, search)
-	a.Patches, a.Warning = append(a.Patches, found.Patches...), found.Warning
-	return err
 }

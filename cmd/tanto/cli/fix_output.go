@@ -21,21 +21,24 @@ var fixFormats = map[string]func(io.Writer, []suggestion) error{
 	"sarif": func(w io.Writer, all []suggestion) error { return printJSON(w, patches.SARIF(all, version())) },
 }
 
-// deliver checks, writes and prints the suggestions, or says `none`.
-func (f *fixFlags) deliver(cmd *cobra.Command, path string, suggestions []suggestion, none string) (err error) {
+// report runs --check and --write, and prints the suggestions that remain. If none does, it prints emptyMessage.
+func (f *fixFlags) report(cmd *cobra.Command, path string, suggestions []suggestion, emptyMessage string) (err error) {
 	if len(suggestions) > 0 {
-		none = "No patch passes the check."
+		emptyMessage = "No patch passes the check."
 	}
 	if suggestions, err = f.check.passing(cmd, path, suggestions); err != nil {
 		return err
 	}
 	if len(suggestions) == 0 {
-		fmt.Fprintln(cmd.ErrOrStderr(), none)
+		fmt.Fprintln(cmd.ErrOrStderr(), emptyMessage)
 	} else if best := suggestions[0]; f.write {
 		if err := replaceFile(cmd.ErrOrStderr(), best.Path, best.Source, best.Apply(best.Source)); err != nil {
 			return err
 		}
 		fmt.Fprintf(cmd.ErrOrStderr(), "Applied patch 1 to %s.\n", best.Path)
+	}
+	if folder := patches.DiffFolder(suggestions); folder != "" && f.format == "diff" {
+		fmt.Fprintf(cmd.ErrOrStderr(), "The diff is for files outside the working folder. Apply it in %s\n", folder)
 	}
 	if f.format == "json" && f.warning != "" {
 		return printJSON(cmd.OutOrStdout(), map[string]any{"patches": suggestions, "warning": f.warning})

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -107,5 +108,108 @@ func TestVersionAndCompletion(t *testing.T) {
 		if got := succeed(t, args...); !strings.Contains(got, want) {
 			t.Errorf("tanto %q prints %q, want %q", args, got, want)
 		}
+	}
+}
+
+// inRepository makes a git repository of files, and enters one of its folders.
+func inRepository(t *testing.T, folder string, files map[string]string) (root string) {
+	t.Helper()
+	root, err := filepath.EvalSymlinks(writeTree(t, files))
+	must(t, err)
+	must(t, exec.Command("git", "init", "--quiet", root).Run())
+	t.Chdir(filepath.Join(root, folder))
+	return root
+}
+
+func TestDiffsApplyThroughLinksAndFromOtherFolders(t *testing.T) {
+	root := inRepository(t, ".", map[string]string{"lib/a.js": "", "lib/deep/b.js": "", "test/c.js": ""})
+	entry, file := filepath.Join(t.TempDir(), "entry"), filepath.Join(root, "lib", "a.js")
+	for link, target := range map[string]string{entry: root, "linked": "lib", "linked.js": "lib/a.js", "test/deep": "../lib/deep"} {
+		must(t, os.Symlink(target, link))
+	}
+	for _, tc := range []struct{ name, in, target, applyIn string }{
+		{"through a linked folder", root, "linked/a.js:13", ""},
+		{"a linked file", root, "linked.js:13", ""},
+		{"a scan of a linked folder", root, "linked", ""},
+		{"a real path from a linked working folder", entry, file + ":13", ""},
+		{"a linked path from the real working folder", root, entry + "/lib/a.js:13", ""},
+		{"out and back in", root + "/lib", "../lib/a.js:13", ""},
+		{"the parent of a link", root, "test/deep/../a.js:13", ""},
+		{"a scan of the parent of a link", root, "test/deep/..", ""},
+		{"a sibling folder", root + "/test", "../lib/a.js:13", root},
+		{"a scan of the parent", root + "/lib/deep", "..", root},
+		{"from outside the repository", t.TempDir(), file + ":13", root},
+	} {
+		t.Chdir(tc.in)
+		must(t, os.WriteFile(file, []byte(brokenBasket), 0o644))
+		got := tanto("fix", tc.target, "--format", "diff")
+		if strings.Contains(got.stderr, "Apply it in "+tc.applyIn) != (tc.applyIn != "") {
+			t.Errorf("%s: the note is %q", tc.name, got.stderr)
+		}
+		for _, tool := range [][]string{{"git", "apply"}, {"patch", "-p1", "--batch"}} {
+			if _, err := exec.LookPath(tool[0]); err != nil && tool[0] == "patch" {
+				continue // unlike git, it is not needed to build or use Tanto
+			}
+			must(t, os.WriteFile(file, []byte(brokenBasket), 0o644))
+			apply := exec.Command(tool[0], tool[1:]...)
+			apply.Dir, apply.Stdin = tc.applyIn, strings.NewReader(got.stdout)
+			if output, err := apply.CombinedOutput(); err != nil || readFile(t, file) != basket {
+				t.Errorf("%s: %s said %s (%v) to\n%s", tc.name, tool[0], output, err, got.stdout)
+			}
+		}
+	}
+
+	plain := writeTree(t, map[string]string{"lib/a.js": brokenBasket, "test/b.js": ""})
+	t.Chdir(filepath.Join(plain, "test"))
+	if diff := succeed(t, "fix", "../lib/a.js:13", "--format", "diff"); !strings.HasPrefix(diff, "--- a/lib/a.js\n") {
+		t.Errorf("outside a repository, the diff is\n%s", diff)
+	}
+}
+
+func TestSARIFNamesFilesFromTheRepositorysRootAndSaysWhatChanges(t *testing.T) {
+	root := inRepository(t, "packages/web", map[string]string{"packages/web/src/a.js": brokenBasket, "packages/api/a.js": brokenBasket})
+	must(t, os.Symlink("src", "linked"))
+	for target, want := range map[string]string{
+		"src": "packages/web/src/a.js", "linked/a.js:13": "packages/web/src/a.js", "../api": "packages/api/a.js", root + "/packages/api/a.js": "packages/api/a.js",
+	} {
+		log, err := sarif.FromString(succeed(t, "fix", target, "--format", "sarif"))
+		must(t, err)
+		result := log.Runs[0].Results[0]
+		if uri := *result.Locations[0].PhysicalLocation.ArtifactLocation.URI; uri != want || !strings.HasPrefix(*result.Message.Text, `Replace "subtotl" with "subtotal" (score 0.`) {
+			t.Errorf("%s: %s has the message %q", target, uri, *result.Message.Text)
+		}
+	}
+}
+
+func TestFixTakesLocationsAsToolsPrintThem(t *testing.T) {
+	for text, want := range map[string][2]string{
+		"a.js":                                   {"a.js", ""},
+		"a.js:5:3:":                              {"a.js", "5"},
+		"src/a.ts(5,3):":                         {"src/a.ts", "5"},
+		"file:///a.js":                           {"/a.js", ""},
+		"file:///a.js:5:3":                       {"/a.js", "5"},
+		"file://localhost/my%20%C3%A9.js:5":      {"/my é.js", "5"},
+		"file:///a.js?t=17:5:3":                  {"/a.js", "5"},
+		"(file:///a.js:5:3)":                     {"/a.js", "5"},
+		"    at async file:///a.js:5:3\r":        {"/a.js", "5"},
+		"at Object.<anonymous> (/a.js:5:3) {":    {"/a.js", "5"},
+		"at new Cart [as c] (/b (old)/a.js:5:3)": {"/b (old)/a.js", "5"},
+		"at /b (old)/a.js:5:3":                   {"/b (old)/a.js", "5"},
+		"at src/a.js:5:3":                        {"src/a.js", "5"},
+		"total/<@file:///a.js:5:3":               {"/a.js", "5"},
+		"node_modules/@scope/100%.js:5":          {"node_modules/@scope/100%.js", "5"},
+		"(shop)/page.tsx:5":                      {"(shop)/page.tsx", "5"},
+	} {
+		if path, line, err := parseLocation(text); err != nil || [2]string{path, line} != want {
+			t.Errorf("%q gives %q, %q, %v; want %q", text, path, line, err, want)
+		}
+	}
+	file := writeFile(t, "my basket.js", brokenBasket)
+	frame := "at total (" + (&url.URL{Scheme: "file", Path: file}).String() + ":13:26)"
+	if got, want := succeed(t, "fix", frame, "--json"), succeed(t, "fix", file, "--line", "13", "--json"); got != want {
+		t.Errorf("%s gives %s, want %s", frame, got, want)
+	}
+	for _, remote := range []string{"at f (node:internal/timers:5:3)", "webpack://app/./a.js:5:3", "file://server/a.js:5"} {
+		refuse(t, 2, "not a file on this machine", "fix", remote)
 	}
 }

@@ -3,26 +3,30 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"io"
+	"maps"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tanto-repair/tanto/data"
 	"github.com/tanto-repair/tanto/engine"
+	"github.com/tanto-repair/tanto/slicer"
 )
 
 // defaultThreshold was chosen on validation code; docs/results.md gives its false alarms.
 const defaultThreshold = 0.01
 
-// scan looks for the buggy lines of a file, or of every source under a folder. There a
-// file that cannot be parsed is passed over with a warning.
+// scan looks for the buggy lines of a file, or of every source under a folder. In a folder,
+// a file that cannot be parsed is skipped with a warning.
 func (f *fixFlags) scan(cmd *cobra.Command, model *engine.Model, path string) ([]suggestion, error) {
 	if err := model.CanScan(); err != nil {
 		return nil, usageError{fmt.Errorf("%w; give the buggy line with --line", err)}
 	}
 	suggestions := []suggestion{}
-	look := func(path string, source []byte) error {
+	scanFile := func(path string, source []byte) error {
 		findings, err := model.Scan(f.language.of(path), source, f.threshold)
 		for _, finding := range findings {
 			suggestions = append(suggestions, suggestion{Finding: finding, Path: path, Source: source})
@@ -32,37 +36,58 @@ func (f *fixFlags) scan(cmd *cobra.Command, model *engine.Model, path string) ([
 		}
 		return nil
 	}
-	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+	if !isFolder(path) {
 		source, path, err := f.read(cmd, path)
 		if err == nil {
-			err = look(path, source)
+			err = scanFile(path, source)
 		}
 		return suggestions, err
 	}
-	// The files are read twice, so that they are never all in memory.
-	var files, done int64
-	for _, err := range data.ReadSources(path) {
-		if err != nil {
-			return nil, err
-		}
-		files++
+	sources, err := data.ListSources(cmd.Context(), path)
+	if err != nil {
+		return nil, err
 	}
-	if files == 0 {
-		return nil, fmt.Errorf("%s has no JavaScript or TypeScript files, apart from vendored and generated ones", path)
+	printSkipped(cmd.ErrOrStderr(), sources)
+	if len(sources.Paths) == 0 {
+		return nil, fmt.Errorf("%s has no JavaScript or TypeScript files to scan", path)
 	}
 	progress := newProgress(cmd.ErrOrStderr(), "fix", "files")
 	defer progress.clear()
-	for file, err := range data.ReadSources(path) {
-		if err != nil {
-			return nil, err
+	for done, file := range sources.Paths {
+		progress.update(int64(done), int64(len(sources.Paths)), "")
+		source, err := data.ReadFile(file, slicer.MaxSourceBytes)
+		if err == nil {
+			err = scanFile(file, source)
 		}
-		progress.update(done, files, "")
-		done++
-		if err := look(file.Path, []byte(file.Buggy)); err != nil {
+		if err != nil {
 			progress.clear()
 			fmt.Fprintf(cmd.ErrOrStderr(), "Skipped %v\n", err)
 		}
 	}
 	slices.SortStableFunc(suggestions, func(a, b suggestion) int { return cmp.Compare(b.Score, a.Score) })
 	return suggestions, nil
+}
+
+// printSkipped gives a line for each reason, with a count and the first paths.
+func printSkipped(w io.Writer, sources *data.SourceList) {
+	const maxShown = 20
+	if sources.Warning != "" {
+		fmt.Fprintln(w, "tanto: warning:", sources.Warning)
+	}
+	for _, reason := range slices.Sorted(maps.Keys(sources.Skipped)) {
+		paths := sources.Skipped[reason]
+		list := strings.Join(paths[:min(len(paths), maxShown)], ", ")
+		if len(paths) > maxShown {
+			list += fmt.Sprintf(" and %d more", len(paths)-maxShown)
+		}
+		fmt.Fprintf(w, "Skipped %d (%s): %s\n", len(paths), reason, list)
+	}
+	if len(sources.Skipped) > 0 {
+		fmt.Fprintln(w, "To scan one of those, give its own path.")
+	}
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }

@@ -105,8 +105,38 @@ func TestBatchAnswersEveryLineInOrder(t *testing.T) {
 		t.Fatal("cannot compress the request")
 	}
 	want, _, _ := strings.Cut(printed, "\n")
-	if got := succeed(t, "fix", "--batch", writeFile(t, "in.jsonl.gz", zipped.String()), "--model", model, "--top", "2"); got != want+"\n" {
+	if got := succeed(t, "fix", "--batch", writeFile(t, "zipped.jsonl", zipped.String()), "--model", model, "--top", "2"); got != want+"\n" {
 		t.Errorf("a gzipped request gives %s, want %s", got, want)
+	}
+}
+
+func TestBatchAcceptsWhatEvalDoesAndCountsFailures(t *testing.T) {
+	const buggy, fixed = "f();\nlog(items.lenght);", "f();\nlog(items.length);"
+	request := func(rest string) string { return `{"id": "a", "buggy": ` + asJSON(buggy) + rest + "}\n" }
+	want := tantoReading(request(`, "line": 2`), "fix", "--batch", "-")
+	if want.stderr != "" || !strings.Contains(want.stdout, `"text":"length"`) {
+		t.Fatalf("a clean line gives %+v", want)
+	}
+	for _, rest := range []string{`, "line": "2"`, `, "line": 2.0, "language": null`, `, "fixed": ` + asJSON(fixed)} {
+		if got := tantoReading(request(rest), "fix", "--batch", "-"); got != want {
+			t.Errorf("%s gives %+v", rest, got)
+		}
+	}
+	if got := tanto("fix", "--batch", writeTree(t, map[string]string{"a_buggy.js": buggy, "a_fixed.js": fixed})); got != want {
+		t.Errorf("a folder of pairs gives %+v", got)
+	}
+	got := tantoReading(request(`, "line": 2`)+request("")+request(`, "line": [2]`), "fix", "--batch", "-")
+	const count = `tanto: warning: 2 of 3 lines failed; the first is line 2 of standard input: field "line" is missing` + "\n"
+	if got.status != 0 || got.stderr != count || !strings.Contains(got.stdout, "is [2], but lines count from 1") {
+		t.Errorf("two bad lines give %+v", got)
+	}
+}
+
+func TestAScanSaysWhatItSkipped(t *testing.T) {
+	inRepository(t, ".", map[string]string{".gitignore": "/out", "out/a.js": brokenBasket, "src/a.js": basket, "src/a.min.js": brokenBasket})
+	got := tanto("fix", ".", "--json")
+	if got.stdout != "{\"patches\":[]}\n" || !strings.HasPrefix(got.stderr, "Skipped 1 (ignored by git): out/\nSkipped 1 (minified): src/a.min.js\n") {
+		t.Errorf("got %+v", got)
 	}
 }
 

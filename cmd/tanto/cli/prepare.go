@@ -51,7 +51,7 @@ and repeats, are counted and skipped.`,
 			if err := checkPrepareFlags(&options); err != nil {
 				return err
 			}
-			// An interrupt must reach Prepare, so that it removes its unfinished files.
+			// Catching the signals keeps them from stopping Prepare while it replaces an old data set.
 			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 			defer stop()
 			progress := newProgress(cmd.ErrOrStderr(), "prepare", "pairs")

@@ -1,9 +1,13 @@
 package cli
 
 import (
+	"fmt"
+	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 )
 
 const oneFixAndOneRewrite = `{"id": 1, "buggy": "f(a)", "fixed": "f(b)"}
@@ -47,4 +51,48 @@ func TestPrepareRefusesBadInput(t *testing.T) {
 	refuse(t, 1, "needs a folder", "prepare", pairs, "-o", pairs)
 	refuse(t, 1, "binary", "prepare", writeFile(t, "a.png", "\x89PNG\x00"), "-o", folder)
 	refuse(t, 1, "cut.jsonl: line 3", "prepare", writeFile(t, "cut.jsonl", oneFixAndOneRewrite+`{"id"`), "-o", folder)
+}
+
+func TestAKilledPrepareLeavesNothing(t *testing.T) {
+	var pairs strings.Builder
+	for i := range 20_000 {
+		fmt.Fprintf(&pairs, `{"buggy": "f(%d, a)", "fixed": "f(%[1]d, b)"}`+"\n", i)
+	}
+	parent, err := filepath.EvalSymlinks(t.TempDir())
+	must(t, err)
+	process := subprocess("prepare", writeFile(t, "pairs.jsonl", pairs.String()), "-o", filepath.Join(parent, "new", "data"), "--threads", "1")
+	must(t, process.Start())
+	isWriting := func(descriptor string) bool {
+		target, _ := os.Readlink(descriptor)
+		return strings.HasPrefix(target, parent+"/")
+	}
+	var open []string
+	for {
+		open, _ = filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", process.Process.Pid))
+		if len(open) == 0 || slices.ContainsFunc(open, isWriting) {
+			break
+		}
+		time.Sleep(time.Millisecond)
+	}
+	must(t, process.Process.Kill())
+	if err := process.Wait(); err != nil && len(open) == 0 {
+		t.Skip("skipped: this system does not list a process's open files")
+	}
+	if left, err := os.ReadDir(parent); err != nil || len(left) > 0 {
+		t.Errorf("it left %v (%v)", left, err)
+	}
+}
+
+func TestEveryCommandNamesAJSONArrayOrPrettyPrinting(t *testing.T) {
+	const pair, pretty = `{"id": 1, "buggy": "f(a)", "fixed": "f(b)", "line": 1}`, "{\n  \"buggy\": \"f(a)\",\n  \"fixed\": \"f(b)\"\n}"
+	for content, cause := range map[string]string{
+		"[" + pair + "," + pair + "]":    "is a JSON array",
+		"\uFEFF[\r\n" + pretty + "\r\n]": "is a JSON array",
+		pretty + "\n" + pretty:           "is pretty-printed",
+	} {
+		file := writeFile(t, "pairs.json", content)
+		for _, args := range [][]string{{"eval"}, {"analyze"}, {"fix", "--batch"}, {"prepare", "-o", filepath.Join(t.TempDir(), "data")}} {
+			refuse(t, 1, cause, append(args, file)...)
+		}
+	}
 }

@@ -1,4 +1,4 @@
-// Package fileutil reads files of bounded size.
+// Package fileutil reads files of bounded size, and writes files that appear only when they are complete.
 package fileutil
 
 import (

@@ -1,4 +1,4 @@
-// Package git reads histories through the git program.
+// Package git reads histories and ignore rules through the git program.
 //
 // It runs plumbing commands only, which change nothing and start no hook,
 // filter or pager. Only Clone may use the network, so an object that a partial

@@ -59,16 +59,21 @@ type Changes struct {
 	Submodules int
 	// Missing is set where the commit's trees cannot be read.
 	Missing bool
+	// TooManyRenames is set where git gave up the search for renamed files, which are then left out too.
+	TooManyRenames bool
+
+	added, deleted int
 }
 
-// findRenames bounds the search, which compares each deleted file with each added one.
-var findRenames = []string{"-M", "-l50"}
+// renameLimit is git's own default. The search compares each deleted file with each added one, and is not
+// made where that takes more comparisons than the limit's square. Files that only moved do not count.
+const renameLimit = 1000
 
 // Changes compares commits that have one parent with it.
 func (r *Repository) Changes(ctx context.Context, commits []string) ([]Changes, error) {
 	var all []Changes
 	for len(all) < len(commits) {
-		some, err := r.diffTrees(ctx, commits[len(all):], findRenames...)
+		some, err := r.diffTrees(ctx, commits[len(all):], "-M", "-l"+strconv.Itoa(renameLimit))
 		all = append(all, some...)
 		if !Refused(err) || len(all) == len(commits) {
 			return all, err
@@ -87,7 +92,7 @@ func (r *Repository) Changes(ctx context.Context, commits []string) ([]Changes, 
 
 // diffTrees returns the changes of the commits before the one that git fails on.
 func (r *Repository) diffTrees(ctx context.Context, commits []string, options ...string) ([]Changes, error) {
-	args := append([]string{"diff-tree", "--stdin", "--always", "-r", "-z", "--raw", "--no-abbrev", "--diff-filter=MR", "--ignore-submodules=none"}, options...)
+	args := append([]string{"diff-tree", "--stdin", "--always", "-r", "-z", "--raw", "--no-abbrev", "--diff-filter=ADMR", "--ignore-submodules=none"}, options...)
 	output, err := r.run(ctx, strings.Join(commits, "\n")+"\n", args...)
 	next := func() (field string) {
 		field, output, _ = strings.Cut(output, "\x00")
@@ -108,11 +113,17 @@ func (r *Repository) diffTrees(ctx context.Context, commits []string, options ..
 		if fields[4][0] == 'R' {
 			file.Path = next()
 		}
-		if fields[1] == "160000" {
+		switch {
+		case fields[4] == "A":
+			changes.added++
+		case fields[4] == "D":
+			changes.deleted++
+		case fields[1] == "160000":
 			changes.Submodules++
-		} else if strings.HasPrefix(fields[1], "100") && file.Old != file.New {
+		case strings.HasPrefix(fields[1], "100") && file.Old != file.New:
 			changes.Files = append(changes.Files, file)
 		}
+		changes.TooManyRenames = changes.added*changes.deleted > renameLimit*renameLimit
 	}
 	if len(all) < len(commits) {
 		err = cmp.Or[error](err, &Error{"git diff-tree left out a commit"})

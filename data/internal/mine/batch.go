@@ -90,6 +90,9 @@ func (m *Miner) wantedFiles(ctx context.Context, b *batch) ([][]git.File, error)
 		if change.Missing {
 			skipped[skipMissing]++
 		}
+		if change.TooManyRenames {
+			skipped[skipRenames]++
+		}
 		if change.Submodules > 0 {
 			skipped[skipSubmodule] += change.Submodules
 		}

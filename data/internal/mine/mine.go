@@ -58,6 +58,7 @@ const (
 	skipMissing    = "missing object"
 	skipSubmodule  = "submodule"
 	skipLargeFile  = "over the size limit"
+	skipRenames    = "over the rename limit"
 	skipMerge      = "merge"
 	skipNoKeyword  = "no keyword"
 	skipTooOld     = "too old"

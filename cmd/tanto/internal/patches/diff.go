@@ -14,8 +14,9 @@ import (
 
 // WriteRanked prints each suggestion as a diff of its own, under its score.
 func WriteRanked(w io.Writer, suggestions []Suggestion, colour bool) error {
+	folder := DiffFolder(suggestions)
 	for i, s := range suggestions {
-		diff := s.diffTo(s.Apply(s.Source))
+		diff := s.diffTo(folder, s.Apply(s.Source))
 		if colour {
 			w, diff = terminal.Unescaped(w), coloured(string(terminal.Escape([]byte(diff))))
 		}
@@ -26,9 +27,10 @@ func WriteRanked(w io.Writer, suggestions []Suggestion, colour bool) error {
 	return nil
 }
 
-// WriteDiff prints one diff with the best patch of each line, but for those that touch a better one.
+// WriteDiff prints one diff with the best patch of each line. A patch that overlaps or adjoins a better one is left out.
 func WriteDiff(w io.Writer, suggestions []Suggestion) error {
-	for _, file := range grouped(suggestions, func(s Suggestion) string { return s.Path }) {
+	folder := DiffFolder(suggestions)
+	for _, file := range byFile(suggestions) {
 		var taken []Suggestion
 		for _, line := range byLine(file) {
 			if !slices.ContainsFunc(taken, func(s Suggestion) bool { return s.Start <= line[0].End && line[0].Start <= s.End }) {
@@ -40,19 +42,19 @@ func WriteDiff(w io.Writer, suggestions []Suggestion) error {
 		for _, s := range taken {
 			patched = s.Apply(patched)
 		}
-		if _, err := io.WriteString(w, file[0].diffTo(patched)); err != nil {
+		if _, err := io.WriteString(w, file[0].diffTo(folder, patched)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s Suggestion) diffTo(patched []byte) string {
-	name := strings.TrimPrefix(s.name(), "/")
+func (s Suggestion) diffTo(folder string, patched []byte) string {
+	name := s.diffName(folder)
 	return udiff.Unified(label("a/"+name), label("b/"+name), string(s.Source), string(patched))
 }
 
-// label writes a name as git does, so that nothing in it can pass for a date or another line.
+// label quotes a file name as git does, so that no part of it is read as a time stamp or as another line.
 func label(name string) string {
 	var escaped strings.Builder
 	for _, b := range []byte(name) {

@@ -1,11 +1,7 @@
 // Package patches prints suggestions for people, for git, and for code scanners.
 package patches
 
-import (
-	"path/filepath"
-
-	"github.com/tanto-repair/tanto/engine"
-)
+import "github.com/tanto-repair/tanto/engine"
 
 // Suggestion is a patch of some file.
 type Suggestion struct {
@@ -14,16 +10,7 @@ type Suggestion struct {
 	Source []byte `json:"-"`
 }
 
-// name is the file's path from the working folder, if it lies under that.
-func (s Suggestion) name() string {
-	here, _ := filepath.Abs(".") // without one, the path stays as it is
-	if relative, err := filepath.Rel(here, s.Path); err == nil && filepath.IsLocal(relative) {
-		return filepath.ToSlash(relative)
-	}
-	return filepath.ToSlash(filepath.Clean(s.Path))
-}
-
-// grouped keeps the order, within each group and of their first members.
+// grouped groups suggestions by a key. Groups are in the order of their first members, and keep their members in order.
 func grouped[Key comparable](suggestions []Suggestion, key func(Suggestion) Key) (groups [][]Suggestion) {
 	places := map[Key]int{}
 	for _, s := range suggestions {
@@ -34,6 +21,10 @@ func grouped[Key comparable](suggestions []Suggestion, key func(Suggestion) Key)
 		groups[place] = append(groups[place], s)
 	}
 	return groups
+}
+
+func byFile(suggestions []Suggestion) [][]Suggestion {
+	return grouped(suggestions, func(s Suggestion) string { return s.Path })
 }
 
 func byLine(suggestions []Suggestion) [][]Suggestion {

@@ -1,7 +1,6 @@
 package request
 
 import (
-	"bufio"
 	"fmt"
 	"io"
 
@@ -27,14 +26,4 @@ func (s *Stream) Read(into []byte) (int, error) {
 	count, err := s.Reader.Read(into[:min(len(into), data.MaxRecordBytes+1-s.read)])
 	s.read += count
 	return count, err
-}
-
-// SkipLine reads past the next line end of a buffer over the stream, and keeps nothing.
-func (s *Stream) SkipLine(buffer *bufio.Reader) error {
-	for {
-		s.NextMessage()
-		if _, err := buffer.ReadSlice('\n'); err != bufio.ErrBufferFull {
-			return err
-		}
-	}
 }
