@@ -57,7 +57,7 @@ test test-race test-race-quick: export PATH := $(PATH):$(CACHE)/node/bin:$(TOOLS
 test:
 	$(GO) test -tags widelanes ./...
 	@echo "Skipped: the CUDA tests. 'make test-cuda' emulates them, and 'make gpu-check' runs them on a GPU."
-	@test -n "$(TANTO_PYTHON)" || echo "Skipped: the tests with pyarrow, safetensors, ONNX Runtime and TensorBoard. 'make tools' installs those."
+	@test -n "$(TANTO_PYTHON)" || echo "Skipped: the tests with pyarrow, safetensors, ONNX Runtime, TensorBoard and Triton's client. 'make tools' installs those."
 	@test -n "$(TANTO_PEER_PYTHON)" || echo "Skipped: the test of the PyTorch peer. 'make peer' installs it."
 	@for program in node nvim mpirun chromium; do command -v $$program >/dev/null || echo "Skipped: the tests that need $$program."; done
 
@@ -65,10 +65,10 @@ test-race:
 	$(GO) test -race -timeout 30m ./...
 
 # The code that shares memory between goroutines: request batching, the servers, training's loaders, mining and preparing.
-RACE_TESTS := Jobs Panic Concurrent Neighbours Example TestServe LSPHas ResumeEquals SourceTreeAlone EveryPairCounts \
+RACE_TESTS := Jobs Panic Concurrent Neighbours Example TestServe TestLSP Costly KeepsItsWorker Stalled ResumeEquals SourceTreeAlone EveryPairCounts \
 	CheckKeeps StreamedEpoch NotOnThreads MineGoesOn MineReadsLists
 test-race-quick:
-	$(GO) test -race -run '$(subst $() ,|,$(RACE_TESTS))' ./engine/internal/jobs ./engine ./slicer ./data ./cmd/tanto/cli
+	$(GO) test -race -run '$(subst $() ,|,$(RACE_TESTS))' ./engine/internal/jobs ./engine ./slicer ./data ./cmd/tanto/internal/server ./cmd/tanto/cli
 
 # The tag compiles the C kernels with AddressSanitizer, and runs ops singly. The skipped tests count whole launches.
 test-asan:
@@ -182,6 +182,8 @@ toolkit:
 tools:
 	test -x "$(TOOLS)/tensorboard" || micromamba create -q -y -p "$(CACHE)/tools" -c conda-forge \
 		python=3.12 pyarrow safetensors numpy ruff mypy clang-format=22 onnx 'onnxruntime=*=*cpu' tensorboard nvim
+	test -d "$(CACHE)/tools/lib/python3.12/site-packages/tritonclient" || micromamba install -q -y -p "$(CACHE)/tools" -c conda-forge \
+		tritonclient geventhttpclient
 	test -x "$(CACHE)/node/bin/node" || micromamba create -q -y -p "$(CACHE)/node" -c conda-forge nodejs=22
 	test -d "$(NODE_PACKAGES)/typescript" || PATH="$(CACHE)/node/bin:$$PATH" npm install --silent --prefix "$(CACHE)/npm" typescript@5.9 @types/node@22
 	GOBIN="$(TOOLS)" $(GO) install honnef.co/go/tools/cmd/staticcheck@v0.7.0

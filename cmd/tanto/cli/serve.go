@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log"
 	"net"
+	"net/http"
 	"os"
 	"os/signal"
 	"runtime"
@@ -47,6 +48,7 @@ With ` + tokenVariable + ` or --token-file, requests need that bearer token.`,
 	choice, options, flags := addModelFlags(cmd), server.Options{Version: version(), Threshold: defaultThreshold}, cmd.Flags()
 	address := flags.String("addr", "127.0.0.1:8080", "`host:port` to listen on")
 	tokenFile := flags.String("token-file", "", "`file` with the bearer token that requests must give")
+	origins := flags.StringArray("trusted-origin", nil, "another site whose pages may send requests, as `scheme://host[:port]`; may be repeated")
 	flags.Int64Var(&options.MaxBody, "max-body", 1<<20, "most `bytes` in a request")
 	flags.DurationVar(&options.Timeout, "timeout", 10*time.Second, "time for a request to arrive, and again for it to be answered")
 	flags.IntVar(&options.Workers, "workers", 0, "requests in progress at once (default 4 a core, or 64 on a GPU)")
@@ -59,6 +61,12 @@ With ` + tokenVariable + ` or --token-file, requests need that bearer token.`,
 			return usagef("--max-body and --timeout must be positive")
 		case min(options.Workers, options.Queue) < 0 || max(options.Workers, options.Queue) > mostHeld:
 			return usagef("--workers and --queue must be 0 to %d", mostHeld)
+		}
+		options.Origins = http.NewCrossOriginProtection()
+		for _, origin := range *origins {
+			if err := options.Origins.AddTrustedOrigin(strings.TrimSuffix(origin, "/")); err != nil {
+				return usagef("--trusted-origin: %v", err)
+			}
 		}
 		if options.Token, err = readToken(*tokenFile); err != nil {
 			return err

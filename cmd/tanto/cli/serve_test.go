@@ -151,8 +151,7 @@ func TestServeNamesTheCauseOfEachRefusal(t *testing.T) {
 	s.ask("POST /v2/models/tanto/infer", `{"inputs": [{"name": "line", "data": [1]}]}`).want(t, 400, "equally many")
 
 	first, second := s.begin(t, basketRequest), s.begin(t, basketRequest)
-	s.ask("POST /v1/fix", basketRequest).want(t, 429, `"cause":"queue_full"`)
-	s.ask("GET /v2/health/ready", "").want(t, 200, "")
+	s.ask("POST /v1/fix", basketRequest).want(t, 200, "subtotal") // bodies that have stalled take no place in the queue
 	first(true).want(t, 200, "subtotal")
 	second(true).want(t, 200, "subtotal")
 
@@ -161,6 +160,14 @@ func TestServeNamesTheCauseOfEachRefusal(t *testing.T) {
 	hasty.begin(t, basketRequest)(false).want(t, 408, `"cause":"body_too_slow"`)
 	long := asJSON(map[string]any{"source": brokenBasket + strings.Repeat("f(a, b);\n", 50_000), "line": 13, "top": 100})
 	hasty.ask("POST /v1/fix", long).want(t, 503, `"cause":"timeout"`)
+
+	full := startServer(t, "--workers", "1", "--queue", "0", "--timeout", "5m")
+	go full.ask("POST /v1/fix", long)
+	for !strings.Contains(full.ask("GET /metrics", "").body, "tanto_requests_held 1") {
+		time.Sleep(time.Millisecond)
+	}
+	full.ask("POST /v1/fix", basketRequest).want(t, 429, `"cause":"queue_full"`)
+	full.ask("GET /v2/health/ready", "").want(t, 200, "")
 }
 
 func TestServeCanRequireAToken(t *testing.T) {

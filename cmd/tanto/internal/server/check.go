@@ -23,13 +23,19 @@ type syntaxReport struct {
 var lineOfError = regexp.MustCompile(`line (\d+): `)
 
 // check finds a source's first syntax error. It needs no model, so it answers long before a scan does.
-func (s *Server) check(body []byte) (work, error) {
+func (s *Server) check(_ http.Header, body []byte) (job, error) {
 	asked, language, err := readWholeSource(body)
-	return func(ctx context.Context, _ *engine.Model) (any, error) {
+	if err != nil {
+		return job{}, err
+	}
+	return job{len(*asked.Source), func(ctx context.Context, _ *engine.Model) (any, error) {
 		source := []byte(*asked.Source)
 		tree, err := language.Parse(source)
 		if err != nil {
 			return nil, refuse(http.StatusUnprocessableEntity, "bad_source", err.Error())
+		}
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
 		}
 		var report syntaxReport
 		problem := firstProblem(tree)
@@ -52,7 +58,7 @@ func (s *Server) check(body []byte) (work, error) {
 			}
 		}
 		return report, nil
-	}, err
+	}}, nil
 }
 
 func firstProblem(tree *slicer.Tree) error {

@@ -4,23 +4,47 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"net/http"
-	"os"
+	"math"
 	"runtime/debug"
-	"time"
-
-	"github.com/tanto-repair/tanto/engine"
+	"slices"
 )
 
-// gate bounds the requests that are held, and lets a few at a time work, first come first served.
+// A request's cost estimates its time and memory. One unit is the work that one byte of source adds to a fix.
+const (
+	smallCost, mediumCost = 64 << 10, 256 << 10
+	// The model's share of a fix, and of a scanned line, does not grow with the source.
+	searchCost, scannedLineCost = 2 << 10, 512
+)
+
+// pool limits how many requests run at once, and how many more may wait.
+type pool struct {
+	running, held chan struct{}
+}
+
+func newPool(workers, queue int) pool {
+	return pool{make(chan struct{}, workers), make(chan struct{}, workers+queue)}
+}
+
+// class is the requests up to a cost, and their part of the workers and the queue.
+type class struct {
+	maxCost int
+	pool
+}
+
+// gate lets a few requests work at a time. Costly ones get only a part of the workers and of the queue,
+// which bounds their memory and leaves room for cheap ones.
 type gate struct {
+	classes []class
 	held    chan struct{}
 	workers chan int // the numbers of the idle ones
 }
 
 func newGate(workers, queue int) *gate {
-	g := &gate{make(chan struct{}, workers+queue), make(chan int, workers)}
+	part := func(divisor int) pool { return newPool((workers+divisor-1)/divisor, (queue+divisor-1)/divisor) }
+	g := &gate{
+		classes: []class{{smallCost, part(1)}, {mediumCost, part(4)}, {math.MaxInt, part(8)}},
+		held:    make(chan struct{}, workers+queue), workers: make(chan int, workers),
+	}
 	for worker := range workers {
 		g.workers <- worker
 	}
@@ -34,89 +58,51 @@ func (g *gate) close() {
 	}
 }
 
-// A task reads a request's body, and returns its work.
-type (
-	task func(body []byte) (work, error)
-	work func(context.Context, *engine.Model) (answer any, err error)
-)
+var errQueueFull = errors.New("the queue is full")
 
-// queued takes a request's place before its body, so that the queue bounds memory too.
-func (s *Server) queued(read task) handler {
-	return func(w http.ResponseWriter, r *http.Request) error {
+// run waits for a worker, and calls work with its number. It returns as soon as the context ends.
+// The work should then stop too, and keeps its worker until it has.
+func (g *gate) run(ctx context.Context, cost int, work func(worker int) error) error {
+	class := g.classes[slices.IndexFunc(g.classes, func(c class) bool { return cost <= c.maxCost })]
+	for _, places := range []chan struct{}{class.held, g.held} {
 		select {
-		case s.gate.held <- struct{}{}:
-			defer func() { <-s.gate.held }()
+		case places <- struct{}{}:
+			defer func() { <-places }()
 		default:
-			w.Header().Set("Retry-After", "1")
-			return refuse(http.StatusTooManyRequests, "queue_full", fmt.Sprintf("the queue of %d requests is full; try again", s.Queue))
-		}
-		body, err := s.readBody(w, r)
-		if err != nil {
-			return err
-		}
-		do, err := read(body)
-		if err != nil {
-			return badRequest(err)
-		}
-		ctx, cancel := context.WithTimeout(r.Context(), s.Timeout)
-		defer cancel()
-		switch answer, err := s.perform(ctx, do); {
-		case err == nil:
-			return send(w, answer)
-		case ctx.Err() != nil:
-			return refuse(http.StatusServiceUnavailable, "timeout", fmt.Sprintf("the request was not done within %s", s.Timeout))
-		case errors.Is(err, engine.ErrInput):
-			return refuse(http.StatusUnprocessableEntity, "bad_source", err.Error())
-		default:
-			return err
+			return errQueueFull
 		}
 	}
-}
-
-func (s *Server) readBody(w http.ResponseWriter, r *http.Request) (body []byte, err error) {
-	if r.ContentLength <= s.MaxBody {
-		body, err = io.ReadAll(http.MaxBytesReader(w, r.Body, s.MaxBody))
-	}
-	switch _, tooLarge := errors.AsType[*http.MaxBytesError](err); {
-	case tooLarge || r.ContentLength > s.MaxBody:
-		return nil, refuse(http.StatusRequestEntityTooLarge, "body_too_large", fmt.Sprintf("the body is over the limit of %d bytes", s.MaxBody))
-	case errors.Is(err, os.ErrDeadlineExceeded):
-		return nil, refuse(http.StatusRequestTimeout, "body_too_slow", fmt.Sprintf("the body did not arrive within %s", s.Timeout))
-	case err != nil:
-		return nil, badRequest(err)
-	}
-	// The deadline for reading would cancel the work too.
-	_ = http.NewResponseController(w).SetReadDeadline(time.Time{})
-	return body, nil
-}
-
-// perform returns when the context ends. The work then stops at its next patch, and keeps its worker until it has.
-func (s *Server) perform(ctx context.Context, do work) (any, error) {
-	var worker int
-	select {
-	case worker = <-s.gate.workers:
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-	var answer any
 	done := make(chan error, 1)
-	go func() {
-		model, release := s.models.take(worker)
-		var err error
-		defer func() {
-			if cause := recover(); cause != nil {
-				err = fmt.Errorf("%v\n%s", cause, debug.Stack())
-			}
-			release()
-			s.gate.workers <- worker
-			done <- err
-		}()
-		answer, err = do(ctx, model)
-	}()
+	go func() { done <- g.onWorker(ctx, class.pool, work) }()
 	select {
 	case err := <-done:
-		return answer, err
+		return err
 	case <-ctx.Done():
-		return nil, ctx.Err()
+		return ctx.Err()
 	}
+}
+
+func (g *gate) onWorker(ctx context.Context, p pool, work func(worker int) error) (err error) {
+	select {
+	case p.running <- struct{}{}:
+		defer func() { <-p.running }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	var worker int
+	select {
+	case worker = <-g.workers:
+		defer func() { g.workers <- worker }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	if err := ctx.Err(); err != nil { // select picks at random when both cases are ready
+		return err
+	}
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%v\n%s", cause, debug.Stack())
+		}
+	}()
+	return work(worker)
 }

@@ -19,7 +19,7 @@ func newMetrics(s *Server) *metrics {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	add := promauto.With(registry)
-	add.NewGaugeFunc(prometheus.GaugeOpts{Name: "tanto_requests_held", Help: "Requests that are arriving, waiting or in progress."},
+	add.NewGaugeFunc(prometheus.GaugeOpts{Name: "tanto_requests_held", Help: "Requests that are waiting or in progress."},
 		func() float64 { return float64(len(s.gate.held)) })
 	add.NewCounterFunc(prometheus.CounterOpts{Name: "tanto_device_batches_total", Help: "Batches that the devices have run."},
 		func() float64 { batches, _ := s.models.counts(); return float64(batches) })

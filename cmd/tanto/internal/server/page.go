@@ -40,8 +40,8 @@ type modelInfo struct {
 	Timeout   float64  `json:"timeout_seconds"`
 }
 
-func (s *Server) modelInfo([]byte) (work, error) {
-	return func(ctx context.Context, model *engine.Model) (any, error) {
+func (s *Server) modelInfo(http.Header, []byte) (job, error) {
+	return job{searchCost, func(ctx context.Context, model *engine.Model) (any, error) {
 		info := modelInfo{Name: model.Name(), Scans: model.CanScan() == nil, Timeout: s.Timeout.Seconds()}
 		for _, language := range []slicer.Language{slicer.JavaScript, slicer.TypeScript, slicer.TSX, slicer.Vue, slicer.Svelte, slicer.HTML} {
 			info.Languages = append(info.Languages, language.String())
@@ -53,5 +53,5 @@ func (s *Server) modelInfo([]byte) (work, error) {
 		}
 		info.Languages = append(info.Languages, slicer.Java.String())
 		return info, err
-	}, nil
+	}}, nil
 }

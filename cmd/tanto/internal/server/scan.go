@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 
 	"github.com/tanto-repair/tanto/cmd/tanto/internal/request"
 	"github.com/tanto-repair/tanto/engine"
@@ -33,16 +34,24 @@ func readWholeSource(body []byte) (asked wholeSource, language slicer.Language, 
 }
 
 // scan answers as `tanto fix --json` does without a line.
-func (s *Server) scan(body []byte) (work, error) {
+func (s *Server) scan(_ http.Header, body []byte) (job, error) {
 	asked, language, err := readWholeSource(body)
-	return func(_ context.Context, model *engine.Model) (any, error) {
+	if err != nil {
+		return job{}, err
+	}
+	threshold, lineCost := *cmp.Or(asked.Threshold, &s.Threshold), scannedLineCost
+	if threshold < s.Threshold { // any line may then be searched, and have its patch checked
+		lineCost += len(*asked.Source)
+	}
+	cost := len(*asked.Source) + lineCost*(1+strings.Count(*asked.Source, "\n"))
+	return job{cost, func(_ context.Context, model *engine.Model) (any, error) {
 		if err := model.CanScan(); err != nil {
 			return nil, refuse(http.StatusUnprocessableEntity, "cannot_scan", err.Error())
 		}
-		findings, err := model.Scan(language, []byte(*asked.Source), *cmp.Or(asked.Threshold, &s.Threshold))
+		findings, err := model.Scan(language, []byte(*asked.Source), threshold)
 		if err != nil {
 			return nil, refuse(http.StatusUnprocessableEntity, "bad_source", err.Error())
 		}
 		return request.Answer{Patches: findings}, nil
-	}, err
+	}}, nil
 }

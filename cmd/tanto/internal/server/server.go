@@ -13,6 +13,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/tanto-repair/tanto/engine"
 )
 
@@ -25,6 +27,8 @@ type Options struct {
 	Threshold float64
 	// Token, unless empty, must come with every request but those for health and the page.
 	Token string
+	// Origins knows the sites, beyond the server's own, whose pages may send requests.
+	Origins *http.CrossOriginProtection
 	// Workers is the number of requests in progress, and Queue that of those which may wait.
 	Workers, Queue int
 	MaxBody        int64
@@ -40,11 +44,14 @@ type Server struct {
 	models  models
 	gate    *gate
 	metrics *metrics
+	// arriving counts the bytes of the bodies that are being read.
+	arriving *semaphore.Weighted
 }
 
 // New loads the model.
 func New(options Options) (*Server, error) {
 	s := &Server{Options: options, ServeMux: http.NewServeMux(), gate: newGate(options.Workers, options.Queue)}
+	s.arriving = semaphore.NewWeighted(max(bodyBudget, s.MaxBody))
 	if err := s.models.replace(s.Load); err != nil {
 		return nil, err
 	}
@@ -130,7 +137,10 @@ func (s *Server) route(pattern string, handle handler) {
 func (s *Server) handler(route string, handle handler) http.Handler {
 	return s.metrics.measure(route, func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("X-Content-Type-Options", "nosniff")
-		err := handle(w, r)
+		err := s.checkOrigin(r)
+		if err == nil {
+			err = handle(w, r)
+		}
 		if err == nil {
 			return
 		}

@@ -21,7 +21,12 @@ export async function ask(route, body, signal) {
   try {
     response = await fetch(route, {
       method: body ? "POST" : "GET",
-      headers: { "Content-Type": "application/json", ...(server.token && { Authorization: `Bearer ${headerValue(server.token)}` }) },
+      headers: {
+        "Content-Type": "application/json",
+        // A proxy may replace the Host without saying so, and the server would then take this page for another site.
+        "X-Forwarded-Host": location.host,
+        ...(server.token && { Authorization: `Bearer ${headerValue(server.token)}` }),
+      },
       body: JSON.stringify(body),
       signal: AbortSignal.any([signal, deadline]),
     });
