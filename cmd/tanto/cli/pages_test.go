@@ -71,17 +71,14 @@ func TestNoPatchChangesTheMarkup(t *testing.T) {
 
 func TestLSPReadsAPageByItsLanguage(t *testing.T) {
 	document := `"textDocument": ` + asJSON(map[string]string{"uri": "untitled:1", "languageId": "vue", "text": misspeltPages["Cart.vue"]})
-	var session strings.Builder
-	for _, message := range []string{
-		`"id": 1, "method": "initialize"`, `"method": "textDocument/didOpen", "params": {` + document + `}`,
-		`"id": 2, "method": "textDocument/codeAction", "params": {` + document + `, "range": {"start": {"line": 1}}}`,
-		`"id": 3, "method": "textDocument/codeAction", "params": {` + document + `, "range": {"start": {"line": 5}}}`,
+	session := framed(
+		`"id": 1, "method": "initialize"`, `"method": "textDocument/didOpen", "params": {`+document+`}`,
+		`"id": 2, "method": "textDocument/codeAction", "params": {`+document+`, "range": {"start": {"line": 1}}}`,
+		`"id": 3, "method": "textDocument/codeAction", "params": {`+document+`, "range": {"start": {"line": 5}}}`,
 		`"id": 4, "method": "shutdown"`, `"method": "exit"`,
-	} {
-		fmt.Fprintf(&session, "Content-Length: %d\r\n\r\n{%s}", len(message)+2, message)
-	}
-	got := tantoReading(session.String(), "lsp", "--top", "1")
-	if !strings.Contains(got.stdout, `"id":2,"result":[]`) || !strings.Contains(got.stdout, `"newText":"length","range":{"end":{"line":5,"character":60}`) {
+	)
+	got := tantoReading(session, "lsp", "--top", "1")
+	if !strings.Contains(got.stdout, `"id":2,"result":[]`) || !strings.Contains(got.stdout, `"end":{"line":5,"character":60}},"newText":"length"`) {
 		t.Errorf("the session gives %+v", got)
 	}
 }

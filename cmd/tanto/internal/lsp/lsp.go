@@ -5,154 +5,125 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
-	"slices"
-	"strings"
 
 	"github.com/sourcegraph/jsonrpc2"
+	protocol "github.com/tliron/glsp/protocol_3_16"
 
-	"github.com/tanto-repair/tanto/cmd/tanto/internal/position"
+	"github.com/tanto-repair/tanto/cmd/tanto/internal/request"
 	"github.com/tanto-repair/tanto/engine"
-	"github.com/tanto-repair/tanto/slicer"
 )
 
-type object = map[string]any
-
-type document struct {
-	language slicer.Language
-	text     string
-}
+// The error codes that LSP adds to those of JSON-RPC.
+const codeServerNotInitialized, codeRequestCancelled = -32002, -32800
 
 type server struct {
-	model     *engine.Model
-	search    engine.Search
-	version   string
-	documents map[string]document
-	shutDown  bool
+	model                 *engine.Model
+	search                engine.Search
+	version               string
+	client                *connection
+	queue                 queue
+	documents             map[protocol.DocumentUri]document
+	initialized, shutDown bool
 }
 
 // Serve answers one client until it leaves. It reads no file: the client sends every text.
 func Serve(ctx context.Context, in io.Reader, out io.Writer, model *engine.Model, search engine.Search, version string) error {
-	s := &server{model: model, search: search, version: version, documents: map[string]document{}}
-	codec := newLimitedCodec(in)
-	stream := jsonrpc2.NewBufferedStream(struct {
-		io.ReadCloser
-		io.Writer
-	}{io.NopCloser(&codec.input), out}, codec)
-	<-jsonrpc2.NewConn(ctx, stream, jsonrpc2.HandlerWithError(s.handle).SuppressErrClosed()).DisconnectNotify()
-	if err := codec.refusal.Load(); err != nil {
-		return *err
-	} else if !s.shutDown {
-		return errors.New("the client left without a shutdown request")
+	s := &server{model: model, search: search, version: version, client: newConnection(in, out), documents: map[protocol.DocumentUri]document{}}
+	s.queue.client = s.client
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer s.queue.wait()
+	for {
+		m, err := s.client.read()
+		switch {
+		case errors.Is(err, request.ErrTooLarge):
+			return err
+		case err != nil || m.Method == protocol.MethodExit:
+			if s.shutDown {
+				return nil
+			} else if err == nil {
+				cancel()
+			}
+			return errors.New("the client left without a shutdown request")
+		case m.ID != nil:
+			if failure := s.request(ctx, m); failure != nil {
+				s.client.reply(m.ID, nil, failure)
+			}
+		case m.Method == protocol.MethodCancelRequest:
+			var asked struct{ ID json.RawMessage } // protocol.CancelParams loses the ID
+			if json.Unmarshal(m.Params, &asked) == nil {
+				s.queue.cancel(asked.ID)
+			}
+		case s.initialized && !s.shutDown:
+			s.notification(m)
+		}
+	}
+}
+
+// request answers a request, queues it, or returns why it is refused.
+func (s *server) request(ctx context.Context, m message) *jsonrpc2.Error {
+	switch {
+	case s.shutDown:
+		return refusal(jsonrpc2.CodeInvalidRequest, "the server has shut down")
+	case m.Method == protocol.MethodInitialize && s.initialized:
+		return refusal(jsonrpc2.CodeInvalidRequest, "the server is initialized already")
+	case m.Method == protocol.MethodInitialize:
+		s.initialized = true
+		s.client.reply(m.ID, s.capabilities(), nil)
+	case !s.initialized:
+		return refusal(codeServerNotInitialized, "the first request must be initialize")
+	case m.Method == protocol.MethodShutdown:
+		s.shutDown = true
+		s.queue.add(ctx, m.ID, func(context.Context) (any, error) { return nil, nil }) // answered after the requests before it
+	case m.Method == protocol.MethodTextDocumentCodeAction:
+		var asked protocol.CodeActionParams
+		if err := json.Unmarshal(m.Params, &asked); err != nil {
+			return refusal(jsonrpc2.CodeInvalidParams, err.Error())
+		} else if asked.TextDocument.URI == "" {
+			return refusal(jsonrpc2.CodeInvalidParams, "textDocument.uri is missing")
+		}
+		d := s.documents[asked.TextDocument.URI]
+		s.queue.add(ctx, m.ID, func(ctx context.Context) (any, error) { return s.quickFixes(ctx, d, asked) })
+	default:
+		return refusal(jsonrpc2.CodeMethodNotFound, "tanto does not answer "+m.Method)
 	}
 	return nil
 }
 
-// parameters has the fields of every method that is handled.
-type parameters struct {
-	TextDocument   struct{ URI, LanguageID, Text string }
-	ContentChanges []struct{ Text string }
-	Range          struct{ Start position.Position }
-	Context        struct{ Only []string }
+func (s *server) capabilities() protocol.InitializeResult {
+	return protocol.InitializeResult{
+		ServerInfo: &protocol.InitializeResultServerInfo{Name: "tanto", Version: &s.version},
+		Capabilities: protocol.ServerCapabilities{
+			TextDocumentSync:   protocol.TextDocumentSyncOptions{OpenClose: new(true), Change: new(protocol.TextDocumentSyncKindFull)},
+			CodeActionProvider: protocol.CodeActionOptions{CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix}},
+		},
+	}
 }
 
-const (
-	wholeTexts = 1 // TextDocumentSyncKind.Full
-	quickFix   = "quickfix"
-)
-
-func (s *server) handle(ctx context.Context, conn *jsonrpc2.Conn, request *jsonrpc2.Request) (any, error) {
-	var p parameters
-	if request.Params != nil && strings.HasPrefix(request.Method, "textDocument/") {
-		if err := json.Unmarshal(*request.Params, &p); err != nil {
-			return nil, &jsonrpc2.Error{Code: jsonrpc2.CodeInvalidParams, Message: err.Error()}
+// notification drops one that is malformed or unknown, since it cannot be answered.
+func (s *server) notification(m message) {
+	switch m.Method {
+	case protocol.MethodTextDocumentDidOpen:
+		var opened protocol.DidOpenTextDocumentParams
+		if json.Unmarshal(m.Params, &opened) == nil {
+			d := opened.TextDocument
+			s.documents[d.URI] = document{languageOf(d.LanguageID, d.URI), d.Text}
+		}
+	case protocol.MethodTextDocumentDidChange:
+		var changed protocol.DidChangeTextDocumentParams
+		if json.Unmarshal(m.Params, &changed) == nil {
+			uri := changed.TextDocument.URI
+			for _, change := range changed.ContentChanges {
+				// The server asks for whole texts. After a change of a range its copy is stale, so it is emptied.
+				whole, _ := change.(protocol.TextDocumentContentChangeEventWhole)
+				s.documents[uri] = document{s.documents[uri].language, whole.Text}
+			}
+		}
+	case protocol.MethodTextDocumentDidClose:
+		var closed protocol.DidCloseTextDocumentParams
+		if json.Unmarshal(m.Params, &closed) == nil {
+			delete(s.documents, closed.TextDocument.URI)
 		}
 	}
-	switch uri := p.TextDocument.URI; request.Method {
-	case "initialize":
-		return object{
-			"serverInfo": object{"name": "tanto", "version": s.version},
-			"capabilities": object{
-				"positionEncoding":   "utf-16",
-				"textDocumentSync":   object{"openClose": true, "change": wholeTexts},
-				"codeActionProvider": object{"codeActionKinds": []string{quickFix}},
-			},
-		}, nil
-	case "textDocument/didOpen":
-		s.documents[uri] = document{languageOf(p.TextDocument.LanguageID, uri), p.TextDocument.Text}
-	case "textDocument/didChange":
-		for _, change := range p.ContentChanges {
-			s.documents[uri] = document{s.documents[uri].language, change.Text}
-		}
-	case "textDocument/didClose":
-		delete(s.documents, uri)
-	case "textDocument/codeAction":
-		if len(p.Context.Only) > 0 && !slices.Contains(p.Context.Only, quickFix) {
-			return []object{}, nil
-		}
-		return s.quickFixes(ctx, uri, p.Range.Start.Line)
-	case "shutdown":
-		s.shutDown = true
-	case "exit":
-		return nil, conn.Close()
-	default:
-		if !request.Notif {
-			return nil, &jsonrpc2.Error{Code: jsonrpc2.CodeMethodNotFound, Message: "tanto does not answer " + request.Method}
-		}
-	}
-	return nil, nil
-}
-
-func languageOf(id, uri string) slicer.Language {
-	if id == "typescriptreact" {
-		return slicer.TSX
-	} else if language, known := slicer.LanguageOf(uri); known {
-		return language
-	}
-	language, _ := slicer.ParseLanguage(id) // JavaScript for any other
-	return language
-}
-
-// quickFixes has none for a line that cannot be fixed, since editors ask wherever the cursor rests.
-func (s *server) quickFixes(ctx context.Context, uri string, line int) ([]object, error) {
-	actions, d := []object{}, s.documents[uri]
-	start, found := position.LineStart(d.text, line)
-	if !found {
-		return actions, nil
-	}
-	suggested, err := s.model.Suggest(ctx, d.language, []byte(d.text), 1+strings.Count(d.text[:start], "\n"), s.search)
-	if errors.Is(err, engine.ErrInput) {
-		return actions, nil
-	}
-	warning := ""
-	if suggested.Warning != "" {
-		warning = "; " + suggested.Warning
-	}
-	for _, patch := range suggested.Patches {
-		edit := object{"range": object{"start": position.Of(d.text, patch.Start), "end": position.Of(d.text, patch.End)}, "newText": patch.Text}
-		actions = append(actions, object{
-			"title": title(d.text[patch.Start:patch.End], patch) + warning, "kind": quickFix,
-			"edit": object{"changes": object{uri: []object{edit}}},
-		})
-	}
-	return actions, err
-}
-
-func title(old string, patch engine.Patch) string {
-	const longest = 40
-	show := func(code string) string {
-		runes := []rune(strings.Join(strings.Fields(code), " "))
-		if len(runes) > longest {
-			runes = append(runes[:longest], '…')
-		}
-		return "“" + string(runes) + "”"
-	}
-	action := "Change " + show(old) + " to " + show(patch.Text)
-	if old == "" {
-		action = "Insert " + show(patch.Text)
-	} else if patch.Text == "" {
-		action = "Remove " + show(old)
-	}
-	return fmt.Sprintf("%s (Tanto, %.0f%%)", action, 100*patch.Score)
 }
