@@ -68,7 +68,7 @@ test-race:
 RACE_TESTS := Jobs Panic Concurrent Neighbours Example TestServe TestLSP Costly KeepsItsWorker Stalled ResumeEquals SourceTreeAlone EveryPairCounts \
 	CheckKeeps StreamedEpoch NotOnThreads MineGoesOn MineReadsLists
 test-race-quick:
-	$(GO) test -race -run '$(subst $() ,|,$(RACE_TESTS))' ./engine/internal/jobs ./engine ./slicer ./data ./cmd/tanto/internal/server ./cmd/tanto/cli
+	$(GO) test -race -run '$(subst $() ,|,$(RACE_TESTS))' ./engine/internal/search ./engine ./slicer ./data ./cmd/tanto/internal/server ./cmd/tanto/cli
 
 # The tag compiles the C kernels with AddressSanitizer, and runs ops singly. The skipped tests count whole launches.
 test-asan:
@@ -199,10 +199,10 @@ lint: $(CUDA_BUILD)
 	@unformatted=$$(gofmt -l .); test -z "$$unformatted" || { echo "gofmt would change: $$unformatted" >&2; exit 1; }
 	$(GO) vet -tags widelanes ./...
 	$(GO) vet -tags cuda ./...
-	$(GO) vet -tags sanitize ./engine/internal/program ./engine/internal/conformance
+	$(GO) vet -tags sanitize ./engine/ml ./engine/internal/conformance
 	env staticcheck -tags widelanes ./...
 	env staticcheck -tags cuda ./...
-	env staticcheck -tags sanitize ./engine/internal/program ./engine/internal/conformance
+	env staticcheck -tags sanitize ./engine/ml ./engine/internal/conformance
 	env clang-format --dry-run --Werror $(call sources,c h cc cu cuh)
 	env ruff check .
 	env ruff format --check .

@@ -22,6 +22,8 @@ type Options struct {
 	Duration time.Duration
 	// Prepacked, unless 0, adds a second timing: of so many batches, packed before the clock starts and repeated.
 	Prepacked int
+	// InputOnly times reading and collating alone, as with a device that takes no time.
+	InputOnly bool
 }
 
 // Result is the speed of whole steps, from waiting for the batch to reading the loss.
@@ -36,7 +38,9 @@ type Result struct {
 	UncapturedSteps int `json:"uncaptured_steps"`
 	// WaitingShare is the share of the time spent waiting for batches to be packed.
 	WaitingShare float64 `json:"waiting_share"`
-	// Allocations counts Go's in the timed steps, those of dealing each new epoch included.
+	// GraphsPerCPUSecond divides by the processor time of the whole process. With InputOnly, it is the rate of one core.
+	GraphsPerCPUSecond float64 `json:"graphs_per_cpu_second"`
+	// Allocations counts Go's in the timed steps, those of shuffling each new epoch included.
 	Allocations int `json:"allocations"`
 	// DeviceBytes counts the weights, the optimiser's state and the step's planned memory.
 	DeviceBytes int `json:"device_bytes"`
@@ -78,14 +82,17 @@ const (
 
 // Measure times a fresh model on the set's training graphs.
 func Measure(device *kernels.Device, set *engine.Data, options Options) (*Result, error) {
-	rehearsal, err := engine.NewRehearsal(device, set, options.Model, options.Inference)
+	benchmark, err := engine.NewBenchmark(device, set, options.Model, options.Inference)
 	if err != nil {
 		return nil, err
 	}
-	defer rehearsal.Close()
-	result, err := timeSteps(rehearsal, device, warmupPasses, options.Duration)
+	defer benchmark.Close()
+	if options.InputOnly {
+		return timeSteps(benchmark.Skip, device, warmupPasses, options.Duration)
+	}
+	result, err := timeSteps(benchmark.Step, device, warmupPasses, options.Duration)
 	if err == nil && options.Prepacked != 0 {
-		result.Prepacked, err = timePrepacked(rehearsal, device, options)
+		result.Prepacked, err = timePrepacked(benchmark, device, options)
 	}
 	if err != nil {
 		return nil, err
@@ -93,12 +100,13 @@ func Measure(device *kernels.Device, set *engine.Data, options Options) (*Result
 	var costs []engine.Cost
 	steps := 0
 	for more := until(device.Ranks(), options.Duration/4); steps == 0 || more(); steps++ {
-		if _, err := rehearsal.Profile(&costs); err != nil {
+		if _, err := benchmark.Profile(&costs); err != nil {
 			return nil, err
 		}
 	}
-	result.DeviceBytes, result.PeakBytes = rehearsal.Bytes(), peakResidentBytes()
-	rehearsal.Close() // so that the ceilings' buffer does not raise the process's peak
+	result.DeviceBytes = benchmark.Bytes()
+	_, result.PeakBytes = resourceUsage()
+	benchmark.Close() // so that the ceilings' buffer does not raise the process's peak
 	if result.Ceilings, err = measureCeilings(device, result.DeviceBytes, options.Duration/20); err != nil {
 		return nil, err
 	}
@@ -120,23 +128,23 @@ func until(ranks *kernels.Ranks, duration time.Duration) (more func() bool) {
 	}
 }
 
-func timePrepacked(rehearsal *engine.Rehearsal, device *kernels.Device, options Options) (*Timing, error) {
-	if err := rehearsal.Prepack(options.Prepacked); err != nil {
+func timePrepacked(benchmark *engine.Benchmark, device *kernels.Device, options Options) (*Timing, error) {
+	if err := benchmark.Prepack(options.Prepacked); err != nil {
 		return nil, err
 	}
 	// One more step runs the batch that was staged before.
-	r, err := timeSteps(rehearsal, device, 1+warmupPasses*options.Prepacked, options.Duration)
+	r, err := timeSteps(benchmark.Step, device, 1+warmupPasses*options.Prepacked, options.Duration)
 	if err != nil {
 		return nil, err
 	}
 	return &Timing{r.GraphsPerSecond, r.NodesPerSecond, r.Steps, r.MillisecondsPerStep, r.UncapturedSteps}, nil
 }
 
-func timeSteps(rehearsal *engine.Rehearsal, device *kernels.Device, warmupSteps int, duration time.Duration) (*Result, error) {
+func timeSteps(next func() (engine.Step, error), device *kernels.Device, warmupSteps int, duration time.Duration) (*Result, error) {
 	// A GPU warms up for longer: to capture the usual shapes, to raise its clock, and to use up the batches that were packed while it started.
 	ranks, onGPU := device.Ranks(), device.Replays()
 	for steps, more := 0, until(ranks, duration/2); steps < warmupSteps || onGPU && more(); steps++ {
-		if _, err := rehearsal.Step(); err != nil {
+		if _, err := next(); err != nil {
 			return nil, err
 		}
 	}
@@ -147,9 +155,10 @@ func timeSteps(rehearsal *engine.Rehearsal, device *kernels.Device, warmupSteps 
 		before, after runtime.MemStats
 	)
 	runtime.ReadMemStats(&before)
+	cpuBefore, _ := resourceUsage()
 	for began, more := time.Now(), until(ranks, duration); result.Steps < fewestSteps || more(); result.Steps++ {
 		launches := device.Launches()
-		step, err := rehearsal.Step()
+		step, err := next()
 		if err != nil {
 			return nil, err
 		}
@@ -159,18 +168,21 @@ func timeSteps(rehearsal *engine.Rehearsal, device *kernels.Device, warmupSteps 
 		graphs, nodes, waited = graphs+step.Graphs, nodes+step.Nodes, waited+step.Waited
 		result.Seconds = time.Since(began).Seconds()
 	}
+	cpuAfter, peakBytes := resourceUsage()
 	runtime.ReadMemStats(&after)
+	result.GraphsPerCPUSecond, result.PeakBytes = float64(graphs)/max(cpuAfter-cpuBefore, time.Microsecond).Seconds(), peakBytes
 	result.GraphsPerSecond, result.NodesPerSecond = float64(graphs)/result.Seconds, float64(nodes)/result.Seconds
 	result.MillisecondsPerStep = 1e3 * result.Seconds / float64(result.Steps)
 	result.WaitingShare, result.Allocations = waited.Seconds()/result.Seconds, int(after.Mallocs-before.Mallocs)
 	return result, nil
 }
 
-func peakResidentBytes() int {
+func resourceUsage() (cpu time.Duration, peakResidentBytes int) {
 	var usage syscall.Rusage
 	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // it cannot fail for one's own process
+	cpu = time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 	if runtime.GOOS == "darwin" {
-		return int(usage.Maxrss)
+		return cpu, int(usage.Maxrss)
 	}
-	return int(usage.Maxrss) << 10
+	return cpu, int(usage.Maxrss) << 10
 }

@@ -12,13 +12,14 @@ import (
 const generatedNodes, generatedBatches = 200, 4
 
 // WriteCase fills the folder from which a peer learns what to compute, at some batch sizes, and
-// what the answer must be. Without a prepared folder, katana gets generated graphs. See docs/peers.md.
+// what the answer must be. Without a prepared folder, a model that reads graphs gets generated graphs. See docs/peers.md.
 func WriteCase(folder, prepared string, options engine.Options, batches []int) error {
-	if options.Model != "katana" {
+	if !engine.ReadsGraphs(options.Model) {
 		set, err := engine.ReadData(options.Model, prepared)
 		if err != nil {
 			return err
 		}
+		defer set.Close()
 		return peercase.WriteBatches(folder, set, options, batches)
 	}
 	var graphs []data.Graph

@@ -1,68 +1,100 @@
 package engine
 
 import (
-	"errors"
+	"context"
 	"fmt"
-	"iter"
-	"os"
-	"path/filepath"
+	"io"
 
 	"github.com/tanto-repair/tanto/data"
-	"github.com/tanto-repair/tanto/engine/internal/train"
+	"github.com/tanto-repair/tanto/engine/model"
 )
 
 // Data is what a model learns from.
-type Data = train.Data
-
-// GraphData is for the katana model. The graphs must be valid, as those of [data.ReadDataset] are.
-func GraphData(set *data.Dataset) *Data { return train.GraphData(set) }
-
-// ReadData loads what a model needs from folders that [data.Prepare] wrote. For the
-// tanto model one may also be a tree of sources, which are taken to be right.
-// Graphs are checked, and then streamed from their files.
-func ReadData(model, folder string, more ...string) (*Data, error) {
-	if train.InputOf(model) == train.Graphs {
-		return train.OpenGraphs(append([]string{folder}, more...))
-	}
-	set, err := readFolder(model, folder)
-	for i := 0; i < len(more) && err == nil; i++ {
-		var next *Data
-		if next, err = readFolder(model, more[i]); err == nil {
-			train.Join(set, next)
-		}
-	}
-	return set, err
+type Data struct {
+	corpus model.Corpus
+	graphs *data.Dataset
 }
 
-func readFolder(model, folder string) (*Data, error) {
-	input := train.InputOf(model)
-	if info, err := os.Stat(folder); err != nil {
-		return nil, fmt.Errorf("read data set: %w", err)
-	} else if !info.IsDir() {
-		return nil, fmt.Errorf("%s is a file, but a data set is a folder; 'tanto prepare' makes one from pairs", folder)
-	}
-	set, err := train.PairData(input, data.ReadChanges(folder, "train"), ifPresent(data.ReadChanges(folder, "valid")))
-	if !errors.Is(err, os.ErrNotExist) {
-		return set, err
-	}
-	if _, err := os.Stat(filepath.Join(folder, "train.arrow")); err == nil {
-		return nil, fmt.Errorf("%s has graphs alone, and the %s model learns from sources; use --model katana, or prepare it from pairs", folder, model)
-	}
-	if input != train.Sources {
-		return nil, fmt.Errorf("%s has no prepared data, and the %s model learns from fixes alone; see 'tanto prepare'", folder, model)
-	}
-	if set, err = train.PairData(input, data.ReadSources(folder), nil); err == nil && set.Samples() == 0 {
-		err = fmt.Errorf("%s has neither prepared data nor JavaScript or TypeScript files", folder)
-	}
-	return set, err
+// graphReader is an architecture that learns from the graphs of package data.
+type graphReader interface {
+	OpenGraphs(*data.Dataset) model.Corpus
 }
 
-func ifPresent(pairs iter.Seq2[data.Pair, error]) iter.Seq2[data.Pair, error] {
-	return func(yield func(data.Pair, error) bool) {
-		for pair, err := range pairs {
-			if errors.Is(err, os.ErrNotExist) || !yield(pair, err) {
-				return
+// ReadsGraphs says whether a model can train on [GraphData].
+func ReadsGraphs(name string) bool {
+	architecture, _ := model.Lookup(name)
+	_, reads := architecture.(graphReader)
+	return reads
+}
+
+// GraphData is for a model that reads graphs. They must be valid, as those of [data.ReadDataset] are.
+func GraphData(set *data.Dataset) *Data { return &Data{graphs: set} }
+
+// ReadData opens what a model needs of folders that [data.Prepare] wrote. For the tanto model one
+// may also be a tree of sources, which are taken to be right. The files must stay until it is closed.
+func ReadData(name, folder string, more ...string) (*Data, error) {
+	architecture, err := model.Lookup(name)
+	if err != nil {
+		return nil, err
+	}
+	corpus, err := architecture.Open(append([]string{folder}, more...))
+	if err != nil {
+		return nil, err
+	}
+	return &Data{corpus: corpus}, nil
+}
+
+// Featurise adds each model's own files to a folder that [data.Prepare] wrote, which spares training that work.
+func Featurise(ctx context.Context, folder string) error {
+	for _, name := range model.Names() {
+		architecture, _ := model.Lookup(name)
+		if preparer, is := architecture.(model.Preparer); is {
+			if err := preparer.Prepare(ctx, folder); err != nil {
+				return fmt.Errorf("featurise for %s: %w", name, err)
 			}
 		}
 	}
+	return nil
+}
+
+func (d *Data) count() (train, valid int) {
+	switch {
+	case d.corpus != nil:
+		return d.corpus.Len()
+	case d.graphs != nil:
+		return len(d.graphs.Train), len(d.graphs.Valid)
+	}
+	return 0, 0
+}
+
+// Samples counts the graphs, sources or lines to train on.
+func (d *Data) Samples() int {
+	train, _ := d.count()
+	return train
+}
+
+// HeldOut counts those to validate on.
+func (d *Data) HeldOut() int {
+	_, valid := d.count()
+	return valid
+}
+
+// Close releases any open or temporary files.
+func (d *Data) Close() error {
+	if closer, is := d.corpus.(io.Closer); is {
+		return closer.Close()
+	}
+	return nil
+}
+
+func (d *Data) corpusFor(o Options) (model.Corpus, error) {
+	if err := o.Check(); err != nil || d.corpus != nil {
+		return d.corpus, err
+	}
+	architecture, _ := model.Lookup(o.Model)
+	reader, reads := architecture.(graphReader)
+	if !reads || d.graphs == nil {
+		return nil, fmt.Errorf("the data set has nothing that the %s model can train on", o.Model)
+	}
+	return reader.OpenGraphs(d.graphs), nil
 }

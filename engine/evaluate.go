@@ -110,14 +110,14 @@ func (sample labelled) score() (result outcome, err error) {
 	patches, predictions, wanted := 0, 0, sample.fixed.Fingerprint()
 	for _, p := range best {
 		predictions++
-		if p.standsFor != nil {
-			hit := result.lenient == 0 && p.Node == sample.truth.Node && p.standsFor(sample.fixed.Tree.Source)
+		if p.MatchesUnknown != nil {
+			hit := result.lenient == 0 && p.Node == sample.truth.Node && p.MatchesUnknown(sample.fixed.Tree.Source)
 			first(&result.unknown, hit, predictions)
 			first(&result.lenient, hit, predictions)
 			continue
 		}
 		if patches++; patches == 1 {
-			result.score = p.probability
+			result.score = p.Probability
 		}
 		right := p.result == wanted
 		first(&result.strict, right, patches)

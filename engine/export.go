@@ -6,13 +6,12 @@ import (
 
 	"github.com/nlpodyssey/safetensors"
 
-	"github.com/tanto-repair/tanto/engine/internal/tanto"
 	"github.com/tanto-repair/tanto/engine/internal/train"
 )
 
 // ExportOptions say how a model is written.
 type ExportOptions struct {
-	// ONNX writes a katana or tanto model for other runtimes, in place of safetensors.
+	// ONNX writes the model for other runtimes, in place of safetensors.
 	ONNX bool
 	// BF16 rounds the weights to bfloat16, which halves the file.
 	BF16 bool
@@ -20,7 +19,7 @@ type ExportOptions struct {
 	Temperature float64
 }
 
-// Export writes a model, without the state of its training, as one file: safetensors for [Open], or ONNX for [Relay].
+// Export writes a model, without the state of its training, as one file: safetensors for [Open], or ONNX for [OpenExternal].
 func Export(model, path string, options ExportOptions) error {
 	saved, err := train.ReadModel(model)
 	if err != nil {
@@ -28,9 +27,11 @@ func Export(model, path string, options ExportOptions) error {
 	}
 	saved.Moments, saved.Training = nil, nil
 	if options.Temperature != 0 && options.Temperature != 1 {
-		network, can := saved.Model.(*tanto.Model)
+		network, can := saved.Model.(interface {
+			Temper(weights []float32, temperature float32)
+		})
 		if !can {
-			return fmt.Errorf("a temperature is for the tanto model, and %s is a %s one", model, saved.Model.Name())
+			return fmt.Errorf("a temperature is for the tanto model, and %s is a %s one", model, saved.Name)
 		}
 		network.Temper(saved.Weights, float32(options.Temperature))
 	}

@@ -36,8 +36,6 @@ func (s Search) withDefaults() Search {
 	return s
 }
 
-func (s Search) beam(usual int) int { return cmp.Or(max(s.Beam, 0), max(usual, s.Top)) }
-
 // Patch is a proposed fix, and the chance that it is right.
 type Patch struct {
 	data.Patch
@@ -108,8 +106,8 @@ func (m *Model) SuggestSource(ctx context.Context, source *data.Source, line int
 	}
 	answer := Suggestions{Patches: []Patch{}}
 	for _, p := range best {
-		if p.standsFor == nil {
-			answer.Patches = append(answer.Patches, Patch{p.patch, p.probability})
+		if p.MatchesUnknown == nil {
+			answer.Patches = append(answer.Patches, Patch{p.Patch, p.Probability})
 		}
 	}
 	if r.syntaxError != nil {
@@ -127,10 +125,10 @@ func (m *Model) read(source *data.Source, line int, search Search) (ranking, que
 	if !search.Raw {
 		r.syntaxError = source.Tree.SyntaxErrorNear(line)
 	}
-	ask, err := m.predictor.read(source, line)
+	ask, err := m.decoder.Start(source, line)
 	if err != nil && r.syntaxError != nil && r.syntaxError.Repair != nil {
 		// The model finds nothing to edit on a line such as a stray bracket, but the parser does.
-		return r, func(Search) (iter.Seq[prediction], error) { return slices.Values([]prediction{}), nil }, nil
+		return r, func(searchOptions) (iter.Seq[prediction], error) { return slices.Values([]prediction{}), nil }, nil
 	}
 	return r, ask, err
 }

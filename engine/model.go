@@ -2,17 +2,13 @@ package engine
 
 import (
 	"errors"
-	"iter"
-	"sync"
+	"fmt"
 
-	"github.com/tanto-repair/tanto/data"
 	"github.com/tanto-repair/tanto/engine/internal/checkpoint"
-	"github.com/tanto-repair/tanto/engine/internal/jobs"
-	"github.com/tanto-repair/tanto/engine/internal/katana"
-	"github.com/tanto-repair/tanto/engine/internal/program"
-	"github.com/tanto-repair/tanto/engine/internal/tanto"
+	"github.com/tanto-repair/tanto/engine/internal/search"
 	"github.com/tanto-repair/tanto/engine/internal/train"
-	"github.com/tanto-repair/tanto/engine/internal/translation"
+	"github.com/tanto-repair/tanto/engine/ml"
+	"github.com/tanto-repair/tanto/engine/model"
 	"github.com/tanto-repair/tanto/kernels"
 )
 
@@ -20,13 +16,13 @@ import (
 const BuiltIn = train.BuiltIn
 
 // Model is a trained model on a device. It is safe for concurrent use, and concurrent
-// searches of a katana or tanto model share batches on the device.
+// searches share batches on the device.
 type Model struct {
-	name      string
-	predictor predictor
-	weights   *program.Buffer
-	lane      *jobs.Lane
-	own       *kernels.Device // one that Open opened
+	name    string
+	runtime *search.Runtime
+	decoder search.Decoder
+	weights *ml.Buffer
+	own     *kernels.Device // one that Open opened
 }
 
 // Open loads a run's folder, a safetensors file, or the [BuiltIn] model, on the best device present.
@@ -69,53 +65,53 @@ func LoadEach(devices []*kernels.Device, path string) ([]*Model, error) {
 	return models, nil
 }
 
-func upload(device *kernels.Device, saved *checkpoint.File) (m *Model, err error) {
-	stored, context := saved.Network()
-	m = &Model{name: stored.Name(), lane: jobs.NewLane()}
-	if m.weights, err = saved.Upload(device); err != nil {
+func upload(device *kernels.Device, saved *checkpoint.File) (*Model, error) {
+	weights, err := saved.Upload(device)
+	if err != nil {
 		return nil, err
 	}
-	switch network := stored.(type) {
-	case *katana.Model:
-		m.predictor = katanaPredictor{network.NewSearcher(device, m.weights, m.lane), network, context}
-	case *tanto.Model:
-		m.predictor = tantoPredictor{network.NewSearcher(device, m.weights, m.lane), network}
-	case *translation.Model:
-		m.predictor = linePredictor{network.NewSearcher(device, m.weights), network, new(sync.Mutex)}
+	name, network := saved.Network()
+	m, err := newModel(name, network, search.OnDevice(device, weights))
+	if err != nil {
+		weights.Close()
+		return nil, err
 	}
+	m.weights = weights
 	return m, nil
+}
+
+func newModel(name string, network model.Network, runtime *search.Runtime) (*Model, error) {
+	repairer, can := network.(search.Repairer)
+	if !can {
+		return nil, fmt.Errorf("the %s model does not repair code", name)
+	}
+	return &Model{name: name, runtime: runtime, decoder: repairer.NewDecoder(runtime)}, nil
+}
+
+// CanSearch refuses the settings of a search that only other models have.
+func (m *Model) CanSearch(s Search) error {
+	switch supported := m.decoder.Supports(); {
+	case s.Baseline && !supported.Baseline:
+		return errors.New("the baseline needs a tanto model's vocabulary")
+	case s.Anywhere && !supported.Anywhere:
+		return fmt.Errorf("the %s model edits the given line alone; --anywhere is for katana", m.name)
+	case s.PerSpan > 0 && supported.PerSpan == 0:
+		return fmt.Errorf("the %s model has no pointers; --per-span is for edits and edits-context", m.name)
+	}
+	return nil
 }
 
 // Name is the kind of model, such as "tanto" or "katana".
 func (m *Model) Name() string { return m.name }
 
 // Batches counts the batches that searches have shared so far, and their parts in them.
-func (m *Model) Batches() (batches, parts int64) { return m.lane.Counts() }
+func (m *Model) Batches() (batches, parts int64) { return m.runtime.Counts() }
 
 // Close frees the model's memory on the device. No call may be under way.
 func (m *Model) Close() {
-	m.predictor.Close()
+	m.runtime.Close()
 	m.weights.Close()
 	if m.own != nil {
 		_ = m.own.Close() // a device that cannot close has already reported why
 	}
-}
-
-// predictor hides how a network reads a line and searches for its edits.
-type predictor interface {
-	// read fails where the line is unusable, and the query where the device does.
-	read(source *data.Source, line int) (query, error)
-	Close()
-}
-
-// A query gives a line's edits, likeliest first.
-type query func(Search) (iter.Seq[prediction], error)
-
-// prediction is an edit of the source's tree or, where its Op is None, a rewriting of the text.
-type prediction struct {
-	data.Edit
-	patch       data.Patch
-	probability float64
-	// standsFor is set where the value is UNKNOWN, which gives no patch. It applies Katana's lenient rule.
-	standsFor func(fixed []byte) bool
 }

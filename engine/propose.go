@@ -22,15 +22,15 @@ type proposal struct {
 func (p *proposal) apply(source *data.Source) {
 	var err error
 	switch {
-	case p.standsFor != nil:
+	case p.MatchesUnknown != nil:
 		return
 	case p.Op == data.None:
-		p.patched, err = source.Reparse(p.patch.Apply(source.Tree.Source))
+		p.patched, err = source.Reparse(p.Patch.Apply(source.Tree.Source))
 	default:
-		p.patch, p.patched, err = source.Apply(p.Edit)
+		p.Patch, p.patched, err = source.Apply(p.Edit)
 	}
 	var canEncode bool
-	if p.patch, canEncode = encodable(p.patch, source.Tree.Source); err != nil || !canEncode {
+	if p.Patch, canEncode = encodable(p.Patch, source.Tree.Source); err != nil || !canEncode {
 		p.patched = nil
 	} else {
 		p.result = p.patched.Fingerprint()
@@ -49,7 +49,7 @@ func (r ranking) prepare(p *proposal) {
 const leastToAssume = 0.07
 
 func (p *proposal) isRefused() bool {
-	return p.Harm != nil || p.AssumesName && p.probability < leastToAssume
+	return p.Harm != nil || p.AssumesName && p.Probability < leastToAssume
 }
 
 // mostAhead bounds the patched trees that are held at once.
@@ -99,7 +99,7 @@ func (r ranking) propose(predictions iter.Seq[prediction]) iter.Seq[proposal] {
 	return func(yield func(proposal) bool) {
 		seen, failures, refusals := map[data.Digest]bool{r.source.Fingerprint(): true}, 0, 0
 		for p := range r.applied(predictions) {
-			if p.standsFor == nil {
+			if p.MatchesUnknown == nil {
 				isNew := p.patched != nil && !seen[p.result]
 				if isNew && r.checked != nil {
 					r.checked(r.source.Admits(p.patched) == nil)

@@ -7,7 +7,14 @@ import (
 	"slices"
 
 	"github.com/tanto-repair/tanto/data"
+	"github.com/tanto-repair/tanto/engine/internal/search"
 	"github.com/tanto-repair/tanto/slicer"
+)
+
+type (
+	prediction    = search.Prediction
+	query         = search.Query
+	searchOptions = search.Options
 )
 
 // ranking turns a model's predictions for a line into the patches that are offered. Fix, Scan and Evaluate share it.
@@ -45,7 +52,7 @@ func (r ranking) best(ctx context.Context, ask query) ([]proposal, error) {
 	}
 	patches := 0
 	for i, p := range proposals {
-		if p.standsFor != nil {
+		if p.MatchesUnknown != nil {
 			continue
 		}
 		if patches++; patches == r.search.Top {
@@ -67,13 +74,13 @@ func (r ranking) predictions(ctx context.Context, ask query, failure *error) ite
 	return func(yield func(prediction) bool) {
 		earlier := map[key]bool{}
 		for round, search := range []Search{r.search, wider} {
-			found, err := ask(search)
+			found, err := ask(searchOptions(search))
 			if *failure = err; err != nil {
 				return
 			}
 			for p := range found {
-				isNew := round == 0 || !earlier[key{p.Edit, p.patch}]
-				earlier[key{p.Edit, p.patch}] = true
+				isNew := round == 0 || !earlier[key{p.Edit, p.Patch}]
+				earlier[key{p.Edit, p.Patch}] = true
 				if *failure = ctx.Err(); *failure != nil || isNew && !yield(p) {
 					return
 				}
@@ -94,7 +101,7 @@ func (r ranking) collect(ctx context.Context, ask query) (proposals []proposal, 
 		if r.checked == nil {
 			p.patched = nil
 		}
-		if proposals = append(proposals, p); p.standsFor != nil {
+		if proposals = append(proposals, p); p.MatchesUnknown != nil {
 			continue
 		}
 		if patches++; !p.Neutral {
@@ -114,14 +121,14 @@ func reorder(proposals []proposal) []proposal {
 	repairs := 0.0
 	for _, p := range proposals {
 		if p.Repairs {
-			repairs += p.probability
+			repairs += p.Probability
 		}
 	}
 	for i := 0; repairs > 0 && i < len(proposals); i++ {
 		p := &proposals[i]
-		own := p.probability
-		if p.probability *= 1 - repairShare; p.Repairs {
-			p.probability += repairShare * own / repairs
+		own := p.Probability
+		if p.Probability *= 1 - repairShare; p.Repairs {
+			p.Probability += repairShare * own / repairs
 		}
 	}
 	tier := func(p proposal) int {
@@ -134,10 +141,10 @@ func reorder(proposals []proposal) []proposal {
 		return 1
 	}
 	slices.SortStableFunc(proposals, func(a, b proposal) int {
-		return cmp.Or(tier(a)-tier(b), cmp.Compare(b.probability, a.probability))
+		return cmp.Or(tier(a)-tier(b), cmp.Compare(b.Probability, a.Probability))
 	})
 	for i := 1; i < len(proposals); i++ {
-		proposals[i].probability = min(proposals[i].probability, proposals[i-1].probability)
+		proposals[i].Probability = min(proposals[i].Probability, proposals[i-1].Probability)
 	}
 	return proposals
 }
@@ -148,13 +155,13 @@ func (r ranking) withParserRepair(proposals []proposal) []proposal {
 		return proposals
 	}
 	edit := r.syntaxError.Repair
-	repair := proposal{prediction: prediction{patch: data.Patch{Start: edit.Start, End: edit.Stop, Text: edit.Text}, probability: parserScore}}
+	repair := proposal{prediction: prediction{Patch: data.Patch{Start: edit.Start, End: edit.Stop, Text: edit.Text}, Probability: parserScore}}
 	if repair.apply(r.source); repair.patched == nil {
 		return proposals
 	}
 	proposals = slices.DeleteFunc(proposals, func(p proposal) bool { return p.result == repair.result })
 	for i := range proposals {
-		proposals[i].probability *= 1 - parserScore
+		proposals[i].Probability *= 1 - parserScore
 	}
 	return slices.Insert(proposals, 0, repair)
 }

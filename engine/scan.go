@@ -4,12 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"iter"
 	"math"
 	"slices"
 
 	"github.com/tanto-repair/tanto/data"
-	scene "github.com/tanto-repair/tanto/data/features"
+	"github.com/tanto-repair/tanto/engine/internal/search"
 	"github.com/tanto-repair/tanto/slicer"
 )
 
@@ -25,7 +24,7 @@ var priorShift = math.Log(1.0/1000) - math.Log(3)
 
 // CanScan returns nil if the model can tell a broken line from a sound one.
 func (m *Model) CanScan() error {
-	if _, can := m.predictor.(tantoPredictor); !can {
+	if _, can := m.decoder.(search.Scanner); !can {
 		return errors.New("only the tanto model can look for buggy lines")
 	}
 	return nil
@@ -33,13 +32,14 @@ func (m *Model) CanScan() error {
 
 // Scan looks at every line of a source, and returns the findings that score at least the threshold, best first.
 func (m *Model) Scan(language slicer.Language, text []byte, threshold float64) ([]Finding, error) {
+	return m.ScanContext(context.Background(), language, text, threshold)
+}
+
+// ScanContext is Scan, but gives up between lines once the context has ended.
+func (m *Model) ScanContext(ctx context.Context, language slicer.Language, text []byte, threshold float64) ([]Finding, error) {
 	if err := m.CanScan(); err != nil {
 		return nil, err
 	}
-	if language == slicer.Java {
-		return nil, scene.ErrJava
-	}
-	t := m.predictor.(tantoPredictor)
 	source, err := data.ParseSource(language, text)
 	if err != nil {
 		return nil, err
@@ -47,34 +47,22 @@ func (m *Model) Scan(language slicer.Language, text []byte, threshold float64) (
 	if err := source.Tree.CheckLanguage(); err != nil {
 		return nil, err
 	}
-	file, findings := t.file(source), []Finding{}
-	for line := 1; line <= source.Tree.Line(max(len(text)-1, 0)); line++ {
-		if !file.CanJudge(line) {
-			continue
-		}
-		view, err := file.Scene(line)
-		if err != nil {
-			continue // it has nothing to edit
-		}
-		look, err := t.Look(view)
-		if err != nil {
+	findings := []Finding{}
+	for suspect, err := range m.decoder.(search.Scanner).Scan(source) {
+		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
 		}
-		logOdds, err := look.Suspicion()
-		if err != nil {
-			return nil, err
-		}
-		broken := 1 / (1 + math.Exp(-logOdds-priorShift))
+		line, broken := suspect.Line, 1/(1+math.Exp(-suspect.LogOdds-priorShift))
 		if broken < threshold {
 			continue
 		}
 		r := ranking{source: source, line: line, search: Search{Top: 1}}
-		best, err := r.best(context.Background(), func(search Search) (iter.Seq[prediction], error) { return predict(look, search) })
+		best, err := r.best(ctx, suspect.Query)
 		if err != nil {
 			return nil, err
 		}
-		if len(best) > 0 && broken*best[0].probability >= threshold {
-			findings = append(findings, Finding{Patch{best[0].patch, broken * best[0].probability}, line})
+		if len(best) > 0 && broken*best[0].Probability >= threshold {
+			findings = append(findings, Finding{Patch{best[0].Patch, broken * best[0].Probability}, line})
 		}
 	}
 	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(b.Score, a.Score) })

@@ -3,47 +3,79 @@
 //	model, err := engine.Open("runs/first")
 //	patches, err := model.Fix(slicer.JavaScript, source, 12, engine.Search{Top: 5})
 //
-// A model is defined once, as a program of coarse ops, and runs unchanged on
-// the CPU and on CUDA. docs/development.md describes the design.
+// A model is defined once, as a program of coarse ops, and runs unchanged on the CPU and
+// on CUDA. Package model lets other programs add their own. docs/architecture.md describes the design.
 package engine
 
 import (
 	"context"
+	"time"
 
 	"github.com/tanto-repair/tanto/engine/internal/train"
 	"github.com/tanto-repair/tanto/kernels"
 )
 
-type (
-	// Options decide what a run computes: the flags of `tanto train`.
-	Options = train.Options
-	// Recipe is a run's options, data and starting model.
-	Recipe = train.Recipe
-	// Outcome is where a run stands.
-	Outcome = train.Outcome
-	// Run says what to train, and in which folder to keep it.
-	Run = train.Run
-	// Step describes one finished training step.
-	Step = train.Step
-)
+// Recipe is all that decides what a run computes.
+type Recipe struct {
+	Options Options `json:"options"`
+	// Data is where the data sets are.
+	Data []string `json:"data"`
+	// DataHash, unless empty, is that which the training data must have.
+	DataHash string `json:"data_hash"`
+	// Init is a model to start from. Its size and vocabulary replace those of the options.
+	Init string `json:"init,omitempty"`
+	// Precision is that which the device was opened with.
+	Precision string `json:"precision,omitempty"`
+}
 
-// DefaultModel is the model that `tanto train` trains unless another is named.
-const DefaultModel = train.DefaultModel
+// Run says what to train, and where to keep it.
+type Run struct {
+	Recipe
+	Folder string
+	// Resume goes on from the folder's checkpoint, if it has one. Overwrite replaces the folder's run at the first save.
+	Resume, Overwrite bool
+	// CheckpointEvery is a number of steps; 0 saves about once a minute.
+	CheckpointEvery int
+	// OnStep, if set, hears of each step, and of the validation loss where that was measured.
+	OnStep func(step Step, validLoss *float64)
+}
 
-// DefaultOptions are a model's usual settings: for "katana", the paper's.
-func DefaultOptions(model string) Options { return train.DefaultOptions(model) }
+// Step describes one finished training step, over all ranks.
+type Step struct {
+	Number, Total int // Number counts from 1
+	Epoch         int
+	EndsEpoch     bool
+	Graphs, Nodes int
+	Loss          float64 // the batch's mean
+	GradientNorm  float64 // before clipping
+	Rate          float64
+	// Waited is the time that this rank spent waiting for the batch.
+	Waited time.Duration
+	// TooLong counts the training samples that the run leaves out: lines or graphs over the limit.
+	TooLong int
+}
 
-// PaperOptions are the settings of the paper that a model comes from.
-func PaperOptions(model string) (Options, error) { return train.PaperOptions(model) }
-
-// TuningOptions are the usual settings for going on from the model at a path.
-func TuningOptions(path string) (Options, error) { return train.TuningOptions(path) }
+// Outcome is where a run stands.
+type Outcome struct {
+	// Steps counts those that the saved model has taken.
+	Steps int
+	// BestStep had the lowest validation loss. It is 0 without validation.
+	BestStep     int
+	BestLoss     float64
+	StoppedEarly bool
+}
 
 // Recorded returns the recipe in a run's checkpoint, or nil if it has no checkpoint.
-func Recorded(folder string) (*Recipe, error) { return train.Recorded(folder) }
+func Recorded(folder string) (*Recipe, error) {
+	recipe, err := train.Recorded(folder)
+	return (*Recipe)(recipe), err
+}
 
 // ReadRecipe reads a run's run.json, given the file or its folder.
-func ReadRecipe(path string) (*Recipe, error) { return train.ReadRecipe(path) }
+func ReadRecipe(path string) (*Recipe, error) {
+	recipe, err := train.ReadRecipe(path)
+	return (*Recipe)(recipe), err
+}
 
 // LastValidLoss returns the validation loss of a run's last logged step, or nil if it has none.
 func LastValidLoss(folder string) (*float64, error) { return train.LastValidLoss(folder) }
@@ -51,8 +83,25 @@ func LastValidLoss(folder string) (*float64, error) { return train.LastValidLoss
 // ErrDiverged ends a run whose loss or gradient is no longer finite.
 var ErrDiverged = train.ErrDiverged
 
+func (run Run) internal() train.Run {
+	converted := train.Run{Recipe: train.Recipe(run.Recipe), Folder: run.Folder, Resume: run.Resume, Overwrite: run.Overwrite, CheckpointEvery: run.CheckpointEvery}
+	if run.OnStep != nil {
+		converted.OnStep = func(step train.Step, validLoss *float64) { run.OnStep(Step(step), validLoss) }
+	}
+	return converted
+}
+
+// CheckMemory refuses a new run whose model cannot fit, whatever its vocabulary will be. It
+// needs no data, so it can spare reading them. [Train] checks again, with the model's full size.
+func (run Run) CheckMemory(device *kernels.Device) error { return run.internal().CheckMemory(device) }
+
 // Train runs to the end, or saves and returns an error when the context is cancelled.
 // If the device is one of several ranks, all must call it alike.
 func Train(ctx context.Context, device *kernels.Device, set *Data, run Run) (Outcome, error) {
-	return train.Train(ctx, device, set, run)
+	corpus, err := set.corpusFor(run.Options)
+	if err != nil {
+		return Outcome{}, err
+	}
+	outcome, err := train.Train(ctx, device, corpus, run.internal())
+	return Outcome(outcome), err
 }

@@ -55,9 +55,9 @@ func Write(folder string, graphs []data.Graph, options engine.Options, pools map
 	if err := data.WriteGraphs(filepath.Join(folder, "train.arrow"), data.Single, graphs); err != nil {
 		return err
 	}
-	c := &Case{Options: options, Timed: map[int][][]int{}, Batches: deal(graphs, options.Batch, referenceSteps, options.Seed)}
+	c := &Case{Options: options, Timed: map[int][][]int{}, Batches: firstBatches(graphs, options.Batch, referenceSteps, options.Seed)}
 	for size, pool := range pools {
-		c.Timed[size] = deal(graphs[:pool], size, max(fewestTimedBatches, min(pool, timedGraphs)/size), options.Seed)
+		c.Timed[size] = firstBatches(graphs[:pool], size, max(fewestTimedBatches, min(pool, timedGraphs)/size), options.Seed)
 	}
 	set := &data.Dataset{Context: data.Single, Train: graphs}
 	for _, row := range c.Batches[0] {
@@ -73,16 +73,16 @@ func WriteBatches(folder string, set *engine.Data, options engine.Options, timed
 	if err := os.MkdirAll(filepath.Join(folder, "batches"), 0o777); err != nil {
 		return err
 	}
-	describe, timedSamples := engine.LineBatches, timedLines
+	timedSamples := timedLines
 	if options.MaxLine == 0 {
-		describe, timedSamples = engine.TantoBatches, timedGraphs
+		timedSamples = timedGraphs
 	}
 	written := 0
 	write := func(size, count int) (rows [][]int, err error) {
 		sized := options
 		sized.Batch = size
 		var batches []json.RawMessage
-		text, err := describe(set, sized, count)
+		text, err := engine.LineBatches(set, sized, count)
 		if err == nil {
 			err = json.Unmarshal(text, &batches)
 		}
@@ -120,8 +120,8 @@ func (c *Case) finish(folder string, set *engine.Data, options engine.Options) e
 	return os.WriteFile(filepath.Join(folder, caseFile), text, 0o666)
 }
 
-// deal returns the first batches that training takes.
-func deal(graphs []data.Graph, size, count int, seed uint64) (batches [][]int) {
+// firstBatches returns those that training takes.
+func firstBatches(graphs []data.Graph, size, count int, seed uint64) (batches [][]int) {
 	for epoch := 1; len(batches) < count; epoch++ {
 		batches = slices.AppendSeq(batches, data.Batching{Size: size, Nodes: nodeBudget, Seed: seed}.Epoch(data.ShelfOf(graphs), epoch))
 	}

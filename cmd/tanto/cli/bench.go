@@ -12,6 +12,7 @@ import (
 	"github.com/tanto-repair/tanto/bench"
 	"github.com/tanto-repair/tanto/data"
 	"github.com/tanto-repair/tanto/engine"
+	"github.com/tanto-repair/tanto/engine/model"
 	"github.com/tanto-repair/tanto/kernels"
 )
 
@@ -34,11 +35,15 @@ func newBenchCommand() *cobra.Command {
 	choice.addPrecisionFlag(cmd)
 	flags.StringVar(&options.Model, "model", options.Model, "the model's `name`")
 	flags.IntVar(&options.Batch, "batch", options.Batch, "graphs in a step, over all ranks")
+	flags.IntVar(&options.Width, "width", options.Width, "width of a node's vector")
+	flags.IntVar(&options.Layers, "layers", options.Layers, "layers of attention, or rounds of message passing")
+	flags.Float64Var(&options.Mutants, "mutants", options.Mutants, "tanto: `share` of the samples that are mutants or unchanged lines (default 0.25)")
 	flags.IntVar(&options.NodeBudget, "node-budget", options.NodeBudget, "most `nodes` in a step of katana on --data, or pieces in one of a line model")
 	nodes := flags.Int("nodes", 200, "nodes in each generated graph")
 	folder := flags.String("data", "", "time the training graphs of this `folder`, not generated ones")
 	duration := flags.Duration("time", 3*time.Second, "how long to measure")
 	inference := flags.Bool("inference", false, "time the forward pass and loss, not training")
+	inputOnly := flags.Bool("input-only", false, "time reading and collating alone, as with a device that takes no time")
 	prepacked := flags.Int("prepacked", 0, "also time so many `batches` that are packed before the clock starts, and repeated")
 	patience := addRankFlags(cmd)
 	asJSON := flags.Bool("json", false, "print the result as JSON")
@@ -50,10 +55,14 @@ func newBenchCommand() *cobra.Command {
 		if *prepacked < 0 || *prepacked > mostPrepacked {
 			return usagef("--prepacked is %d; it must be 0 to %d", *prepacked, mostPrepacked)
 		}
+		if *inputOnly && (*inference || *prepacked > 0) {
+			return usagef("--input-only runs no model, so it goes with neither --inference nor --prepacked")
+		}
 		// Generated graphs have no source, so the other models read the built-in sample instead.
-		generated := *folder == "" && options.Model == "katana"
-		if *folder == "" && options.Model == "tanto" {
-			options.Rows = *nodes
+		generated := *folder == "" && engine.ReadsGraphs(options.Model)
+		architecture, _ := model.Lookup(options.Model)
+		if sized, can := architecture.(interface{ SetNodes(*engine.Options, int) }); can && *folder == "" {
+			sized.SetNodes(&options, *nodes)
 		} else if generated {
 			if *nodes < fewestGeneratedNodes || *nodes > 1<<24 {
 				return usagef("--nodes is %d; it must be %d to %d", *nodes, fewestGeneratedNodes, 1<<24)
@@ -81,10 +90,14 @@ func newBenchCommand() *cobra.Command {
 				}
 				set = engine.GraphData(&data.Dataset{Train: data.Generate(generatedBatches*options.Batch, *nodes, options.Seed)})
 				graphs = fmt.Sprintf("graphs of %d nodes", *nodes)
-			} else if set, err = readTrainingData(cmd.Context(), options.Model, folders); err != nil {
-				return err
+			} else {
+				var release func()
+				if set, release, err = readTrainingData(cmd.Context(), options.Model, folders); err != nil {
+					return err
+				}
+				defer release()
 			}
-			result, err := bench.Measure(device, set, bench.Options{Model: options, Inference: *inference, Duration: *duration, Prepacked: *prepacked})
+			result, err := bench.Measure(device, set, bench.Options{Model: options, Inference: *inference, Duration: *duration, Prepacked: *prepacked, InputOnly: *inputOnly})
 			if err != nil {
 				return err
 			}
@@ -99,6 +112,11 @@ func newBenchCommand() *cobra.Command {
 					Ranks     int    `json:"ranks"`
 					Inference bool   `json:"inference"`
 				}{result, device.Kind, device.Name, options.Model, choice.Precision, options.Batch, device.Ranks().Count, *inference})
+			}
+			if *inputOnly {
+				_, err := fmt.Fprintf(cmd.OutOrStdout(), "Input of %s, batches of %d %s\n%.0f graphs/s over %d steps, and %.0f a second of one core\nMemory: %d MB peak resident\n",
+					options.Model, options.Batch, graphs, result.GraphsPerSecond, result.Steps, result.GraphsPerCPUSecond, result.PeakBytes/1e6)
+				return err
 			}
 			task := "Training"
 			if *inference {

@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/tanto-repair/tanto/engine/model"
 )
 
 // flagValues lists what shells offer for a flag: of one command, or of any. Other flags get file names.
@@ -18,13 +20,13 @@ var flagValues = map[string]string{
 	"fix format":       "text diff json sarif",
 	"export format":    "safetensors onnx",
 	"export precision": "fp32 bf16",
-	"train model":      modelNames,
-	"bench model":      modelNames,
 }
 
-const modelNames = "tanto katana seq2seq edits seq2seq-context edits-context"
-
 func addCompletions(command *cobra.Command) {
+	// These two take a model's name, where the others take its path.
+	if command.Name() == "train" || command.Name() == "bench" {
+		_ = command.RegisterFlagCompletionFunc("model", cobra.FixedCompletions(model.Names(), cobra.ShellCompDirectiveNoFileComp))
+	}
 	for key, values := range flagValues {
 		flag := strings.TrimPrefix(key, command.Name()+" ")
 		if own := flagValues[command.Name()+" "+flag]; own == "" || own == values {

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tanto-repair/tanto/data"
+	"github.com/tanto-repair/tanto/engine"
 )
 
 func init() { commands = append(commands, newPrepareCommand) }
@@ -58,6 +59,9 @@ and repeats, are counted and skipped.`,
 			options.Progress = func(done, total int) { progress.update(int64(done), int64(total), "") }
 			report, err := data.Prepare(ctx, options)
 			progress.clear()
+			if err == nil {
+				err = engine.Featurise(ctx, options.Folder)
+			}
 			if err != nil {
 				return err
 			}

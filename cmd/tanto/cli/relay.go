@@ -27,7 +27,7 @@ While the answer is {"inputs", "wanted"}, run the export and send the wanted
 		RunE: func(cmd *cobra.Command, args []string) error {
 			stream := &request.Stream{Reader: cmd.InOrStdin()}
 			messages, out := json.NewDecoder(stream), cmd.OutOrStdout()
-			model, err := engine.Relay(args[0], func(inputs []engine.Input, wanted []string) ([]engine.Output, error) {
+			model, err := engine.OpenExternal(args[0], func(inputs []engine.Input, wanted []string) ([]engine.Output, error) {
 				var reply struct{ Outputs []engine.Output }
 				err := printJSON(out, map[string]any{"inputs": inputs, "wanted": wanted})
 				if err == nil {

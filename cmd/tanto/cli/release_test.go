@@ -58,7 +58,7 @@ func TestReleasedMembersOfAliasesRemain(t *testing.T) {
 // qualifier matches the package in a type's name, which may change when the type moves.
 var qualifier = regexp.MustCompile(`\w+\.(\w)`)
 
-// members lists a type's exported methods and fields, and those of the internal types that its fields hold.
+// members lists a type's exported methods and fields, and those of our types that its fields hold.
 func members(name string, of reflect.Type) (lines []string) {
 	add := func(member string, memberType reflect.Type, tag reflect.StructTag) {
 		lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s.%s %s %s", name, member, qualifier.ReplaceAllString(memberType.String(), "$1"), tag)))
@@ -78,7 +78,7 @@ func members(name string, of reflect.Type) (lines []string) {
 		for slices.Contains([]reflect.Kind{reflect.Pointer, reflect.Slice, reflect.Array, reflect.Map}, held.Kind()) {
 			held = held.Elem()
 		}
-		if (strings.Contains(held.PkgPath(), "/internal/") || strings.HasSuffix(held.PkgPath(), "/data/stats")) && held != of {
+		if strings.HasPrefix(held.PkgPath(), "github.com/tanto-repair/") && held != of {
 			lines = append(lines, members(name+"."+field.Name, held)...)
 		}
 	}

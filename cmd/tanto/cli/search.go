@@ -88,7 +88,9 @@ loss. The same command goes on with an interrupted search.`,
 		set, err := engine.ReadData(options.Model, dataFolder)
 		if err != nil {
 			return err
-		} else if set.HeldOut() == 0 {
+		}
+		defer set.Close()
+		if set.HeldOut() == 0 {
 			return fmt.Errorf("%s has no validation samples to rank the runs by", args[0])
 		}
 		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)

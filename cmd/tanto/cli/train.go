@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -69,10 +70,11 @@ func train(cmd *cobra.Command, device *kernels.Device, run engine.Run) error {
 	if err := run.CheckMemory(device); err != nil {
 		return err
 	}
-	set, err := readTrainingData(cmd.Context(), run.Options.Model, run.Data)
+	set, release, err := readTrainingData(cmd.Context(), run.Options.Model, run.Data)
 	if err != nil {
 		return err
 	}
+	defer release()
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	if device.Ranks().Count == 1 {
@@ -89,33 +91,32 @@ func train(cmd *cobra.Command, device *kernels.Device, run engine.Run) error {
 	return report.finish(cmd.OutOrStdout(), run.Folder, outcome)
 }
 
-// readTrainingData takes the built-in sample when there is no folder.
-func readTrainingData(ctx context.Context, model string, folders []string) (*engine.Data, error) {
-	if len(folders) > 0 {
-		return engine.ReadData(model, folders[0], folders[1:]...)
+// readTrainingData takes the built-in sample when there is no folder. The caller must call release.
+func readTrainingData(ctx context.Context, model string, folders []string) (set *engine.Data, release func(), err error) {
+	scratch := ""
+	if len(folders) == 0 {
+		if scratch, err = os.MkdirTemp("", "tanto-sample"); err != nil {
+			return nil, nil, err
+		}
+		folders = []string{filepath.Join(scratch, "prepared")}
+		err = prepareSample(ctx, scratch, folders[0])
 	}
-	scratch, err := os.MkdirTemp("", "tanto-sample")
+	if err == nil {
+		set, err = engine.ReadData(model, folders[0], folders[1:]...)
+	}
 	if err != nil {
-		return nil, err
+		return nil, nil, errors.Join(err, os.RemoveAll(scratch))
 	}
-	defer os.RemoveAll(scratch)
+	return set, func() { _, _ = set.Close(), os.RemoveAll(scratch) }, nil
+}
+
+func prepareSample(ctx context.Context, scratch, folder string) error {
 	if err := data.WriteSample(scratch); err != nil {
-		return nil, err
+		return err
 	}
-	options := data.PrepareOptions{
+	_, err := data.Prepare(ctx, data.PrepareOptions{
 		Train: []string{filepath.Join(scratch, "train.jsonl")}, Valid: []string{filepath.Join(scratch, "valid.jsonl")},
-		Folder: filepath.Join(scratch, "graphs"), Context: data.Dual, MaxNodes: data.DefaultMaxNodes,
-	}
-	if _, err := data.Prepare(ctx, options); err != nil {
-		return nil, err
-	}
-	if model != "katana" {
-		return engine.ReadData(model, options.Folder)
-	}
-	// ReadData would stream the graphs from files that are about to be removed.
-	set, err := data.ReadDataset(options.Folder)
-	if err != nil {
-		return nil, err
-	}
-	return engine.GraphData(set), nil
+		Folder: folder, Context: data.Dual, MaxNodes: data.DefaultMaxNodes,
+	})
+	return err
 }

@@ -2,14 +2,16 @@ package cli
 
 import (
 	"errors"
+	"strings"
 
 	"github.com/spf13/pflag"
 
 	"github.com/tanto-repair/tanto/engine"
+	"github.com/tanto-repair/tanto/engine/model"
 )
 
 func addOptionFlags(flags *pflag.FlagSet, o *engine.Options) {
-	flags.StringVar(&o.Model, "model", o.Model, "the model's `name`: tanto, katana, seq2seq, edits, seq2seq-context or edits-context")
+	flags.StringVar(&o.Model, "model", o.Model, "the model's `name`: "+strings.Join(model.Names(), ", "))
 	flags.IntVar(&o.Epochs, "epochs", o.Epochs, "passes over the data, in total")
 	flags.IntVar(&o.Steps, "steps", o.Steps, "steps in total; with --epochs, whichever ends first")
 	flags.IntVar(&o.Patience, "patience", o.Patience, "stop after so many `validations` without a lower loss")

@@ -3,9 +3,11 @@ package cli
 import (
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/tanto-repair/tanto/engine"
+	"github.com/tanto-repair/tanto/engine/model"
 )
 
 // trainingReport shows progress, and a line for each epoch.
@@ -21,10 +23,10 @@ type trainingReport struct {
 	since   time.Time
 }
 
-func newTrainingReport(w io.Writer, heading, model string) *trainingReport {
-	limit := "a line over --max-line"
-	if model == "katana" {
-		limit = "more nodes than 20,000 or --node-budget"
+func newTrainingReport(w io.Writer, heading, name string) *trainingReport {
+	limit := "more nodes than 20,000 or --node-budget"
+	if architecture, err := model.Lookup(name); err == nil && slices.Contains(architecture.Flags(), "max-line") {
+		limit = "a line over --max-line"
 	}
 	return &trainingReport{w: w, heading: heading, limit: limit, progress: newProgress(w, "train", "steps"), began: time.Now(), since: time.Now()}
 }

@@ -4,7 +4,6 @@ package checkpoint
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"strconv"
@@ -12,9 +11,9 @@ import (
 	"github.com/google/renameio/v2"
 	"github.com/nlpodyssey/safetensors"
 
-	"github.com/tanto-repair/tanto/data"
-	"github.com/tanto-repair/tanto/engine/internal/model"
-	"github.com/tanto-repair/tanto/engine/internal/nn"
+	"github.com/tanto-repair/tanto/engine/internal/optim"
+	"github.com/tanto-repair/tanto/engine/model"
+	"github.com/tanto-repair/tanto/engine/nn"
 )
 
 const (
@@ -25,11 +24,11 @@ const (
 
 // Checkpoint is a model and, if it can be resumed, the state of its training.
 type Checkpoint struct {
+	Name    string // the architecture's
 	Model   model.Network
-	Context data.Context // of the training graphs, for a model that has them
 	Weights []float32
 	// Moments and Training are both set, or both nil.
-	Moments  *nn.Moments
+	Moments  *optim.Moments
 	Training json.RawMessage
 }
 
@@ -42,7 +41,7 @@ type section struct {
 }
 
 func (c *Checkpoint) sections() []section {
-	all := c.Model.Layout()
+	all := c.Model.Parameters()
 	sections := []section{{"", all.List, &c.Weights, all.Floats()}}
 	if c.Moments != nil {
 		sections = append(sections,
@@ -64,20 +63,29 @@ func shapeOf(p *nn.Parameter) []uint64 {
 func (c *Checkpoint) Write(path string) error { return c.WriteAs(path, safetensors.F32) }
 
 func (c *Checkpoint) header() (map[string]string, error) {
-	size, names := c.Model.Header()
-	config, configErr := json.Marshal(size)
-	vocabulary, vocabularyErr := json.Marshal(names)
+	own, err := c.Model.Header()
 	header := map[string]string{
 		"tanto_version": strconv.Itoa(version),
-		"model":         c.Model.Name(),
-		"context":       string(c.Context),
-		"config":        string(config),
-		"vocabulary":    string(vocabulary),
+		"model":         c.Name,
+		"context":       own.Context,
+		"config":        string(own.Config),
+		"vocabulary":    string(own.Vocabulary),
 	}
 	if c.Training != nil {
 		header["training"] = string(c.Training)
 	}
-	return header, errors.Join(configErr, vocabularyErr)
+	return header, err
+}
+
+// decodeNetwork is the inverse of header.
+func decodeNetwork(header map[string]string) (name string, network model.Network, err error) {
+	name = header["model"]
+	architecture, err := model.Lookup(name)
+	if err != nil {
+		return "", nil, fmt.Errorf("the file holds model %q, which this Tanto does not have; upgrade it, or use the program that trained it", name)
+	}
+	network, err = architecture.Load(model.Header{Config: []byte(header["config"]), Vocabulary: []byte(header["vocabulary"]), Context: header["context"]})
+	return name, network, err
 }
 
 // WriteAs is Write with tensors of F32 or BF16.

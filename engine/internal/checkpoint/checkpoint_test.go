@@ -15,17 +15,17 @@ import (
 	"github.com/nlpodyssey/safetensors"
 
 	"github.com/tanto-repair/tanto/data"
-	"github.com/tanto-repair/tanto/engine/internal/katana"
-	"github.com/tanto-repair/tanto/engine/internal/nn"
+	"github.com/tanto-repair/tanto/engine/internal/models/katana"
+	"github.com/tanto-repair/tanto/engine/internal/optim"
 )
 
 func small() *Checkpoint {
 	graphs := data.Generate(4, 6, 1)
 	graphs[0].FixedValues = []string{`"naïve <b>"`, `"naïve <b>"`, `"naïve <b>"`}
-	model := katana.New(katana.Config{Width: 3, Layers: 1}, data.NewVocabulary(graphs, 2))
-	all := &model.Parameters
-	return &Checkpoint{model, data.File, all.Initial(1),
-		&nn.Moments{Mean: all.Initial(2)[:all.TrainedFloats()], Square: all.Initial(3)[:all.TrainedFloats()]}, []byte(`{"step":3}`)}
+	model := katana.New(katana.Config{Width: 3, Layers: 1}, data.NewVocabulary(graphs, 2), data.File)
+	all := model.Parameters()
+	return &Checkpoint{"katana", model, all.Initial(1),
+		&optim.Moments{Mean: all.Initial(2)[:all.TrainedFloats()], Square: all.Initial(3)[:all.TrainedFloats()]}, []byte(`{"step":3}`)}
 }
 
 func written(t *testing.T, c *Checkpoint) (path string, content []byte) {
@@ -41,8 +41,8 @@ func written(t *testing.T, c *Checkpoint) (path string, content []byte) {
 }
 
 func parts(c *Checkpoint) []any {
-	config, vocabulary := c.Model.Header()
-	return []any{config, vocabulary, c.Context, c.Weights, c.Moments, c.Training}
+	header, err := c.Model.Header()
+	return []any{c.Name, header, err, c.Weights, c.Moments, c.Training}
 }
 
 func TestEverythingSurvivesTheFile(t *testing.T) {
@@ -103,8 +103,8 @@ func TestAnAlteredHeaderGivesAnErrorOrAWholeModel(t *testing.T) {
 	for range 300 {
 		altered := unchecked(content)
 		altered[random.IntN(header)] = `0129-",:[]{}x`[random.IntN(13)]
-		if c, err := decode(altered); err == nil && len(c.Weights) != c.Model.Layout().Floats() {
-			t.Fatalf("%d weights for a model of %d", len(c.Weights), c.Model.Layout().Floats())
+		if c, err := decode(altered); err == nil && len(c.Weights) != c.Model.Parameters().Floats() {
+			t.Fatalf("%d weights for a model of %d", len(c.Weights), c.Model.Parameters().Floats())
 		}
 	}
 }

@@ -9,10 +9,9 @@ import (
 
 	"github.com/nlpodyssey/safetensors"
 
-	"github.com/tanto-repair/tanto/data"
-	"github.com/tanto-repair/tanto/engine/internal/model"
-	"github.com/tanto-repair/tanto/engine/internal/nn"
-	"github.com/tanto-repair/tanto/engine/internal/program"
+	"github.com/tanto-repair/tanto/engine/internal/optim"
+	"github.com/tanto-repair/tanto/engine/ml"
+	"github.com/tanto-repair/tanto/engine/model"
 	"github.com/tanto-repair/tanto/kernels"
 )
 
@@ -71,11 +70,11 @@ func (f *File) parse(content []byte) error {
 		}
 	}
 	c := &f.header
-	if c.Model, c.Context, err = decodeNetwork(header); err != nil {
+	if c.Name, c.Model, err = decodeNetwork(header); err != nil {
 		return err
 	}
 	if training, resumable := header["training"]; resumable {
-		c.Moments, c.Training = &nn.Moments{}, json.RawMessage(training)
+		c.Moments, c.Training = &optim.Moments{}, json.RawMessage(training)
 	}
 	for _, s := range c.sections() {
 		for _, p := range s.parameters {
@@ -91,8 +90,8 @@ func (f *File) parse(content []byte) error {
 	return nil
 }
 
-// Network returns the model that the header describes, and the context of its graphs.
-func (f *File) Network() (model.Network, data.Context) { return f.header.Model, f.header.Context }
+// Network returns the model that the header describes, and its architecture's name.
+func (f *File) Network() (string, model.Network) { return f.header.Name, f.header.Model }
 
 // decode fills values from an element of a tensor on.
 func (f *File) decode(name string, first int, values []float32) error {
@@ -107,7 +106,7 @@ func (f *File) decode(name string, first int, values []float32) error {
 func (f *File) Decode() (*Checkpoint, error) {
 	c := f.header
 	if c.Moments != nil {
-		c.Moments = &nn.Moments{}
+		c.Moments = &optim.Moments{}
 	}
 	for _, s := range c.sections() {
 		if err := kernels.CheckHostMemory(4 * s.floats); err != nil {
@@ -127,9 +126,9 @@ func (f *File) Decode() (*Checkpoint, error) {
 const chunkFloats = 1 << 15
 
 // Upload puts the weights on a device for inference. It makes no copy of them all, which would slow a cold start.
-func (f *File) Upload(device program.Device) (*program.Buffer, error) {
-	layout, chunk := f.header.Model.Layout(), make([]float32, chunkFloats)
-	weights, err := program.EmptyBuffer(device, layout.Floats())
+func (f *File) Upload(device ml.Device) (*ml.Buffer, error) {
+	layout, chunk := f.header.Model.Parameters(), make([]float32, chunkFloats)
+	weights, err := ml.EmptyBuffer(device, layout.Floats())
 	for _, p := range layout.List {
 		for first := 0; first < p.Size() && err == nil; first += chunkFloats {
 			values := chunk[:min(chunkFloats, p.Size()-first)]

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/tanto-repair/tanto/engine/internal/program"
+	"github.com/tanto-repair/tanto/engine/ml"
 )
 
 type attentionCase struct {
@@ -62,17 +62,17 @@ func (c attentionCase) check(t *testing.T) {
 			}
 		}
 	}
-	opCase{inputs, func(p *program.Program, in []tensor) tensor {
-		count := program.Fixed(len(c.queries))
-		sight := program.Sight{Queries: p.Segments(count, in[0].Rows), Keys: p.Segments(count, in[1].Rows), Causal: c.causal}
-		sight.Queries.Feed(queries)
-		sight.Keys.Feed(keys)
+	opCase{inputs, func(p *ml.Program, in []tensor) tensor {
+		count := ml.Fixed(len(c.queries))
+		mask := ml.AttentionMask{Queries: p.Segments(count, in[0].Rows), Keys: p.Segments(count, in[1].Rows), Causal: c.causal}
+		mask.Queries.Feed(queries)
+		mask.Keys.Feed(keys)
 		var bias tensor
 		if c.kinds > 0 {
-			bias, sight.Kinds = in[3], p.PairKinds(c.kinds)
-			sight.Kinds.Feed(append(kinds, make([]byte, -len(kinds)&3)...), kindOffsets)
+			bias, mask.Kinds = in[3], p.PairKinds(c.kinds)
+			mask.Kinds.Feed(append(kinds, make([]byte, -len(kinds)&3)...), kindOffsets)
 		}
-		return p.Attention(in[0], in[1], in[2], bias, c.heads, sight)
+		return p.Attention(in[0], in[1], in[2], bias, c.heads, mask)
 	}, func(in [][]float64) []float64 {
 		out, width := make([]float64, queryRows*c.width), c.width/c.heads
 		part := func(x []float64, row, head int) []float64 { return x[row*c.width+head*width:][:width] }

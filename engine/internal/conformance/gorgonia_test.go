@@ -16,9 +16,11 @@ import (
 
 	"github.com/tanto-repair/tanto/data"
 	"github.com/tanto-repair/tanto/engine/internal/checkpoint"
-	"github.com/tanto-repair/tanto/engine/internal/katana"
-	"github.com/tanto-repair/tanto/engine/internal/program"
+	"github.com/tanto-repair/tanto/engine/internal/models/katana"
+	"github.com/tanto-repair/tanto/engine/internal/modeltest"
 	"github.com/tanto-repair/tanto/engine/internal/train"
+	"github.com/tanto-repair/tanto/engine/ml"
+	"github.com/tanto-repair/tanto/engine/model"
 )
 
 // paper is Katana as its equations have it, in float64 and with gorgonia's
@@ -27,7 +29,7 @@ import (
 type paper struct {
 	graph      *G.ExprGraph
 	vocabulary *data.Vocabulary
-	options    train.Options
+	options    model.Options
 	weights    map[string]*G.Node
 	constants  int
 }
@@ -225,10 +227,10 @@ func (p *paper) loss(graphs []data.Graph) (total *G.Node) {
 }
 
 // paperStep returns the loss, and its gradient in the weights' layout.
-func paperStep(t *testing.T, start *checkpoint.Checkpoint, options train.Options, graphs []data.Graph) (float64, []float64) {
+func paperStep(t *testing.T, start *checkpoint.Checkpoint, options model.Options, graphs []data.Graph) (float64, []float64) {
 	p := &paper{graph: G.NewGraph(), vocabulary: start.Model.(*katana.Model).Vocabulary, options: options, weights: map[string]*G.Node{}}
 	var trained G.Nodes
-	for _, parameter := range start.Model.Layout().Trained() {
+	for _, parameter := range start.Model.Parameters().Trained() {
 		values, width := parameter.In(start.Weights), parameter.Shape[len(parameter.Shape)-1]
 		p.weights[parameter.Name] = p.constant(len(values)/width, width, func(r, c int) float64 { return float64(values[r*width+c]) })
 		trained = append(trained, p.weights[parameter.Name])
@@ -245,8 +247,8 @@ func paperStep(t *testing.T, start *checkpoint.Checkpoint, options train.Options
 	defer machine.Close()
 	must(t, machine.RunAll())
 
-	gradient := make([]float64, start.Model.Layout().TrainedFloats())
-	for i, parameter := range start.Model.Layout().Trained() {
+	gradient := make([]float64, start.Model.Parameters().TrainedFloats())
+	for i, parameter := range start.Model.Parameters().Trained() {
 		copy(gradient[parameter.Offset:], floatsOf(values[1+i]))
 	}
 	return floatsOf(values[0])[0], gradient
@@ -273,17 +275,17 @@ func TestAWholeStepAgreesWithGorgonia(t *testing.T) {
 	graphs[4].Edit = data.Edit{Op: data.AddNode, Sibling: -1, Type: "another", Value: "rarer"}
 	graphs[5].Edit.Value = graphs[5].Values[2]
 
-	set, options := train.GraphData(&data.Dataset{Train: graphs}), shortRun(8, 4, 5, 1)
-	start := train.Fresh(set, options)
+	set, options := modeltest.Graphs(t, &data.Dataset{Train: graphs}), shortRun(8, 4, 5, 1)
+	start := modeltest.Untrained(t, set, options)
 	// Biases start at 0 and gains at 1, which would hide a term that is left out.
-	for _, parameter := range start.Model.Layout().Trained() {
+	for _, parameter := range start.Model.Parameters().Trained() {
 		for i := range parameter.In(start.Weights) {
 			parameter.In(start.Weights)[i] += 0.2 * float32(math.Sin(float64(parameter.Offset+i)))
 		}
 	}
 	wantLoss, want := paperStep(t, start, options, graphs)
 
-	onEachDevice(t, func(t *testing.T, device program.Device) {
+	onEachDevice(t, func(t *testing.T, device ml.Device) {
 		trainer, err := train.New(device, set, options, start, 0)
 		must(t, err)
 		defer trainer.Close()
@@ -292,7 +294,7 @@ func TestAWholeStepAgreesWithGorgonia(t *testing.T) {
 		gradient, err := trainer.Gradient()
 		must(t, err)
 		wantClose(t, "loss and gradient norm", []float64{step.Loss, step.GradientNorm}, []float64{wantLoss, math.Sqrt(dot(want, want))}, tolerance, 0)
-		for _, p := range start.Model.Layout().Trained() {
+		for _, p := range start.Model.Parameters().Trained() {
 			// The absolute margin is for biases that a softmax cancels, whose true gradient is 0.
 			wantClose(t, p.Name, convert[float64](p.In(gradient)), want[p.Offset:][:p.Size()], 1e-4, 1e-7)
 		}

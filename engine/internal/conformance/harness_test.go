@@ -8,12 +8,11 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/tanto-repair/tanto/data"
-	"github.com/tanto-repair/tanto/engine/internal/program"
+	"github.com/tanto-repair/tanto/engine/ml"
 	"github.com/tanto-repair/tanto/kernels"
 )
 
-type tensor = *program.Tensor
+type tensor = *ml.Tensor
 
 var testCUDA = os.Getenv("TANTO_TEST_DEVICE") == "cuda"
 
@@ -35,7 +34,7 @@ func (d poisoning) Alloc(size int) (uint64, error) {
 	return address, d.Upload(address, bytes.Repeat([]byte{0xff}, size))
 }
 
-func open(t *testing.T, options kernels.Options) program.Device {
+func open(t *testing.T, options kernels.Options) ml.Device {
 	t.Helper()
 	device, err := kernels.Open(options)
 	must(t, err)
@@ -44,11 +43,11 @@ func open(t *testing.T, options kernels.Options) program.Device {
 }
 
 // onEachDevice runs a subtest for each back end under test.
-func onEachDevice(t *testing.T, test func(*testing.T, program.Device)) {
+func onEachDevice(t *testing.T, test func(*testing.T, ml.Device)) {
 	onEachDeviceIn(t, "fp32", test)
 }
 
-func onEachDeviceIn(t *testing.T, precision string, test func(*testing.T, program.Device)) {
+func onEachDeviceIn(t *testing.T, precision string, test func(*testing.T, ml.Device)) {
 	if testCUDA {
 		t.Run("cuda", func(t *testing.T) { test(t, open(t, kernels.Options{Device: "cuda", Precision: precision})) })
 		return
@@ -117,14 +116,14 @@ func convert[To, From float32 | float64](values []From) []To {
 }
 
 // relate declares and feeds a relation whose row r sums the sources rows[r].
-func relate(p *program.Program, rows [][]int32, sources int) program.Relation {
-	var links data.Links
+func relate(p *ml.Program, rows [][]int32, sources int) ml.Sparse {
+	var links ml.CSR
 	links.Reset()
 	for _, row := range rows {
 		links.AddRow(row...)
 	}
 	links.Finish(sources)
-	r := p.Relation(program.Fixed(len(rows)), program.Fixed(sources))
+	r := p.Sparse(ml.Fixed(len(rows)), ml.Fixed(sources))
 	r.Feed(&links)
 	return r
 }
@@ -141,34 +140,34 @@ func runs(sizes []int) (rows [][]int32, total int) {
 	return rows, total
 }
 
-func column[T float32 | int32 | uint32](p *program.Program, values []T) tensor {
-	input := p.Input(program.Fixed(len(values)), 1)
-	program.Feed(input, values)
+func column[T float32 | int32 | uint32](p *ml.Program, values []T) tensor {
+	input := p.Input(ml.Fixed(len(values)), 1)
+	ml.Feed(input, values)
 	return input
 }
 
 // bench is a program whose tensors lie between guards of NaN, which spoil a
 // result that reads them and show a kernel that writes them.
 type bench struct {
-	*program.Program
+	*ml.Program
 	t       *testing.T
-	device  program.Device
-	buffers map[tensor]*program.Buffer
+	device  ml.Device
+	buffers map[tensor]*ml.Buffer
 }
 
 const guardFloats = 64
 
-func newBench(t *testing.T, device program.Device) *bench {
-	return &bench{program.New(), t, device, map[tensor]*program.Buffer{}}
+func newBench(t *testing.T, device ml.Device) *bench {
+	return &bench{ml.New(), t, device, map[tensor]*ml.Buffer{}}
 }
 
 func guard(floats int) []float32 { return slices.Repeat([]float32{float32(math.NaN())}, floats) }
 
-func (b *bench) guarded(values []float32) program.Place {
-	buffer, err := program.NewBuffer(b.device, slices.Concat(guard(guardFloats), values, guard(guardFloats)))
+func (b *bench) guarded(values []float32) ml.Place {
+	buffer, err := ml.NewBuffer(b.device, slices.Concat(guard(guardFloats), values, guard(guardFloats)))
 	must(b.t, err)
 	b.t.Cleanup(buffer.Close)
-	return program.Place{Buffer: buffer, Offset: guardFloats}
+	return ml.Place{Buffer: buffer, Offset: guardFloats}
 }
 
 func (b *bench) input(m matrix) tensor {
@@ -197,7 +196,7 @@ func (b *bench) read(t tensor) []float64 {
 	all, err := b.buffers[t].Read()
 	must(b.t, err)
 	last := len(all) - guardFloats
-	if !bytes.Equal(program.Bytes(slices.Concat(all[:guardFloats], all[last:])), program.Bytes(guard(2*guardFloats))) {
+	if !bytes.Equal(ml.Bytes(slices.Concat(all[:guardFloats], all[last:])), ml.Bytes(guard(2*guardFloats))) {
 		b.t.Error("a kernel wrote outside its tensor")
 	}
 	return convert[float64](all[guardFloats:last])
@@ -235,7 +234,7 @@ func wantClose(t *testing.T, what string, got, want []float64, relative, absolut
 // opCase is an op, and the same function in float64.
 type opCase struct {
 	inputs    []matrix
-	build     func(p *program.Program, in []tensor) tensor
+	build     func(p *ml.Program, in []tensor) tensor
 	reference func(in [][]float64) []float64
 }
 
@@ -305,7 +304,7 @@ func (c opCase) checkIn(t *testing.T, precision string) {
 		roundAll(weight.values, bf16Bits)
 	}
 	slopes := c.finiteDifferences(weight.values, random)
-	onEachDeviceIn(t, precision, func(t *testing.T, device program.Device) {
+	onEachDeviceIn(t, precision, func(t *testing.T, device ml.Device) {
 		b := newBench(t, device)
 		in := make([]tensor, len(c.inputs))
 		for i, m := range c.inputs {

@@ -7,12 +7,9 @@ import (
 	"testing"
 
 	"github.com/tanto-repair/tanto/data"
-	scene "github.com/tanto-repair/tanto/data/features"
-	"github.com/tanto-repair/tanto/engine/internal/jobs"
-	"github.com/tanto-repair/tanto/engine/internal/program"
-	"github.com/tanto-repair/tanto/engine/internal/tanto"
+	"github.com/tanto-repair/tanto/engine/internal/modeltest"
 	"github.com/tanto-repair/tanto/engine/internal/train"
-	"github.com/tanto-repair/tanto/slicer"
+	"github.com/tanto-repair/tanto/engine/model"
 )
 
 const cart = `function total(items, taxRate) {
@@ -24,30 +21,25 @@ const cart = `function total(items, taxRate) {
 `
 
 // trainingSources has a fix of each kind, one of them spelt.
-func trainingSources(t *testing.T, model string) *train.Data {
-	pairs := func(yield func(data.Pair, error) bool) {
-		for _, bug := range [][2]string{
-			{"item.count", "item.price"}, {"total of", "totl of"}, {", 2)", ")"}, {"return ", ""}, {", sum)", ", sum, items)"}, {"= 0", "= 1"},
-		} {
-			if !yield(data.Pair{ID: bug[0], Buggy: strings.Replace(cart, bug[0], bug[1], 1), Fixed: cart}, nil) {
-				return
-			}
-		}
+func trainingSources(t *testing.T, name string) model.Corpus {
+	var pairs []data.Pair
+	for _, bug := range [][2]string{
+		{"item.count", "item.price"}, {"total of", "totl of"}, {", 2)", ")"}, {"return ", ""}, {", sum)", ", sum, items)"}, {"= 0", "= 1"},
+	} {
+		pairs = append(pairs, data.Pair{ID: bug[0], Buggy: strings.Replace(cart, bug[0], bug[1], 1), Fixed: cart})
 	}
-	set, err := train.PairData(train.InputOf(model), pairs, pairs)
-	must(t, err)
-	return set
+	return modeltest.Pairs(t, name, pairs...)
 }
 
-func shortTantoRun(width, steps int) train.Options {
-	options := train.DefaultOptions(tanto.Name)
+func shortTantoRun(width, steps int) model.Options {
+	options := train.DefaultOptions("tanto")
 	options.Width, options.Layers, options.Rows, options.Dropout = width, 1, 8, 0.1
 	options.Batch, options.Steps, options.Epochs, options.Warmup = 4, steps, 0, 0
 	return options
 }
 
 func TestPaddingLeavesTransformersLossesAlone(t *testing.T) {
-	for _, options := range []train.Options{shortTantoRun(16, 8), shortLineRun("edits-context", 16, 8)} {
+	for _, options := range []model.Options{shortTantoRun(16, 8), shortLineRun("edits-context", 16, 8)} {
 		got, want := trainBriefly(t, padded{portable(t), new([]string)}, options), trainBriefly(t, portable(t), options)
 		wantClose(t, "first gradient", got.firstGradient, want.firstGradient, tolerance, 0)
 		wantClose(t, "losses", got.losses, want.losses, 2e-4, 0)
@@ -56,15 +48,15 @@ func TestPaddingLeavesTransformersLossesAlone(t *testing.T) {
 
 // Each op's gradient is checked alone; this checks how the model joins them.
 func TestATransformersGradientIsItsLossesSlope(t *testing.T) {
-	for _, options := range []train.Options{shortTantoRun(16, 1), shortLineRun("edits-context", 16, 1)} {
+	for _, options := range []model.Options{shortTantoRun(16, 1), shortLineRun("edits-context", 16, 1)} {
 		t.Run(options.Model, func(t *testing.T) { wantSlopes(t, options) })
 	}
 }
 
-func wantSlopes(t *testing.T, options train.Options) {
+func wantSlopes(t *testing.T, options model.Options) {
 	set, device := trainingSources(t, options.Model), portable(t)
 	options.Batch = 14 // all of the data
-	start := train.Fresh(set, options)
+	start := modeltest.Untrained(t, set, options)
 	firstStep := func(weights []float32) (float64, []float32) {
 		moved := *start
 		moved.Weights = weights
@@ -78,7 +70,7 @@ func wantSlopes(t *testing.T, options train.Options) {
 		return step.Loss, gradient
 	}
 	_, gradient := firstStep(start.Weights)
-	for _, p := range start.Model.Layout().List {
+	for _, p := range start.Model.Parameters().List {
 		own := convert[float64](p.In(gradient))
 		length := math.Sqrt(dot(own, own))
 		if length == 0 {
@@ -97,29 +89,4 @@ func wantSlopes(t *testing.T, options train.Options) {
 		}
 		wantClose(t, p.Name, []float64{(lossAt(step) - lossAt(-step)) / (2 * step)}, []float64{length}, 0.02, 2e-4)
 	}
-}
-
-func TestTantosSearchMatchesThePortableCPU(t *testing.T) {
-	trained := trainBriefly(t, portable(t), shortTantoRun(16, 8)).end
-	network := trained.Model.(*tanto.Model)
-	source, err := data.ParseSource(slicer.JavaScript, []byte(cart))
-	must(t, err)
-	view, err := scene.NewFile(source, network.Vocabulary, network.Config.Settings()).Scene(5)
-	must(t, err)
-	search := func(t *testing.T, device program.Device) (edits []data.Edit, probabilities []float64) {
-		weights, err := program.NewBuffer(device, trained.Weights)
-		must(t, err)
-		defer weights.Close()
-		searcher := network.NewSearcher(device, weights, jobs.NewLane())
-		defer searcher.Close()
-		look, err := searcher.Look(view)
-		must(t, err)
-		predictions, err := look.Search(3, 4)
-		must(t, err)
-		for _, p := range predictions[:4] {
-			edits, probabilities = append(edits, p.Edit), append(probabilities, p.Probability)
-		}
-		return edits, probabilities
-	}
-	wantThePortableSearch(t, search)
 }

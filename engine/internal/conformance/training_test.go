@@ -8,10 +8,10 @@ import (
 
 	"github.com/tanto-repair/tanto/data"
 	"github.com/tanto-repair/tanto/engine/internal/checkpoint"
-	"github.com/tanto-repair/tanto/engine/internal/jobs"
-	"github.com/tanto-repair/tanto/engine/internal/katana"
-	"github.com/tanto-repair/tanto/engine/internal/program"
+	"github.com/tanto-repair/tanto/engine/internal/modeltest"
 	"github.com/tanto-repair/tanto/engine/internal/train"
+	"github.com/tanto-repair/tanto/engine/ml"
+	"github.com/tanto-repair/tanto/engine/model"
 	"github.com/tanto-repair/tanto/kernels"
 )
 
@@ -28,12 +28,12 @@ func trainingGraphs() []data.Graph {
 	return slices.Concat(data.Generate(8, 12, 1), data.Generate(4, 45, 2), data.Generate(4, 4, 3))
 }
 
-func trainBriefly(t *testing.T, device program.Device, options train.Options) (h history) {
-	set := train.GraphData(&data.Dataset{Train: trainingGraphs(), Valid: data.Generate(4, 20, 4)})
-	if options.Model != katana.Name {
+func trainBriefly(t *testing.T, device ml.Device, options model.Options) (h history) {
+	set := modeltest.Graphs(t, &data.Dataset{Train: trainingGraphs(), Valid: data.Generate(4, 20, 4)})
+	if options.Model != "katana" {
 		set = trainingSources(t, options.Model)
 	}
-	trainer, err := train.New(device, set, options, train.Fresh(set, options), 0)
+	trainer, err := train.New(device, set, options, modeltest.Untrained(t, set, options), 0)
 	must(t, err)
 	defer trainer.Close()
 	for range options.Steps {
@@ -54,21 +54,21 @@ func trainBriefly(t *testing.T, device program.Device, options train.Options) (h
 	return h
 }
 
-func shortRun(width, layers, values, steps int) train.Options {
+func shortRun(width, layers, values, steps int) model.Options {
 	options := train.DefaultOptions("katana")
 	options.Width, options.Layers, options.Values = width, layers, values
 	options.Batch, options.Steps, options.Epochs = 6, steps, 0
 	return options
 }
 
-func portable(t *testing.T) program.Device {
+func portable(t *testing.T) ml.Device {
 	return open(t, kernels.Options{Device: "cpu", Path: "portable", Threads: 1})
 }
 
 // Adam scales even a gradient of pure rounding noise to a full step, so runs
 // drift apart slowly, and later steps get a wider margin than the first.
 func TestTrainingMatchesThePortableCPU(t *testing.T) {
-	for name, options := range map[string]train.Options{
+	for name, options := range map[string]model.Options{
 		"the paper's size":          shortRun(128, 4, 5000, 3),
 		"tanto":                     shortTantoRun(64, 3),
 		"edits-context":             shortLineRun("edits-context", 64, 3),
@@ -76,7 +76,7 @@ func TestTrainingMatchesThePortableCPU(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			want := trainBriefly(t, portable(t), options)
-			onEachDevice(t, func(t *testing.T, device program.Device) {
+			onEachDevice(t, func(t *testing.T, device ml.Device) {
 				got := trainBriefly(t, device, options)
 				wantClose(t, "first loss", got.losses[:1], want.losses[:1], tolerance, 0)
 				wantClose(t, "first gradient", got.firstGradient, want.firstGradient, 1e-3, 0)
@@ -94,7 +94,7 @@ func TestTrainingRepeatsBitForBit(t *testing.T) {
 	t.Run("seq2seq", func(t *testing.T) { wantRepeats(t, shortLineRun("seq2seq", 16, 2)) })
 }
 
-func wantRepeats(t *testing.T, options train.Options) {
+func wantRepeats(t *testing.T, options model.Options) {
 	repeats := map[string][]kernels.Options{}
 	for _, path := range kernels.CPUPaths() {
 		for _, threads := range []int{1, 2, 7} {
@@ -121,7 +121,7 @@ func wantRepeats(t *testing.T, options train.Options) {
 
 // padded asks for the shapes that a GPU replays, and notes which it gets.
 type padded struct {
-	program.Device
+	ml.Device
 	lists *[]string
 }
 
@@ -147,17 +147,17 @@ func TestPaddingChangesNothingButTheShapes(t *testing.T) {
 func TestBF16TrainsLikeFP32(t *testing.T) {
 	options := shortRun(32, 2, 30, 6)
 	want := trainBriefly(t, portable(t), options)
-	onEachDeviceIn(t, "bf16", func(t *testing.T, device program.Device) {
+	onEachDeviceIn(t, "bf16", func(t *testing.T, device ml.Device) {
 		wantClose(t, "losses", trainBriefly(t, device, options).losses, want.losses, 1.0/256, 0)
 	})
 }
 
 // The gradient passes through some fifty roundings, and through ReLUs and maxima that a rounding can tip.
 func TestEachModelsGradientInBF16(t *testing.T) {
-	for _, options := range []train.Options{shortRun(128, 4, 5000, 1), shortTantoRun(96, 1), shortLineRun("edits-context", 64, 1)} {
+	for _, options := range []model.Options{shortRun(128, 4, 5000, 1), shortTantoRun(96, 1), shortLineRun("edits-context", 64, 1)} {
 		t.Run(options.Model, func(t *testing.T) {
 			want := trainBriefly(t, portable(t), options)
-			onEachDeviceIn(t, "bf16", func(t *testing.T, device program.Device) {
+			onEachDeviceIn(t, "bf16", func(t *testing.T, device ml.Device) {
 				got := trainBriefly(t, device, options)
 				wantClose(t, "loss", got.losses, want.losses, 1.0/256, 0)
 				wantClose(t, "held-out loss", []float64{got.heldOutLoss}, []float64{want.heldOutLoss}, 1.0/64, 0)
@@ -174,8 +174,8 @@ func TestEachModelsGradientInBF16(t *testing.T) {
 
 func TestASteadyStepAllocatesNothing(t *testing.T) {
 	options := shortRun(8, 2, 10, 60)
-	set := train.GraphData(&data.Dataset{Train: slices.Repeat(data.Generate(1, 20, 1), options.Batch*2*options.Steps)})
-	trainer, err := train.New(portable(t), set, options, train.Fresh(set, options), 0)
+	set := modeltest.Graphs(t, &data.Dataset{Train: slices.Repeat(data.Generate(1, 20, 1), options.Batch*2*options.Steps)})
+	trainer, err := train.New(portable(t), set, options, modeltest.Untrained(t, set, options), 0)
 	must(t, err)
 	defer trainer.Close()
 	step := func() { _, err = trainer.Step() }
@@ -189,7 +189,7 @@ func TestASteadyStepAllocatesNothing(t *testing.T) {
 
 // counting records the traffic between host and device.
 type counting struct {
-	program.Device
+	ml.Device
 	allocations, runs, uploads, downloaded int
 }
 
@@ -212,10 +212,10 @@ func (d *counting) Download(to []byte, address uint64) error {
 }
 
 func TestAStepStaysOnTheDevice(t *testing.T) {
-	onEachDevice(t, func(t *testing.T, device program.Device) {
+	onEachDevice(t, func(t *testing.T, device ml.Device) {
 		options, counted := shortRun(8, 1, 10, 2), &counting{Device: device}
-		set := train.GraphData(&data.Dataset{Train: data.Generate(options.Batch, 20, 1)})
-		trainer, err := train.New(counted, set, options, train.Fresh(set, options), 0)
+		set := modeltest.Graphs(t, &data.Dataset{Train: data.Generate(options.Batch, 20, 1)})
+		trainer, err := train.New(counted, set, options, modeltest.Untrained(t, set, options), 0)
 		must(t, err)
 		defer trainer.Close()
 		for range options.Steps {
@@ -227,36 +227,5 @@ func TestAStepStaysOnTheDevice(t *testing.T) {
 		if want := (counting{device, 0, 1, 1, 16 + 4*options.Batch}); *counted != want {
 			t.Errorf("a steady step's traffic is %+v, want %+v", *counted, want)
 		}
-	})
-}
-
-func TestSearchMatchesThePortableCPU(t *testing.T) {
-	trained := trainBriefly(t, portable(t), shortRun(16, 2, 30, 8)).end
-	search := func(t *testing.T, device program.Device) (edits []data.Edit, probabilities []float64) {
-		weights, err := program.NewBuffer(device, trained.Weights)
-		must(t, err)
-		defer weights.Close()
-		searcher := trained.Model.(*katana.Model).NewSearcher(device, weights, jobs.NewLane())
-		defer searcher.Close()
-		for _, op := range []data.Op{data.AddNode, data.RepVal} {
-			predictions, err := searcher.Search(&trainingGraphs()[1], 4, func(edit data.Edit) bool { return edit.Op == op })
-			must(t, err)
-			for _, p := range slices.Collect(predictions)[:3] {
-				edits, probabilities = append(edits, p.Edit), append(probabilities, p.Probability)
-			}
-		}
-		return edits, probabilities
-	}
-	wantThePortableSearch(t, search)
-}
-
-func wantThePortableSearch(t *testing.T, search func(*testing.T, program.Device) ([]data.Edit, []float64)) {
-	wantEdits, wantProbabilities := search(t, portable(t))
-	onEachDevice(t, func(t *testing.T, device program.Device) {
-		edits, probabilities := search(t, device)
-		if !slices.Equal(edits, wantEdits) {
-			t.Errorf("edits are %+v, want %+v", edits, wantEdits)
-		}
-		wantClose(t, "probabilities", probabilities, wantProbabilities, tolerance, 0)
 	})
 }

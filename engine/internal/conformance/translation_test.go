@@ -6,14 +6,14 @@ import (
 	"testing"
 
 	"github.com/tanto-repair/tanto/data"
-	"github.com/tanto-repair/tanto/engine/internal/program"
+	"github.com/tanto-repair/tanto/engine/internal/modeltest"
 	"github.com/tanto-repair/tanto/engine/internal/train"
-	"github.com/tanto-repair/tanto/engine/internal/translation"
-	"github.com/tanto-repair/tanto/slicer"
+	"github.com/tanto-repair/tanto/engine/ml"
+	"github.com/tanto-repair/tanto/engine/model"
 )
 
-func shortLineRun(model string, width, steps int) train.Options {
-	options := train.DefaultOptions(model)
+func shortLineRun(name string, width, steps int) model.Options {
+	options := train.DefaultOptions(name)
 	options.Width, options.Layers, options.Values, options.Dropout = width, 1, 300, 0.1
 	options.Batch, options.Steps, options.Epochs, options.Warmup = 4, steps, 0, 0
 	if options.MaxLine = 40; options.Rows > 0 {
@@ -25,15 +25,11 @@ func shortLineRun(model string, width, steps int) train.Options {
 // The search caches keys and values and reorders them with its beam; training does neither.
 func TestALinesSearchGivesTheProbabilityThatTrainingScores(t *testing.T) {
 	buggy := strings.Replace(cart, "item.count", "item.price", 1)
-	pair := func(yield func(data.Pair, error) bool) { yield(data.Pair{Buggy: buggy, Fixed: cart}, nil) }
-	code, err := data.ReadCode(slicer.JavaScript, buggy)
-	must(t, err)
-	for _, model := range []string{"seq2seq", "edits-context"} {
-		options := shortLineRun(model, 16, 40)
+	for _, name := range []string{"seq2seq", "edits-context"} {
+		options := shortLineRun(name, 16, 40)
 		options.Layers, options.Rate, options.Dropout = 2, 0.02, 0
-		set, err := train.PairData(train.InputOf(model), pair, pair)
-		must(t, err)
-		trainer, err := train.New(portable(t), set, options, train.Fresh(set, options), 0)
+		set := modeltest.Pairs(t, name, data.Pair{Buggy: buggy, Fixed: cart})
+		trainer, err := train.New(portable(t), set, options, modeltest.Untrained(t, set, options), 0)
 		must(t, err)
 		defer trainer.Close()
 		for range options.Steps {
@@ -44,21 +40,12 @@ func TestALinesSearchGivesTheProbabilityThatTrainingScores(t *testing.T) {
 		must(t, err)
 		trained, err := trainer.Snapshot()
 		must(t, err)
-		network := trained.Model.(*translation.Model)
-		view, err := network.View(code, nil, 3)
-		must(t, err)
-		onEachDevice(t, func(t *testing.T, device program.Device) {
-			weights, err := program.NewBuffer(device, trained.Weights)
-			must(t, err)
-			defer weights.Close()
-			searcher := network.NewSearcher(device, weights)
-			defer searcher.Close()
-			found, err := searcher.Search(view, translation.Beam{Width: 3, Wanted: 3})
-			must(t, err)
-			if want := strings.TrimSpace(strings.Split(cart, "\n")[2]); found[0].Text != want {
-				t.Fatalf("%s finds %+v", model, found)
+		onEachDevice(t, func(t *testing.T, device ml.Device) {
+			best := predict(t, device, trained, buggy, 3)[0]
+			if fixed := buggy[:best.Patch.Start] + best.Patch.Text + buggy[best.Patch.End:]; fixed != cart {
+				t.Fatalf("%s finds %+v", name, best)
 			}
-			wantClose(t, model, []float64{found[0].Probability}, []float64{math.Exp(-loss.Loss)}, 1e-4, 0)
+			wantClose(t, name, []float64{best.Probability}, []float64{math.Exp(-loss.Loss)}, 1e-4, 0)
 		})
 	}
 }

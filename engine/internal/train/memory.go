@@ -6,8 +6,8 @@ import (
 	"runtime"
 
 	"github.com/tanto-repair/tanto/engine/internal/checkpoint"
-	"github.com/tanto-repair/tanto/engine/internal/model"
-	"github.com/tanto-repair/tanto/engine/internal/program"
+	"github.com/tanto-repair/tanto/engine/ml"
+	"github.com/tanto-repair/tanto/engine/model"
 	"github.com/tanto-repair/tanto/kernels"
 )
 
@@ -25,10 +25,10 @@ const (
 const largeBytes = 32 << 20
 
 // checkMemory refuses a network that is too large to train, before any of its memory is taken.
-func checkMemory(device program.Device, network model.Network, o Options, hostCopies int) error {
-	floats := network.Layout().Floats()
+func checkMemory(device ml.Device, network model.Network, o model.Options, hostCopies int) error {
+	floats := network.Parameters().Floats()
 	onHost, onDevice := 4*floats*hostCopies, 4*floats*deviceCopies
-	if o.parts() > 1 {
+	if partsOf(o) > 1 {
 		onDevice += 4 * floats
 	}
 	if opened, known := device.(*kernels.Device); !known || opened.Kind == "cpu" {
@@ -36,8 +36,8 @@ func checkMemory(device program.Device, network model.Network, o Options, hostCo
 	}
 	err := kernels.CheckHostMemory(onHost)
 	if err == nil && onDevice >= largeBytes {
-		var trial *program.Buffer
-		trial, err = program.EmptyBuffer(device, onDevice/4)
+		var trial *ml.Buffer
+		trial, err = ml.EmptyBuffer(device, onDevice/4)
 		trial.Close()
 	}
 	if err != nil {
@@ -48,66 +48,57 @@ func checkMemory(device program.Device, network model.Network, o Options, hostCo
 
 // CheckMemory refuses a new run whose model cannot fit, whatever its vocabulary will be. It
 // needs no data, so it can spare reading them. Train checks again, with the model's full size.
-func (run Run) CheckMemory(device program.Device) error {
+func (run Run) CheckMemory(device ml.Device) error {
 	if run.Init != "" || run.Resume && exists(filepath.Join(run.Folder, checkpointFile)) {
 		return nil // the size is that of the stored model
 	} else if err := run.Options.Check(); err != nil {
 		return err
 	}
-	return checkMemory(device, families[run.Options.Model].fresh(&Data{}, run.Options), run.Options, savingCopies)
+	smallest, err := newNetwork(nil, run.Options)
+	if err != nil {
+		return err
+	}
+	return checkMemory(device, smallest, run.Options, savingCopies)
 }
 
 // sampleBytes is about the least that one sample takes on the host while its batch is packed.
 const sampleBytes = 8 << 10
 
 // checkBatchMemory refuses a batch that cannot be packed. Whether its step fits is known only later.
-func checkBatchMemory(device program.Device, set *Data, o Options) error {
+func checkBatchMemory(device ml.Device, corpus model.Corpus, o model.Options) error {
 	samples := o.Batch
 	if o.Pretrain == 0 { // only mutants have no end
-		samples = min(samples, set.Samples())
+		train, _ := corpus.Len()
+		samples = min(samples, train)
 	}
-	if err := kernels.CheckHostMemory(samples / (o.parts() * device.Ranks().Count) * sampleBytes); err != nil {
+	if err := kernels.CheckHostMemory(samples / (partsOf(o) * device.Ranks().Count) * sampleBytes); err != nil {
 		return fmt.Errorf("cannot pack %d samples: %w", samples, withRemedy(err, "--batch, or raise --accumulate"))
 	}
 	return nil
 }
 
-// FreshToRehearse is Fresh for a run that saves nothing. It refuses a model that does not fit.
-func FreshToRehearse(device program.Device, set *Data, o Options) (*checkpoint.Checkpoint, error) {
-	if err := checkBatchMemory(device, set, o); err != nil {
+func newNetwork(corpus model.Corpus, o model.Options) (model.Network, error) {
+	architecture, err := model.Lookup(o.Model)
+	if err != nil {
 		return nil, err
 	}
-	return freshIfItFits(device, set, o, startingCopies)
+	return architecture.New(o, corpus)
 }
 
-func freshIfItFits(device program.Device, set *Data, o Options, hostCopies int) (*checkpoint.Checkpoint, error) {
-	network := families[o.Model].fresh(set, o)
-	if err := checkMemory(device, network, o, hostCopies); err != nil {
+func freshIfItFits(device ml.Device, corpus model.Corpus, o model.Options, hostCopies int) (*checkpoint.Checkpoint, error) {
+	network, err := newNetwork(corpus, o)
+	if err == nil {
+		err = checkMemory(device, network, o, hostCopies)
+	}
+	if err != nil {
 		return nil, err
 	}
-	return &checkpoint.Checkpoint{Model: network, Weights: network.Layout().Initial(o.Seed)}, nil
+	return &checkpoint.Checkpoint{Name: o.Model, Model: network, Weights: network.Parameters().Initial(o.Seed)}, nil
 }
 
 // collectOldCheckpoints frees them before another is made. Go would wait until the heap had doubled.
 func collectOldCheckpoints(network model.Network) {
-	if 4*network.Layout().Floats() >= largeBytes {
+	if 4*network.Parameters().Floats() >= largeBytes {
 		runtime.GC()
 	}
-}
-
-// sourceBudget watches the memory of the training sources as they are read.
-type sourceBudget struct{ unchecked int }
-
-// sourceReserve is the room that must be left, for the sources until the next check and for the garbage of reading them.
-const sourceReserve = 256 << 20
-
-func (b *sourceBudget) add(bytes int) error {
-	if b.unchecked += bytes; b.unchecked < sourceReserve/4 {
-		return nil
-	}
-	b.unchecked = 0
-	if err := kernels.CheckHostMemory(sourceReserve); err != nil {
-		return fmt.Errorf("this model keeps its training sources in memory, and to read on %w; train on fewer", err)
-	}
-	return nil
 }

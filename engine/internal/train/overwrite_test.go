@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/tanto-repair/tanto/data"
+	"github.com/tanto-repair/tanto/engine/internal/modeltest"
 )
 
 func TestTuningInPlaceKeepsTheOldWeightsUntilItsFirstSave(t *testing.T) {
@@ -17,7 +18,7 @@ func TestTuningInPlaceKeepsTheOldWeightsUntilItsFirstSave(t *testing.T) {
 		must(t, err)
 		return content
 	}
-	_, err := Train(t.Context(), device, GraphData(&data.Dataset{Context: data.Dual, Train: graphs, Valid: graphs}), Run{Recipe: Recipe{Options: options}, Folder: folder})
+	_, err := Train(t.Context(), device, modeltest.Graphs(t, &data.Dataset{Context: data.Dual, Train: graphs, Valid: graphs}), Run{Recipe: Recipe{Options: options}, Folder: folder})
 	must(t, err)
 	old := map[string][]byte{}
 	for _, name := range weightFiles {
@@ -25,7 +26,7 @@ func TestTuningInPlaceKeepsTheOldWeightsUntilItsFirstSave(t *testing.T) {
 	}
 
 	options.Seed++
-	set, tuning := GraphData(&data.Dataset{Context: data.Dual, Train: graphs}), Run{Recipe: Recipe{Options: options, Init: folder}, Folder: folder, Overwrite: true}
+	set, tuning := modeltest.Graphs(t, &data.Dataset{Context: data.Dual, Train: graphs}), Run{Recipe: Recipe{Options: options, Init: folder}, Folder: folder, Overwrite: true}
 	tuning.OnStep = func(step Step, _ *float64) {
 		if step.Number == 1 {
 			must(t, os.CopyFS(killed, os.DirFS(folder))) // what a kill would leave

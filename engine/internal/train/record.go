@@ -14,19 +14,16 @@ import (
 
 	"github.com/tanto-repair/tanto/data"
 	"github.com/tanto-repair/tanto/engine/internal/checkpoint"
+	"github.com/tanto-repair/tanto/engine/model"
 )
 
-// Recipe is all that decides what a run computes.
+// Recipe converts to engine.Recipe, which describes its fields.
 type Recipe struct {
-	Options Options `json:"options"`
-	// Data is where the data sets are.
-	Data []string `json:"data"`
-	// DataHash, unless empty, is that which the training data must have.
-	DataHash string `json:"data_hash"`
-	// Init is a model to start from. Its size and vocabulary replace those of the options.
-	Init string `json:"init,omitempty"`
-	// Precision is that which the device was opened with.
-	Precision string `json:"precision,omitempty"`
+	Options   model.Options `json:"options"`
+	Data      []string      `json:"data"`
+	DataHash  string        `json:"data_hash"`
+	Init      string        `json:"init,omitempty"`
+	Precision string        `json:"precision,omitempty"`
 }
 
 // record is what a checkpoint says of its run.

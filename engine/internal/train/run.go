@@ -10,39 +10,34 @@ import (
 	"path/filepath"
 
 	"github.com/tanto-repair/tanto/engine/internal/checkpoint"
-	"github.com/tanto-repair/tanto/engine/internal/program"
+	"github.com/tanto-repair/tanto/engine/ml"
+	"github.com/tanto-repair/tanto/engine/model"
 )
 
-// Run says what to train, and where to keep it.
+// Run is engine.Run, which describes its fields.
 type Run struct {
 	Recipe
-	Folder string
-	// Resume goes on from the folder's checkpoint, if it has one. Overwrite replaces the folder's run at the first save.
+	Folder            string
 	Resume, Overwrite bool
-	// CheckpointEvery is a number of steps; 0 saves about once a minute.
-	CheckpointEvery int
-	// OnStep, if set, hears of each step, and of the validation loss where that was measured.
-	OnStep func(step Step, validLoss *float64)
+	CheckpointEvery   int
+	OnStep            func(step Step, validLoss *float64)
 }
 
-// Outcome is where a run stands.
+// Outcome converts to engine.Outcome.
 type Outcome struct {
-	// Steps counts those that the saved model has taken.
-	Steps int
-	// BestStep had the lowest validation loss. It is 0 without validation.
-	BestStep     int
-	BestLoss     float64
-	StoppedEarly bool
+	Steps, BestStep int
+	BestLoss        float64
+	StoppedEarly    bool
 }
 
 // Train runs to the end, or saves and stops when the context is cancelled.
 // If the device is one of several ranks, all must call it alike, and only rank 0 writes.
-func Train(ctx context.Context, device program.Device, set *Data, run Run) (Outcome, error) {
+func Train(ctx context.Context, device ml.Device, corpus model.Corpus, run Run) (Outcome, error) {
 	if err := run.Options.Check(); err != nil {
 		return Outcome{}, err
-	} else if run.Options.Patience > 0 && set.HeldOut() == 0 {
+	} else if _, valid := corpus.Len(); run.Options.Patience > 0 && valid == 0 {
 		return Outcome{}, errors.New("--patience needs validation samples, and the data has none")
-	} else if err := checkBatchMemory(device, set, run.Options); err != nil {
+	} else if err := checkBatchMemory(device, corpus, run.Options); err != nil {
 		return Outcome{}, err
 	}
 	ranks := device.Ranks()
@@ -57,14 +52,14 @@ func Train(ctx context.Context, device program.Device, set *Data, run Run) (Outc
 	if _, err := ranks.Agree(""); err != nil {
 		return Outcome{}, err
 	}
-	from, record, err := run.start(device, set)
+	from, record, err := run.start(device, corpus)
 	if err == nil {
 		err = run.checkRanks(device, from, record)
 	}
 	if err != nil {
 		return Outcome{}, err
 	}
-	trainer, err := New(device, set, record.Options, from, record.Step)
+	trainer, err := New(device, corpus, record.Options, from, record.Step)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -80,9 +75,10 @@ func Train(ctx context.Context, device program.Device, set *Data, run Run) (Outc
 }
 
 // start decides what the run begins from, and changes nothing in its folder.
-func (run Run) start(device program.Device, set *Data) (*checkpoint.Checkpoint, *record, error) {
-	r := &record{Recipe: run.Recipe, Samples: set.Samples()}
-	r.DataHash = set.hash()
+func (run Run) start(device ml.Device, corpus model.Corpus) (*checkpoint.Checkpoint, *record, error) {
+	r := &record{Recipe: run.Recipe}
+	r.Samples, _ = corpus.Len()
+	r.DataHash = corpus.Hash()
 	has := func(name string) bool { return exists(filepath.Join(run.Folder, name)) }
 	log, _ := os.Stat(LogOf(run.Folder))
 	switch hasModel := has(modelFile) || has(bestFile); {
@@ -103,30 +99,30 @@ func (run Run) start(device program.Device, set *Data) (*checkpoint.Checkpoint, 
 	} else if run.DataHash != "" && run.DataHash != r.DataHash {
 		return nil, nil, fmt.Errorf("the record is of training data with hash %.12s, but this is %s", run.DataHash, r.describeData())
 	} else if run.Init == "" {
-		from, err := freshIfItFits(device, set, run.Options, savingCopies)
+		from, err := freshIfItFits(device, corpus, run.Options, savingCopies)
 		return from, r, err
 	}
 	from, err := ReadModel(run.Init)
 	if err != nil {
 		return nil, nil, err
 	}
-	if from.Model.Name() != run.Options.Model {
-		return nil, nil, fmt.Errorf("%s is a %s model, and cannot start a %s one", run.Init, from.Model.Name(), run.Options.Model)
+	if from.Name != run.Options.Model {
+		return nil, nil, fmt.Errorf("%s is a %s model, and cannot start a %s one", run.Init, from.Name, run.Options.Model)
 	}
 	from.Moments = nil
-	r.Options.takeSize(from.Model)
+	from.Model.CopySize(&r.Options)
 	return from, r, checkMemory(device, from.Model, r.Options, savingCopies-1) // its weights are read already
 }
 
-func (run Run) resume(device program.Device, wanted *record) (*checkpoint.Checkpoint, *record, error) {
+func (run Run) resume(device ml.Device, wanted *record) (*checkpoint.Checkpoint, *record, error) {
 	from, stored, err := readCheckpoint(run.Folder)
 	if err != nil {
 		return nil, nil, err
 	}
 	if run.Init != "" {
-		wanted.Options.takeSize(from.Model)
+		from.Model.CopySize(&wanted.Options)
 	}
-	if err := wanted.Options.canResume(stored.Options); err != nil {
+	if err := canResume(wanted.Options, stored.Options); err != nil {
 		return nil, nil, fmt.Errorf("cannot resume %s: %w", run.Folder, err)
 	}
 	if wanted.DataHash != stored.DataHash {
@@ -138,7 +134,7 @@ func (run Run) resume(device program.Device, wanted *record) (*checkpoint.Checkp
 }
 
 // checkRanks makes sure that the ranks train one model.
-func (run Run) checkRanks(device program.Device, from *checkpoint.Checkpoint, r *record) error {
+func (run Run) checkRanks(device ml.Device, from *checkpoint.Checkpoint, r *record) error {
 	ranks := device.Ranks()
 	if ranks.Count == 1 {
 		return nil
@@ -149,7 +145,7 @@ func (run Run) checkRanks(device program.Device, from *checkpoint.Checkpoint, r 
 	}
 	for _, fact := range [][2]string{
 		{"flags", string(flags)}, {"training data", r.DataHash},
-		{"weights to start from; all must see the run's folder, and any --init", fmt.Sprint(r.Step, string(program.Bytes(from.Weights)))},
+		{"weights to start from; all must see the run's folder, and any --init", fmt.Sprint(r.Step, string(ml.Bytes(from.Weights)))},
 	} {
 		if same, err := ranks.Agree(fact[1]); err != nil {
 			return err

@@ -2,13 +2,13 @@ package train
 
 import (
 	"math"
-	"math/rand/v2"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/tanto-repair/tanto/data"
-	"github.com/tanto-repair/tanto/engine/internal/nn"
+	"github.com/tanto-repair/tanto/engine/internal/modeltest"
+	"github.com/tanto-repair/tanto/engine/model"
+	"github.com/tanto-repair/tanto/engine/nn"
 	"github.com/tanto-repair/tanto/kernels"
 )
 
@@ -19,20 +19,20 @@ func TestTheRateWarmsUpThenFollowsItsSchedule(t *testing.T) {
 		"cosine":   {1, 2, 2, 1 + math.Sqrt2/2, 1, 1 - math.Sqrt2/2},
 	} {
 		for i, rate := range want {
-			if got := (Options{Rate: 2, Warmup: 2, Schedule: schedule}).rateAt(i+1, len(want)); math.Abs(got-rate) > 1e-12 {
+			if got := rateAt(model.Options{Rate: 2, Warmup: 2, Schedule: schedule}, i+1, len(want)); math.Abs(got-rate) > 1e-12 {
 				t.Errorf("%s: step %d has rate %g, want %g", schedule, i+1, got, rate)
 			}
 		}
 	}
 }
 
-func smallRun(t *testing.T) (*kernels.Device, *Data, Options) {
+func smallRun(t *testing.T) (*kernels.Device, model.Corpus, model.Options) {
 	device, err := kernels.Open(kernels.Options{Device: "cpu", Threads: 1})
 	must(t, err)
 	t.Cleanup(func() { must(t, device.Close()) })
 	options := DefaultOptions("katana")
 	options.Width, options.Layers, options.Values, options.Batch, options.Epochs = 8, 1, 10, 4, 2
-	return device, GraphData(&data.Dataset{Context: data.Single, Train: data.Generate(10, 12, 1)}), options
+	return device, modeltest.Graphs(t, &data.Dataset{Context: data.Single, Train: data.Generate(10, 12, 1)}), options
 }
 
 func must(t *testing.T, err error) {
@@ -47,7 +47,7 @@ func TestTheFirstStepOfEachOptimizer(t *testing.T) {
 	for _, optimizer := range []string{"adam", "adamw"} {
 		device, set, options := smallRun(t)
 		options.Optimizer, options.Rate, options.WeightDecay, options.Clip = optimizer, 0.01, 0.5, 0
-		start := Fresh(set, options)
+		start := modeltest.Untrained(t, set, options)
 		trainer, err := New(device, set, options, start, 0)
 		must(t, err)
 		defer trainer.Close()
@@ -57,7 +57,7 @@ func TestTheFirstStepOfEachOptimizer(t *testing.T) {
 		must(t, err)
 		end, err := trainer.Snapshot()
 		must(t, err)
-		for _, p := range start.Model.Layout().Trained() {
+		for _, p := range start.Model.Parameters().Trained() {
 			for i, weight := range p.In(start.Weights) {
 				want, g := float64(weight), float64(p.In(gradient)[i])
 				if p.Role == nn.Decayed && optimizer == "adam" {
@@ -90,45 +90,19 @@ func TestAFolderTakesOneRunAtATime(t *testing.T) {
 	}
 }
 
-func TestRanksGetAboutEquallyManyNodes(t *testing.T) {
-	random, sizes := rand.New(rand.NewPCG(1, 1)), make([]int, 64)
-	for i := range sizes {
-		if i%8 != 7 {
-			sizes[i] = 10 + int(300*random.ExpFloat64())
-		}
-	}
-	var dealt, loads []int
-	for hand := range 4 {
-		places, load := make([]int, len(sizes)), 0
-		for i := range places {
-			places[i] = i
-		}
-		places = deal(places, sizes, hand, 4)
-		for i, place := range places {
-			if load += sizes[place]; sizes[place] == 0 && (i == 0 || places[i-1] != place-1) {
-				t.Errorf("sample %d has left the one before it", place)
-			}
-		}
-		dealt, loads = append(dealt, places...), append(loads, load)
-	}
-	if slices.Sort(dealt); len(dealt) != len(sizes) || len(slices.Compact(dealt)) != len(sizes) || 100*slices.Max(loads) > 102*slices.Min(loads) {
-		t.Errorf("the ranks get %v nodes, of samples %v", loads, dealt)
-	}
-}
-
 func TestAHugeGraphIsCountedAndLeftOut(t *testing.T) {
 	device, _, options := smallRun(t)
-	graphs := append(data.Generate(10, 12, 1), data.Generate(1, usualNodeBudget+1, 1)...)
+	graphs := append(data.Generate(10, 12, 1), data.Generate(1, 20_001, 1)...)
 	run, nodes := Run{Recipe: Recipe{Options: options}, Folder: t.TempDir(), Overwrite: true}, 0
 	run.OnStep = func(step Step, _ *float64) {
 		if nodes += step.Nodes; step.TooLong != 1 {
 			t.Errorf("%d graphs count as too large", step.TooLong)
 		}
 	}
-	if _, err := Train(t.Context(), device, GraphData(&data.Dataset{Train: graphs, Valid: graphs[9:]}), run); err != nil || nodes != 2*10*12 {
+	if _, err := Train(t.Context(), device, modeltest.Graphs(t, &data.Dataset{Train: graphs, Valid: graphs[9:]}), run); err != nil || nodes != 2*10*12 {
 		t.Errorf("two epochs took %d nodes: %v", nodes, err)
 	}
-	if _, err := Train(t.Context(), device, GraphData(&data.Dataset{Train: graphs[10:]}), run); err == nil || !strings.Contains(err.Error(), "raise --node-budget") {
+	if _, err := Train(t.Context(), device, modeltest.Graphs(t, &data.Dataset{Train: graphs[10:]}), run); err == nil || !strings.Contains(err.Error(), "raise --node-budget") {
 		t.Errorf("with that graph alone, the run gives %v", err)
 	}
 }
@@ -149,7 +123,7 @@ func (d cramped) Alloc(bytes int) (uint64, error) {
 func TestRunningOutOfMemoryNamesTheFlagToLower(t *testing.T) {
 	device, set, options := smallRun(t)
 	run := Run{Recipe: Recipe{Options: options}, Folder: t.TempDir()}
-	for limit, flag := range map[int]string{0: "out of memory; lower --width", 4 * len(Fresh(set, options).Weights): "out of memory; lower --batch or --node-budget"} {
+	for limit, flag := range map[int]string{0: "out of memory; lower --width", 4 * len(modeltest.Untrained(t, set, options).Weights): "out of memory; lower --batch or --node-budget"} {
 		if _, err := Train(t.Context(), cramped{device, limit}, set, run); err == nil || !strings.Contains(err.Error(), flag) {
 			t.Errorf("got %v, want %q", err, flag)
 		}
@@ -161,8 +135,8 @@ func TestValidationCountsRightChoices(t *testing.T) {
 	device, _, options := smallRun(t)
 	graphs := data.Generate(4, 12, 1)
 	options.Width, options.Rate, options.Dropout, options.Values = 32, 0.01, 0, 5000
-	set := GraphData(&data.Dataset{Train: graphs, Valid: graphs})
-	trainer, err := New(device, set, options, Fresh(set, options), 0)
+	set := modeltest.Graphs(t, &data.Dataset{Train: graphs, Valid: graphs})
+	trainer, err := New(device, set, options, modeltest.Untrained(t, set, options), 0)
 	must(t, err)
 	defer trainer.Close()
 	before, err := trainer.Validate()

@@ -5,54 +5,52 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"slices"
 	"time"
 
-	"github.com/tanto-repair/tanto/data"
 	"github.com/tanto-repair/tanto/engine/internal/checkpoint"
-	"github.com/tanto-repair/tanto/engine/internal/model"
-	"github.com/tanto-repair/tanto/engine/internal/nn"
-	"github.com/tanto-repair/tanto/engine/internal/program"
+	"github.com/tanto-repair/tanto/engine/internal/loader"
+	"github.com/tanto-repair/tanto/engine/internal/optim"
+	"github.com/tanto-repair/tanto/engine/ml"
+	"github.com/tanto-repair/tanto/engine/model"
+	"github.com/tanto-repair/tanto/engine/nn"
 	"github.com/tanto-repair/tanto/kernels"
 )
 
 // ErrDiverged ends a run whose loss or gradient is no longer finite.
 var ErrDiverged = errors.New("the run has diverged; lower --lr")
 
-// Step describes one finished training step, over all ranks.
+// Step converts to engine.Step, which describes its fields.
 type Step struct {
-	Number, Total int // Number counts from 1
-	Epoch         int
-	EndsEpoch     bool
-	Graphs, Nodes int
-	Loss          float64 // the batch's mean
-	GradientNorm  float64 // before clipping
-	Rate          float64
-	// Waited is the time that this rank spent waiting for the batch to be packed.
-	Waited time.Duration
-	// TooLong counts the training samples that the run leaves out: lines or graphs over the limit.
-	TooLong int
+	Number, Total, Epoch     int
+	EndsEpoch                bool
+	Graphs, Nodes            int
+	Loss, GradientNorm, Rate float64
+	Waited                   time.Duration
+	TooLong                  int
 }
 
 // Trainer holds a model on a device. A step is one program: forward, backward, clipping and Adam.
 // A step in several parts runs the first two for each part, and then the others.
 type Trainer struct {
-	options        Options
+	options        model.Options
 	network        model.Network
-	context        data.Context
-	device         program.Device
+	device         ml.Device
 	ranks          *kernels.Ranks
-	course, valid  model.Course
-	batches        *prefetcher
+	datasets       []model.Dataset
+	train, valid   *loader.Loader
+	batches        loader.Stream
+	skipping       bool
 	total, tooLong int
 
-	weights          *program.Buffer
-	adam             *nn.Adam
+	weights          *ml.Buffer
+	adam             *optim.Adam
 	training, scored *lossProgram
-	update           *program.Executable // for a step in parts
+	update           *ml.Executable // for a step in parts
 	// results holds the gradient's norm and each graph's loss, so that one copy fetches them.
-	results *program.Buffer
+	results *ml.Buffer
 	fetched []float32
 	sums    [3]float64
 }
@@ -62,46 +60,71 @@ const normAt, lossesAt = 0, 4
 
 type lossProgram struct {
 	model.Objective
-	run *program.Executable
+	run     *ml.Executable
+	weight  *ml.Tensor // of each row of the loss, in training
+	weights []float32
 	// The staged batch, and its first sample. Its Number is 0 until there is one.
 	next   Step
 	nextID string
 	err    error
 }
 
-// Fresh returns an untrained model, with the vocabulary of the training data.
-func Fresh(set *Data, o Options) *checkpoint.Checkpoint {
-	network := families[o.Model].fresh(set, o)
-	return &checkpoint.Checkpoint{Model: network, Weights: network.Layout().Initial(o.Seed)}
-}
-
 // New prepares to train on from a model that has taken `done` steps of this run.
-func New(device program.Device, set *Data, o Options, from *checkpoint.Checkpoint, done int) (t *Trainer, err error) {
-	t = &Trainer{options: o, network: from.Model, context: set.graphs.Context, device: device, ranks: device.Ranks()}
-	padding := 0
-	if device.Replays() {
-		padding = o.parts() * t.ranks.Count
-	}
-	if t.course, t.valid, err = families[o.Model].courses(from.Model, set, o, padding); err != nil {
+func New(device ml.Device, corpus model.Corpus, o model.Options, from *checkpoint.Checkpoint, done int) (t *Trainer, err error) {
+	t = &Trainer{options: o, network: from.Model, device: device, ranks: device.Ranks()}
+	if err := t.openData(corpus); err != nil {
 		return nil, err
 	}
-	t.fetched = make([]float32, lossesAt+o.Batch)
-	if t.weights, err = program.NewBuffer(device, from.Weights); err == nil {
-		t.results, err = program.NewBuffer(device, t.fetched)
+	t.fetched = make([]float32, lossesAt+model.Bucket(o.Batch))
+	if t.weights, err = ml.NewBuffer(device, from.Weights); err == nil {
+		t.results, err = ml.NewBuffer(device, t.fetched)
 	}
 	if err == nil {
-		adamOptions := nn.AdamOptions{Clip: o.Clip, WeightDecay: o.WeightDecay, Decoupled: o.Optimizer == "adamw", InParts: o.parts() > 1}
-		t.adam, err = nn.NewAdam(device, t.network.Layout(), adamOptions, from.Moments)
+		adamOptions := optim.AdamOptions{Clip: o.Clip, WeightDecay: o.WeightDecay, Decoupled: o.Optimizer == "adamw", InParts: partsOf(o) > 1}
+		t.adam, err = optim.NewAdam(device, t.network.Parameters(), adamOptions, from.Moments)
 	}
 	if err != nil {
 		t.weights.Close()
 		t.results.Close()
+		closeDatasets(t.datasets...)
 		return nil, withRemedy(err, "--width, --layers or --values")
 	}
 	t.compile()
-	t.total, t.tooLong = countSteps(t.course, o), t.course.LeftOut()
-	t.batches = prefetch(&dealer{course: t.course, parts: o.parts(), rank: t.ranks.Rank, ranks: t.ranks.Count}, done, device.Replays())
+	t.total, t.tooLong = o.Steps, t.train.LeftOut()
+	if o.Epochs > 0 {
+		t.total = t.train.CountSteps(o.Epochs, o.Steps)
+	}
+	t.batches = t.train.Prefetch(done, device.Replays())
 	return t, nil
+}
+
+// openData makes the loaders. That of validation has no seed, so that all runs on one data set can be compared.
+func (t *Trainer) openData(corpus model.Corpus) error {
+	o := t.options
+	train, valid, err := t.network.Datasets(corpus, o)
+	if err != nil {
+		return err
+	}
+	t.datasets = []model.Dataset{train, valid}
+	config := loader.Config{BatchSize: o.Batch, NodeBudget: o.NodeBudget, Parts: partsOf(o), Rank: t.ranks.Rank, Ranks: t.ranks.Count}
+	if train.Len() == 0 {
+		err = errors.New("the data set has no training examples")
+	} else if t.valid, err = loader.New(valid, config); err == nil {
+		config.Seed, config.Pad = o.Seed, t.device.Replays()
+		t.train, err = loader.New(train, config)
+	}
+	if err != nil {
+		closeDatasets(t.datasets...)
+	}
+	return err
+}
+
+func closeDatasets(datasets ...model.Dataset) {
+	for _, dataset := range datasets {
+		if closer, is := dataset.(io.Closer); is {
+			_ = closer.Close() // it was only read
+		}
+	}
 }
 
 func withRemedy(err error, flags string) error {
@@ -112,35 +135,36 @@ func withRemedy(err error, flags string) error {
 }
 
 func (t *Trainer) batchFlags() string {
-	if slices.Contains(families[t.options.Model].flags, "node-budget") {
+	if architecture, _ := model.Lookup(t.options.Model); slices.Contains(architecture.Flags(), "node-budget") {
 		return "--batch or --node-budget, or raise --accumulate"
 	}
 	return "--batch, or raise --accumulate"
 }
 
 func (t *Trainer) compile() {
-	losses := program.Place{Buffer: t.results, Offset: lossesAt}
+	losses := ml.Place{Buffer: t.results, Offset: lossesAt}
 	builder := func(training bool) *nn.Builder {
 		b := nn.NewBuilder(t.weights, training)
-		b.Among(t.ranks.Rank, t.ranks.Count)
+		b.SetRank(t.ranks.Rank, t.ranks.Count)
 		return b
 	}
 	b := builder(true)
-	t.training = &lossProgram{Objective: t.network.Objective(b, t.options.Dropout)}
-	t.adam.Differentiate(b, t.training.Loss, t.training.Weight)
+	t.training = &lossProgram{Objective: t.network.Loss(b, t.options.Dropout)}
+	t.training.weight = b.Input(t.training.Loss.Rows, 1)
+	t.adam.Differentiate(b, t.training.Loss, t.training.weight)
 	b.Store(t.training.Loss, losses)
-	if t.options.parts() > 1 {
+	if partsOf(t.options) > 1 {
 		t.training.run, b = b.Compile(t.device), builder(true)
 	}
-	b.Store(t.adam.Update(b), program.Place{Buffer: t.results, Offset: normAt})
-	if t.options.parts() > 1 {
+	b.Store(t.adam.Update(b, t.weights), ml.Place{Buffer: t.results, Offset: normAt})
+	if partsOf(t.options) > 1 {
 		t.update = b.Compile(t.device)
 	} else {
 		t.training.run = b.Compile(t.device)
 	}
 
 	b = builder(false)
-	t.scored = &lossProgram{Objective: t.network.Objective(b, 0)}
+	t.scored = &lossProgram{Objective: t.network.Loss(b, 0)}
 	b.Store(t.scored.Loss, losses)
 	for _, choice := range t.scored.Choices {
 		b.Keep(choice.Dense, choice.Ragged)
@@ -148,21 +172,46 @@ func (t *Trainer) compile() {
 	t.scored.run = b.Compile(t.device)
 }
 
+func (t *Trainer) stepOf(batch *loader.Batch, waited time.Duration) Step {
+	return Step{
+		Number: batch.Step, Total: t.total, Epoch: batch.Epoch, EndsEpoch: batch.EndsEpoch, Graphs: batch.Examples, Nodes: batch.Rows,
+		Rate: rateAt(t.options, batch.Step, t.total), Waited: waited, TooLong: t.tooLong,
+	}
+}
+
 // stage uploads the next batch. A failure is kept for that batch's own step.
 func (t *Trainer) stage(p *lossProgram) {
 	began := time.Now()
-	batch, err := t.batches.next()
-	number := batch.share.Step
-	p.next = Step{
-		Number: number, Total: t.total, Epoch: batch.epoch, EndsEpoch: batch.endsEpoch,
-		Graphs: batch.Graphs(), Nodes: batch.Nodes(), Rate: t.options.rateAt(number, t.total), Waited: time.Since(began), TooLong: t.tooLong,
+	batch, err := t.batches.Next()
+	defer t.batches.Release(batch)
+	p.next, p.nextID = t.stepOf(batch, time.Since(began)), batch.FirstID
+	if err == nil {
+		err = t.feed(p, batch)
 	}
-	if p.nextID, p.err = batch.FirstID(), err; err == nil {
-		t.adam.Feed(number, p.next.Rate)
-		p.Feed(batch.Batch)
-		p.err = p.run.Stage()
+	if err == nil {
+		t.adam.Feed(batch.Step, p.next.Rate)
+		err = p.run.Stage()
 	}
-	t.batches.free <- batch
+	p.err = err
+}
+
+// feed gives a program its batch, and for training each example's share of the step's mean loss.
+func (t *Trainer) feed(p *lossProgram, batch *loader.Batch) error {
+	p.Feed(batch.Batch)
+	rows := p.Loss.Rows.Rows()
+	if rows < batch.Examples || lossesAt+rows > len(t.fetched) {
+		return fmt.Errorf("the %s model's loss has %d rows for %d examples; it must have one for each, and at most %d with padding",
+			t.options.Model, rows, batch.Examples, len(t.fetched)-lossesAt)
+	}
+	if p.weight != nil {
+		p.weights = slices.Grow(p.weights[:0], rows)[:rows]
+		clear(p.weights)
+		for i := range batch.Examples {
+			p.weights[i] = 1 / float32(batch.StepExamples)
+		}
+		ml.Feed(p.weight, p.weights)
+	}
+	return nil
 }
 
 // sumOfLosses waits for the device.
@@ -175,7 +224,7 @@ func (t *Trainer) sumOfLosses(graphs int) (sum float64, err error) {
 }
 
 // runPart launches the staged batch, stages the next behind it, and only then waits. Its loss is a sum.
-func (t *Trainer) runPart(p *lossProgram, launch func(*program.Executable) error, update bool) (Step, error) {
+func (t *Trainer) runPart(p *lossProgram, launch func(*ml.Executable) error, update bool) (Step, error) {
 	part, err := p.next, p.err
 	if err == nil {
 		err = launch(p.run)
@@ -191,13 +240,13 @@ func (t *Trainer) runPart(p *lossProgram, launch func(*program.Executable) error
 	return part, err
 }
 
-func (t *Trainer) advance(p *lossProgram, launch func(*program.Executable) error) (Step, error) {
+func (t *Trainer) advance(p *lossProgram, launch func(*ml.Executable) error) (Step, error) {
 	if p.next.Number == 0 {
 		t.stage(p)
 	}
 	step, id := p.next, ""
 	t.sums, step.Waited = [3]float64{}, 0
-	for left := t.options.parts(); left > 0; left-- {
+	for left := partsOf(t.options); left > 0; left-- {
 		id = cmp.Or(id, p.nextID)
 		part, err := t.runPart(p, launch, left == 1 && t.update != nil && p == t.training)
 		if err != nil {
@@ -218,23 +267,7 @@ func (t *Trainer) advance(p *lossProgram, launch func(*program.Executable) error
 }
 
 // Step trains on the next batch.
-func (t *Trainer) Step() (Step, error) { return t.advance(t.training, (*program.Executable).Launch) }
-
-// Rehearse is for measurements: it takes a step of training or of inference alone and,
-// given costs, adds what each op took. A trainer that infers must do nothing else.
-func (t *Trainer) Rehearse(inference bool, costs *[]program.Cost) (Step, error) {
-	p := t.training
-	if inference {
-		p = t.scored
-	}
-	if costs == nil {
-		return t.advance(p, (*program.Executable).Launch)
-	}
-	return t.advance(p, func(run *program.Executable) (err error) {
-		*costs, err = run.Profile(*costs)
-		return err
-	})
-}
+func (t *Trainer) Step() (Step, error) { return t.advance(t.training, (*ml.Executable).Launch) }
 
 func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
 
@@ -248,18 +281,19 @@ func (t *Trainer) Snapshot() (*checkpoint.Checkpoint, error) {
 		return nil, err
 	}
 	moments, err := t.adam.Moments()
-	return &checkpoint.Checkpoint{Model: t.network, Context: t.context, Weights: weights, Moments: moments}, err
+	return &checkpoint.Checkpoint{Name: t.options.Model, Model: t.network, Weights: weights, Moments: moments}, err
 }
 
 // Bytes is the device memory in use: weights, gradient, moments and the planned step.
 func (t *Trainer) Bytes() int {
-	all := t.network.Layout()
+	all := t.network.Parameters()
 	return 4*(all.Floats()+3*all.TrainedFloats()) + t.training.run.Bytes() + t.scored.run.Bytes()
 }
 
 // Close stops the prefetching and frees the device's memory.
 func (t *Trainer) Close() {
-	close(t.batches.stop)
+	t.batches.Close()
+	closeDatasets(t.datasets...)
 	t.training.run.Close()
 	t.scored.run.Close()
 	if t.update != nil {

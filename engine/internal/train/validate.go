@@ -3,7 +3,8 @@ package train
 import (
 	"fmt"
 
-	"github.com/tanto-repair/tanto/engine/internal/model"
+	"github.com/tanto-repair/tanto/engine/internal/loader"
+	"github.com/tanto-repair/tanto/engine/internal/search"
 )
 
 // Validation is how a model does on held-out samples, without dropout and with the norms' running statistics.
@@ -30,43 +31,39 @@ type tally [tallied]float64
 
 // Validate returns nil if no samples are held out. Each rank takes its share of each batch.
 func (t *Trainer) Validate() (*Validation, error) {
-	var (
-		sums  tally
-		share model.Share
-	)
-	batch, d := t.valid.NewBatch(), dealer{course: t.valid, parts: t.options.parts(), rank: t.ranks.Rank, ranks: t.ranks.Count}
-	for samples := range t.valid.Epoch(0) {
-		for part := range d.parts {
-			if d.share(&share, samples, 0, part); len(share.Samples) == 0 {
-				continue
-			} else if err := t.score(batch, share, &sums); err != nil {
-				return nil, fmt.Errorf("validate: %w", withRemedy(err, t.batchFlags()))
-			}
+	var sums tally
+	for batch, err := range t.valid.Validation() {
+		if err == nil {
+			err = t.score(batch, &sums)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("validate: %w", withRemedy(err, t.batchFlags()))
 		}
 	}
 	if err := t.ranks.Sum(sums[:]); err != nil || sums[allSamples] == 0 {
 		return nil, err
 	}
-	v := &Validation{Loss: sums[lossSum] / sums[allSamples], Choices: 1 - sums[wrongChoices]/sums[allChoices], Samples: 1 - sums[wrongSamples]/sums[allSamples]}
-	if appraiser, can := t.valid.(model.Appraiser); can && t.ranks.Rank == 0 && finite(v.Loss) {
-		top5, err := appraiser.Top5(t.device, t.weights)
+	v := &Validation{Loss: sums[lossSum] / sums[allSamples], Choices: 1 - sums[wrongChoices]/max(sums[allChoices], 1), Samples: 1 - sums[wrongSamples]/sums[allSamples]}
+	if evaluator, can := t.datasets[1].(search.Evaluator); can && t.ranks.Rank == 0 && finite(v.Loss) {
+		runtime := search.OnDevice(t.device, t.weights)
+		defer runtime.Close()
+		top5, err := evaluator.Top5(runtime)
 		v.Top5 = &top5
 		return v, err
 	}
 	return v, nil
 }
 
-func (t *Trainer) score(batch model.Batch, share model.Share, sums *tally) error {
-	if err := t.valid.Pack(batch, share); err != nil {
+func (t *Trainer) score(batch *loader.Batch, sums *tally) error {
+	if err := t.feed(t.scored, batch); err != nil {
 		return err
 	}
-	t.scored.Feed(batch)
 	if err := t.scored.run.Run(); err != nil {
 		return err
 	}
 	wrong := map[int]bool{}
 	for _, choice := range t.scored.Choices {
-		if err := t.scored.run.Judge(choice, func(sample int, right bool) {
+		if err := t.scored.run.CheckArgmax(choice, func(sample int, right bool) {
 			if sums[allChoices]++; !right {
 				sums[wrongChoices]++
 				wrong[sample] = true
@@ -75,9 +72,9 @@ func (t *Trainer) score(batch model.Batch, share model.Share, sums *tally) error
 			return err
 		}
 	}
-	loss, err := t.sumOfLosses(batch.Graphs())
+	loss, err := t.sumOfLosses(batch.Examples)
 	sums[lossSum] += loss
-	sums[allSamples] += float64(batch.Graphs())
+	sums[allSamples] += float64(batch.Examples)
 	sums[wrongSamples] += float64(len(wrong))
 	return err
 }

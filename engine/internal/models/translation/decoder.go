@@ -1,0 +1,69 @@
+package translation
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/tanto-repair/tanto/data"
+	"github.com/tanto-repair/tanto/engine/internal/search"
+)
+
+const usualBeam = 25
+
+type decoder struct {
+	model *Model
+	// encode fills a search's encoded rows, and step the scores of its open hypotheses.
+	encode, step func(*lineSearch) error
+}
+
+func (d *decoder) Supports() (o search.Options) {
+	if d.model.Config.Edits {
+		o.PerSpan = 1
+	}
+	return o
+}
+
+func (d *decoder) Start(source *data.Source, line int) (search.Query, error) {
+	if _, _, err := source.Tree.LineSpan(line); err != nil {
+		return nil, err
+	}
+	code, err := data.ReadCode(source.Tree.Language, string(source.Tree.Source))
+	if err != nil {
+		return nil, err
+	}
+	view, err := d.model.View(code, source.Tree, line)
+	return func(o search.Options) (iter.Seq[search.Prediction], error) {
+		width := o.Width(usualBeam)
+		found, err := d.search(view, width, max(width, o.Top), o.PerSpan)
+		return func(yield func(search.Prediction) bool) {
+			for _, result := range found {
+				patch, err := code.Rewrite(line, result.Value)
+				if err == nil && !yield(search.Prediction{Patch: patch, Probability: result.Probability}) {
+					return
+				}
+			}
+		}, err
+	}, err
+}
+
+// searchedExamples is how many of the held-out ones Top5 searches, which costs far more than scoring one.
+const searchedExamples = 200
+
+func (d *dataset) Top5(r *search.Runtime) (float64, error) {
+	decoder, examples, hits := d.model.newDecoder(r), d.examples[:min(len(d.examples), searchedExamples)], 0
+	for _, e := range examples {
+		view := d.view(e)
+		if view == nil {
+			continue
+		}
+		found, err := decoder.search(view, 5, 5, 0)
+		if err != nil {
+			return 0, err
+		}
+		fixed := d.model.Pieces.Text(e.fixed)
+		if slices.ContainsFunc(found, func(r *search.Result[string]) bool { return r.Value == fixed }) {
+			hits++
+		}
+	}
+	return float64(hits) / float64(max(len(examples), 1)), nil
+}

@@ -1,0 +1,109 @@
+package translation
+
+import (
+	"github.com/tanto-repair/tanto/engine/ml"
+	"github.com/tanto-repair/tanto/engine/model"
+	"github.com/tanto-repair/tanto/engine/nn"
+)
+
+// batch is examples, packed for an Objective.
+type batch struct {
+	dataset *dataset
+	views   sequences
+	steps   steps
+	targets []int32 // of each step
+	owned   ml.CSR  // each example's steps
+	// A pointer chooses among places: the encoded rows of the line and of its end.
+	placeRows, places ml.CSR
+	placed            [pointers][]int32
+	rowKeys, stepKeys []uint32 // dropout's
+	described         []description
+}
+
+func (b *batch) reset() {
+	b.views.reset()
+	b.steps.reset()
+	for _, links := range []*ml.CSR{&b.owned, &b.placeRows, &b.places} {
+		links.Reset()
+	}
+	b.placed = [pointers][]int32{b.placed[0][:0], b.placed[1][:0]}
+	b.targets, b.rowKeys, b.stepKeys, b.described = b.targets[:0], b.rowKeys[:0], b.stepKeys[:0], b.described[:0]
+}
+
+func (b *batch) add(m *Model, v *View, fixed []int32, key uint64) {
+	firstRow := b.views.len()
+	b.views.addView(m, v)
+	for row := range v.pieces {
+		b.rowKeys = append(b.rowKeys, uint32(model.Key(key, row)))
+	}
+	at, written := m.answer(v.line(), fixed)
+	for step := range len(written) + 1 {
+		b.owned.Sources, b.stepKeys = append(b.owned.Sources, int32(b.steps.len())), append(b.stepKeys, uint32(model.Key(key, -1-step)))
+		b.steps.add(m, v, firstRow, at, written[:step])
+	}
+	b.steps.end()
+	b.owned.AddRow()
+	b.targets = append(append(b.targets, written...), endPiece)
+	for row := v.first; row <= v.last; row++ {
+		b.places.Sources = append(b.places.Sources, int32(b.placeRows.Len()))
+		b.placeRows.AddRow(int32(firstRow + row))
+	}
+	b.places.AddRow()
+	for i := range b.placed {
+		b.placed[i] = append(b.placed[i], int32(at[i]))
+	}
+	b.described = append(b.described, description{v.pieces, v.first, v.last, at, written})
+}
+
+// finish pads the batch to a round shape of at most `size` examples, if size is not 0.
+func (b *batch) finish(m *Model, size int) {
+	count, rows, steps, places := len(b.described), b.views.len(), b.steps.len(), b.placeRows.Len()
+	if size > 0 {
+		count, rows, steps = min(size, model.Bucket(count+1)), model.Bucket(rows+1), model.Bucket(steps+1)
+		places = min(rows, count*(m.Config.MaxLine+1))
+	}
+	b.views.finish(m, count, rows)
+	b.steps.finish(m, count, steps, rows)
+	finish(&b.owned, count, steps)
+	finish(&b.placeRows, places, rows)
+	finish(&b.places, count, places)
+	for i := range b.placed {
+		b.placed[i] = padded(b.placed[i], count, -1)
+	}
+	b.targets, b.rowKeys, b.stepKeys = padded(b.targets, steps, -1), padded(b.rowKeys, rows, 0), padded(b.stepKeys, steps, 0)
+}
+
+// Loss adds the forward pass to b, with the true pieces fed to the decoder.
+func (m *Model) Loss(b *nn.Builder, dropout float64) model.Objective {
+	count, placeCount := ml.Variable(), ml.Variable()
+	views := m.newSequenceInputs(b, count)
+	steps := m.newStepInputs(b, count, views.rows)
+	rowKeys, stepKeys, targets := b.Input(views.rows, 1), b.Input(steps.rows, 1), b.Input(steps.rows, 1)
+	owned, placeRows, places := b.Sparse(count, steps.rows), b.Sparse(placeCount, views.rows), b.Sparse(count, placeCount)
+	truePlaces := [pointers]tensor{b.Input(count, 1), b.Input(count, 1)}
+
+	rows := m.encode(b, views, &nn.Dropout{Keys: rowKeys, Rate: dropout})
+	pieces := m.decode(b, steps, steps.segments, nil, m.memoryOf(b, rows), views.segments, &nn.Dropout{Keys: stepKeys, Rate: dropout})
+	losses, _ := b.SoftmaxLoss(ml.Scores{Dense: pieces}, targets)
+	loss := b.Gather(losses, owned)
+	made := []ml.Choice{{Scores: ml.Scores{Dense: pieces}, Targets: targets, Samples: new(owned.Segments())}}
+	for i := range steps.pointed {
+		placed := ml.Scores{Ragged: b.Gather(m.score[i].Forward(b, rows, affine{}), placeRows), Segments: places.Segments()}
+		losses, _ = b.SoftmaxLoss(placed, truePlaces[i])
+		loss, made = b.Add(loss, losses), append(made, ml.Choice{Scores: placed, Targets: truePlaces[i]})
+	}
+	return model.Objective{Loss: loss, Choices: made, Feed: func(packed model.Batch) {
+		p := packed.(*batch)
+		views.feed(&p.views)
+		steps.feed(&p.steps)
+		owned.Feed(&p.owned)
+		placeRows.Feed(&p.placeRows)
+		places.Feed(&p.places)
+		ml.Feed(rowKeys, p.rowKeys)
+		ml.Feed(stepKeys, p.stepKeys)
+		ml.Feed(targets, p.targets)
+		for i := range truePlaces {
+			ml.Feed(truePlaces[i], p.placed[i])
+		}
+	}}
+}

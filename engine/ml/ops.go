@@ -1,0 +1,278 @@
+package ml
+
+import "slices"
+
+// Activation is a function applied to each element. The numbers are the kernels'.
+type Activation int
+
+const (
+	Identity Activation = iota
+	Tanh
+	ELU
+	ReLU
+)
+
+// Gather sums, for each row of the relation, its source rows of x.
+func (p *Program) Gather(x *Tensor, r Sparse) *Tensor { return p.GatherOnto(nil, x, r, Identity) }
+
+// gathering is the detail of a segment_sum op.
+type gathering struct {
+	relation   Sparse
+	activation Activation
+	intoTable  bool // it is the gradient of a table, such as an embedding
+}
+
+// GatherOnto computes activation(base + Gather(x, r)) in one pass. base may be nil.
+func (p *Program) GatherOnto(base, x *Tensor, r Sparse, activation Activation) *Tensor {
+	return p.gather(base, x, gathering{relation: r, activation: activation})
+}
+
+func (p *Program) gather(base, x *Tensor, g gathering) *Tensor {
+	r := g.relation
+	out := matrix(r.rows, x.Width)
+	require(x.Rows.matches(r.sources) && (base == nil || base.sameShape(out)), "Gather: the relation does not fit its tensors")
+	o := p.emit("segment_sum", list(out), list(x, r.offsets, r.columns, base), r.rows, x.Width, int(g.activation))
+	o.detail, o.reusable = g, base
+	return out
+}
+
+// MaxPool takes each column's maximum over each segment. Among equal rows, the
+// first gets the gradient.
+func (p *Program) MaxPool(x *Tensor, s Segments) *Tensor {
+	require(x.Rows.matches(s.members), "MaxPool: x does not have the segments' rows")
+	out := matrix(s.count, x.Width)
+	p.emit("segment_max", list(out, like(out)), list(x, s.offsets), s.count, x.Width)
+	return out
+}
+
+// maxGroups is MAX_GROUPS of the kernels.
+const maxGroups = 8
+
+// Affine holds the optional parts of a Linear op.
+type Affine struct {
+	Bias       *Tensor // one row per group
+	BiasScale  *Tensor // one factor per row of x; it has no gradient
+	Add        *Tensor // added before the activation
+	Activation Activation
+	// GroupEnds cuts x's rows into runs, each with its own weights. The last is x.Rows.
+	GroupEnds []*Dim
+}
+
+// groupSlots spells out the kernels' row_groups.
+func (a Affine) groupSlots() []any {
+	slots := []any{len(a.GroupEnds)}
+	for g := range maxGroups {
+		slots = append(slots, a.GroupEnds[min(g, len(a.GroupEnds)-1)])
+	}
+	return slots
+}
+
+// Linear computes activation(x w + bias + add). w stacks one [x.Width, width]
+// matrix per group.
+func (p *Program) Linear(x, w *Tensor, a Affine) *Tensor {
+	if a.GroupEnds == nil {
+		a.GroupEnds = []*Dim{x.Rows}
+	}
+	groups := len(a.GroupEnds)
+	require(groups <= maxGroups && a.GroupEnds[groups-1] == x.Rows, "Linear: the groups do not cover x")
+	require(w.Rows.matches(Fixed(groups*x.Width)), "Linear: w does not fit x")
+	require(a.Bias == nil || a.Bias.sameShape(matrix(Fixed(groups), w.Width)), "Linear: the bias does not fit w")
+	require(a.BiasScale == nil || a.BiasScale.sameShape(matrix(x.Rows, 1)), "Linear: the bias's scale does not fit x")
+	return p.product(x, w, w.Width, false, a)
+}
+
+// MatMulT computes the dot product of each row of x with each row of a table, such as an embedding's.
+func (p *Program) MatMulT(x, table *Tensor) *Tensor {
+	require(table.Rows.fixed && table.Width == x.Width, "MatMulT: the table does not fit x")
+	return p.product(x, table, table.Rows.rows, true, Affine{GroupEnds: []*Dim{x.Rows}})
+}
+
+func (p *Program) product(x, w *Tensor, width int, transposed bool, a Affine) *Tensor {
+	out := matrix(x.Rows, width)
+	require(a.Add == nil || a.Add.sameShape(out), "Linear: the added tensor does not fit the result")
+	scalars := append([]any{x.Width, width, flag(transposed), int(a.Activation)}, a.groupSlots()...)
+	o := p.emit("linear", list(out), list(x, w, a.Bias, a.BiasScale, a.Add, nil), scalars...)
+	o.detail, o.reusable = a, a.Add
+	return out
+}
+
+func flag(on bool) int {
+	if on {
+		return 1
+	}
+	return 0
+}
+
+// Norm holds the tensors of one batch norm, each one row.
+type Norm struct {
+	Gain, Shift                  *Tensor
+	RunningMean, RunningVariance *Tensor
+}
+
+// NormRows describes the rows that a batch norm works on.
+type NormRows struct {
+	// Live is one integer: the rows from there on are padding, and become zero.
+	Live *Tensor
+	// Given a key for each row, dropout follows the norm. Which elements go depends on
+	// the key, the column and the salt alone, not on the row's place in the batch.
+	Keys    *Tensor
+	Salt    int
+	Dropout float64
+}
+
+// The defaults of PyTorch's BatchNorm1d, with which Katana was trained.
+const (
+	normMomentum = 0.1
+	normEpsilon  = 1e-5
+)
+
+// BatchNorm normalises each column of x. In training it uses the statistics of all
+// ranks' rows and moves the running ones; otherwise it uses the running ones.
+func (p *Program) BatchNorm(x *Tensor, n Norm, rows NormRows, training bool) *Tensor {
+	inputs := list(x, n.Gain, n.Shift, n.RunningMean, n.RunningVariance)
+	for _, row := range inputs[1:] {
+		require(row.sameShape(matrix(Fixed(1), x.Width)), "BatchNorm: a parameter does not fit x")
+	}
+	require(rows.Keys == nil || rows.Keys.sameShape(matrix(x.Rows, 1)) && rows.Dropout >= 0 && rows.Dropout < 1, "BatchNorm: bad dropout")
+	inputs = append(inputs, rows.Live, rows.Keys)
+	scalars := []any{x.Rows, x.Width, rows.Salt, rows.Dropout, flag(training), normMomentum, normEpsilon, p.rank, p.ranks}
+	var moments *Tensor
+	if training && p.ranks > 1 {
+		moments = matrix(Fixed(3*p.ranks), x.Width)
+		p.emit("batch_norm", list(nil, nil, scratch(x.Width), moments), slices.Concat(inputs, list(nil)), scalars...)
+		p.ops = append(p.ops, sumOverRanks(moments, false))
+	}
+	out := like(x)
+	p.emit("batch_norm", list(out, matrix(Fixed(2), x.Width), scratch(x.Width), nil), append(inputs, moments), scalars...).detail = training
+	return out
+}
+
+// LayerNorm gives each row mean 0 and variance 1. It has no gain or shift,
+// since a linear layer after it would absorb them.
+func (p *Program) LayerNorm(x *Tensor) *Tensor {
+	out := like(x)
+	p.emit("layer_norm", list(out, matrix(x.Rows, 1)), list(x), x.Rows, x.Width, normEpsilon)
+	return out
+}
+
+// DropOnto computes base + x, with dropout on x as in NormRows. base may be nil.
+func (p *Program) DropOnto(base, x, keys *Tensor, salt int, rate float64) *Tensor {
+	require((base == nil || base.sameShape(x)) && keys.sameShape(matrix(x.Rows, 1)) && rate >= 0 && rate < 1, "DropOnto: bad dropout")
+	out := like(x)
+	p.emit("dropout", list(out), list(x, base, keys), x.Rows, x.Width, salt, rate).reusable = base
+	return out
+}
+
+// Multiply computes x * y, element by element.
+func (p *Program) Multiply(x, y *Tensor) *Tensor { return p.multiplyOnto(nil, x, y) }
+
+func (p *Program) multiplyOnto(base, x, y *Tensor) *Tensor {
+	require(x.sameShape(y), "Multiply: the shapes differ")
+	out := like(x)
+	p.emit("multiply", list(out), list(x, y, base), x.Rows, x.Width).reusable = base
+	return out
+}
+
+// combination is the detail of a combine op.
+type combination struct {
+	activation Activation
+	factor     float64
+}
+
+// Combine computes activation(factor * (x + y)). y may be nil.
+func (p *Program) Combine(x, y *Tensor, factor float64, activation Activation) *Tensor {
+	require(y == nil || x.sameShape(y), "Combine: the shapes differ")
+	out := like(x)
+	o := p.emit("combine", list(out), list(x, y), x.Rows, x.Width, int(activation), factor)
+	o.detail, o.reusable = combination{activation, factor}, x
+	return out
+}
+
+// Add computes x + y.
+func (p *Program) Add(x, y *Tensor) *Tensor { return p.Combine(x, y, 1, Identity) }
+
+// Scale computes factor * x.
+func (p *Program) Scale(x *Tensor, factor float64) *Tensor {
+	return p.Combine(x, nil, factor, Identity)
+}
+
+// GRU gates a state, given the projections of an input and of that state, each
+// three times as wide. Rows whose mask is 0 keep their state; mask may be nil.
+func (p *Program) GRU(fromInput, fromState, state, mask *Tensor) *Tensor {
+	wide := matrix(state.Rows, 3*state.Width)
+	require(fromInput.sameShape(wide) && fromState.sameShape(wide), "GRU: a projection does not fit the state")
+	require(mask == nil || mask.sameShape(matrix(state.Rows, 1)), "GRU: the mask does not fit the state")
+	out := like(state)
+	p.emit("gru", list(out), list(fromInput, fromState, state, mask), state.Rows, state.Width)
+	return out
+}
+
+// Scores are the choices of one softmax per row: first the row's Dense scores,
+// then its segment of the Ragged ones, which are one wide. Either may be nil.
+type Scores struct {
+	Dense, Ragged *Tensor
+	Segments      Segments
+}
+
+// Row copies one row's scores out of the values of Dense and Ragged. The segments must still be as they were fed.
+func (s Scores) Row(row int, dense, ragged []float32) []float32 {
+	var first, second []float32
+	if s.Dense != nil {
+		first = dense[row*s.Dense.Width:][:s.Dense.Width]
+	}
+	if s.Ragged != nil {
+		offsets := fedAs[int32](s.Segments.offsets)
+		second = ragged[offsets[row]:offsets[row+1]]
+	}
+	return slices.Concat(first, second)
+}
+
+// SoftmaxLoss returns each row's cross-entropy, 0 where its target is -1, and
+// the logarithm of its softmax's denominator, which has no gradient.
+func (p *Program) SoftmaxLoss(s Scores, target *Tensor) (loss, logSum *Tensor) {
+	classes := 0
+	if s.Dense != nil {
+		require(s.Dense.Rows.matches(target.Rows), "SoftmaxLoss: the scores do not fit the targets")
+		classes = s.Dense.Width
+	}
+	if s.Ragged != nil {
+		require(s.Segments.count.matches(target.Rows) && s.Ragged.sameShape(matrix(s.Segments.members, 1)),
+			"SoftmaxLoss: the segments do not fit the scores")
+	}
+	loss, logSum = matrix(target.Rows, 1), matrix(target.Rows, 1)
+	p.emit("softmax_loss", list(loss, logSum), list(s.Dense, s.Ragged, s.Segments.offsets, target), target.Rows, classes)
+	return loss, logSum
+}
+
+// L2Norm computes the Euclidean norm of all of x, which has fixed rows. It has no gradient.
+func (p *Program) L2Norm(x *Tensor) *Tensor {
+	require(x.Rows.fixed, "L2Norm: x has variable rows")
+	out := matrix(Fixed(1), 1)
+	p.emit("norm", list(out, scratch(1)), list(x), x.Rows.rows*x.Width)
+	return out
+}
+
+// AdamSettings are the inputs of one optimiser step, in the kernels' order.
+type AdamSettings [9]float32
+
+// The positions in AdamSettings.
+const (
+	Rate = iota
+	Beta1
+	Beta2
+	Epsilon
+	Correction1 // 1 / (1 - beta1^step)
+	Correction2
+	Clip // the largest gradient norm; 0 for none
+	CoupledDecay
+	DecoupledDecay
+)
+
+// Adam updates weights and both moments in place. It clips by the gradient's
+// length, and changes nothing when that is not finite. Only the first `decayed`
+// weights decay.
+func (p *Program) Adam(weights, mean, square, gradient, length, settings *Tensor, decayed int) {
+	require(weights.Rows.fixed && weights.sameShape(mean) && weights.sameShape(square) && weights.sameShape(gradient),
+		"Adam: the shapes differ")
+	p.emit("adam", nil, list(weights, mean, square, gradient, length, settings), weights.Rows.rows*weights.Width, decayed)
+}

@@ -1,0 +1,111 @@
+package ml
+
+import (
+	"slices"
+	"time"
+)
+
+// Cost is what the ops of one kernel took in a run.
+type Cost struct {
+	Kernel   string  `json:"kernel"`
+	Calls    int     `json:"calls"`
+	Launches int     `json:"launches"`
+	Seconds  float64 `json:"seconds"`
+	// Operations counts the multiplications and additions of dense products and of attention.
+	Operations int `json:"operations"`
+	// Bytes is the least traffic: each tensor read or written once.
+	Bytes int `json:"bytes"`
+}
+
+// Profile does what Launch does, but waits for each op, and adds what it took to costs.
+// The inputs must not have been fed since they were staged.
+func (e *Executable) Profile(costs []Cost) ([]Cost, error) {
+	wait := func() error { return e.device.Download(nil, e.arena) }
+	if err := wait(); err != nil {
+		return nil, err
+	}
+	for i, o := range e.program.ops {
+		at := slices.IndexFunc(costs, func(c Cost) bool { return c.Kernel == o.kernel })
+		if at < 0 {
+			at, costs = len(costs), append(costs, Cost{Kernel: o.kernel})
+		}
+		cost, launches, began := &costs[at], e.device.Launches(), time.Now()
+		if err := e.device.Run(e.calls[i : i+1]); err != nil {
+			return nil, err
+		}
+		if err := wait(); err != nil {
+			return nil, err
+		}
+		cost.Seconds += time.Since(began).Seconds()
+		cost.Calls++
+		cost.Launches += e.device.Launches() - launches
+		for _, job := range o.eachJob() {
+			cost.Operations += job.operations()
+			cost.Bytes += e.traffic(job)
+		}
+	}
+	return costs, nil
+}
+
+func (o *op) eachJob() []*op {
+	if o.jobs != nil {
+		return o.jobs
+	}
+	return []*op{o}
+}
+
+func (o *op) operations() (count int) {
+	switch o.kernel {
+	case "linear", "linear_grad", "weight_partials":
+		x := o.inputs[0]
+		return 2 * x.Rows.rows * x.Width * o.outputs[0].Width
+	case "product":
+		f := o.fused()
+		for _, t := range f.terms {
+			count += 2 * f.out.Rows.rows * t.x.Width * f.out.Width
+		}
+	case "attention", "tiled_attention":
+		return 2 * o.attentionProduct()
+	case "attention_grad", "tiled_attention_grad":
+		return 4 * o.attentionProduct()
+	}
+	return count
+}
+
+// attentionProduct counts the operations of one product over all pairs, as if the segments were equally long.
+func (o *op) attentionProduct() int {
+	segments, queries, keys := o.scalars[0].(*Dim).rows, o.scalars[1].(*Dim).rows, o.scalars[2].(*Dim).rows
+	pairs := queries * keys / max(segments, 1)
+	if o.scalars[attentionCausal] == flag(true) {
+		pairs = (pairs + queries) / 2
+	}
+	return 2 * pairs * o.scalars[attentionWidth].(int)
+}
+
+// unlinked counts the bytes of x that a gather cannot read, since it has too few links.
+func unlinked(x, columns *Tensor) int { return x.rowBytes() * max(0, x.Rows.rows-columns.Rows.rows) }
+
+func (e *Executable) traffic(o *op) (bytes int) {
+	for _, t := range o.tensors() {
+		if t != nil && !t.scratch {
+			bytes += t.bytes()
+		}
+	}
+	switch o.kernel {
+	case "adam": // writes three of its inputs
+		bytes += 3 * o.inputs[0].bytes()
+	case "segment_sum", "chunk_sums":
+		bytes -= unlinked(o.inputs[0], o.inputs[2])
+	case "fused_sum", "product":
+		for _, t := range o.fused().terms {
+			if t.columns != nil {
+				bytes -= unlinked(t.x, t.columns)
+			}
+		}
+	case "segment_max_grad": // in place, touches the winners alone
+		if dx := o.outputs[0]; e.address(dx) == e.address(o.reusable) {
+			bytes += 2 * (o.inputs[0].bytes() - dx.bytes())
+		}
+	}
+	return bytes
+}

@@ -1,0 +1,265 @@
+// Package ml describes a computation as a list of coarse ops, appends its
+// backward pass, and runs it on a device with planned memory.
+//
+//	p := ml.New()
+//	x := p.Input(ml.Variable(), 128)
+//	y := p.Linear(x, weights, ml.Affine{Activation: ml.Tanh})
+//	p.Keep(y)
+//	run := p.Compile(device)
+//	ml.Feed(x, values)
+//	err := run.Run()
+//
+// A tensor is a packed matrix of 4-byte elements. Its width is fixed, and its
+// rows may change from run to run. A mistake in building a program is a bug in
+// the model, and panics.
+//
+// For a GPU, Compile also fuses and reorders the ops, and in bf16 it halves the
+// tensors that only ops see; lower.go lists the passes.
+package ml
+
+import (
+	"fmt"
+	"slices"
+	"unsafe"
+)
+
+// Dim is a number of rows, shared by the tensors that must agree on it.
+type Dim struct {
+	rows  int
+	fixed bool
+}
+
+// Fixed returns a number of rows that never changes.
+func Fixed(rows int) *Dim { return &Dim{rows, true} }
+
+// Variable returns a number of rows that follows the inputs.
+func Variable() *Dim { return &Dim{} }
+
+// Rows is the number for the next run.
+func (d *Dim) Rows() int { return d.rows }
+
+// Set changes the number of rows for the next run.
+func (d *Dim) Set(rows int) {
+	if d.fixed && rows != d.rows {
+		panic(fmt.Sprintf("ml: %d rows where the model has %d", rows, d.rows))
+	}
+	d.rows = rows
+}
+
+func (d *Dim) matches(other *Dim) bool {
+	return d == other || d.fixed && other.fixed && d.rows == other.rows
+}
+
+// derivedDim follows another Dim, by a rule that never falls as that one rises.
+type derivedDim struct {
+	dim, from *Dim
+	rule      func(int) int
+}
+
+func (p *Program) derive(from *Dim, rule func(int) int) *Dim {
+	d := derivedDim{Variable(), from, rule}
+	p.derived = append(p.derived, d)
+	return d.dim
+}
+
+// capacityOf is a scalar: the most rows that the planned memory has room for.
+type capacityOf struct{ dim *Dim }
+
+// Tensor is a matrix that a program reads or computes.
+type Tensor struct {
+	Rows  *Dim
+	Width int
+
+	input   bool
+	fed     []byte // an input's value for the next run
+	kept    bool   // readable after a run
+	scratch bool   // a kernel's room for partial sums
+	bf16    bool
+	outside *Place // set when the tensor lives in a Buffer
+}
+
+func (t *Tensor) rowBytes() int {
+	if t.bf16 {
+		return 2 * t.Width
+	}
+	return 4 * t.Width
+}
+
+func (t *Tensor) bytes() int { return t.Rows.rows * t.rowBytes() }
+
+// private says whether only the program's ops see the tensor.
+func (t *Tensor) private() bool { return !t.input && !t.kept && t.outside == nil }
+
+func (t *Tensor) sameShape(other *Tensor) bool {
+	return t.Width == other.Width && t.Rows.matches(other.Rows)
+}
+
+// Bytes views 4-byte elements as bytes.
+func Bytes[T float32 | int32 | uint32](values []T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), 4*len(values))
+}
+
+// Feed gives an input its value, and so its rows. The values must stay
+// unchanged until the next Stage or Run returns.
+func Feed[T float32 | int32 | uint32](input *Tensor, values []T) {
+	input.Rows.Set(len(values) / input.Width)
+	input.fed = Bytes(values)
+}
+
+// op is one kernel call.
+type op struct {
+	kernel  string
+	outputs []*Tensor
+	inputs  []*Tensor // nil for an absent one
+	scalars []any     // *Dim, capacityOf, int or float64
+	// arguments, if set, gives the slots in another order than outputs, inputs, scalars.
+	arguments []any
+	// jobs are the independent ops that this one does together.
+	jobs []*op
+	// detail holds what the op's gradient rule needs beyond its tensors.
+	detail any
+	// reusable is an input whose memory the first output may take, if nothing reads it later.
+	reusable *Tensor
+}
+
+func (o *op) slots() []any {
+	if o.arguments != nil {
+		return o.arguments
+	}
+	return slices.Concat(asSlots(o.tensors()), o.scalars)
+}
+
+func asSlots(tensors []*Tensor) (slots []any) {
+	for _, t := range tensors {
+		slots = append(slots, t)
+	}
+	return slots
+}
+
+// Program is a list of ops under construction.
+type Program struct {
+	ops         []*op
+	inputs      []*Tensor
+	derived     []derivedDim // each after the one that it follows
+	names       map[any]string
+	outputs     map[string]*Tensor
+	rank, ranks int
+}
+
+// New returns an empty program.
+func New() *Program { return &Program{} }
+
+// Input declares a tensor that is fed before each run.
+func (p *Program) Input(rows *Dim, width int) *Tensor {
+	t := &Tensor{Rows: rows, Width: width, input: true}
+	p.inputs = append(p.inputs, t)
+	return t
+}
+
+// At declares a tensor that lives in a buffer and outlasts the run, such as a weight.
+func (p *Program) At(place Place, rows, width int) *Tensor {
+	return &Tensor{Rows: Fixed(rows), Width: width, outside: &place}
+}
+
+// Keep makes tensors readable after a run; the memory of all others is reused. It passes over nil.
+func (p *Program) Keep(tensors ...*Tensor) {
+	for _, t := range tensors {
+		if t != nil {
+			t.kept = true
+		}
+	}
+}
+
+// Store makes a tensor land in a buffer, and returns it. One that has a home already is copied.
+func (p *Program) Store(t *Tensor, place Place) *Tensor {
+	if t.input || t.outside != nil {
+		t = p.Scale(t, 1)
+	}
+	t.outside = &place
+	return t
+}
+
+func newOp(kernel string, outputs, inputs []*Tensor, scalars ...any) *op {
+	return &op{kernel: kernel, outputs: outputs, inputs: inputs, scalars: scalars}
+}
+
+func (p *Program) emit(kernel string, outputs, inputs []*Tensor, scalars ...any) *op {
+	o := newOp(kernel, outputs, inputs, scalars...)
+	p.ops = append(p.ops, o)
+	return o
+}
+
+func list(tensors ...*Tensor) []*Tensor { return tensors }
+
+func matrix(rows *Dim, width int) *Tensor { return &Tensor{Rows: rows, Width: width} }
+
+// like returns a new tensor of t's shape, or nil for nil.
+func like(t *Tensor) *Tensor {
+	if t == nil {
+		return nil
+	}
+	return matrix(t.Rows, t.Width)
+}
+
+// scratchRows is SCRATCH_ROWS of the kernels.
+const scratchRows = 512
+
+func scratch(width int) *Tensor {
+	return &Tensor{Rows: Fixed(scratchRows), Width: width, scratch: true}
+}
+
+func require(holds bool, what string) {
+	if !holds {
+		panic("ml: " + what)
+	}
+}
+
+// Sparse is an input that says which rows of one tensor sum into each row of another.
+type Sparse struct {
+	rows, sources                           *Dim
+	offsets, columns, backOffsets, backRows *Tensor
+}
+
+// Sparse declares a relation from tensors of `sources` rows to tensors of `rows` rows.
+func (p *Program) Sparse(rows, sources *Dim) Sparse {
+	links := Variable()
+	return Sparse{rows, sources, p.Input(Variable(), 1), p.Input(links, 1), p.Input(Variable(), 1), p.Input(links, 1)}
+}
+
+// Transposed runs from the rows back to the sources.
+func (r Sparse) Transposed() Sparse {
+	return Sparse{r.sources, r.rows, r.backOffsets, r.backRows, r.offsets, r.columns}
+}
+
+// Segments cuts the links into one run per row. It suits a relation whose row r
+// has exactly the next few sources, such as a graph and its nodes.
+func (r Sparse) Segments() Segments { return Segments{r.rows, r.sources, r.offsets} }
+
+// Feed gives the relation its links for the next run. Those to a table need no way back, unless it gets a gradient.
+func (r Sparse) Feed(links *CSR) {
+	r.rows.Set(links.Len())
+	Feed(r.offsets, links.Offsets)
+	Feed(r.columns, links.Sources)
+	if links.BackOffsets != nil || !r.sources.fixed {
+		r.sources.Set(len(links.BackOffsets) - 1)
+		Feed(r.backOffsets, links.BackOffsets)
+		Feed(r.backRows, links.Rows)
+	}
+}
+
+// Segments cuts the rows of a tensor into consecutive runs. Rows after the last are padding.
+type Segments struct {
+	count, members *Dim
+	offsets        *Tensor
+}
+
+// Segments declares an input that cuts tensors of `members` rows into `count` runs.
+func (p *Program) Segments(count, members *Dim) Segments {
+	return Segments{count, members, p.Input(Variable(), 1)}
+}
+
+// Feed gives the start of each run, and then the end of the last.
+func (s Segments) Feed(offsets []int32) {
+	s.count.Set(len(offsets) - 1)
+	Feed(s.offsets, offsets)
+}
