@@ -61,11 +61,19 @@ func JoinRanks(patience time.Duration, giveUp func()) (*Ranks, error) {
 	defer r.watchdog.Stop()
 	var err error
 	if r.Rank, r.Count, err = mpi.Start(cmp.Or(os.Getenv(libraryVariable), "libmpi.so.40")); err != nil {
-		return nil, fmt.Errorf("started as one of %d ranks, which need Open MPI: %w; install it, or name its library in %s", launched, err, libraryVariable)
+		return nil, fmt.Errorf("started as one of %d ranks, which need Open MPI: %w; install Open MPI, or name its library in %s%s", launched, err, libraryVariable, launcherHint())
 	} else if r.Count != launched {
-		return nil, fmt.Errorf("started as one of %d ranks, but MPI connects %d; launch them with Open MPI's mpirun, or srun --mpi=pmix", launched, r.Count)
+		return nil, fmt.Errorf("started as one of %d ranks, but MPI connects %d; launch them with Open MPI's mpirun, or srun --mpi=pmix%s", launched, r.Count, launcherHint())
 	}
 	return r, r.findNeighbours()
+}
+
+// launcherHint names the cause if the ranks were started by Hydra, the launcher of MPICH and of its derivatives.
+func launcherHint() string {
+	if os.Getenv("MPI_LOCALNRANKS") == "" {
+		return ""
+	}
+	return " (this launcher is that of MPICH, Intel MPI or MVAPICH, which Tanto does not support)"
 }
 
 func (r *Ranks) findNeighbours() error {

@@ -155,6 +155,15 @@ func TestRanksThatCannotWorkTogetherWriteNothing(t *testing.T) {
 	foreign := subprocess(trainTiny(graphs, run)...)
 	foreign.Env = append(foreign.Env, "PMI_SIZE=2", "OMPI_MCA_ess_singleton_isolated=1", "OMPI_MCA_pml=ob1", "OMPI_MCA_btl=self")
 	wantFailure(t, foreign, "but MPI connects 1")
+
+	// Like MPICH's, this library has the standard's functions and none of Open MPI's handles.
+	library, source := filepath.Join(t.TempDir(), "libmpi.so.12"), writeFile(t, "mpi.c", "int MPI_Init_thread(void) { return 0; }")
+	outputOf(t, exec.Command(program(t, "cc"), "-shared", "-fPIC", "-o", library, source))
+	for setting, cause := range map[string]string{"TANTO_MPI_LIBRARY=" + library: "libmpi.so.12 is another MPI", "MPI_LOCALNRANKS=2": "launcher is that of MPICH"} {
+		job := subprocess(trainTiny(graphs, run)...)
+		job.Env = append(foreign.Env, setting)
+		wantFailure(t, job, cause)
+	}
 	if files, _ := filepath.Glob(filepath.Join(run, "[a-z]*")); len(files) > 0 {
 		t.Errorf("refused ranks wrote %v", files)
 	}

@@ -37,7 +37,7 @@ model's; docs/training.md has the others'.`,
 		Example: `  tanto train corpus -o runs/first
   tanto train src -o runs/ours --init builtin
   tanto train -o runs/first --resume --epochs 20
-  mpirun -n 4 tanto train corpus -o runs/wide --batch 512`,
+  mpirun -n 4 --bind-to none tanto train corpus -o runs/wide --batch 512`,
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false

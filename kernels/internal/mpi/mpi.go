@@ -23,6 +23,9 @@ static const char *load(const char *name) {
 	       (bytes = dlsym(l, "ompi_mpi_byte")) ? NULL : dlerror();
 }
 
+// After a failed load: the library has the standard's functions, but not Open MPI's handles.
+static int is_another_mpi(void) { return init_thread && !world; }
+
 static int start(int *rank, int *size) {
 	enum { MPI_THREAD_SERIALIZED = 2, MPI_ERR_OTHER = 16 };
 	int provided, status = init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &provided);
@@ -54,7 +57,9 @@ func Start(library string) (rank, size int, err error) {
 	runtime.LockOSThread() // MPI must stop on the thread that started it
 	name := C.CString(library)
 	defer C.free(unsafe.Pointer(name))
-	if cause := C.load(name); cause != nil {
+	if cause := C.load(name); cause != nil && C.is_another_mpi() != 0 {
+		return 0, 0, fmt.Errorf("%s is another MPI, such as MPICH or Intel MPI", library)
+	} else if cause != nil {
 		return 0, 0, errors.New(C.GoString(cause))
 	}
 	var place [2]C.int
