@@ -3,6 +3,7 @@ package cli
 import (
 	"math"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -69,6 +70,22 @@ func TestCodRepsTasksBelongToTheirPackagesOrganisation(t *testing.T) {
 		}
 		if len(got) != 1 || got[0] != want {
 			t.Errorf("%q gives the repositories %q, want %q", header, got, want)
+		}
+	}
+}
+
+func TestAnalyzeGivesNoShareOfAnEmptyGroup(t *testing.T) {
+	for fixed, want := range map[string]string{
+		"f(a, a);": "Those with new tokens no cases 56.2% Those without 100.0%",
+		"f(a, c);": "Those with new tokens 100.0% 56.2% Those without no cases",
+	} {
+		page := filepath.Join(t.TempDir(), "page.html")
+		tables := succeed(t, "analyze", writePairs(t, data.Pair{Buggy: "f(a, b);", Fixed: fixed}), "--html", page)
+		html := regexp.MustCompile(`<[^>]*>`).ReplaceAllString(readFile(t, page), " ")
+		for _, text := range []string{tables, html} {
+			if !strings.Contains(strings.Join(strings.Fields(text), " "), want) {
+				t.Errorf("want %q in\n%s", want, text)
+			}
 		}
 	}
 }

@@ -17,8 +17,9 @@ func newReportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "report RUN... [-o PAGE.html] [--tensorboard FOLDER]",
 		Short: "Draw the loss, accuracy and throughput of runs, side by side",
-		Long: `Draw the loss, accuracy and throughput of runs on one HTML page, which goes to
-standard output unless -o or --tensorboard is given.`,
+		Long: `Draw the loss, accuracy and throughput of runs on one HTML page, with the
+settings in which they differ. It goes to standard output unless -o or
+--tensorboard is given.`,
 		Example: "  tanto report runs/first runs/second -o report.html --tensorboard logs",
 		Args:    cobra.MinimumNArgs(1),
 	}

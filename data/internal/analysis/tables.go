@@ -16,6 +16,14 @@ type table struct {
 
 func percent(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }
 
+// percentOf is for the share of a group that may be empty.
+func percentOf(hasMembers bool, share float64) string {
+	if !hasMembers {
+		return "no cases"
+	}
+	return percent(share)
+}
+
 func (r *Report) tables() (tables []table) {
 	if r.Changes > 0 {
 		tables = r.lineTables()
@@ -28,7 +36,7 @@ func (r *Report) tables() (tables []table) {
 			{"Tokens of the file", both(c.Tokens.File.Mean, c.Tokens.File.Median), ""},
 			{"Tokens of the slice", both(c.Tokens.Slice.Mean, c.Tokens.Slice.Median), "132, 84"},
 			{"The line is in a branch, loop or try", percent(c.Guarded), "27%"},
-			{"The slice has one", percent(c.Controlled), ""},
+			{"The slice has a branch, loop or try", percent(c.Controlled), ""},
 		}})
 	}
 	return tables
@@ -42,18 +50,16 @@ func (r *Report) lineTables() []table {
 		}
 	}
 	s := r.Similarity
-	nearest := table{Title: fmt.Sprintf("Like patches (BLEU from 0.5) among the 3 nearest of %d bugs to %d held-out ones", r.Nearest.Among, r.Nearest.HeldOut)}
+	nearest := table{Title: fmt.Sprintf("Similar bugs with similar patches (BLEU ≥ 0.5), for %d held-out bugs and their 3 nearest of %d", r.Nearest.HeldOut, r.Nearest.Among)}
 	for i, paper := range []string{"34.0%", "37.7%", "45.8%", "53.9%", "50.9%"} {
-		given, share := r.Nearest.Given[i], "none"
-		if given.Neighbours > 0 {
-			share = percent(given.LikePatches)
-		}
-		nearest.Rows = append(nearest.Rows, [3]string{fmt.Sprintf("Bugs' BLEU from %g (%d)", given.AtLeast, given.Neighbours), share, paper})
+		given := r.Nearest.Given[i]
+		label := fmt.Sprintf("Bugs' BLEU ≥ %g (n = %d)", given.AtLeast, given.Neighbours)
+		nearest.Rows = append(nearest.Rows, [3]string{label, percentOf(given.Neighbours > 0, given.LikePatches), paper})
 	}
 	return []table{
-		{"Patches with a token that is not in", unseen(r.Unseen, "89.5%", "73.0%", "68.7%", "49.5%")},
-		{"Patches with a BPE piece that is not in", unseen(r.UnseenBPE, "86.2%", "64.2%", "59.9%", "38.6%")},
-		{"A bug against its patch", [][3]string{
+		{"Patches with unseen tokens, by context", unseen(r.Unseen, "89.5%", "73.0%", "68.7%", "49.5%")},
+		{"Patches with unseen BPE pieces, by context", unseen(r.UnseenBPE, "86.2%", "64.2%", "59.9%", "38.6%")},
+		{"Similarity of a patch to its bug", [][3]string{
 			{"Mean edit distance, in tokens", fmt.Sprintf("%.2f", s.MeanDistance), "3.29"},
 			{"Distance 1", percent(s.Distance1), "51.1%"},
 			{"Distance 2 or less", percent(s.Distance2), "63.6%"},
@@ -62,8 +68,8 @@ func (r *Report) lineTables() []table {
 		}},
 		{"Patches with the bug's sequence of token types", [][3]string{
 			{"All", percent(r.SameTypes.All), "52.4%"},
-			{"Those with new tokens", percent(r.SameTypes.With), "56.2%"},
-			{"Those without", percent(r.SameTypes.Without), "20.6%"},
+			{"Those with new tokens", percentOf(r.Unseen.Line > 0, r.SameTypes.With), "56.2%"},
+			{"Those without", percentOf(r.Unseen.Line < 1, r.SameTypes.Without), "20.6%"},
 		}},
 		nearest,
 	}

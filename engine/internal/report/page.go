@@ -5,133 +5,100 @@ import (
 	"fmt"
 	"html/template"
 	"io"
-	"math"
 	"slices"
-	"strconv"
+
+	"github.com/tanto-repair/tanto/data/chart"
 )
 
 //go:embed page.html
 var pageSource string
 
-// The plot's size in the page's SVG, and the most points that one curve needs there.
-const plotWidth, plotHeight, mostPoints = 320, 180, 160
+// absent stands for a value that a run does not have.
+const absent = "–"
 
-// colours are Okabe and Ito's, which colour-blind readers can tell apart. Further runs are dashed.
-var colours = []string{"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999"}
-
-type point struct{ X, Y float64 }
-
-type style struct {
-	Name, Colour string
-	Dashes       int
-}
-
-type curve struct {
-	style
-	Points []point
-}
-
-type tick struct {
-	At    float64
-	Label string
-}
-
-type chart struct {
-	Title  string
-	Curves []curve
-	Xs, Ys []tick
-}
-
-type row struct {
-	style
+// column has a cell for each run.
+type column struct {
+	Title string
 	Cells []string
 }
 
-// series averages runs of neighbours, where there are too many to draw.
-func (r run) series(m measure) (points []point) {
-	var all []point
-	for _, line := range r.lines {
-		if value, has := line[m.field]; has && m.percent {
-			all = append(all, point{line["step"], 100 * value})
-		} else if has {
-			all = append(all, point{line["step"], value})
-		}
-	}
-	for group := range slices.Chunk(all, 1+len(all)/mostPoints) {
-		mean := point{X: group[len(group)-1].X}
-		for _, p := range group {
-			mean.Y += p.Y / float64(len(group))
-		}
-		points = append(points, mean)
-	}
-	return points
-}
-
-func label(value float64) string {
-	if value >= 1000 {
-		return strconv.FormatFloat(value, 'f', 0, 64)
-	}
-	return strconv.FormatFloat(value, 'g', 3, 64)
-}
-
-// axis runs from 0 to a round number that is at least `most`.
-func axis(most, length float64) (ticks []tick, scale float64) {
-	if most <= 0 {
-		most = 1
-	}
-	unit := math.Pow(10, math.Floor(math.Log10(most/5)))
-	for _, factor := range []float64{1, 2, 5, 10} {
-		if 5*factor*unit >= most {
-			unit *= factor
-			break
-		}
-	}
-	count := math.Ceil(most / unit)
-	for i := 0.0; i <= count; i++ {
-		ticks = append(ticks, tick{length * i / count, label(i * unit)})
-	}
-	return ticks, length / (count * unit)
-}
-
-func newChart(title string, curves []curve) chart {
-	var most, scale point
-	for _, c := range curves {
-		for _, p := range c.Points {
-			most = point{max(most.X, p.X), max(most.Y, p.Y)}
-		}
-	}
-	c := chart{Title: title, Curves: curves}
-	c.Xs, scale.X = axis(most.X, plotWidth)
-	c.Ys, scale.Y = axis(most.Y, -plotHeight)
-	for _, c := range curves {
-		for i, p := range c.Points {
-			c.Points[i] = point{math.Round(10*p.X*scale.X) / 10, math.Round(10*p.Y*scale.Y) / 10}
-		}
+func (r *Report) column(title string, cell func(run) string) column {
+	c := column{Title: title}
+	for _, run := range r.runs {
+		c.Cells = append(c.Cells, cell(run))
 	}
 	return c
 }
 
+func (r run) points(m measure) (points []chart.Point) {
+	for _, line := range r.lines {
+		if value, has := line[m.field]; has && m.percent {
+			points = append(points, chart.Point{X: line["step"], Y: 100 * value})
+		} else if has {
+			points = append(points, chart.Point{X: line["step"], Y: value})
+		}
+	}
+	return points
+}
+
+// thin averages neighbouring points, where there are too many to draw. The last point stays as it is.
+func thin(all []chart.Point) (points []chart.Point) {
+	const mostPoints = 160
+	last := len(all) - 1
+	for group := range slices.Chunk(all[:last], 1+last/mostPoints) {
+		var mean chart.Point
+		for _, p := range group {
+			mean.X += p.X / float64(len(group))
+			mean.Y += p.Y / float64(len(group))
+		}
+		points = append(points, mean)
+	}
+	return append(points, all[last])
+}
+
+func (r run) lastValue(m measure) string {
+	points := r.points(m)
+	if len(points) == 0 {
+		return absent
+	}
+	value := points[len(points)-1].Y
+	if value >= 1000 {
+		return fmt.Sprintf("%.0f", value)
+	}
+	return fmt.Sprintf("%.4g", value)
+}
+
 // WriteHTML writes one page that needs no other file.
 func (r *Report) WriteHTML(w io.Writer) error {
-	var charts []chart
-	rows := make([]row, len(r.runs))
-	for i, run := range r.runs {
-		rows[i] = row{style{run.name, colours[i%len(colours)], 3 * (i / len(colours))}, []string{fmt.Sprintf("%.0f", run.lines[len(run.lines)-1]["step"])}}
-	}
+	var charts []template.HTML
+	results := []column{r.column("Steps", func(run run) string { return fmt.Sprintf("%.0f", run.lines[len(run.lines)-1]["step"]) })}
 	for _, m := range measures {
-		var curves []curve
-		last := slices.Repeat([]string{"–"}, len(r.runs))
+		var curves []chart.Curve
 		for i, run := range r.runs {
-			if points := run.series(m); len(points) > 0 {
-				curves, last[i] = append(curves, curve{rows[i].style, points}), label(points[len(points)-1].Y)
+			if points := run.points(m); len(points) > 0 {
+				curves = append(curves, chart.Curve{Name: run.name, Style: i, Points: thin(points)})
 			}
 		}
-		if len(curves) > 0 {
-			charts = append(charts, newChart(m.title, curves))
-			for i := range rows {
-				rows[i].Cells = append(rows[i].Cells, last[i])
-			}
+		if len(curves) == 0 {
+			continue
+		}
+		charts = append(charts, chart.Figure{Title: m.title, X: "step"}.Lines(curves))
+		if m.field == "lr" { // the rate at the end of a schedule says nothing of the run
+			results = append(results, r.column("Learning rate, as set", func(run run) string { return run.setting("lr") }))
+		} else {
+			results = append(results, r.column(m.title, func(run run) string { return run.lastValue(m) }))
 		}
 	}
-	return template.Must(template.New("page").Parse(pageSource)).Execute(w, map[string]any{"Rows": rows, "Charts": charts, "Width": plotWidth})
+	type legend struct {
+		Swatch                template.HTML
+		Name, Folder, Problem string
+	}
+	var legends []legend
+	for i, run := range r.runs {
+		legends = append(legends, legend{chart.Swatch(i), run.name, run.folder, run.problem})
+	}
+	differing, shared := r.settings()
+	return template.Must(template.New("page").Parse(pageSource)).Execute(w, map[string]any{
+		"Runs": legends, "Results": results, "Differing": differing, "Shared": shared, "Charts": charts,
+	})
 }

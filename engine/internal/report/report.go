@@ -21,16 +21,19 @@ var measures = []measure{
 	{"valid_loss", "Validation loss", "loss/valid", false},
 	{"valid_piece_accuracy", "Choices right, %", "accuracy/choices", true},
 	{"valid_line_accuracy", "Whole fixes right, %", "accuracy/fixes", true},
-	{"valid_top5", "Among a search's five, %", "accuracy/top5", true},
+	{"valid_top5", "Fixes among the top 5, %", "accuracy/top5", true},
 	{"graphs_per_second", "Samples a second", "throughput/graphs_per_second", false},
 	{"nodes_per_second", "Nodes a second", "throughput/nodes_per_second", false},
-	{"lr", "Learning rate", "optimiser/lr", false},
+	{"lr", "Learning rate, as scheduled", "optimiser/lr", false},
 	{"gradient_norm", "Gradient norm", "optimiser/gradient_norm", false},
 }
 
 type run struct {
-	name  string
-	lines []map[string]float64
+	name, folder string
+	lines        []map[string]float64
+	// settings is nil if they cannot be read, and problem then says why.
+	settings map[string]string
+	problem  string
 }
 
 // Report is the logs of some runs.
@@ -53,7 +56,13 @@ func Read(logs []string) (*Report, error) {
 			name = fmt.Sprintf("%s (%d)", stem, copy)
 		}
 		uses[name]++
-		r.runs = append(r.runs, run{name, lines})
+		run := run{name: name, folder: folder, lines: lines}
+		if run.settings, err = readSettings(folder); err != nil {
+			run.problem = err.Error() // the curves are still worth drawing
+		} else if ranks, has := lines[len(lines)-1]["ranks"]; has {
+			run.settings["ranks"] = fmt.Sprint(ranks)
+		}
+		r.runs = append(r.runs, run)
 	}
 	return r, nil
 }
