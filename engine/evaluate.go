@@ -17,7 +17,8 @@ func (m *Model) Evaluate(pairs []data.Pair, search Search, progress func(done in
 	} else if err := m.CanSearch(search); err != nil {
 		return nil, err
 	}
-	if search.Top = min(search.Top, deepestRank); search.Top < deepestRank {
+	search.Top = min(search.Top, deepestRank)
+	if search.Top < deepestRank {
 		search.Top = usualRank
 	}
 	evaluation := &Evaluation{ByEdit: map[string]Scores{}}
@@ -64,7 +65,7 @@ type labelled struct {
 	newTokens []string
 }
 
-// newLabelled sets the truth wherever both sources parse, even if the line is unusable.
+// newLabelled records the true fix whenever both sources parse, even if no model can use the line.
 func (m *Model) newLabelled(pair data.Pair, search Search) (sample labelled, err error) {
 	language, err := pair.SourceLanguage()
 	if err != nil {
@@ -93,7 +94,8 @@ func (m *Model) newLabelled(pair data.Pair, search Search) (sample labelled, err
 func (sample labelled) score() (result outcome, err error) {
 	sample.ranking.checked = func(parses bool) {
 		if result.checked < sample.ranking.search.Top {
-			if result.checked++; parses {
+			result.checked++
+			if parses {
 				result.parsed++
 			}
 		}
@@ -116,7 +118,8 @@ func (sample labelled) score() (result outcome, err error) {
 			first(&result.lenient, hit, predictions)
 			continue
 		}
-		if patches++; patches == 1 {
+		patches++
+		if patches == 1 {
 			result.score = p.Probability
 		}
 		right := p.result == wanted

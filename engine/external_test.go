@@ -71,7 +71,8 @@ func TestAnAnswerDoesNotDependOnItsNeighboursInABatch(t *testing.T) {
 			must(t, err)
 		}
 		for tries, batches, parts := 0, int64(0), int64(0); parts <= batches; batches, parts = model.Batches() {
-			if tries++; tries > 100 {
+			tries++
+			if tries > 100 {
 				t.Fatalf("%s: no searches ever shared a batch", name)
 			}
 			var group sync.WaitGroup
@@ -158,7 +159,8 @@ func TestONNXRuntimeReproducesScoresAndPatches(t *testing.T) {
 				worst = max(worst, math.Abs(math.Log(got[i].Score/want[i].Score)))
 			}
 		}
-		if t.Logf("%s: the logarithms of the scores for %d bugs differ by at most %.2g", name, len(bugs), worst); !(worst <= 1e-4) {
+		t.Logf("%s: the logarithms of the scores for %d bugs differ by at most %.2g", name, len(bugs), worst)
+		if !(worst <= 1e-4) {
 			t.Fail()
 		}
 	}

@@ -30,7 +30,8 @@ func (p *proposal) apply(source *data.Source) {
 		p.Patch, p.patched, err = source.Apply(p.Edit)
 	}
 	var canEncode bool
-	if p.Patch, canEncode = encodable(p.Patch, source.Tree.Source); err != nil || !canEncode {
+	p.Patch, canEncode = encodable(p.Patch, source.Tree.Source)
+	if err != nil || !canEncode {
 		p.patched = nil
 	} else {
 		p.result = p.patched.Fingerprint()
@@ -39,23 +40,25 @@ func (p *proposal) apply(source *data.Source) {
 
 // prepare applies a prediction, and reviews its patch.
 func (r ranking) prepare(p *proposal) {
-	if p.apply(r.source); p.patched != nil && !r.search.Raw {
+	p.apply(r.source)
+	if p.patched != nil && !r.search.Raw {
 		p.Verdict = r.source.Tree.Review(p.patched.Tree)
 	}
 }
 
-// leastToAssume is the probability from which a patch may count on a name from another file.
+// minAssumedProbability is the least probability of a patch that uses a name which only another file could define.
 // On FixJS's validation pairs, that keeps such patches under 2% of those offered.
-const leastToAssume = 0.07
+const minAssumedProbability = 0.07
 
 func (p *proposal) isRefused() bool {
-	return p.Harm != nil || p.AssumesName && p.Probability < leastToAssume
+	return p.Harm != nil || p.AssumesName && p.Probability < minAssumedProbability
 }
 
-// mostAhead bounds the patched trees that are held at once.
-const mostAhead = 8
+// maxPrefetched bounds the patched trees that are held at once.
+const maxPrefetched = 8
 
-// applied makes the predictions' edits in order. The first `ahead` are sure to be wanted, so they are made and parsed on all cores.
+// applied yields the predictions in order, each with its patched source. The first r.ahead are
+// sure to be needed, so they are patched and parsed on all cores; the rest wait until they are asked for.
 func (r ranking) applied(predictions iter.Seq[prediction]) iter.Seq[proposal] {
 	return func(yield func(proposal) bool) {
 		var (
@@ -72,17 +75,19 @@ func (r ranking) applied(predictions iter.Seq[prediction]) iter.Seq[proposal] {
 		}
 		for found := range predictions {
 			p := &proposal{prediction: found}
-			if held = append(held, p); ahead == 0 {
+			held = append(held, p)
+			if ahead == 0 {
 				r.prepare(p)
 			} else {
 				group.Go(func() error {
-					if r.prepare(p); p.patched != nil && !p.isRefused() {
+					r.prepare(p)
+					if p.patched != nil && !p.isRefused() {
 						_ = r.source.Admits(p.patched) // the patched source remembers its verdict
 					}
 					return nil
 				})
 			}
-			if len(held) >= min(ahead, mostAhead) && !release() {
+			if len(held) >= min(ahead, maxPrefetched) && !release() {
 				return
 			}
 		}
@@ -105,13 +110,15 @@ func (r ranking) propose(predictions iter.Seq[prediction]) iter.Seq[proposal] {
 					r.checked(r.source.Admits(p.patched) == nil)
 				}
 				if p.isRefused() {
-					if refusals++; refusals == refusalsPerPatch {
+					refusals++
+					if refusals == refusalsPerPatch {
 						return
 					}
 					continue
 				}
 				if !isNew || r.source.Admits(p.patched) != nil {
-					if failures++; failures == triesPerPatch {
+					failures++
+					if failures == triesPerPatch {
 						return
 					}
 					continue

@@ -31,7 +31,8 @@ type ranking struct {
 }
 
 const (
-	// A neutral patch gives way to the others among this many, so that a shorter list starts with the same patches.
+	// At least this many patches are ranked, even if fewer are asked for. Neutral ones move to the
+	// end of the ranking, so --top 1 would otherwise not give the first patch of --top 5.
 	leastCompared = 5
 	// On a line with a defect, this many patches are searched for one that repairs it.
 	mostSearched = 50
@@ -55,7 +56,8 @@ func (r ranking) best(ctx context.Context, ask query) ([]proposal, error) {
 		if p.MatchesUnknown != nil {
 			continue
 		}
-		if patches++; patches == r.search.Top {
+		patches++
+		if patches == r.search.Top {
 			return proposals[:i+1], nil
 		}
 	}
@@ -75,13 +77,15 @@ func (r ranking) predictions(ctx context.Context, ask query, failure *error) ite
 		earlier := map[key]bool{}
 		for round, search := range []Search{r.search, wider} {
 			found, err := ask(searchOptions(search))
-			if *failure = err; err != nil {
+			*failure = err
+			if err != nil {
 				return
 			}
 			for p := range found {
 				isNew := round == 0 || !earlier[key{p.Edit, p.Patch}]
 				earlier[key{p.Edit, p.Patch}] = true
-				if *failure = ctx.Err(); *failure != nil || isNew && !yield(p) {
+				*failure = ctx.Err()
+				if *failure != nil || isNew && !yield(p) {
 					return
 				}
 			}
@@ -101,10 +105,12 @@ func (r ranking) collect(ctx context.Context, ask query) (proposals []proposal, 
 		if r.checked == nil {
 			p.patched = nil
 		}
-		if proposals = append(proposals, p); p.MatchesUnknown != nil {
+		proposals = append(proposals, p)
+		if p.MatchesUnknown != nil {
 			continue
 		}
-		if patches++; !p.Neutral {
+		patches++
+		if !p.Neutral {
 			changing++
 		}
 		seeksRepair = seeksRepair && !p.Repairs && patches < mostSearched
@@ -127,7 +133,8 @@ func reorder(proposals []proposal) []proposal {
 	for i := 0; repairs > 0 && i < len(proposals); i++ {
 		p := &proposals[i]
 		own := p.Probability
-		if p.Probability *= 1 - repairShare; p.Repairs {
+		p.Probability *= 1 - repairShare
+		if p.Repairs {
 			p.Probability += repairShare * own / repairs
 		}
 	}
@@ -156,7 +163,8 @@ func (r ranking) withParserRepair(proposals []proposal) []proposal {
 	}
 	edit := r.syntaxError.Repair
 	repair := proposal{prediction: prediction{Patch: data.Patch{Start: edit.Start, End: edit.Stop, Text: edit.Text}, Probability: parserScore}}
-	if repair.apply(r.source); repair.patched == nil {
+	repair.apply(r.source)
+	if repair.patched == nil {
 		return proposals
 	}
 	proposals = slices.DeleteFunc(proposals, func(p proposal) bool { return p.result == repair.result })

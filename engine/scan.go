@@ -19,7 +19,8 @@ type Finding struct {
 	Line int `json:"line"`
 }
 
-// After training, an ordinary line has odds of about three to one of being broken. In working code they are perhaps one in a thousand.
+// priorShift corrects the model's log-odds for the base rate. In training, broken lines outnumber
+// sound ones by about three to one; in working code, perhaps one line in a thousand is broken.
 var priorShift = math.Log(1.0/1000) - math.Log(3)
 
 // CanScan returns nil if the model can tell a broken line from a sound one.

@@ -83,7 +83,8 @@ func accuracyOf(outcomes []outcome, rank func(outcome) int) Accuracy {
 	var hits [deepestRank + 1]float64
 	deep := false
 	for _, o := range outcomes {
-		if deep = deep || o.deep; rank(o) > 0 && rank(o) <= deepestRank {
+		deep = deep || o.deep
+		if rank(o) > 0 && rank(o) <= deepestRank {
 			hits[rank(o)]++
 		}
 	}

@@ -22,7 +22,8 @@ func encodeFloats(values []float32, precision safetensors.DType) []byte {
 	return encoded
 }
 
-// decodeFloats reports whether all the values are finite: an exponent of all ones carries into the sign's place.
+// decodeFloats also reports whether all the values are finite. To test that without a branch it adds one to
+// each exponent: that of an infinity or a NaN is all ones, and overflows into the sign bit.
 func decodeFloats(values []float32, encoded []byte, precision safetensors.DType) (finite bool) {
 	const exponents, ones, signs = 0x7f800000_7f800000, 0x00800000_00800000, 0x80000000_80000000
 	var carried uint64

@@ -93,7 +93,7 @@ func (f *File) parse(content []byte) error {
 // Network returns the model that the header describes, and its architecture's name.
 func (f *File) Network() (string, model.Network) { return f.header.Name, f.header.Model }
 
-// decode fills values from an element of a tensor on.
+// decode fills values with a tensor's elements, starting at the given one.
 func (f *File) decode(name string, first int, values []float32) error {
 	info := f.tensors[name]
 	if !decodeFloats(values, f.body[info.DataOffsets[0]+uint64(first)*info.DType.Size():], info.DType) {
@@ -122,7 +122,7 @@ func (f *File) Decode() (*Checkpoint, error) {
 	return &c, nil
 }
 
-// chunkFloats stay in the cache on their way to a device.
+// chunkFloats is how many weights are decoded at a time: few enough to stay in the cache until they are uploaded.
 const chunkFloats = 1 << 15
 
 // Upload puts the weights on a device for inference. It makes no copy of them all, which would slow a cold start.

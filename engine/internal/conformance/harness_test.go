@@ -5,8 +5,14 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
+	"path"
+	"runtime"
+	"runtime/debug"
 	"slices"
+	"strings"
 	"testing"
+
+	"github.com/klauspost/cpuid/v2"
 
 	"github.com/tanto-repair/tanto/engine/ml"
 	"github.com/tanto-repair/tanto/kernels"
@@ -52,28 +58,42 @@ func onEachDeviceIn(t *testing.T, precision string, test func(*testing.T, ml.Dev
 		t.Run("cuda", func(t *testing.T) { test(t, open(t, kernels.Options{Device: "cuda", Precision: precision})) })
 		return
 	}
-	for _, path := range kernels.CPUPaths() {
-		t.Run(path, func(t *testing.T) {
-			test(t, open(t, kernels.Options{Device: "cpu", Path: path, Threads: 3, Precision: precision}))
+	for _, name := range kernels.CPUPaths() {
+		t.Run(name, func(t *testing.T) {
+			test(t, open(t, kernels.Options{Device: "cpu", Path: name, Threads: 3, Precision: precision}))
 		})
 	}
 }
 
+// The processor's features come from a second source, so a path that the kernels fail to offer is missed here.
 func TestEveryBackEndIsCovered(t *testing.T) {
-	for _, path := range []string{"avx512-bf16", "avx512", "avx512-emulated", "avx2", "neon", "portable"} {
-		t.Run(path, func(t *testing.T) {
-			if !slices.Contains(kernels.CPUPaths(), path) {
-				t.Skipf("skipped: this processor or build has no %s path", path)
-			}
-			open(t, kernels.Options{Device: "cpu", Path: path})
-		})
-	}
-	t.Run("cuda", func(t *testing.T) {
-		if !testCUDA {
-			t.Skip("skipped: run make test-cuda, or make gpu-check")
+	want := []string{"portable"}
+	for name, supported := range map[string]bool{
+		"avx512-bf16": cpuid.CPU.Supports(cpuid.AVX512F, cpuid.AVX512DQ, cpuid.AVX512BW, cpuid.AVX512BF16),
+		"avx512":      cpuid.CPU.Supports(cpuid.AVX512F, cpuid.AVX512DQ),
+		"avx2":        cpuid.CPU.Supports(cpuid.AVX2, cpuid.FMA3),
+		"neon":        runtime.GOARCH == "arm64",
+	} {
+		if supported {
+			want = append(want, name)
 		}
-		open(t, kernels.Options{Device: "cuda"})
+	}
+	if build, _ := debug.ReadBuildInfo(); strings.Contains(build.String(), "widelanes") {
+		want = append(want, "avx512-emulated")
+	}
+	if testCUDA {
+		want = []string{"cuda"}
+	}
+	var covered []string
+	onEachDevice(t, func(t *testing.T, device ml.Device) {
+		opened := device.(poisoning).Device
+		if name := path.Base(t.Name()); opened.Kind == name || strings.Contains(opened.Name, name) {
+			covered = append(covered, name)
+		}
 	})
+	if slices.Sort(want); !slices.Equal(slices.Sorted(slices.Values(covered)), want) {
+		t.Errorf("the tests run on %v, but this machine and build have %v", covered, want)
+	}
 }
 
 // matrix is test data that float32 holds exactly.

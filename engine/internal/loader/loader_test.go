@@ -21,13 +21,15 @@ func TestRanksGetAboutEquallyManyNodes(t *testing.T) {
 		}
 		positions = shard(positions, sizes, rank, 4)
 		for i, position := range positions {
-			if load += sizes[position]; sizes[position] == 0 && (i == 0 || positions[i-1] != position-1) {
+			load += sizes[position]
+			if sizes[position] == 0 && (i == 0 || positions[i-1] != position-1) {
 				t.Errorf("sample %d has left the one before it", position)
 			}
 		}
 		taken, loads = append(taken, positions...), append(loads, load)
 	}
-	if slices.Sort(taken); len(taken) != len(sizes) || len(slices.Compact(taken)) != len(sizes) || 100*slices.Max(loads) > 102*slices.Min(loads) {
+	slices.Sort(taken)
+	if len(taken) != len(sizes) || len(slices.Compact(taken)) != len(sizes) || 100*slices.Max(loads) > 102*slices.Min(loads) {
 		t.Errorf("the ranks get %v nodes, of samples %v", loads, taken)
 	}
 }

@@ -1,4 +1,4 @@
-// Package onnx writes models of ONNX's opset 18. Field numbers are those of onnx.proto.
+// Package onnx builds models of ONNX's opset 18.
 package onnx
 
 import (
@@ -8,18 +8,19 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tanto-repair/tanto/engine/internal/wire"
+	pb "github.com/advancedclimatesystems/gonnx/onnx"
+	"google.golang.org/protobuf/proto"
 )
 
 const irVersion, opset = 8, 18
 
-// Type is a TensorProto.DataType.
-type Type int64
+// Type is that of a tensor's elements.
+type Type = pb.TensorProto_DataType
 
 const (
-	Float Type = 1
-	Int32 Type = 6
-	Int64 Type = 7
+	Float = pb.TensorProto_FLOAT
+	Int32 = pb.TensorProto_INT32
+	Int64 = pb.TensorProto_INT64
 )
 
 // Value names a tensor of a graph.
@@ -30,8 +31,8 @@ type Attributes map[string]any
 
 // Graph is a list of nodes under construction.
 type Graph struct {
-	message wire.Message
-	values  int
+	graph  pb.GraphProto
+	values int
 }
 
 func (g *Graph) fresh(stem string) Value {
@@ -48,64 +49,59 @@ func (g *Graph) OpWith(kind string, attributes Attributes, inputs ...Value) Valu
 }
 
 func (g *Graph) node(output Value, kind string, attributes Attributes, inputs []Value) Value {
-	var node wire.Message
+	node := &pb.NodeProto{OpType: kind, Output: []string{string(output)}}
 	for _, input := range inputs {
-		node = node.Text(1, string(input))
+		node.Input = append(node.Input, string(input))
 	}
-	node = node.Text(2, string(output)).Text(4, kind)
 	for _, name := range slices.Sorted(maps.Keys(attributes)) {
-		node = node.Bytes(5, attribute(name, attributes[name]))
+		node.Attribute = append(node.Attribute, attribute(name, attributes[name]))
 	}
-	g.message = g.message.Bytes(1, node)
+	g.graph.Node = append(g.graph.Node, node)
 	return output
 }
 
-func attribute(name string, value any) wire.Message {
-	const kind, isFloat, isInt, isString, isInts = 20, 1, 2, 3, 7
-	m := wire.Message{}.Text(1, name)
+func attribute(name string, value any) *pb.AttributeProto {
 	switch value := value.(type) {
 	case float64:
-		return m.Float(2, float32(value)).Int(kind, isFloat)
+		return &pb.AttributeProto{Name: name, Type: pb.AttributeProto_FLOAT, F: float32(value)}
 	case int:
-		return m.Int(3, int64(value)).Int(kind, isInt)
+		return &pb.AttributeProto{Name: name, Type: pb.AttributeProto_INT, I: int64(value)}
 	case string:
-		return m.Text(4, value).Int(kind, isString)
+		return &pb.AttributeProto{Name: name, Type: pb.AttributeProto_STRING, S: []byte(value)}
 	}
-	for _, number := range value.([]int) {
-		m = m.Int(8, int64(number))
+	return &pb.AttributeProto{Name: name, Type: pb.AttributeProto_INTS, Ints: toInt64(value.([]int))}
+}
+
+func toInt64(values []int) (converted []int64) {
+	for _, value := range values {
+		converted = append(converted, int64(value))
 	}
-	return m.Int(kind, isInts)
+	return converted
 }
 
 // Weights adds a named tensor of little-endian floats.
 func (g *Graph) Weights(name string, raw []byte, shape ...int) Value {
-	return g.constant(Value(name), Float, wire.Message{}.Bytes(9, raw), shape)
+	return g.constant(Value(name), Float, &pb.TensorProto{RawData: raw, Dims: toInt64(shape)})
 }
 
 // Float adds a scalar.
 func (g *Graph) Float(value float64) Value {
-	return g.constant(g.fresh("float"), Float, wire.Message{}.Float(4, float32(value)), nil)
+	return g.constant(g.fresh("float"), Float, &pb.TensorProto{FloatData: []float32{float32(value)}})
 }
 
 // Int adds a scalar.
 func (g *Graph) Int(value int) Value {
-	return g.constant(g.fresh("int"), Int64, wire.Message{}.Int(7, int64(value)), nil)
+	return g.constant(g.fresh("int"), Int64, &pb.TensorProto{Int64Data: []int64{int64(value)}})
 }
 
 // Ints adds a vector.
 func (g *Graph) Ints(values ...int) Value {
-	var data wire.Message
-	for _, value := range values {
-		data = data.Int(7, int64(value))
-	}
-	return g.constant(g.fresh("ints"), Int64, data, []int{len(values)})
+	return g.constant(g.fresh("ints"), Int64, &pb.TensorProto{Int64Data: toInt64(values), Dims: []int64{int64(len(values))}})
 }
 
-func (g *Graph) constant(name Value, element Type, tensor wire.Message, shape []int) Value {
-	for _, axis := range shape {
-		tensor = tensor.Int(1, int64(axis))
-	}
-	g.message = g.message.Bytes(5, tensor.Int(2, int64(element)).Text(8, string(name)))
+func (g *Graph) constant(name Value, element Type, tensor *pb.TensorProto) Value {
+	tensor.Name, tensor.DataType = string(name), int32(element)
+	g.graph.Initializer = append(g.graph.Initializer, tensor)
 	return name
 }
 
@@ -114,52 +110,48 @@ const Any = -1
 
 // Input declares an input.
 func (g *Graph) Input(name string, element Type, shape ...int) Value {
-	g.message = g.message.Bytes(11, valueInfo(name, element, shape))
+	g.graph.Input = append(g.graph.Input, valueInfo(name, element, shape))
 	return Value(name)
 }
 
 // Output gives a tensor of floats a name outside the graph.
 func (g *Graph) Output(name string, value Value, shape ...int) {
 	g.node(Value(name), "Identity", nil, []Value{value})
-	g.message = g.message.Bytes(12, valueInfo(name, Float, shape))
+	g.graph.Output = append(g.graph.Output, valueInfo(name, Float, shape))
 }
 
-func valueInfo(name string, element Type, shape []int) wire.Message {
-	var axes wire.Message
+func valueInfo(name string, element Type, shape []int) *pb.ValueInfoProto {
+	tensor := &pb.TypeProto_Tensor{ElemType: int32(element), Shape: &pb.TensorShapeProto{}}
 	for _, length := range shape {
+		axis := &pb.TensorShapeProto_Dimension{Value: &pb.TensorShapeProto_Dimension_DimValue{DimValue: int64(length)}}
 		if length == Any {
-			axes = axes.Bytes(1, wire.Message{}.Text(2, name+".length"))
-		} else {
-			axes = axes.Bytes(1, wire.Message{}.Int(1, int64(length)))
+			axis.Value = &pb.TensorShapeProto_Dimension_DimParam{DimParam: name + ".length"}
 		}
+		tensor.Shape.Dim = append(tensor.Shape.Dim, axis)
 	}
-	tensor := wire.Message{}.Int(1, int64(element)).Bytes(2, axes)
-	return wire.Message{}.Text(1, name).Bytes(2, wire.Message{}.Bytes(1, tensor))
+	return &pb.ValueInfoProto{Name: name, Type: &pb.TypeProto{Value: &pb.TypeProto_TensorType{TensorType: tensor}}}
 }
-
-const metadataField = 14
 
 // Model returns the file's content.
 func (g *Graph) Model(name string, metadata map[string]string) ([]byte, error) {
-	m := wire.Message{}.Int(1, irVersion).Text(2, "tanto").Bytes(7, g.message.Text(2, name)).Bytes(8, wire.Message{}.Int(2, opset))
+	g.graph.Name = name
+	model := &pb.ModelProto{IrVersion: irVersion, ProducerName: "tanto", Graph: &g.graph, OpsetImport: []*pb.OperatorSetIdProto{{Version: opset}}}
 	for _, key := range slices.Sorted(maps.Keys(metadata)) {
-		m = m.Bytes(metadataField, wire.Message{}.Text(1, key).Text(2, metadata[key]))
+		model.MetadataProps = append(model.MetadataProps, &pb.StringStringEntryProto{Key: key, Value: metadata[key]})
 	}
-	if len(m) > math.MaxInt32 {
+	if proto.Size(model) > math.MaxInt32 {
 		return nil, errors.New("the model is over the 2 GB that one ONNX file can hold")
 	}
-	return m, nil
+	return proto.Marshal(model)
 }
 
 // Metadata reads back what Model was given.
-func Metadata(model []byte) (map[string]string, error) {
-	entries, err := wire.Message(model).All(metadataField)
+func Metadata(content []byte) (map[string]string, error) {
+	var model pb.ModelProto
+	err := proto.Unmarshal(content, &model)
 	metadata := map[string]string{}
-	for _, entry := range entries {
-		keys, _ := entry.All(1)
-		if values, _ := entry.All(2); len(keys) == 1 && len(values) == 1 {
-			metadata[string(keys[0])] = string(values[0])
-		}
+	for _, entry := range model.MetadataProps {
+		metadata[entry.Key] = entry.Value
 	}
 	return metadata, err
 }

@@ -3,13 +3,13 @@ package report
 import (
 	"encoding/binary"
 	"hash/crc32"
+	"math"
 	"math/bits"
 	"os"
 	"path/filepath"
 
 	"github.com/google/renameio/v2"
-
-	"github.com/tanto-repair/tanto/engine/internal/wire"
+	"google.golang.org/protobuf/encoding/protowire"
 )
 
 // WriteEvents gives each run a subfolder with a TensorBoard event file, in place of an earlier report's.
@@ -28,15 +28,15 @@ func (r *Report) WriteEvents(folder string) error {
 
 // events has the field numbers of TensorBoard's event.proto and summary.proto.
 func (r run) events() []byte {
-	file := appendRecord(nil, wire.Message{}.Double(1, r.lines[0]["time"]).Text(3, "brain.Event:2"))
+	file := appendRecord(nil, message{}.double(1, r.lines[0]["time"]).text(3, "brain.Event:2"))
 	for _, line := range r.lines {
-		var summary wire.Message
+		var summary message
 		for _, m := range measures {
 			if value, has := line[m.field]; has {
-				summary = summary.Bytes(1, wire.Message{}.Text(1, m.tag).Float(2, float32(value)))
+				summary = summary.bytes(1, message{}.text(1, m.tag).float(2, float32(value)))
 			}
 		}
-		file = appendRecord(file, wire.Message{}.Double(1, line["time"]).Int(2, int64(line["step"])).Bytes(5, summary))
+		file = appendRecord(file, message{}.double(1, line["time"]).int(2, int64(line["step"])).bytes(5, summary))
 	}
 	return file
 }
@@ -48,4 +48,27 @@ func appendRecord(file, record []byte) []byte {
 		file = binary.LittleEndian.AppendUint32(append(file, part...), masked)
 	}
 	return file
+}
+
+// message is an encoded protocol buffer, and each method appends a field. TensorBoard's own Go types come only with all of TensorFlow.
+type message []byte
+
+func (m message) int(field protowire.Number, value int64) message {
+	return protowire.AppendVarint(protowire.AppendTag(m, field, protowire.VarintType), uint64(value))
+}
+
+func (m message) float(field protowire.Number, value float32) message {
+	return protowire.AppendFixed32(protowire.AppendTag(m, field, protowire.Fixed32Type), math.Float32bits(value))
+}
+
+func (m message) double(field protowire.Number, value float64) message {
+	return protowire.AppendFixed64(protowire.AppendTag(m, field, protowire.Fixed64Type), math.Float64bits(value))
+}
+
+func (m message) bytes(field protowire.Number, value []byte) message {
+	return protowire.AppendBytes(protowire.AppendTag(m, field, protowire.BytesType), value)
+}
+
+func (m message) text(field protowire.Number, value string) message {
+	return m.bytes(field, []byte(value))
 }

@@ -17,7 +17,8 @@ func TestJobsThatWaitRunTogetherWithinTheBudget(t *testing.T) {
 		batcher, busy, tooLarge := newBatcher(), make(chan struct{}), errors.New("too large")
 		queue := newQueue(batcher, func(batch []rows) error {
 			<-busy
-			if batches = append(batches, batch); batch[0] > mostRows {
+			batches = append(batches, batch)
+			if batch[0] > mostRows {
 				return tooLarge
 			}
 			return nil

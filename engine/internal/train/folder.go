@@ -81,7 +81,7 @@ func lockFolder(folder string) (*flock.Flock, error) {
 }
 
 // checkOwnFiles refuses a folder in which another program's files have the names of a run's, as those
-// of a Hugging Face model do. One file that Tanto can read vouches for the others, which may be damaged.
+// of a Hugging Face model do. If Tanto can read one of them, it takes the others for damaged files of its own.
 func checkOwnFiles(folder string) error {
 	var taken []string
 	for _, name := range append([]string{recipeFile, metricsFile}, weightFiles...) {
@@ -173,7 +173,7 @@ func saveModels(folder string, weights checkpoint.Checkpoint, r *record) error {
 	case err != nil:
 		return err
 	case r.Best.Step == 0:
-		return removeFiles(folder, bestFile) // any is an earlier run's
+		return removeFiles(folder, bestFile) // this run has none, so the file is an earlier run's
 	case r.Best.Step == r.Step:
 		return weights.Write(filepath.Join(folder, bestFile))
 	}

@@ -11,16 +11,16 @@ import (
 
 const defaultCheckpointInterval = time.Minute
 
-// loop takes a run's steps. On ranks other than 0 it goes through the same motions, and writes nothing.
+// loop takes a run's steps. All ranks run it in step with each other, but only rank 0 writes.
 type loop struct {
 	Run
 	trainer *Trainer
 	metrics *metricsLog
-	// saved is the record of the last checkpoint, and now that of the last step.
-	saved *record
-	now   record
-	// unproven is a checkpoint that is written once the next step has shown its weights to be sound.
-	unproven  *state
+	saved   *record // of the last checkpoint
+	current record  // of the last step
+	// pending is a checkpoint that waits for the next step. Only if that step's loss is
+	// finite is it written, so that diverged weights never replace sound ones.
+	pending   *state
 	lastSaved time.Time
 }
 
@@ -38,9 +38,9 @@ func (l *loop) run(ctx context.Context) (err error) {
 		}
 		defer l.metrics.file.Close()
 	}
-	l.now, l.lastSaved = *l.saved, time.Now()
+	l.current, l.lastSaved = *l.saved, time.Now()
 	var first *state
-	if l.now.Step == 0 {
+	if l.current.Step == 0 {
 		if first, err = l.snapshot(); err != nil {
 			return err
 		}
@@ -64,13 +64,13 @@ func (l *loop) step(ctx context.Context) (finished bool, err error) {
 	began := time.Now()
 	step, err := l.trainer.Step()
 	took := time.Since(began)
-	if err == nil && l.unproven != nil {
-		err, l.unproven = l.save(l.unproven), nil
+	if err == nil && l.pending != nil {
+		err, l.pending = l.save(l.pending), nil
 	}
 	if err != nil {
 		return false, err
 	}
-	l.now.Step = step.Number
+	l.current.Step = step.Number
 	validation, err := l.validate(step)
 	if err == nil && l.writes() {
 		err = l.metrics.add(step, took, validation)
@@ -81,33 +81,37 @@ func (l *loop) step(ctx context.Context) (finished bool, err error) {
 	var validLoss *float64
 	improved := false
 	if validation != nil {
-		validLoss, improved = &validation.Loss, l.now.Best.add(step.Number, validation.Loss)
+		validLoss, improved = &validation.Loss, l.current.Best.add(step.Number, validation.Loss)
 	}
 	if l.OnStep != nil {
 		l.OnStep(step, validLoss)
 	}
 
 	due, stopped, err := l.vote(ctx)
-	finished = step.Number == step.Total || l.now.outOfPatience()
+	finished = step.Number == step.Total || l.current.outOfPatience()
 	if err != nil || !due && !improved && !stopped && !finished {
 		return false, err
 	}
 	snapshot, err := l.snapshot()
-	if l.lastSaved = time.Now(); err != nil {
+	if err != nil {
 		return false, err
-	} else if validation == nil && !stopped && !finished {
-		l.unproven = snapshot
+	}
+	l.lastSaved = time.Now()
+	if validation == nil && !stopped && !finished {
+		l.pending = snapshot
 		return false, nil
-	} else if err := l.save(snapshot); err != nil {
+	}
+	if err := l.save(snapshot); err != nil {
 		return false, err
-	} else if _, err := l.trainer.ranks.Agree(""); err != nil || finished || !stopped {
+	}
+	if _, err := l.trainer.ranks.Agree(""); err != nil || finished || !stopped {
 		return finished, err
 	}
 	return false, fmt.Errorf("stopped and saved at step %d of %d; continue with --resume", step.Number, step.Total)
 }
 
 func (l *loop) validate(step Step) (*Validation, error) {
-	if every := l.now.Options.ValidateEvery; !step.EndsEpoch && step.Number != step.Total && (every == 0 || step.Number%every != 0) {
+	if every := l.current.Options.ValidateEvery; !step.EndsEpoch && step.Number != step.Total && (every == 0 || step.Number%every != 0) {
 		return nil, nil
 	}
 	validation, err := l.trainer.Validate()
@@ -120,7 +124,7 @@ func (l *loop) validate(step Step) (*Validation, error) {
 // vote has all ranks save, or stop, at the same step, though their clocks and signals differ.
 func (l *loop) vote(ctx context.Context) (due, stopped bool, err error) {
 	var votes [2]float64
-	if l.CheckpointEvery == 0 && time.Since(l.lastSaved) >= defaultCheckpointInterval || l.CheckpointEvery > 0 && l.now.Step%l.CheckpointEvery == 0 {
+	if l.CheckpointEvery == 0 && time.Since(l.lastSaved) >= defaultCheckpointInterval || l.CheckpointEvery > 0 && l.current.Step%l.CheckpointEvery == 0 {
 		votes[0] = 1
 	}
 	if ctx.Err() != nil {
@@ -131,7 +135,8 @@ func (l *loop) vote(ctx context.Context) (due, stopped bool, err error) {
 }
 
 func (l *loop) snapshot() (s *state, err error) {
-	if s = (&state{record: l.now}); l.writes() {
+	s = &state{record: l.current}
+	if l.writes() {
 		s.Metrics = l.metrics.logPosition
 		collectOldCheckpoints(l.trainer.network)
 		s.Checkpoint, err = l.trainer.Snapshot()

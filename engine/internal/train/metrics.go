@@ -96,7 +96,8 @@ func LastValidLoss(folder string) (*float64, error) {
 	}
 	log = bytes.TrimSpace(log)
 	var last metricsLine
-	if err = json.Unmarshal(log[bytes.LastIndexByte(log, '\n')+1:], &last); last.Validation == nil {
+	err = json.Unmarshal(log[bytes.LastIndexByte(log, '\n')+1:], &last)
+	if last.Validation == nil {
 		return nil, err
 	}
 	return &last.Validation.Loss, err

@@ -44,7 +44,8 @@ type best struct {
 }
 
 func (b *best) add(step int, loss float64) (improved bool) {
-	if b.Since++; b.Step == 0 || loss < b.Loss {
+	b.Since++
+	if b.Step == 0 || loss < b.Loss {
 		*b = best{Step: step, Loss: loss}
 	}
 	return b.Since == 0

@@ -95,7 +95,8 @@ func TestAHugeGraphIsCountedAndLeftOut(t *testing.T) {
 	graphs := append(data.Generate(10, 12, 1), data.Generate(1, 20_001, 1)...)
 	run, nodes := Run{Recipe: Recipe{Options: options}, Folder: t.TempDir(), Overwrite: true}, 0
 	run.OnStep = func(step Step, _ *float64) {
-		if nodes += step.Nodes; step.TooLong != 1 {
+		nodes += step.Nodes
+		if step.TooLong != 1 {
 			t.Errorf("%d graphs count as too large", step.TooLong)
 		}
 	}

@@ -63,7 +63,7 @@ type lossProgram struct {
 	run     *ml.Executable
 	weight  *ml.Tensor // of each row of the loss, in training
 	weights []float32
-	// The staged batch, and its first sample. Its Number is 0 until there is one.
+	// next describes the batch that is already uploaded, and nextID names its first sample. next.Number is 0 before the first.
 	next   Step
 	nextID string
 	err    error
@@ -259,7 +259,8 @@ func (t *Trainer) advance(p *lossProgram, launch func(*ml.Executable) error) (St
 		return step, err
 	}
 	step.Loss, step.Graphs, step.Nodes = t.sums[0]/max(t.sums[1], 1), int(t.sums[1]), int(t.sums[2])
-	if step.GradientNorm = float64(t.fetched[normAt]); !finite(step.Loss + step.GradientNorm) {
+	step.GradientNorm = float64(t.fetched[normAt])
+	if !finite(step.Loss + step.GradientNorm) {
 		return step, fmt.Errorf("step %d, whose batch of epoch %d holds sample %q, has loss %g and gradient norm %g: %w",
 			step.Number, step.Epoch, id, step.Loss, step.GradientNorm, ErrDiverged)
 	}

@@ -10,14 +10,14 @@ import (
 // Validation is how a model does on held-out samples, without dropout and with the norms' running statistics.
 type Validation struct {
 	Loss float64 `json:"valid_loss"`
-	// Choices and Samples are the shares that are right, given the true choices before each.
+	// Choices and Samples are the accuracies of single choices and of whole samples, with teacher forcing.
 	Choices float64 `json:"valid_piece_accuracy"`
 	Samples float64 `json:"valid_line_accuracy"`
 	// Top5 comes from a search, for a model that rewrites lines. Only rank 0 has it.
 	Top5 *float64 `json:"valid_top5,omitempty"`
 }
 
-// The positions in a tally.
+// Indices of the sums that validation adds up over the ranks.
 const (
 	lossSum = iota
 	allSamples
@@ -64,7 +64,8 @@ func (t *Trainer) score(batch *loader.Batch, sums *tally) error {
 	wrong := map[int]bool{}
 	for _, choice := range t.scored.Choices {
 		if err := t.scored.run.CheckArgmax(choice, func(sample int, right bool) {
-			if sums[allChoices]++; !right {
+			sums[allChoices]++
+			if !right {
 				sums[wrongChoices]++
 				wrong[sample] = true
 			}
