@@ -31,10 +31,16 @@ type outcome struct {
 // startNode returns a function that runs a program in Node.js.
 func startNode(t *testing.T) func(source string) outcome {
 	t.Helper()
+	return startScript[string, outcome](t, "testdata/runner.cjs")
+}
+
+// startScript runs a Node.js script that answers each line of JSON with another.
+func startScript[Request, Answer any](t *testing.T, script string) func(Request) Answer {
+	t.Helper()
 	if _, err := exec.LookPath("node"); err != nil {
 		t.Skip("needs Node.js")
 	}
-	node := exec.CommandContext(t.Context(), "node", "testdata/runner.cjs")
+	node := exec.CommandContext(t.Context(), "node", script)
 	node.Stderr = os.Stderr
 	in, inErr := node.StdinPipe()
 	out, outErr := node.StdoutPipe()
@@ -43,8 +49,8 @@ func startNode(t *testing.T) func(source string) outcome {
 	}
 	t.Cleanup(func() { _ = node.Wait() }) // the end of the test kills it
 	requests, answers := json.NewEncoder(in), json.NewDecoder(out)
-	return func(source string) (result outcome) {
-		if err := errors.Join(requests.Encode(source), answers.Decode(&result)); err != nil {
+	return func(request Request) (result Answer) {
+		if err := errors.Join(requests.Encode(request), answers.Decode(&result)); err != nil {
 			t.Fatal(err)
 		}
 		return result

@@ -52,6 +52,12 @@ func (s *slicer) call(n int, level need, skip int) {
 		(skip == syntax.None || !s.Contains(skip, receiver)) {
 		s.demand(receiver, deep)
 	}
+	for _, binding := range s.Bindings(n) {
+		if s.Kind(binding.Receiver) != syntax.This {
+			s.read(n, s.Places(binding.Receiver), deep)
+		}
+		s.keepCallbackUses(n, binding.Argument)
+	}
 }
 
 // results keeps what a function returns or yields.
@@ -83,6 +89,11 @@ func (s *slicer) keepSite(site *heap.Site) {
 		for _, use := range s.steps(site) {
 			s.demand(use, shallow)
 		}
+		if s.HasKeyword(site.Function, "*") { // its body also runs where an alias or another function advances it
+			for _, p := range s.Places(site.Node) {
+				s.askAnywhere(query{p, true, shallow})
+			}
+		}
 	}
 }
 
@@ -113,7 +124,7 @@ func (s *slicer) activate(site *heap.Site) {
 			s.markEscaping(site.Function)
 		}
 		if site.Kind != heap.Direct {
-			s.keepCallbackUses(site)
+			s.keepCallbackUses(site.Node, site.Arguments[0])
 		}
 		for _, q := range known {
 			s.askAtSite(site, q)
@@ -131,9 +142,9 @@ func (s *slicer) keepUses(function, position int) {
 }
 
 // keepCallbackUses keeps the places where a function of this file calls or stores the callback that it is given.
-func (s *slicer) keepCallbackUses(callback *heap.Site) {
-	for _, site := range s.SitesAt(callback.Node) {
-		position := slices.Index(site.Arguments, callback.Arguments[0])
+func (s *slicer) keepCallbackUses(call, callback int) {
+	for _, site := range s.SitesAt(call) {
+		position := slices.Index(site.Arguments, callback)
 		if site.Kind != heap.Direct || position < 0 {
 			continue
 		}

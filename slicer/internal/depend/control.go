@@ -1,6 +1,8 @@
 package depend
 
 import (
+	"slices"
+
 	"github.com/tanto-repair/tanto/slicer/internal/flow"
 	"github.com/tanto-repair/tanto/slicer/internal/heap"
 	"github.com/tanto-repair/tanto/slicer/internal/syntax"
@@ -115,6 +117,8 @@ func (s *slicer) keepControl(n int) {
 		}
 	case kind == syntax.Case || kind == syntax.Default:
 		s.later(func() { s.keepCompetingCases(n) })
+	case (kind == syntax.ObjectPattern || kind == syntax.ArrayPattern) && s.Kind(s.Parent(n)) == syntax.Catch:
+		s.control(n) // the pattern runs only if something is thrown
 	case kind == syntax.Program || kind == syntax.Block && syntax.IsFunction(s.Kind(s.Parent(n))):
 		s.later(func() { s.keepPrologue(n) })
 	}
@@ -146,7 +150,10 @@ func (s *slicer) control(n int) {
 func (s *slicer) keepExit(n exit) {
 	s.later(func() {
 		s.demand(n, shallow)
-		for _, site := range s.SitesAt(n) {
+		for _, site := range s.ImplicitSitesAt(n) {
+			s.activate(site)
+		}
+		for _, site := range slices.Concat(s.SitesAt(n), s.ImplicitSitesAt(n)) {
 			if f := s.function(site.Function); site.Kind != heap.Deferred && !f.failing {
 				f.failing = true
 				for _, failure := range s.failures[site.Function] {

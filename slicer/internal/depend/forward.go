@@ -252,6 +252,9 @@ func (f *propagator) propagateToParent(n int, c change) {
 	case syntax.Declarator, syntax.Assignment:
 		if kind := f.Kind(f.First(parent)); kind == syntax.ArrayPattern || kind == syntax.ObjectPattern {
 			c.level = min(c.level, shallow)
+			if n != parent+1 { // for the getters that it runs, and the iterator that it advances
+				f.affectAll(parent+1, c.reach)
+			}
 		}
 	case syntax.JSXOpening, syntax.JSXSelfClosing:
 		f.enter(parent, syntax.None)
@@ -323,10 +326,14 @@ func (f *propagator) enter(n, operand int) {
 		for _, site := range f.SitesAt(n) {
 			f.affectFunction(site.Function)
 		}
+		for _, site := range f.ImplicitSitesAt(n) {
+			f.affectFunction(site.Function)
+		}
 	}
 }
 
 func (f *propagator) affectFunction(function int) {
+	f.affectAll(f.Child(function, "value"), someCalls) // of a field
 	f.affectAll(f.Child(function, "parameters"), someCalls)
 	f.affectAll(f.Child(function, "body"), someCalls)
 }
@@ -410,6 +417,9 @@ func (f *propagator) write(w *heap.Write, c change) {
 			return r.anytime || r.since <= f.Time(w.Node) && f.Time(w.Node) <= r.until && f.Reaches(w.Node, r.node)
 		}
 		f.findReaders(f.Function(w.Node), w, c, ordered)
+		if generator := f.AdvancedGenerator(w); generator != syntax.None {
+			f.affectAll(f.Child(generator, "body"), allCalls)
+		}
 		always := func(*readQuery) bool { return true }
 		if w.Unordered {
 			f.findReaders(heap.Anywhere, w, change{c.level, allCalls}, always)
@@ -461,6 +471,10 @@ func pickReach(all bool) reach {
 
 // read affects the node of a readQuery, and those inside the function that it stands for.
 func (f *propagator) read(r *readQuery, c change) {
+	if r.bound {
+		f.affect(r.node, change{run, c.reach})
+		return
+	}
 	if r.input == nil {
 		f.affect(r.node, change{pick(r.inside, deep, c.level), c.reach})
 		if kind := f.Kind(r.node); kind == syntax.Declarator || kind == syntax.Assignment || kind == syntax.Parameters {

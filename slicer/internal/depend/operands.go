@@ -37,6 +37,8 @@ func (s *slicer) evaluate(n int, level need, skip int) {
 	case syntax.Declarator, syntax.Assignment, syntax.Update:
 		s.readParts(n, s.First(n), s.Places(s.Last(n)), level)
 		s.call(n, run, skip)
+	case syntax.ForOf, syntax.Catch:
+		s.runGetters(s.boundPattern(n), deep)
 	case syntax.Parameters:
 		for parameter := range s.Children(n) {
 			s.readParts(n, parameter, []heap.Place{s.ParameterPlace(parameter)}, level)
@@ -232,9 +234,30 @@ const maxRepeats = 16
 // readParts reads the properties that a pattern takes from values.
 func (s *slicer) readParts(at, pattern int, values []heap.Place, level need) {
 	whole := s.parts(pattern, values, level, func(places []heap.Place, level need) { s.read(at, places, level) })
+	s.runGetters(pattern, max(level, shallow))
 	if whole && s.Kind(at) != syntax.Parameters {
 		s.demand(s.Last(at), deep)
 	}
+}
+
+// boundPattern is the pattern in the header of a loop or a catch.
+func (s *slicer) boundPattern(n int) int {
+	pattern := max(s.Child(n, "left"), s.Child(n, "parameter"))
+	if syntax.IsDeclaration(s.Kind(pattern)) {
+		return s.First(s.Last(pattern))
+	}
+	return pattern
+}
+
+// runGetters follows the properties of a pattern into their getters.
+func (s *slicer) runGetters(pattern int, level need) {
+	s.Destructure(pattern, nil, func(part int, _ []heap.Place) {
+		if s.Kind(part) == syntax.ObjectPattern {
+			for property := range s.Children(part) {
+				s.call(property, level, syntax.None)
+			}
+		}
+	})
 }
 
 // parts visits the places that a pattern reads, and reports whether it reads any value in full.

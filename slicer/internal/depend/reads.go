@@ -13,6 +13,7 @@ type readQuery struct {
 	query
 	window
 	anytime bool   // no order holds between it and the writes
+	bound   bool   // of the receiver that bind gave to the method that the node calls
 	input   *input // what the function that the node runs is asking
 }
 
@@ -91,6 +92,11 @@ func (x *readIndex) visit(n int) {
 	switch x.Kind(n) {
 	case syntax.Identifier, syntax.Shorthand, syntax.This, syntax.Member, syntax.Subscript, syntax.Call, syntax.New:
 		read(x.Places(n), x.greatestNeed(n))
+		for _, binding := range x.Bindings(n) {
+			for q := range x.queries(x.Places(binding.Receiver), deep) {
+				x.addAliases(readQuery{node: n, query: q, bound: true})
+			}
+		}
 	case syntax.Declarator, syntax.Assignment:
 		x.parts(x.First(n), x.Places(x.Last(n)), deep, read)
 	case syntax.Parameters:

@@ -17,8 +17,10 @@ func (s *slicer) evaluateTypeScript(n int, level need, skip int) {
 		s.later(func() { s.demand(s.Last(n), deep) })
 	case kind == syntax.ModifiedParameter:
 		s.read(n, []heap.Place{s.ParameterPlace(n)}, level)
-	case kind == syntax.FunctionDeclaration || kind == syntax.Method:
+	case kind == syntax.Method:
 		s.keepOverloads(n)
+	case kind == syntax.Function && s.Kind(s.Parent(n)) == syntax.Export:
+		s.keepDefaultOverloads(s.Parent(n))
 	}
 }
 
@@ -53,5 +55,14 @@ func (s *slicer) keepOverloads(function int) {
 		}
 		signature := n
 		s.later(func() { s.keep(signature) })
+	}
+}
+
+// keepDefaultOverloads keeps the signatures of a default export that has no name to declare them.
+func (s *slicer) keepDefaultOverloads(export int) {
+	for other := range s.Children(s.Parent(export)) {
+		if signature := s.Child(other, "declaration"); s.Kind(signature) == syntax.FunctionSignature && s.HasKeyword(other, "default") {
+			s.later(func() { s.keep(signature) })
+		}
 	}
 }

@@ -40,7 +40,7 @@ func New(tree *syntax.Tree) *Flow {
 	for n := 1; n < len(tree.Nodes); n++ {
 		node := &tree.Nodes[n]
 		own := f.facts[node.Parent]
-		if f.startsFunction(node.Parent) {
+		if f.startsFunction(node.Parent) && node.Kind != syntax.ComputedName { // a member's name is computed with its class
 			own = outermost
 			own.function = int32(node.Parent)
 		}

@@ -12,22 +12,20 @@ var (
 )
 
 // linkBuiltin records the aliases that well-known methods make.
-func (h *Heap) linkBuiltin(call int) {
-	receiver, name := h.Method(call)
-	result, first := h.Places(call), h.firstArgument(call)
+func (h *Heap) linkBuiltin(inv invocation) {
+	call, receiver, name := inv.call, inv.receiver, inv.name
+	result, first := h.Places(call), inv.at(0)
 	if h.AssignsLiterals(call) {
 		return
 	}
-	if h.extendsArgument(call) {
-		h.linkAll(result, h.Places(first), toValue)
-		for source := range h.Children(h.Parent(first)) {
-			if source != first {
-				h.linkAll(h.Places(first), h.Places(source), toFallback)
-			}
+	if h.extendsArgument(inv) {
+		h.linkAll(result, h.extended(inv), toValue)
+		for _, source := range inv.arguments[min(1, len(inv.arguments)):] {
+			h.linkAll(h.extended(inv), h.Places(source), toFallback)
 		}
 		return
 	}
-	if class := h.GlobalName(h.First(call)); collections[class] {
+	if class := h.GlobalName(inv.function); collections[class] {
 		elements := extend(h.Places(first), AnyName)
 		if class == "Map" || class == "WeakMap" {
 			elements = append(extend(elements, AnyName), elements...)
@@ -49,10 +47,14 @@ func (h *Heap) linkBuiltin(call int) {
 		receiver, name = first, "values"
 	}
 	elements := extend(h.Places(receiver), AnyName)
-	for argument := range h.Children(h.Child(call, "arguments")) {
-		if storeArguments[name] {
-			h.linkAll(elements, h.spreadPlaces(argument), toValue)
-		} else if name == "concat" {
+	if storeArguments[name] {
+		h.linkAll(elements, h.argumentPlaces(inv, 0), toValue)
+	}
+	if inv.argument != syntax.None { // the result is not the method's
+		return
+	}
+	for _, argument := range inv.arguments {
+		if name == "concat" {
 			h.linkAll(extend(result, AnyName), append(extend(h.Places(argument), AnyName), h.spreadPlaces(argument)...), toValue)
 		}
 	}

@@ -22,6 +22,8 @@ var (
 	// These call their callback before they return, with the receiver's elements.
 	iterators = words("forEach each map flatMap filter find findIndex findLast findLastIndex some every " +
 		"reduce reduceRight sort toSorted from replace replaceAll")
+	// These take the this of their callback as the next argument.
+	takesThis = words("forEach map flatMap filter find findIndex findLast findLastIndex some every from")
 	// These change their first argument, when a namespace or a utility library owns them.
 	extenders = words("assign extend merge mixin defaults inherits defineProperty defineProperties setPrototypeOf")
 )
@@ -66,11 +68,17 @@ func (h *Heap) GlobalName(n int) string {
 func (h *Heap) firstArgument(call int) int { return h.First(h.Child(call, "arguments")) }
 
 // extendsArgument recognises calls such as Object.assign(target, source).
-func (h *Heap) extendsArgument(call int) bool {
-	receiver, name := h.Method(call)
-	first := h.firstArgument(call)
-	return (extenders[name] || h.GlobalName(receiver) == "Reflect" && (name == "set" || name == "deleteProperty")) &&
-		first != syntax.None && h.Nodes[first].End < h.Nodes[call].End
+func (h *Heap) extendsArgument(inv invocation) bool {
+	return (extenders[inv.name] || h.GlobalName(inv.receiver) == "Reflect" && (inv.name == "set" || inv.name == "deleteProperty")) &&
+		(len(inv.arguments) > 1 || inv.list != syntax.None || h.Kind(inv.at(0)) == syntax.Spread)
+}
+
+// extended lists the places of the object that such a call changes.
+func (h *Heap) extended(inv invocation) []Place {
+	if len(inv.arguments) == 0 {
+		return h.argumentPlaces(inv, 0)
+	}
+	return h.spreadPlaces(inv.arguments[0])
 }
 
 // AssignsLiterals recognises the statement Object.assign(target, {…}), which is one write for each member.
@@ -102,12 +110,12 @@ func (h *Heap) OnlyWrites(call, argument int) bool {
 }
 
 // changedBy is the property that a call of unknown code changes.
-func (h *Heap) changedBy(call int) Name {
-	switch receiver, name := h.Method(call); {
-	case name == "inherits":
+func (h *Heap) changedBy(inv invocation) Name {
+	switch {
+	case inv.name == "inherits":
 		return prototype
-	case name == "defineProperty" && h.GlobalName(receiver) == "Object" && h.extendsArgument(call):
-		return h.keyName(h.Nodes[h.firstArgument(call)].End)
+	case inv.name == "defineProperty" && h.GlobalName(inv.receiver) == "Object" && h.extendsArgument(inv):
+		return h.keyName(inv.at(1))
 	}
 	return AnyName
 }
@@ -118,33 +126,37 @@ func (h *Heap) Inherits(call int) bool {
 	return name == "inherits" || h.GlobalName(receiver) == "Object" && (name == "create" || name == "setPrototypeOf")
 }
 
-// mutatedBy is the expression whose object a call of unknown code changes,
-// or None. Only for the standard library's methods is that more than a guess.
-func (h *Heap) mutatedBy(call int) (object int, certain bool) {
-	if h.extendsArgument(call) {
-		return h.firstArgument(call), true
+// verbOf is the first word of a name such as setTime.
+func verbOf(name string) string {
+	if end := strings.IndexFunc(name, unicode.IsUpper); end > 0 {
+		return name[:end]
 	}
-	receiver, name := h.Method(call)
+	return name
+}
+
+// mutatedBy lists the places of the object that a call of unknown code changes.
+// Only for the standard library's methods is that more than a guess.
+func (h *Heap) mutatedBy(inv invocation) (objects []Place, certain bool) {
+	if h.extendsArgument(inv) {
+		return h.extended(inv), true
+	}
+	call, receiver, name := inv.call, inv.receiver, inv.name
 	if receiver == syntax.None || namespaces[h.GlobalName(receiver)] {
-		return syntax.None, false
+		return nil, false
 	}
 	if name == "exec" || name == "test" {
 		if pattern := h.constantValue(receiver); h.Kind(pattern) == syntax.Regex {
 			flags := h.Value(pattern)[strings.LastIndexByte(h.Value(pattern), '/')+1:]
 			if strings.ContainsAny(flags, "gy") { // it keeps its lastIndex
-				return receiver, true
+				return h.Places(receiver), true
 			}
 		}
-	}
-	verb := name
-	if end := strings.IndexFunc(name, unicode.IsUpper); end > 0 {
-		verb = name[:end]
 	}
 	// A call whose result is ignored must be there for its effect. On this, that
 	// guess would tie every method of a class to every other.
 	forEffect := !readers[name] && !iterators[name] && h.Kind(receiver) != syntax.This && h.Discarded(call)
-	if !mutators[verb] && !forEffect {
-		return syntax.None, false
+	if !mutators[verbOf(name)] && !forEffect {
+		return nil, false
 	}
 	// In a.b().c(), b is taken to return a, as in a fluent interface.
 	for forEffect && h.Kind(receiver) == syntax.Call && !h.Resolved(receiver) {
@@ -155,7 +167,7 @@ func (h *Heap) mutatedBy(call int) (object int, certain bool) {
 		}
 		receiver = inner
 	}
-	return receiver, mutators[name]
+	return h.Places(receiver), mutators[name]
 }
 
 // Harmless reports whether a call of unknown code can be trusted not to throw.

@@ -41,10 +41,16 @@ func (r *callResolver) resolveCallbacks(call int) {
 		return
 	}
 	receiver, name := r.Method(call)
+	if inv, found := r.indirect[call]; found && !inv.bound { // as in [].forEach.call(list, callback)
+		receiver, name = inv.receiver, inv.name
+	}
 	list := r.Child(call, "arguments")
 	position := 0
 	for argument := range r.Children(list) {
 		for _, callback := range r.callables(argument) {
+			if position == 0 && r.GlobalName(receiver) == "Reflect" && r.Resolved(call) {
+				break // it is the function that is called
+			}
 			site := Site{Node: call, Kind: Deferred, Arguments: []int{argument}, Opaque: true}
 			if r.Resolved(call) && r.onlyCallsParameter(call, position) {
 				site.Kind = Callback
@@ -58,9 +64,10 @@ func (r *callResolver) resolveCallbacks(call int) {
 			if r.Resolved(call) {
 				site.elements = r.callbackArguments(call, position)
 			}
-			if r.binds {
-				r.applyBinding(&site, argument)
+			if next := r.Nodes[argument].End; site.Kind == Callback && takesThis[name] && r.Contains(call, next) && r.Kind(next) != syntax.This {
+				site.receiver = r.Places(next)
 			}
+			r.applyBinding(&site, argument)
 			if function := int(callback.Root); syntax.IsFunction(r.Kind(function)) && !r.isAccessor(function) {
 				r.add(site, callback)
 			}

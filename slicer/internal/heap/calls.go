@@ -8,8 +8,8 @@ import (
 
 // Site is one way in which a function of the file gets to run.
 type Site struct {
-	Node     int // a call, a JSX tag, or the use of an accessor
-	Function int
+	Node     int // a call, a JSX tag, or a node at which the language runs the function, as it does a getter
+	Function int // or a field, for its initialiser
 	Kind     SiteKind
 	// Arguments are matched to parameters by position. For a callback, this is
 	// the one argument that holds the function.
@@ -48,46 +48,69 @@ func (h *Heap) Resolved(call int) bool {
 // Each round can resolve calls on the results of those resolved in the one before.
 const resolveRounds = 3
 
-func (h *Heap) resolveCalls() {
-	var nodes []int
+// resolveCalls finds the sites of all functions, and returns the writes that use up iterators.
+func (h *Heap) resolveCalls(patterns []pattern) []store {
+	var nodes, calls []int
 	for n := range h.Nodes {
 		switch h.Kind(n) {
-		case syntax.Call, syntax.New, syntax.JSXOpening, syntax.JSXSelfClosing:
+		case syntax.Call, syntax.New:
+			nodes, calls = append(nodes, n), append(calls, n)
+		case syntax.JSXOpening, syntax.JSXSelfClosing:
 			nodes = append(nodes, n)
-		case syntax.Member:
-			if h.accessors[h.keyName(h.Last(n))] {
+		case syntax.Member, syntax.Subscript:
+			if len(h.accessors) > 0 && h.accessors[h.keyName(h.Last(n))] {
 				nodes = append(nodes, n)
 			}
 		case syntax.Class, syntax.ClassDeclaration:
 			h.linkSubclass(n)
 		}
 	}
-	r := callResolver{Heap: h, made: map[[2]int]bool{}, binds: h.names["bind"] != NoName}
+	r := callResolver{
+		Heap: h, made: map[[2]int]bool{}, binds: h.names["bind"] != NoName,
+		fields: map[int][]int{}, iterators: map[Place]bool{}, position: h.nameOf(positionProperty),
+	}
 	for round, links := 0, -1; round < resolveRounds && links < h.linkCount; round++ {
 		links = h.linkCount
 		for _, n := range nodes {
 			r.resolve(n)
 		}
+		for _, p := range patterns {
+			r.resolvePattern(p)
+		}
 		if round == 0 {
-			for _, n := range nodes {
-				if kind := h.Kind(n); (kind == syntax.Call || kind == syntax.New) && !h.Resolved(n) {
-					h.linkBuiltin(n)
+			for _, call := range calls {
+				r.findPassedMethods(call)
+				for _, inv := range h.unknownInvocations(call) {
+					h.linkBuiltin(inv)
 				}
 			}
 		}
 	}
-	for _, n := range nodes {
-		if h.Kind(n) == syntax.Call || h.Kind(n) == syntax.New {
-			r.resolveCallbacks(n)
+	for _, call := range calls {
+		r.resolveCallbacks(call)
+	}
+	r.findIterators(calls)
+	for n := range h.Nodes {
+		r.resolveImplicit(n)
+	}
+	for _, p := range patterns {
+		if h.Kind(p.node) == syntax.ArrayPattern {
+			r.iterate(p.node, p.values)
 		}
 	}
+	return r.advances
 }
 
 type callResolver struct {
 	*Heap
-	made  map[[2]int]bool // pairs of a new expression and its class or function
-	sites int
-	binds bool // the file uses bind
+	made   map[[2]int]bool // pairs of a new expression and its class or function
+	sites  int
+	binds  bool          // the file uses bind
+	fields map[int][]int // of each class, those whose initialisers can have effects
+
+	iterators map[Place]bool
+	position  Name
+	advances  []store
 }
 
 // callables lists the functions and classes that an expression can yield.
@@ -153,7 +176,7 @@ func (h *Heap) constructorOf(callable int) int {
 
 func (r *callResolver) resolve(n int) {
 	switch r.Kind(n) {
-	case syntax.Member:
+	case syntax.Member, syntax.Subscript:
 		r.resolveAccessor(n)
 	case syntax.Call, syntax.New:
 		r.resolveCall(n)
@@ -167,20 +190,6 @@ func (r *callResolver) resolve(n int) {
 	}
 }
 
-func (r *callResolver) resolveAccessor(member int) {
-	parent := r.Parent(member)
-	assigned := r.Kind(parent) == syntax.Update || r.Kind(parent) == syntax.Assignment && member == parent+1
-	for _, accessor := range r.callables(member) {
-		site := Site{Node: member, receiver: r.receiverAt(r.First(member))}
-		if r.HasKeyword(int(accessor.Root), "get") && !(assigned && r.Operator(parent) == "=") {
-			r.add(site, accessor)
-		} else if r.HasKeyword(int(accessor.Root), "set") && assigned {
-			site.Node, site.Arguments = parent, []int{r.Last(parent)}
-			r.add(site, accessor)
-		}
-	}
-}
-
 func (h *Heap) receiverAt(n int) []Place {
 	if h.Kind(n) == syntax.Super {
 		return h.thisAt(n)
@@ -189,38 +198,42 @@ func (h *Heap) receiverAt(n int) []Place {
 }
 
 func (r *callResolver) resolveCall(call int) {
-	callee, list := r.First(call), r.Child(call, "arguments")
-	receiver, name := r.Method(call)
+	callee, inv := r.First(call), r.direct(call)
 	targets := r.callables(callee)
-	borrowed := len(targets) == 0 && (name == "call" || name == "apply")
-	if borrowed {
-		targets = r.callables(receiver)
-	}
-	if len(targets) == 0 {
-		return
-	}
-	site := Site{Node: call, receiver: r.receiverAt(receiver), Arguments: slices.Collect(r.Children(list))}
-	site.Opaque = r.Kind(list) == syntax.Template || borrowed && name == "apply" ||
-		slices.ContainsFunc(site.Arguments, func(n int) bool { return r.Kind(n) == syntax.Spread })
-	switch {
-	case borrowed && len(site.Arguments) > 0:
-		site.receiver, site.Arguments = r.Places(site.Arguments[0]), site.Arguments[1:]
-		if name == "apply" && len(site.Arguments) > 0 {
-			site.elements = extend(r.Places(site.Arguments[0]), AnyName)
+	if len(targets) == 0 && !inv.constructs {
+		if inv = r.seeThrough(inv); inv.steps == 0 {
+			return
 		}
+		if targets = r.callables(inv.function); len(targets) == 0 {
+			r.indirect[call] = inv
+			return
+		}
+		if inv.bound && inv.steps == 1 { // the next round finds it through the result of bind
+			return
+		}
+	}
+	site := Site{Node: call, receiver: r.receiverAt(inv.receiver), Arguments: inv.arguments}
+	site.Opaque = r.Kind(r.Last(call)) == syntax.Template ||
+		slices.ContainsFunc(site.Arguments, func(n int) bool { return r.Kind(n) == syntax.Spread })
+	if _, name := r.Method(call); inv.steps > 1 || inv.steps == 1 && name != "call" {
+		site.Arguments, site.Opaque, site.elements = r.direct(call).arguments, true, r.argumentPlaces(inv, 0)
+		site.elements = append([]Place{}, site.elements[:min(len(site.elements), maxPlaces)]...)
+	}
+	switch {
 	case r.Kind(callee) == syntax.Super:
 		site.receiver = r.thisAt(callee)
-	case r.Kind(call) == syntax.New:
+	case inv.constructs:
 		site.receiver = r.Places(call)
-	case r.binds:
+	case inv.steps == 0:
 		r.applyBinding(&site, callee)
 	}
-	if r.Kind(callee) == syntax.Super || borrowed && r.Kind(r.First(list)) == syntax.This {
+	if r.Kind(callee) == syntax.Super || inv.steps > 0 && r.Kind(inv.receiver) == syntax.This {
 		r.baseCalls[r.Function(call)] = call
 	}
 	for _, target := range targets {
-		if pair := [2]int{call, int(target.Root)}; r.Kind(call) == syntax.New && !r.made[pair] {
+		if pair := [2]int{call, int(target.Root)}; inv.constructs && !r.made[pair] {
 			r.link(rootAt(call), r.instancesOf(pair[1]), toResult)
+			r.resolveInitialisers(call, pair[1])
 			r.made[pair] = true
 		}
 		if !r.isAccessor(int(target.Root)) {
@@ -229,21 +242,17 @@ func (r *callResolver) resolveCall(call int) {
 	}
 }
 
-// applyBinding gives a call of a function that bind made its receiver.
+// applyBinding gives a call of a function that bind made its receiver and its first arguments.
 func (r *callResolver) applyBinding(site *Site, callee int) {
-	for _, p := range r.Places(callee) {
-		aliases, _ := r.Aliases(p, findCallee)
-		for _, a := range aliases {
-			if a.Len > 0 || r.IsThis(a) {
-				continue
-			}
-			if _, name := r.Method(int(a.Root)); name == "bind" {
-				object := r.firstArgument(int(a.Root))
-				if object != syntax.None && r.Kind(object) != syntax.This {
-					site.receiver = slices.Concat(site.receiver, r.Places(object))
-				}
-				site.Opaque = site.Opaque || object != r.Last(r.Last(int(a.Root)))
-			}
+	for _, call := range r.bindCalls(callee) {
+		bind := r.direct(call)
+		if r.Kind(bind.at(0)) != syntax.This {
+			site.receiver = slices.Concat(site.receiver, r.Places(bind.at(0)))
+		}
+		if len(bind.arguments) > 1 {
+			site.Opaque = true
+			site.elements = slices.Concat(r.anyArgument(site, 0), r.argumentPlaces(bind, 1))
+			site.elements = site.elements[:min(len(site.elements), maxPlaces)]
 		}
 	}
 }
@@ -289,7 +298,7 @@ func (r *callResolver) add(site Site, target Place) {
 	}
 	if kind := r.Kind(site.Node); kind == syntax.Call || kind == syntax.New {
 		r.link(rootAt(site.Node), r.resultOf(site.Function), toResult)
-	} else if kind == syntax.Member {
+	} else if r.accessorKind(site.Function) == "get" {
 		r.linkAll([]Place{rootAt(site.Function)}, []Place{r.resultOf(site.Function)}, toValue)
 	}
 	for position, argument := range site.Arguments {

@@ -106,6 +106,7 @@ type Heap struct {
 	commonJS
 	built          bool
 	names          map[string]Name
+	spellings      []string // by Name
 	places         [][]Place
 	links          map[bucket][]link
 	linkCount      int
@@ -116,6 +117,10 @@ type Heap struct {
 	variadic       map[int]bool    // functions that read arguments or have a rest parameter
 	defined        map[Name]bool   // properties that are given an object or a function
 	accessors      map[Name]bool
+	described      map[int]string     // get or set, for the functions in a property's descriptor
+	indirect       map[int]invocation // what a call of call, apply or a bound function runs, if that is in another file
+	passedMethods  map[int][]invocation
+	implicitAt     map[int][]*Site
 	baseCalls      map[int]int // where each constructor runs that of its base
 	sitesAt        map[int][]*Site
 	sitesOf        map[int][]*Site
@@ -160,6 +165,11 @@ func New(f *flow.Flow, variables []*scope.Variable) *Heap {
 		variadic:      map[int]bool{},
 		defined:       map[Name]bool{},
 		accessors:     map[Name]bool{},
+		spellings:     []string{prototype: "prototype"},
+		described:     map[int]string{},
+		indirect:      map[int]invocation{},
+		passedMethods: map[int][]invocation{},
+		implicitAt:    map[int][]*Site{},
 		baseCalls:     map[int]int{},
 		sitesAt:       map[int][]*Site{},
 		sitesOf:       map[int][]*Site{},
@@ -173,9 +183,9 @@ func New(f *flow.Flow, variables []*scope.Variable) *Heap {
 	for n := range f.Nodes {
 		h.findPlaces(n)
 	}
-	stores := h.findStores()
-	h.resolveCalls()
-	h.recordWrites(stores)
+	stores, patterns := h.findStores()
+	advances := h.resolveCalls(patterns)
+	h.recordWrites(append(stores, advances...))
 	h.built = true
 	return h
 }
@@ -237,7 +247,8 @@ func (h *Heap) nameOf(text string) Name {
 		if text == "" || h.built {
 			return AnyName
 		}
-		h.names[text] = prototype + Name(len(h.names))
+		h.names[text] = Name(len(h.spellings))
+		h.spellings = append(h.spellings, text)
 	}
 	return h.names[text]
 }

@@ -10,19 +10,26 @@ type store struct {
 	node  int
 }
 
-type storeFinder struct {
-	*Heap
-	stores []store
+// pattern is an object or array pattern, and the values that it takes apart.
+type pattern struct {
+	node   int
+	values []Place
 }
 
-// findStores lists what the syntax writes, and links each slot to its value.
-func (h *Heap) findStores() []store {
+type storeFinder struct {
+	*Heap
+	stores   []store
+	patterns []pattern
+}
+
+// findStores lists what the syntax writes and the patterns that do so, and links each slot to its value.
+func (h *Heap) findStores() ([]store, []pattern) {
 	f := storeFinder{Heap: h}
 	for n := range h.Nodes {
 		f.visit(n)
 	}
 	h.linkAll(f.exports, f.moduleExports, toValue)
-	return f.stores
+	return f.stores, f.patterns
 }
 
 func (f *storeFinder) store(node int, slots, values []Place) {
@@ -36,8 +43,11 @@ func (f *storeFinder) store(node int, slots, values []Place) {
 }
 
 // assign stores values in the targets of a pattern; with None for node it only links them.
-func (f *storeFinder) assign(node, pattern int, values []Place) {
-	f.Destructure(pattern, values, func(part int, values []Place) {
+func (f *storeFinder) assign(node, target int, values []Place) {
+	f.Destructure(target, values, func(part int, values []Place) {
+		if kind := f.Kind(part); kind == syntax.ObjectPattern || kind == syntax.ArrayPattern {
+			f.patterns = append(f.patterns, pattern{part, values})
+		}
 		if node == syntax.None {
 			f.linkAll(f.Places(part), values, toValue)
 		} else {
@@ -102,6 +112,7 @@ func (f *storeFinder) visit(n int) {
 	case syntax.DefaultPattern, syntax.ShorthandDefault:
 		f.assign(syntax.None, n, f.Places(f.Last(n)))
 	case syntax.Call:
+		f.visitDescriptor(n)
 		if f.AssignsLiterals(n) {
 			for _, target := range f.Places(f.firstArgument(n)) {
 				for member := range f.Children(f.Last(f.Last(n))) {
@@ -237,10 +248,6 @@ func (f *storeFinder) visitMember(member int, holder Place) {
 		return
 	}
 	f.store(member, []Place{holder.with(f.keyName(key))}, f.Places(value))
-}
-
-func (h *Heap) isAccessor(function int) bool {
-	return h.HasKeyword(function, "get") || h.HasKeyword(function, "set")
 }
 
 // IsInitialised reports whether a declaring leaf is given its value by a write.

@@ -137,6 +137,6 @@ func (h *Heap) superAt(n int) []Place {
 
 // IsReceiver reports whether the root of p is the this that a call gives the function.
 func (h *Heap) IsReceiver(p Place, function int) bool {
-	return h.IsThis(p) && p.Instance == 0 && syntax.IsFunction(h.Kind(function)) && h.hasOwnThis(function) &&
+	return h.IsThis(p) && p.Instance == 0 && (syntax.IsFunction(h.Kind(function)) || h.Kind(function) == syntax.FieldDefinition) && h.hasOwnThis(function) &&
 		h.thisOf(function).Root == p.Root
 }

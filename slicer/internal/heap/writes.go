@@ -89,11 +89,9 @@ func (h *Heap) recordWrites(stores []store) {
 		h.writeAliases(Write{Place: s.place, Node: s.node})
 	}
 	for n := range h.Nodes {
-		if h.Kind(n) == syntax.Call && !h.Resolved(n) && !h.AssignsLiterals(n) {
-			object, certain := h.mutatedBy(n)
-			changed := h.changedBy(n)
-			for _, p := range h.Places(object) {
-				h.writeAliases(Write{Place: p.with(changed), Node: n, guessed: !certain})
+		if h.Kind(n) == syntax.Call && !h.AssignsLiterals(n) {
+			for _, inv := range h.unknownInvocations(n) {
+				h.recordUnknownWrites(inv)
 			}
 		}
 	}
@@ -102,6 +100,16 @@ func (h *Heap) recordWrites(stores []store) {
 		h.pendingEffects = h.pendingEffects[1:]
 		for _, site := range h.sitesOf[effect.function] {
 			h.restate(effect, site)
+		}
+	}
+}
+
+func (h *Heap) recordUnknownWrites(inv invocation) {
+	objects, certain := h.mutatedBy(inv)
+	for _, slot := range extend(objects, h.changedBy(inv)) {
+		// A function that bind made can carry its receiver out of the call that was given it.
+		for _, p := range append(h.Supplied(slot, inv.call), slot) {
+			h.writeAliases(Write{Place: p, Node: inv.call, guessed: !certain})
 		}
 	}
 }

@@ -31,5 +31,6 @@ func asFlow(source []byte, plain *parser) *parser {
 	if flow.hasErrors && (types < minFlowTypes || errorCost(flow.Nodes) >= errorCost(plain.Nodes)) {
 		return nil
 	}
+	flow.respellNearErrors()
 	return flow
 }

@@ -37,6 +37,9 @@ func (p *parser) maskGrammarError() bool {
 			return true
 		}
 	}
+	if p.respellOneKeyword(Span{start, stop}) {
+		return true
+	}
 	code := codeOnly(p.text)
 	for _, span := range slices.Concat(partsOfLine(code, start), partsOfLine(code, stop)) {
 		if improves(p.filling(span, '$'), false) {

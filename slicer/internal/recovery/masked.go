@@ -62,6 +62,20 @@ func lineAt(text []byte, offset int) Span {
 	return Span{start + len(line) - len(bytes.TrimLeft(line, " \t"+byteOrderMark)), start + len(line)}
 }
 
+// A window on a longer line, such as a minified one, is cut at this many bytes a line.
+const maxWindowLineBytes = 256
+
+// linesAround widens a span to whole lines, and by so many more lines on either side.
+func linesAround(text []byte, span Span, lines int) Span {
+	for range lines + 1 {
+		from, to := max(0, span.Start-maxWindowLineBytes), min(len(text), span.Stop+maxWindowLineBytes)
+		span.Start = from + max(0, bytes.LastIndexByte(text[from:span.Start], '\n'))
+		line, _, _ := bytes.Cut(text[span.Stop:to], []byte("\n"))
+		span.Stop = min(to, span.Stop+len(line)+1)
+	}
+	return span
+}
+
 const blanks = " \t\r\n"
 
 // backOverBlanks and pastBlanks move an offset to the nearest text before and after it.

@@ -50,6 +50,7 @@ func Tree(d dialect.Dialect, source []byte, nodes []concrete.Node, hasErrors boo
 	}
 	if p.hasErrors {
 		p.repairErrors()
+		p.respellNearErrors()
 		for p.hasErrors && p.maskGrammarError() {
 		}
 		p.fixMisparses()

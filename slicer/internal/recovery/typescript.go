@@ -66,6 +66,7 @@ var (
 	bareGlobal      = regexp.MustCompile(`\n[ \t]+(global)\s*\{`)
 	doubleAngle     = regexp.MustCompile(`<(<)\w+(?: extends |>\()`)
 	usingInLoop     = regexp.MustCompile(`\bfor\s*(?:await\s*)?\(\s*((?:await +)?using) +[\w$]+ +of\b`)
+	declaresName    = regexp.MustCompile(`^(?:[ \t]|/\*.*?\*/)+[\w$\x{80}-\x{10FFFF}]+\s*[=:]`)
 	word            = regexp.MustCompile(`\S+`)
 )
 
@@ -130,6 +131,9 @@ func (p *parser) maskMisparsedTypeScript() {
 		span := Span{int(node.Start), int(node.Stop)}
 		switch node.Kind() {
 		case "using": // as an assignment
+			if p.hasErrors && !declaresName.Match(p.text[span.Stop:]) { // a name, which respellNearErrors deals with
+				continue
+			}
 			if i >= 2 && p.Nodes[i-2].Kind() == "await" {
 				span.Start = int(p.Nodes[i-2].Start)
 			}

@@ -206,6 +206,8 @@ func (b *builder) node(r int, field string) {
 		if strings.HasPrefix(text, "import(") {
 			b.importType(r, field)
 			return
+		} else if parent == FunctionSignature && start == stop { // only the masked copy names it
+			return
 		}
 		if text == "this" { // in a JSX tag
 			kind = This
@@ -274,7 +276,7 @@ func (b *builder) node(r int, field string) {
 		} else {
 			b.inner(kind, field, r)
 		}
-	case Arguments, JSXClosing:
+	case Arguments, JSXClosing, TypeAnnotation:
 		if start < stop { // else only the masked copy has it
 			b.inner(kind, field, r)
 		}
@@ -388,6 +390,7 @@ func (b *builder) forEach(r int, field string) {
 		case raw.Field() == "kind" && b.current == loop:
 			b.open(b.declarationKind(c), "left", int(raw.Start))
 		case raw.Field() == "left" && b.current != loop && !raw.Missing:
+			b.restoreModifiers(c)
 			b.open(Declarator, "declarator", int(raw.Start))
 			b.node(c, "name")
 			continue

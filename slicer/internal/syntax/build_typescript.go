@@ -125,6 +125,12 @@ func (b *builder) importType(r int, field string) {
 // and forgets the guesses that fell in a string or a comment.
 func (b *builder) restoreModifiers(r int) {
 	raw := &b.raw[r]
+	for len(b.hidden) > 0 && b.hidden[0].Start < b.stop {
+		b.hidden = b.hidden[1:]
+	}
+	if kind := raw.Kind(); len(b.hidden) > 0 && raw.Named() && (kind == FieldDefinition || kind == IndexSignature || kind == Class || kind == Import) {
+		raw.Start = min(raw.Start, uint32(b.hidden[0].Start)) // the modifier is this node's first word
+	}
 	for ; len(b.hidden) > 0 && b.hidden[0].Start < int(raw.Start); b.hidden = b.hidden[1:] {
 		switch word := b.hidden[0]; {
 		case word.Start < b.stop:
