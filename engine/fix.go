@@ -76,6 +76,9 @@ type Suggestions struct {
 
 // Suggest is FixContext, and also warns of a syntax error.
 func (m *Model) Suggest(ctx context.Context, language slicer.Language, text []byte, line int, search Search) (Suggestions, error) {
+	if err := ctx.Err(); err != nil {
+		return Suggestions{}, err
+	}
 	source, err := data.ParseSource(language, text)
 	if err != nil {
 		return Suggestions{}, inputError{err}
@@ -89,6 +92,9 @@ var fixing atomic.Int64
 // SuggestSource is Suggest for a source that is already parsed.
 func (m *Model) SuggestSource(ctx context.Context, source *data.Source, line int, search Search) (Suggestions, error) {
 	if err := m.CanSearch(search); err != nil {
+		return Suggestions{}, err
+	}
+	if err := ctx.Err(); err != nil {
 		return Suggestions{}, err
 	}
 	fixing.Add(1)

@@ -54,29 +54,31 @@ func (p *proposal) isRefused() bool {
 	return p.Harm != nil || p.AssumesName && p.Probability < minAssumedProbability
 }
 
-// maxPrefetched bounds the patched trees that are held at once.
-const maxPrefetched = 8
+// Each patched version has a whole tree of its own, with scopes and defects: about 200 bytes a node.
+// These bound the versions that are held at once, and the nodes in them.
+const maxHeldVersions, maxHeldNodes = 8, 400_000
 
-// applied yields the predictions in order, each with its patched source. The first r.ahead are
-// sure to be needed, so they are patched and parsed on all cores; the rest wait until they are asked for.
+// applied yields the predictions in order, each with its patched source. The first r.ahead are sure to be needed, so they
+// are patched and parsed on all cores, as many at a time as memory allows. The rest wait until they are asked for.
 func (r ranking) applied(predictions iter.Seq[prediction]) iter.Seq[proposal] {
 	return func(yield func(proposal) bool) {
 		var (
-			ahead = r.ahead
-			group errgroup.Group
-			held  []*proposal
+			ahead  = r.ahead
+			atOnce = min(maxHeldVersions, maxHeldNodes/len(r.source.Tree.Nodes))
+			group  errgroup.Group
+			held   []*proposal
 		)
 		group.SetLimit(runtime.GOMAXPROCS(0))
 		release := func() (more bool) {
 			_ = group.Wait()
 			more = !slices.ContainsFunc(held, func(p *proposal) bool { return !yield(*p) })
-			held, ahead = nil, 0
+			held, ahead = nil, ahead-len(held)
 			return more
 		}
 		for found := range predictions {
 			p := &proposal{prediction: found}
 			held = append(held, p)
-			if ahead == 0 {
+			if min(ahead, atOnce) <= 1 {
 				r.prepare(p)
 			} else {
 				group.Go(func() error {
@@ -87,7 +89,7 @@ func (r ranking) applied(predictions iter.Seq[prediction]) iter.Seq[proposal] {
 					return nil
 				})
 			}
-			if len(held) >= min(ahead, maxPrefetched) && !release() {
+			if len(held) >= min(ahead, atOnce) && !release() {
 				return
 			}
 		}

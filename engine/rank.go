@@ -76,6 +76,9 @@ func (r ranking) predictions(ctx context.Context, ask query, failure *error) ite
 	return func(yield func(prediction) bool) {
 		earlier := map[key]bool{}
 		for round, search := range []Search{r.search, wider} {
+			if *failure = ctx.Err(); *failure != nil {
+				return
+			}
 			found, err := ask(searchOptions(search))
 			*failure = err
 			if err != nil {

@@ -45,6 +45,9 @@ func (m *Model) ScanContext(ctx context.Context, language slicer.Language, text 
 	if err != nil {
 		return nil, err
 	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
 	if err := source.Tree.CheckLanguage(); err != nil {
 		return nil, err
 	}

@@ -1,10 +1,13 @@
 package cli
 
 import (
+	"context"
 	"net/http"
 	"path/filepath"
 	"reflect"
+	"strings"
 	"testing"
+	"time"
 )
 
 func TestServeScansAsFixDoes(t *testing.T) {
@@ -52,4 +55,19 @@ func TestServeNamesSyntaxErrorsAndOtherLanguages(t *testing.T) {
 	} {
 		s.ask("POST /v1/check", asJSON(map[string]string{"source": c.source, "language": c.language})).want(t, http.StatusOK, c.want)
 	}
+}
+
+func TestServeStopsAScanWhenItsRequestEnds(t *testing.T) {
+	// The one worker would need many minutes for these lines, and the last request would time out.
+	s := startServer(t, "--workers", "1", "--timeout", "1m")
+	ctx, leave := context.WithCancel(t.Context())
+	body := asJSON(map[string]any{"source": strings.Repeat("f(a, b);\n", 20_000), "threshold": 0})
+	scan, err := http.NewRequestWithContext(ctx, "POST", s.url+"/v1/scan", strings.NewReader(body))
+	must(t, err)
+	go func() { replyOf(http.DefaultClient.Do(scan)) }()
+	for strings.Contains(s.ask("GET /metrics", "").body, "\ntanto_device_batches_total 0\n") {
+		time.Sleep(time.Millisecond)
+	}
+	leave()
+	s.ask("POST /v1/fix", basketRequest).want(t, http.StatusOK, "subtotal")
 }

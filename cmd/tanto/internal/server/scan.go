@@ -44,11 +44,11 @@ func (s *Server) scan(_ http.Header, body []byte) (job, error) {
 		lineCost += len(*asked.Source)
 	}
 	cost := len(*asked.Source) + lineCost*(1+strings.Count(*asked.Source, "\n"))
-	return job{cost, func(_ context.Context, model *engine.Model) (any, error) {
+	return job{cost, func(ctx context.Context, model *engine.Model) (any, error) {
 		if err := model.CanScan(); err != nil {
 			return nil, refuse(http.StatusUnprocessableEntity, "cannot_scan", err.Error())
 		}
-		findings, err := model.Scan(language, []byte(*asked.Source), threshold)
+		findings, err := model.ScanContext(ctx, language, []byte(*asked.Source), threshold)
 		if err != nil {
 			return nil, refuse(http.StatusUnprocessableEntity, "bad_source", err.Error())
 		}
