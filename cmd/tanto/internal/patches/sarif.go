@@ -82,7 +82,8 @@ func excerpt(code string) string {
 	if len(runes) > maxRunes {
 		runes = append(runes[:maxRunes], '…')
 	}
-	return `"` + escapeMessage.Replace(string(runes)) + `"`
+	// U+FFFD stands for bytes that are not UTF-8. In a fix's description it would look like part of the fix.
+	return `"` + escapeMessage.Replace(strings.ReplaceAll(string(runes), "\uFFFD", "?")) + `"`
 }
 
 // region leaves a byte order mark out of the first line's columns.
