@@ -4,14 +4,24 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"slices"
 
+	"github.com/tanto-repair/tanto/engine/internal/program"
 	"github.com/tanto-repair/tanto/engine/internal/train"
-	"github.com/tanto-repair/tanto/engine/ml"
 	"github.com/tanto-repair/tanto/kernels"
 )
 
 // Cost is what the ops of one kernel took.
-type Cost = ml.Cost
+type Cost struct {
+	Kernel   string  `json:"kernel"`
+	Calls    int     `json:"calls"`
+	Launches int     `json:"launches"`
+	Seconds  float64 `json:"seconds"`
+	// Operations counts the multiplications and additions of dense products and of attention.
+	Operations int `json:"operations"`
+	// Bytes is the least traffic: each tensor read or written once.
+	Bytes int `json:"bytes"`
+}
 
 // Benchmark runs a fresh model over a data set without end, for measurements, and saves nothing.
 type Benchmark struct {
@@ -50,8 +60,27 @@ func (b *Benchmark) Step() (Step, error) { return b.Profile(nil) }
 
 // Profile runs the next batch an op at a time, and adds what each took to costs.
 func (b *Benchmark) Profile(costs *[]Cost) (Step, error) {
-	step, err := b.trainer.Measure(b.inference, costs)
+	var add func(program.Cost)
+	if costs != nil {
+		add = func(op program.Cost) { *costs = addCost(*costs, Cost(op)) }
+	}
+	step, err := b.trainer.Measure(b.inference, add)
 	return Step(step), err
+}
+
+// addCost adds one op's cost to the total of its kernel.
+func addCost(totals []Cost, op Cost) []Cost {
+	at := slices.IndexFunc(totals, func(c Cost) bool { return c.Kernel == op.Kernel })
+	if at < 0 {
+		return append(totals, op)
+	}
+	total := &totals[at]
+	total.Calls += op.Calls
+	total.Launches += op.Launches
+	total.Seconds += op.Seconds
+	total.Operations += op.Operations
+	total.Bytes += op.Bytes
+	return totals
 }
 
 // Skip waits for the next batch and drops it, as a device that takes no time would.

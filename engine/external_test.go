@@ -15,7 +15,7 @@ import (
 	"testing"
 
 	"github.com/tanto-repair/tanto/data"
-	"github.com/tanto-repair/tanto/engine/ml"
+	"github.com/tanto-repair/tanto/engine/internal/program"
 	"github.com/tanto-repair/tanto/kernels"
 	"github.com/tanto-repair/tanto/slicer"
 )
@@ -123,7 +123,7 @@ func startONNXRuntime(t *testing.T, python, path string) func([]Input, []string)
 			var count int32
 			must(t, binary.Read(out, binary.LittleEndian, &count))
 			outputs = append(outputs, Output{Name: name, Data: make([]float32, count)})
-			must(t, binary.Read(out, binary.LittleEndian, ml.Bytes(outputs[len(outputs)-1].Data)))
+			must(t, binary.Read(out, binary.LittleEndian, program.Bytes(outputs[len(outputs)-1].Data)))
 		}
 		return outputs, nil
 	}

@@ -5,9 +5,9 @@ import (
 	"fmt"
 
 	"github.com/tanto-repair/tanto/engine/internal/checkpoint"
+	"github.com/tanto-repair/tanto/engine/internal/program"
 	"github.com/tanto-repair/tanto/engine/internal/search"
 	"github.com/tanto-repair/tanto/engine/internal/train"
-	"github.com/tanto-repair/tanto/engine/ml"
 	"github.com/tanto-repair/tanto/engine/model"
 	"github.com/tanto-repair/tanto/kernels"
 )
@@ -21,7 +21,7 @@ type Model struct {
 	name    string
 	runtime *search.Runtime
 	decoder search.Decoder
-	weights *ml.Buffer
+	weights *program.Buffer
 	own     *kernels.Device // one that Open opened
 }
 

@@ -1,53 +1,32 @@
 package ml
 
-import "unsafe"
+import "github.com/tanto-repair/tanto/engine/internal/program"
 
-// MaxHeadWidth is MAX_HEAD_WIDTH of the kernels.
-const MaxHeadWidth = 64
-
-// AttentionMask says which keys each query attends to: those of the segment with its number.
+// AttentionMask says which keys each query attends to.
 type AttentionMask struct {
+	// The queries of segment i attend to the keys of segment i.
 	Queries, Keys Segments
-	// Causal lets a segment's last query see every key, and each earlier query one fewer.
+	// Causal lets a segment's last query see all of its keys, and each earlier query one fewer.
 	Causal bool
-	// Kinds, if set, sorts the pairs of a query and a key, so that each kind can have a bias.
+	// Kinds, if set, classifies each pair of a query and a key, so that each kind can have a bias.
 	Kinds *PairKinds
 }
 
-// PairKinds is an input with one byte for each pair of a query and a key.
-type PairKinds struct {
-	Count          int
-	kinds, offsets *Tensor
-}
+// PairKinds is an input with one byte for each pair of a query and a key, such as their relative position.
+type PairKinds program.PairKinds
 
 // PairKinds declares such an input, whose bytes are all under count.
-func (p *Program) PairKinds(count int) *PairKinds {
-	return &PairKinds{count, p.Input(Variable(), 1), p.Input(Variable(), 1)}
-}
+func (p *Program) PairKinds(count int) *PairKinds { return (*PairKinds)(p.inner().PairKinds(count)) }
 
-// Feed gives each segment's [queries, keys] matrix, which starts at its offset.
-// The kinds must be padded to a multiple of four bytes.
-func (k *PairKinds) Feed(kinds []byte, offsets []int32) {
-	require(len(kinds)%4 == 0, "PairKinds: the bytes are not padded")
-	Feed(k.kinds, unsafe.Slice((*uint32)(unsafe.Pointer(unsafe.SliceData(kinds))), len(kinds)/4))
-	Feed(k.offsets, offsets)
-}
+func (k *PairKinds) inner() *program.PairKinds { return (*program.PairKinds)(k) }
 
-// Attention is scaled dot-product attention over packed segments, which stores no scores.
-// With kinds, bias holds for each query a score per head and kind; otherwise it is nil.
-func (p *Program) Attention(query, key, value, bias *Tensor, heads int, s AttentionMask) *Tensor {
-	require(query.Width == key.Width && key.sameShape(value), "Attention: the shapes differ")
-	require(query.Width%heads == 0 && query.Width/heads <= MaxHeadWidth, "Attention: the heads do not fit the width")
-	require(query.Rows.matches(s.Queries.members) && key.Rows.matches(s.Keys.members) && s.Queries.count.matches(s.Keys.count),
-		"Attention: the segments do not fit their tensors")
-	var kinds PairKinds
-	if s.Kinds != nil {
-		kinds = *s.Kinds
-		require(bias.sameShape(matrix(query.Rows, heads*kinds.Count)), "Attention: the bias does not fit the kinds")
-	}
-	out := like(query)
-	p.emit("attention", list(out, matrix(query.Rows, heads)),
-		list(query, key, value, bias, kinds.kinds, kinds.offsets, s.Queries.offsets, s.Keys.offsets),
-		s.Queries.count, query.Rows, key.Rows, query.Width, heads, kinds.Count, flag(s.Causal))
-	return out
+// Feed takes a [queries, keys] matrix for each segment, and the offset at which each starts.
+// The kinds must be padded to a multiple of four bytes. Like [Feed], it does not copy.
+func (k *PairKinds) Feed(kinds []byte, offsets []int32) { k.inner().Feed(kinds, offsets) }
+
+// Attention is multi-head scaled dot-product attention. A head may be at most 64 wide. With mask.Kinds,
+// bias has a row for each query, with a score for each head and kind; otherwise it is nil.
+func (p *Program) Attention(query, key, value, bias *Tensor, heads int, mask AttentionMask) *Tensor {
+	converted := program.AttentionMask{Queries: mask.Queries.inner(), Keys: mask.Keys.inner(), Causal: mask.Causal, Kinds: mask.Kinds.inner()}
+	return (*Tensor)(p.inner().Attention(query.inner(), key.inner(), value.inner(), bias.inner(), heads, converted))
 }

@@ -25,7 +25,7 @@ type KVCache struct {
 // History has a row for each step of a sequence so far, with every layer's key and value.
 type History [][]float32
 
-// NewKVCache declares the cache of so many sequences, with so many new steps in all.
+// NewKVCache declares a cache. `steps` counts the new steps of all sequences together.
 func NewKVCache(b *Builder, sequences, steps *ml.Dim) *KVCache {
 	rows := ml.Variable()
 	return &KVCache{rows: rows, newest: b.Sparse(rows, steps), sequences: b.Segments(sequences, rows)}
@@ -33,7 +33,7 @@ func NewKVCache(b *Builder, sequences, steps *ml.Dim) *KVCache {
 
 // join puts each sequence's new rows after its cached ones. The input has zeros in their places.
 func (c *KVCache) join(b *Builder, added *ml.Tensor) *ml.Tensor {
-	cached := b.Input(c.rows, added.Width)
+	cached := b.Input(c.rows, added.Width())
 	c.cached, c.added, c.values = append(c.cached, cached), append(c.added, added), append(c.values, nil)
 	return b.GatherOnto(cached, added, c.newest, ml.Identity)
 }
@@ -50,15 +50,15 @@ func (c *KVCache) Reset() {
 	c.offsets, c.first = append(c.offsets[:0], 0), append(c.first[:0], 0)
 }
 
-// Add appends a sequence that takes so many new steps.
+// Add appends a sequence to the batch, with the number of new steps that it takes.
 func (c *KVCache) Add(history History, steps int) {
 	column := 0
 	for i, t := range c.added {
 		for _, row := range history {
-			c.values[i] = append(c.values[i], row[column:][:t.Width]...)
+			c.values[i] = append(c.values[i], row[column:][:t.Width()]...)
 		}
-		c.values[i] = append(c.values[i], make([]float32, steps*t.Width)...)
-		column += t.Width
+		c.values[i] = append(c.values[i], make([]float32, steps*t.Width())...)
+		column += t.Width()
 	}
 	c.newestRows.Pad(c.newestRows.Len() + len(history))
 	first := c.first[len(c.first)-1]
@@ -82,9 +82,9 @@ func (c *KVCache) Feed() {
 func (c *KVCache) Extend(history History, sequence int, results map[*ml.Tensor][]float32) History {
 	history = slices.Clip(history)
 	for step := c.first[sequence]; step < c.first[sequence+1]; step++ {
-		row := make([]float32, 0, len(c.added)*c.added[0].Width)
+		row := make([]float32, 0, len(c.added)*c.added[0].Width())
 		for _, t := range c.added {
-			row = append(row, results[t][int(step)*t.Width:][:t.Width]...)
+			row = append(row, results[t][int(step)*t.Width():][:t.Width()]...)
 		}
 		history = append(history, row)
 	}

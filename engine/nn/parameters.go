@@ -1,125 +1,73 @@
-// Package nn holds a model's parameters, and the layers made of them.
+// Package nn has a network's parameters, and the layers that are made of them.
+//
+// A layer is a struct. A method of [Parameters] adds its weights under a name, which they also have in checkpoints,
+// and its Forward method records its ops:
+//
+//	var parameters nn.Parameters
+//	hidden := parameters.Linear("hidden", 64, 128)
+//
+//	func forward(b *nn.Builder, x *ml.Tensor) *ml.Tensor {
+//		return hidden.Forward(b, x, ml.Affine{Activation: ml.ReLU})
+//	}
 package nn
 
 import (
-	"cmp"
-	"hash/fnv"
+	"math"
 	"math/rand/v2"
-	"slices"
 
+	"github.com/tanto-repair/tanto/engine/internal/program"
 	"github.com/tanto-repair/tanto/engine/ml"
 )
 
-// Role says how training treats a parameter. The buffer is in this order.
-type Role int
+// Parameters lists a network's weights. It holds their names and shapes, and the engine holds their values.
+// The zero value is empty. The loss must depend on every parameter.
+type Parameters program.Parameters
 
-const (
-	Decayed   Role = iota // matrices
-	Undecayed             // biases and norms
-	Statistic             // moved by the forward pass, not by the optimiser
-)
+// Parameter is one named tensor of weights. [Builder.Parameter] brings it into a program.
+type Parameter struct{ stored *program.Parameter }
 
-// Parameter is a named tensor in the model's one buffer.
-type Parameter struct {
-	Name   string
-	Shape  []int // the last axis is the width
-	Role   Role
-	Offset int
-	draw   func(*rand.Rand) float64
-}
+// Name is the tensor's name in checkpoints.
+func (p *Parameter) Name() string { return p.stored.Name }
 
-// Size counts the parameter's elements.
-func (p *Parameter) Size() int {
-	size := 1
-	for _, axis := range p.Shape {
-		size *= axis
+// New adds a parameter for a layer of your own. Its last axis is its width, and the others make its rows.
+// Weight decay applies to it if it has more than one axis. It panics if the name is taken.
+func (s *Parameters) New(name string, initial Initializer, shape ...int) *Parameter {
+	if len(shape) > 1 {
+		return s.add(name, program.Decayed, initial, shape...)
 	}
-	return size
+	return s.add(name, program.Undecayed, initial, shape...)
 }
 
-// In returns the parameter's part of a copy of the buffer.
-func (p *Parameter) In(buffer []float32) []float32 { return buffer[p.Offset:][:p.Size()] }
-
-// Parameters lists a model's parameters. Weights, gradients and Adam's moments
-// share one layout, so that clipping and updating are one op each.
-type Parameters struct {
-	List []*Parameter
-	ends [Statistic + 1]int
+func (s *Parameters) add(name string, role program.Role, initial Initializer, shape ...int) *Parameter {
+	return &Parameter{(*program.Parameters)(s).Add(name, role, initial, shape...)}
 }
 
-// Each parameter starts on a cache line; the gaps stay zero.
-const alignFloats = 16
+// Initializer draws the initial value of one weight. The generator depends on the run's seed and the parameter's name.
+type Initializer func(*rand.Rand) float64
 
-func (s *Parameters) add(name string, role Role, draw func(*rand.Rand) float64, shape ...int) *Parameter {
-	added := &Parameter{Name: name, Shape: shape, Role: role, draw: draw}
-	s.List = append(s.List, added)
-	slices.SortStableFunc(s.List, func(a, b *Parameter) int { return cmp.Compare(a.Role, b.Role) })
-	end := 0
-	for _, p := range s.List {
-		p.Offset = end
-		end += (p.Size() + alignFloats - 1) / alignFloats * alignFloats
-		for role := p.Role; role <= Statistic; role++ {
-			s.ends[role] = end
-		}
-	}
-	return added
-}
+// Constant starts every weight at one value.
+func Constant(value float64) Initializer { return func(*rand.Rand) float64 { return value } }
 
-// Floats is the length of the weight buffer.
-func (s *Parameters) Floats() int { return s.ends[Statistic] }
-
-// TrainedFloats is the length of its front part, which the optimiser moves.
-func (s *Parameters) TrainedFloats() int { return s.ends[Undecayed] }
-
-// DecayedFloats is the length of the part before that, to which weight decay applies.
-func (s *Parameters) DecayedFloats() int { return s.ends[Decayed] }
-
-// Trained lists the parameters that have gradients.
-func (s *Parameters) Trained() []*Parameter {
-	return slices.DeleteFunc(slices.Clone(s.List), func(p *Parameter) bool { return p.Role == Statistic })
-}
-
-// Initial draws fresh weights. Each parameter has a stream of its own, keyed by its name.
-func (s *Parameters) Initial(seed uint64) []float32 {
-	weights := make([]float32, s.Floats())
-	for _, p := range s.List {
-		name := fnv.New64a()
-		name.Write([]byte(p.Name))
-		random, values := rand.New(rand.NewPCG(seed, name.Sum64())), p.In(weights)
-		for i := range values {
-			values[i] = float32(p.draw(random))
-		}
-	}
-	return weights
-}
-
-func constant(value float64) func(*rand.Rand) float64 {
-	return func(*rand.Rand) float64 { return value }
-}
-
-func uniform(bound float64) func(*rand.Rand) float64 {
+// Glorot draws uniformly from the range that suits a matrix of so many inputs and outputs. It is also known as Xavier's.
+func Glorot(inputs, outputs int) Initializer {
+	bound := math.Sqrt(6 / float64(inputs+outputs))
 	return func(random *rand.Rand) float64 { return bound * (2*random.Float64() - 1) }
 }
 
-// Builder is a program whose layers read their weights from one buffer.
+// Builder records a network's forward pass. The engine makes one for training, and others for inference.
 type Builder struct {
+	// Program has the ops.
 	*ml.Program
+	// Training is false for validation, prediction and export.
 	Training bool
-	weights  *ml.Buffer
-	tensors  map[*Parameter]*ml.Tensor
 }
 
-// NewBuilder starts a program over the weights.
-func NewBuilder(weights *ml.Buffer, training bool) *Builder {
-	return &Builder{ml.New(), training, weights, map[*Parameter]*ml.Tensor{}}
-}
+func (b *Builder) inner() *program.Program { return (*program.Program)(b.Program) }
 
-// Parameter returns the same tensor for every use of p, so that their gradients add up. For nil it returns nil.
+// Parameter returns a parameter's tensor, or nil for nil. The gradients of all its uses add up.
 func (b *Builder) Parameter(p *Parameter) *ml.Tensor {
-	if p != nil && b.tensors[p] == nil {
-		width := p.Shape[len(p.Shape)-1]
-		b.tensors[p] = b.At(ml.Place{Buffer: b.weights, Offset: p.Offset}, p.Size()/width, width)
-		b.Name(p.Name, b.tensors[p])
+	if p == nil {
+		return nil
 	}
-	return b.tensors[p]
+	return (*ml.Tensor)(b.inner().Parameter(p.stored))
 }

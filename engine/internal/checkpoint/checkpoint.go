@@ -11,9 +11,10 @@ import (
 	"github.com/google/renameio/v2"
 	"github.com/nlpodyssey/safetensors"
 
+	"github.com/tanto-repair/tanto/engine/internal/bridge"
 	"github.com/tanto-repair/tanto/engine/internal/optim"
+	"github.com/tanto-repair/tanto/engine/internal/program"
 	"github.com/tanto-repair/tanto/engine/model"
-	"github.com/tanto-repair/tanto/engine/nn"
 )
 
 const (
@@ -35,14 +36,14 @@ type Checkpoint struct {
 // section is a buffer whose parameters are stored under a common prefix.
 type section struct {
 	prefix     string
-	parameters []*nn.Parameter
+	parameters []*program.Parameter
 	values     *[]float32
 	floats     int
 }
 
 func (c *Checkpoint) sections() []section {
-	all := c.Model.Parameters()
-	sections := []section{{"", all.List, &c.Weights, all.Floats()}}
+	all := bridge.Parameters(c.Model)
+	sections := []section{{"", all.All(), &c.Weights, all.Floats()}}
 	if c.Moments != nil {
 		sections = append(sections,
 			section{meanPrefix, all.Trained(), &c.Moments.Mean, all.TrainedFloats()},
@@ -51,7 +52,7 @@ func (c *Checkpoint) sections() []section {
 	return sections
 }
 
-func shapeOf(p *nn.Parameter) []uint64 {
+func shapeOf(p *program.Parameter) []uint64 {
 	shape := make([]uint64, len(p.Shape))
 	for i, axis := range p.Shape {
 		shape[i] = uint64(axis)

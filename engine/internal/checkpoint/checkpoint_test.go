@@ -15,6 +15,7 @@ import (
 	"github.com/nlpodyssey/safetensors"
 
 	"github.com/tanto-repair/tanto/data"
+	"github.com/tanto-repair/tanto/engine/internal/bridge"
 	"github.com/tanto-repair/tanto/engine/internal/models/katana"
 	"github.com/tanto-repair/tanto/engine/internal/optim"
 )
@@ -23,7 +24,7 @@ func small() *Checkpoint {
 	graphs := data.Generate(4, 6, 1)
 	graphs[0].FixedValues = []string{`"naïve <b>"`, `"naïve <b>"`, `"naïve <b>"`}
 	model := katana.New(katana.Config{Width: 3, Layers: 1}, data.NewVocabulary(graphs, 2), data.File)
-	all := model.Parameters()
+	all := bridge.Parameters(model)
 	return &Checkpoint{"katana", model, all.Initial(1),
 		&optim.Moments{Mean: all.Initial(2)[:all.TrainedFloats()], Square: all.Initial(3)[:all.TrainedFloats()]}, []byte(`{"step":3}`)}
 }
@@ -103,8 +104,8 @@ func TestAnAlteredHeaderGivesAnErrorOrAWholeModel(t *testing.T) {
 	for range 300 {
 		altered := unchecked(content)
 		altered[random.IntN(header)] = `0129-",:[]{}x`[random.IntN(13)]
-		if c, err := decode(altered); err == nil && len(c.Weights) != c.Model.Parameters().Floats() {
-			t.Fatalf("%d weights for a model of %d", len(c.Weights), c.Model.Parameters().Floats())
+		if c, err := decode(altered); err == nil && len(c.Weights) != bridge.Parameters(c.Model).Floats() {
+			t.Fatalf("%d weights for a model of %d", len(c.Weights), bridge.Parameters(c.Model).Floats())
 		}
 	}
 }

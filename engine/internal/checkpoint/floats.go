@@ -6,13 +6,13 @@ import (
 
 	"github.com/nlpodyssey/safetensors"
 
-	"github.com/tanto-repair/tanto/engine/ml"
+	"github.com/tanto-repair/tanto/engine/internal/program"
 )
 
 // encodeFloats rounds to the nearest bfloat16, ties to even.
 func encodeFloats(values []float32, precision safetensors.DType) []byte {
 	if precision == safetensors.F32 {
-		return ml.Bytes(values)
+		return program.Bytes(values)
 	}
 	encoded := make([]byte, 0, 2*len(values))
 	for _, value := range values {
@@ -27,7 +27,7 @@ func encodeFloats(values []float32, precision safetensors.DType) []byte {
 func decodeFloats(values []float32, encoded []byte, precision safetensors.DType) (finite bool) {
 	const exponents, ones, signs = 0x7f800000_7f800000, 0x00800000_00800000, 0x80000000_80000000
 	var carried uint64
-	if to := ml.Bytes(values); precision == safetensors.F32 {
+	if to := program.Bytes(values); precision == safetensors.F32 {
 		copy(to, encoded)
 	} else {
 		// Four at a time, since this is on the path of every cold start.

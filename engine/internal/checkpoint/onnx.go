@@ -6,9 +6,9 @@ import (
 
 	"github.com/google/renameio/v2"
 
+	"github.com/tanto-repair/tanto/engine/internal/bridge"
 	"github.com/tanto-repair/tanto/engine/internal/onnx"
 	"github.com/tanto-repair/tanto/engine/model"
-	"github.com/tanto-repair/tanto/engine/nn"
 )
 
 // WriteONNX stores the network for other runtimes, with the usual header as its metadata.
@@ -21,9 +21,9 @@ func (c *Checkpoint) WriteONNX(path string) error {
 	if err != nil {
 		return err
 	}
-	b := nn.NewBuilder(nil, false)
+	b := bridge.NewBuilder(nil, false)
 	network.Export(b)
-	content, err := b.ONNX(c.Weights).Marshal(c.Name, header)
+	content, err := bridge.Program(b).ONNX(c.Weights).Marshal(c.Name, header)
 	if err != nil {
 		return err
 	}

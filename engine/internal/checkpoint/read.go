@@ -9,8 +9,9 @@ import (
 
 	"github.com/nlpodyssey/safetensors"
 
+	"github.com/tanto-repair/tanto/engine/internal/bridge"
 	"github.com/tanto-repair/tanto/engine/internal/optim"
-	"github.com/tanto-repair/tanto/engine/ml"
+	"github.com/tanto-repair/tanto/engine/internal/program"
 	"github.com/tanto-repair/tanto/engine/model"
 	"github.com/tanto-repair/tanto/kernels"
 )
@@ -126,10 +127,10 @@ func (f *File) Decode() (*Checkpoint, error) {
 const chunkFloats = 1 << 15
 
 // Upload puts the weights on a device for inference. It makes no copy of them all, which would slow a cold start.
-func (f *File) Upload(device ml.Device) (*ml.Buffer, error) {
-	layout, chunk := f.header.Model.Parameters(), make([]float32, chunkFloats)
-	weights, err := ml.EmptyBuffer(device, layout.Floats())
-	for _, p := range layout.List {
+func (f *File) Upload(device program.Device) (*program.Buffer, error) {
+	layout, chunk := bridge.Parameters(f.header.Model), make([]float32, chunkFloats)
+	weights, err := program.EmptyBuffer(device, layout.Floats())
+	for _, p := range layout.All() {
 		for first := 0; first < p.Size() && err == nil; first += chunkFloats {
 			values := chunk[:min(chunkFloats, p.Size()-first)]
 			if err = f.decode(p.Name, first, values); err == nil {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/tanto-repair/tanto/engine/ml"
+	"github.com/tanto-repair/tanto/engine/internal/program"
 )
 
 type attentionCase struct {
@@ -62,9 +62,9 @@ func (c attentionCase) check(t *testing.T) {
 			}
 		}
 	}
-	opCase{inputs, func(p *ml.Program, in []tensor) tensor {
-		count := ml.Fixed(len(c.queries))
-		mask := ml.AttentionMask{Queries: p.Segments(count, in[0].Rows), Keys: p.Segments(count, in[1].Rows), Causal: c.causal}
+	opCase{inputs, func(p *program.Program, in []tensor) tensor {
+		count := program.Fixed(len(c.queries))
+		mask := program.AttentionMask{Queries: p.Segments(count, in[0].Rows()), Keys: p.Segments(count, in[1].Rows()), Causal: c.causal}
 		mask.Queries.Feed(queries)
 		mask.Keys.Feed(keys)
 		var bias tensor

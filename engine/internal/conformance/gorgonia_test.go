@@ -15,11 +15,12 @@ import (
 	dense "gorgonia.org/tensor"
 
 	"github.com/tanto-repair/tanto/data"
+	"github.com/tanto-repair/tanto/engine/internal/bridge"
 	"github.com/tanto-repair/tanto/engine/internal/checkpoint"
 	"github.com/tanto-repair/tanto/engine/internal/models/katana"
 	"github.com/tanto-repair/tanto/engine/internal/modeltest"
+	"github.com/tanto-repair/tanto/engine/internal/program"
 	"github.com/tanto-repair/tanto/engine/internal/train"
-	"github.com/tanto-repair/tanto/engine/ml"
 	"github.com/tanto-repair/tanto/engine/model"
 )
 
@@ -230,7 +231,7 @@ func (p *paper) loss(graphs []data.Graph) (total *G.Node) {
 func paperStep(t *testing.T, start *checkpoint.Checkpoint, options model.Options, graphs []data.Graph) (float64, []float64) {
 	p := &paper{graph: G.NewGraph(), vocabulary: start.Model.(*katana.Model).Vocabulary, options: options, weights: map[string]*G.Node{}}
 	var trained G.Nodes
-	for _, parameter := range start.Model.Parameters().Trained() {
+	for _, parameter := range bridge.Parameters(start.Model).Trained() {
 		values, width := parameter.In(start.Weights), parameter.Shape[len(parameter.Shape)-1]
 		p.weights[parameter.Name] = p.constant(len(values)/width, width, func(r, c int) float64 { return float64(values[r*width+c]) })
 		trained = append(trained, p.weights[parameter.Name])
@@ -247,8 +248,8 @@ func paperStep(t *testing.T, start *checkpoint.Checkpoint, options model.Options
 	defer machine.Close()
 	must(t, machine.RunAll())
 
-	gradient := make([]float64, start.Model.Parameters().TrainedFloats())
-	for i, parameter := range start.Model.Parameters().Trained() {
+	gradient := make([]float64, bridge.Parameters(start.Model).TrainedFloats())
+	for i, parameter := range bridge.Parameters(start.Model).Trained() {
 		copy(gradient[parameter.Offset:], floatsOf(values[1+i]))
 	}
 	return floatsOf(values[0])[0], gradient
@@ -278,14 +279,14 @@ func TestAWholeStepAgreesWithGorgonia(t *testing.T) {
 	set, options := modeltest.Graphs(t, &data.Dataset{Train: graphs}), shortRun(8, 4, 5, 1)
 	start := modeltest.Untrained(t, set, options)
 	// Biases start at 0 and gains at 1, which would hide a term that is left out.
-	for _, parameter := range start.Model.Parameters().Trained() {
+	for _, parameter := range bridge.Parameters(start.Model).Trained() {
 		for i := range parameter.In(start.Weights) {
 			parameter.In(start.Weights)[i] += 0.2 * float32(math.Sin(float64(parameter.Offset+i)))
 		}
 	}
 	wantLoss, want := paperStep(t, start, options, graphs)
 
-	onEachDevice(t, func(t *testing.T, device ml.Device) {
+	onEachDevice(t, func(t *testing.T, device program.Device) {
 		trainer, err := train.New(device, set, options, start, 0)
 		must(t, err)
 		defer trainer.Close()
@@ -294,7 +295,7 @@ func TestAWholeStepAgreesWithGorgonia(t *testing.T) {
 		gradient, err := trainer.Gradient()
 		must(t, err)
 		wantClose(t, "loss and gradient norm", []float64{step.Loss, step.GradientNorm}, []float64{wantLoss, math.Sqrt(dot(want, want))}, tolerance, 0)
-		for _, p := range start.Model.Parameters().Trained() {
+		for _, p := range bridge.Parameters(start.Model).Trained() {
 			// The absolute margin is for biases that a softmax cancels, whose true gradient is 0.
 			wantClose(t, p.Name, convert[float64](p.In(gradient)), want[p.Offset:][:p.Size()], 1e-4, 1e-7)
 		}

@@ -14,11 +14,12 @@ import (
 
 	"github.com/klauspost/cpuid/v2"
 
+	"github.com/tanto-repair/tanto/engine/internal/program"
 	"github.com/tanto-repair/tanto/engine/ml"
 	"github.com/tanto-repair/tanto/kernels"
 )
 
-type tensor = *ml.Tensor
+type tensor = *program.Tensor
 
 var testCUDA = os.Getenv("TANTO_TEST_DEVICE") == "cuda"
 
@@ -40,7 +41,7 @@ func (d poisoning) Alloc(size int) (uint64, error) {
 	return address, d.Upload(address, bytes.Repeat([]byte{0xff}, size))
 }
 
-func open(t *testing.T, options kernels.Options) ml.Device {
+func open(t *testing.T, options kernels.Options) program.Device {
 	t.Helper()
 	device, err := kernels.Open(options)
 	must(t, err)
@@ -49,11 +50,11 @@ func open(t *testing.T, options kernels.Options) ml.Device {
 }
 
 // onEachDevice runs a subtest for each back end under test.
-func onEachDevice(t *testing.T, test func(*testing.T, ml.Device)) {
+func onEachDevice(t *testing.T, test func(*testing.T, program.Device)) {
 	onEachDeviceIn(t, "fp32", test)
 }
 
-func onEachDeviceIn(t *testing.T, precision string, test func(*testing.T, ml.Device)) {
+func onEachDeviceIn(t *testing.T, precision string, test func(*testing.T, program.Device)) {
 	if testCUDA {
 		t.Run("cuda", func(t *testing.T) { test(t, open(t, kernels.Options{Device: "cuda", Precision: precision})) })
 		return
@@ -85,7 +86,7 @@ func TestEveryBackEndIsCovered(t *testing.T) {
 		want = []string{"cuda"}
 	}
 	var covered []string
-	onEachDevice(t, func(t *testing.T, device ml.Device) {
+	onEachDevice(t, func(t *testing.T, device program.Device) {
 		opened := device.(poisoning).Device
 		if name := path.Base(t.Name()); opened.Kind == name || strings.Contains(opened.Name, name) {
 			covered = append(covered, name)
@@ -136,15 +137,15 @@ func convert[To, From float32 | float64](values []From) []To {
 }
 
 // relate declares and feeds a relation whose row r sums the sources rows[r].
-func relate(p *ml.Program, rows [][]int32, sources int) ml.Sparse {
+func relate(p *program.Program, rows [][]int32, sources int) program.Sparse {
 	var links ml.CSR
 	links.Reset()
 	for _, row := range rows {
 		links.AddRow(row...)
 	}
 	links.Finish(sources)
-	r := p.Sparse(ml.Fixed(len(rows)), ml.Fixed(sources))
-	r.Feed(&links)
+	r := p.Sparse(program.Fixed(len(rows)), program.Fixed(sources))
+	r.Feed((*program.CSR)(&links))
 	return r
 }
 
@@ -160,34 +161,34 @@ func runs(sizes []int) (rows [][]int32, total int) {
 	return rows, total
 }
 
-func column[T float32 | int32 | uint32](p *ml.Program, values []T) tensor {
-	input := p.Input(ml.Fixed(len(values)), 1)
-	ml.Feed(input, values)
+func column[T float32 | int32 | uint32](p *program.Program, values []T) tensor {
+	input := p.Input(program.Fixed(len(values)), 1)
+	program.Feed(input, values)
 	return input
 }
 
 // bench is a program whose tensors lie between guards of NaN, which spoil a
 // result that reads them and show a kernel that writes them.
 type bench struct {
-	*ml.Program
+	*program.Program
 	t       *testing.T
-	device  ml.Device
-	buffers map[tensor]*ml.Buffer
+	device  program.Device
+	buffers map[tensor]*program.Buffer
 }
 
 const guardFloats = 64
 
-func newBench(t *testing.T, device ml.Device) *bench {
-	return &bench{ml.New(), t, device, map[tensor]*ml.Buffer{}}
+func newBench(t *testing.T, device program.Device) *bench {
+	return &bench{program.New(), t, device, map[tensor]*program.Buffer{}}
 }
 
 func guard(floats int) []float32 { return slices.Repeat([]float32{float32(math.NaN())}, floats) }
 
-func (b *bench) guarded(values []float32) ml.Place {
-	buffer, err := ml.NewBuffer(b.device, slices.Concat(guard(guardFloats), values, guard(guardFloats)))
+func (b *bench) guarded(values []float32) program.Place {
+	buffer, err := program.NewBuffer(b.device, slices.Concat(guard(guardFloats), values, guard(guardFloats)))
 	must(b.t, err)
 	b.t.Cleanup(buffer.Close)
-	return ml.Place{Buffer: buffer, Offset: guardFloats}
+	return program.Place{Buffer: buffer, Offset: guardFloats}
 }
 
 func (b *bench) input(m matrix) tensor {
@@ -216,7 +217,7 @@ func (b *bench) read(t tensor) []float64 {
 	all, err := b.buffers[t].Read()
 	must(b.t, err)
 	last := len(all) - guardFloats
-	if !bytes.Equal(ml.Bytes(slices.Concat(all[:guardFloats], all[last:])), ml.Bytes(guard(2*guardFloats))) {
+	if !bytes.Equal(program.Bytes(slices.Concat(all[:guardFloats], all[last:])), program.Bytes(guard(2*guardFloats))) {
 		b.t.Error("a kernel wrote outside its tensor")
 	}
 	return convert[float64](all[guardFloats:last])
@@ -254,7 +255,7 @@ func wantClose(t *testing.T, what string, got, want []float64, relative, absolut
 // opCase is an op, and the same function in float64.
 type opCase struct {
 	inputs    []matrix
-	build     func(p *ml.Program, in []tensor) tensor
+	build     func(p *program.Program, in []tensor) tensor
 	reference func(in [][]float64) []float64
 }
 
@@ -324,14 +325,14 @@ func (c opCase) checkIn(t *testing.T, precision string) {
 		roundAll(weight.values, bf16Bits)
 	}
 	slopes := c.finiteDifferences(weight.values, random)
-	onEachDeviceIn(t, precision, func(t *testing.T, device ml.Device) {
+	onEachDeviceIn(t, precision, func(t *testing.T, device program.Device) {
 		b := newBench(t, device)
 		in := make([]tensor, len(c.inputs))
 		for i, m := range c.inputs {
 			in[i] = b.input(m)
 		}
 		out := c.build(b.Program, in)
-		gradients := b.Gradients(out, b.input(matrix{len(want) / out.Width, out.Width, weight.values}), in...)
+		gradients := b.Gradients(out, b.input(matrix{len(want) / out.Width(), out.Width(), weight.values}), in...)
 		out = b.output(out, len(want))
 		for i, m := range c.inputs {
 			gradients[i] = b.output(gradients[i], len(m.values))

@@ -5,22 +5,22 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/tanto-repair/tanto/engine/ml"
+	"github.com/tanto-repair/tanto/engine/internal/program"
 )
 
-func activated(x float64, activation ml.Activation) float64 {
+func activated(x float64, activation program.Activation) float64 {
 	switch {
-	case activation == ml.Tanh:
+	case activation == program.Tanh:
 		return math.Tanh(x)
-	case activation == ml.ELU && x < 0:
+	case activation == program.ELU && x < 0:
 		return math.Expm1(x)
-	case activation == ml.ReLU:
+	case activation == program.ReLU:
 		return max(x, 0)
 	}
 	return x
 }
 
-func activatedAll(values []float64, activation ml.Activation) []float64 {
+func activatedAll(values []float64, activation program.Activation) []float64 {
 	out := make([]float64, len(values))
 	for i, x := range values {
 		out[i] = activated(x, activation)
@@ -33,7 +33,7 @@ type linearCase struct {
 	groups             []int // the rows of each
 	depth, width       int
 	bias, scale, added bool
-	activation         ml.Activation
+	activation         program.Activation
 }
 
 func (tc linearCase) reference(x, w, bias, scale, added []float64) (out []float64) {
@@ -63,17 +63,17 @@ func (tc linearCase) reference(x, w, bias, scale, added []float64) (out []float6
 var linearCases = []linearCase{
 	{name: "one element", groups: []int{1}, depth: 1, width: 1},
 	{name: "no rows", groups: []int{0}, depth: 4, width: 8, bias: true},
-	{name: "tails on every side", groups: []int{13}, depth: 7, width: 37, bias: true, added: true, activation: ml.Tanh},
+	{name: "tails on every side", groups: []int{13}, depth: 7, width: 37, bias: true, added: true, activation: program.Tanh},
 	{name: "a pointer's score", groups: []int{70}, depth: 256, width: 1, bias: true},
 	{name: "a vocabulary's head", groups: []int{3}, depth: 16, width: 5001, bias: true},
-	{name: "ReLU", groups: []int{7}, depth: 9, width: 20, bias: true, activation: ml.ReLU},
-	{name: "deeper than a panel", groups: []int{9}, depth: 1100, width: 34, added: true, activation: ml.ELU},
-	{name: "more rows than a block or a panel", groups: []int{1100}, depth: 36, width: 32, bias: true, activation: ml.ELU},
+	{name: "ReLU", groups: []int{7}, depth: 9, width: 20, bias: true, activation: program.ReLU},
+	{name: "deeper than a panel", groups: []int{9}, depth: 1100, width: 34, added: true, activation: program.ELU},
+	{name: "more rows than a block or a panel", groups: []int{1100}, depth: 36, width: 32, bias: true, activation: program.ELU},
 	{name: "more rows than the scratch has partial sums", groups: []int{9000, 1, 0, 0, 0, 0, 0, 2}, depth: 2, width: 4, bias: true},
 	{name: "empty groups", groups: []int{0, 5, 0, 260, 1, 0}, depth: 12, width: 20, bias: true, scale: true},
 	{name: "runs of equal groups", groups: []int{7, 7, 7, 2, 0, 0, 9, 9}, depth: 5, width: 12, bias: true, added: true},
 	{name: "wider than a slab both ways", groups: []int{300}, depth: 280, width: 270, bias: true},
-	{name: "messages", groups: []int{30, 17, 8, 8, 3, 25}, depth: 128, width: 128, bias: true, scale: true, activation: ml.Tanh},
+	{name: "messages", groups: []int{30, 17, 8, 8, 3, 25}, depth: 128, width: 128, bias: true, scale: true, activation: program.Tanh},
 }
 
 func (tc linearCase) opCase() opCase {
@@ -88,13 +88,13 @@ func (tc linearCase) opCase() opCase {
 		inputs = append(inputs, normal(random, rows, tc.width, 1))
 	}
 	last := len(inputs) - 1
-	return opCase{inputs, func(p *ml.Program, in []tensor) tensor {
-		a, end := ml.Affine{Activation: tc.activation}, 0
+	return opCase{inputs, func(p *program.Program, in []tensor) tensor {
+		a, end := program.Affine{Activation: tc.activation}, 0
 		for _, size := range tc.groups[:groups-1] {
 			end += size
-			a.GroupEnds = append(a.GroupEnds, ml.Fixed(end))
+			a.GroupEnds = append(a.GroupEnds, program.Fixed(end))
 		}
-		a.GroupEnds = append(a.GroupEnds, in[0].Rows)
+		a.GroupEnds = append(a.GroupEnds, in[0].Rows())
 		if tc.bias {
 			a.Bias = in[2]
 		}
@@ -122,7 +122,7 @@ func TestDots(t *testing.T) {
 	random, picks := seeded(), [][]int32{{3}, {3}, {36}, {0}, {1, 2}, {}, {5}, {6}, {7}, {8}, {9}}
 	opCase{
 		[]matrix{normal(random, rows, depth, 1), normal(random, classes, depth, 0.3)},
-		func(p *ml.Program, in []tensor) tensor {
+		func(p *program.Program, in []tensor) tensor {
 			return p.MatMulT(p.Add(in[0], p.Gather(in[1], relate(p, picks, classes))), in[1])
 		},
 		func(in [][]float64) (out []float64) {
@@ -141,7 +141,7 @@ func TestDots(t *testing.T) {
 // On operands that bfloat16 holds exactly, the products must be as exact as fp32's.
 func TestLinearInBF16(t *testing.T) {
 	for _, tc := range linearCases {
-		tc.activation = ml.Identity // its slope would make dy inexact
+		tc.activation = program.Identity // its slope would make dy inexact
 		t.Run(tc.name, func(t *testing.T) {
 			c := tc.opCase()
 			roundAll(c.inputs[0].values, bf16Bits)
@@ -158,7 +158,7 @@ func TestLowerPrecisionsRoundTheirOperands(t *testing.T) {
 		for i := range rounded {
 			rounded[i] = roundAll(slices.Clone(rounded[i]), bits)
 		}
-		onEachDeviceIn(t, precision, func(t *testing.T, device ml.Device) {
+		onEachDeviceIn(t, precision, func(t *testing.T, device program.Device) {
 			b := newBench(t, device)
 			out := b.output(c.build(b.Program, []tensor{b.input(c.inputs[0]), b.input(c.inputs[1])}), len(exact))
 			b.run()
@@ -182,16 +182,16 @@ func TestSlopesFuseIntoProducts(t *testing.T) {
 		random, layer := seeded(), linearCase{groups: []int{rows}, depth: width, width: width}
 		opCase{
 			[]matrix{normal(random, rows, width, 1), normal(random, width, width, 0.3)},
-			func(p *ml.Program, in []tensor) tensor {
+			func(p *program.Program, in []tensor) tensor {
 				scaled := p.Scale(in[0], 2)
-				hidden := p.Linear(in[0], in[1], ml.Affine{Activation: ml.ELU})
+				hidden := p.Linear(in[0], in[1], program.Affine{Activation: program.ELU})
 				if shared {
 					hidden = p.Add(scaled, hidden)
 				}
-				return p.Linear(hidden, in[1], ml.Affine{})
+				return p.Linear(hidden, in[1], program.Affine{})
 			},
 			func(in [][]float64) []float64 {
-				hidden := activatedAll(layer.reference(in[0], in[1], nil, nil, nil), ml.ELU)
+				hidden := activatedAll(layer.reference(in[0], in[1], nil, nil, nil), program.ELU)
 				for i := 0; shared && i < len(hidden); i++ {
 					hidden[i] += 2 * in[0][i]
 				}
@@ -204,13 +204,13 @@ func TestSlopesFuseIntoProducts(t *testing.T) {
 // Every tensor here has two readers, so each kernel must add to the gradient so far.
 func TestGradientsAccumulate(t *testing.T) {
 	const rows, width = 9, 12
-	random, layer := seeded(), linearCase{groups: []int{rows}, depth: width, width: width, bias: true, activation: ml.Tanh}
+	random, layer := seeded(), linearCase{groups: []int{rows}, depth: width, width: width, bias: true, activation: program.Tanh}
 	segments, _ := runs([]int{4, 5})
 	picks := [][]int32{{0, 8, 8}, {3}}
 	opCase{
 		[]matrix{normal(random, rows, width, 1), normal(random, width, width, 0.3), normal(random, 1, width, 1)},
-		func(p *ml.Program, in []tensor) tensor {
-			a := ml.Affine{Bias: in[2], Activation: ml.Tanh}
+		func(p *program.Program, in []tensor) tensor {
+			a := program.Affine{Bias: in[2], Activation: program.Tanh}
 			once := p.Linear(in[0], in[1], a)
 			twice := p.Linear(once, in[1], a)
 			picked := p.Gather(once, relate(p, picks, rows))

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/tanto-repair/tanto/engine/ml"
+	"github.com/tanto-repair/tanto/engine/internal/program"
 	"github.com/tanto-repair/tanto/kernels"
 )
 
@@ -17,10 +17,10 @@ import (
 // results runs the case forward and backward, and returns its result and each input's gradient. Its inputs
 // and result pass through a multiplication by ones, so that they are bfloat16 where the device narrows tensors.
 // The inputs listed as tables do not, and so stay parameters.
-func (c opCase) results(t *testing.T, device ml.Device, tables []int) (all [][]float64) {
+func (c opCase) results(t *testing.T, device program.Device, tables []int) (all [][]float64) {
 	b := newBench(t, device)
 	private := func(x tensor, rows int) tensor {
-		return b.Multiply(x, b.input(filled(rows, x.Width, func() float64 { return 1 })))
+		return b.Multiply(x, b.input(filled(rows, x.Width(), func() float64 { return 1 })))
 	}
 	in, operands := make([]tensor, len(c.inputs)), make([]tensor, len(c.inputs))
 	for i, m := range c.inputs {
@@ -30,7 +30,7 @@ func (c opCase) results(t *testing.T, device ml.Device, tables []int) (all [][]f
 		}
 	}
 	out := c.build(b.Program, operands)
-	weight := normal(seeded(), out.Rows.Rows(), out.Width, 1)
+	weight := normal(seeded(), out.Rows().Len(), out.Width(), 1)
 	roundAll(weight.values, bf16Bits)
 	out = private(out, weight.rows)
 	results := append(b.Gradients(out, b.input(weight), in...), out)
@@ -53,7 +53,7 @@ const (
 
 func (c opCase) wantTheCPUsResults(t *testing.T, precision string, elementTolerance, normTolerance float64, tables ...int) {
 	want := c.results(t, open(t, kernels.Options{Device: "cpu"}), tables)
-	onEachDeviceIn(t, precision, func(t *testing.T, device ml.Device) {
+	onEachDeviceIn(t, precision, func(t *testing.T, device program.Device) {
 		for i, got := range c.results(t, device, tables) {
 			what := fmt.Sprintf("in %s, the gradient of input %d", precision, i)
 			if i == len(c.inputs) {
@@ -147,18 +147,18 @@ func TestFusedMessagesByEdgeType(t *testing.T) {
 				normal(random, rows, width, 0.05), weights(random, groups, width, width), normal(random, groups, width, 0.3),
 				weights(random, groups, width, width), weights(random, 1, width, width), normal(random, 1, width, 1), normal(random, 1, width, 1),
 			},
-			build: func(p *ml.Program, in []tensor) tensor {
+			build: func(p *program.Program, in []tensor) tensor {
 				gathered := p.Gather(in[0], relate(p, senders, rows))
-				ends := []*ml.Dim{ml.Fixed(messages / 3), ml.Fixed(messages / 3), ml.Fixed(messages - 3), gathered.Rows}
+				ends := []*program.Dim{program.Fixed(messages / 3), program.Fixed(messages / 3), program.Fixed(messages - 3), gathered.Rows()}
 				scale := column(p, convert[float32](degrees.values))
-				x := p.Linear(gathered, in[1], ml.Affine{GroupEnds: ends, Bias: in[2], BiasScale: scale, Activation: ml.Tanh})
-				x = p.Gather(p.Linear(x, in[3], ml.Affine{GroupEnds: ends}), relate(p, inboxes, messages))
-				norm := func(x tensor, rows ml.NormRows) tensor {
-					return p.BatchNorm(x, ml.Norm{Gain: in[5], Shift: in[6], RunningMean: p.Scale(in[5], 0), RunningVariance: p.Scale(in[5], 0)}, rows, true)
+				x := p.Linear(gathered, in[1], program.Affine{GroupEnds: ends, Bias: in[2], BiasScale: scale, Activation: program.Tanh})
+				x = p.Gather(p.Linear(x, in[3], program.Affine{GroupEnds: ends}), relate(p, inboxes, messages))
+				norm := func(x tensor, rows program.NormRows) tensor {
+					return p.BatchNorm(x, program.Norm{Gain: in[5], Shift: in[6], RunningMean: p.Scale(in[5], 0), RunningVariance: p.Scale(in[5], 0)}, rows, true)
 				}
 				live := column(p, []int32{int32(rows - 4)})
-				x = p.Linear(norm(x, ml.NormRows{Live: live}), in[4], ml.Affine{Add: in[0], Activation: ml.Tanh})
-				return norm(x, ml.NormRows{Live: live, Keys: column(p, keys), Dropout: 0.1})
+				x = p.Linear(norm(x, program.NormRows{Live: live}), in[4], program.Affine{Add: in[0], Activation: program.Tanh})
+				return norm(x, program.NormRows{Live: live, Keys: column(p, keys), Dropout: 0.1})
 			},
 		}.checkLowered(t)
 	})
@@ -174,16 +174,16 @@ func TestFusedResidualBlock(t *testing.T) {
 				normal(random, rows, width, 1), weights(random, 1, width, width), weights(random, 1, width, width), normal(random, 1, width, 0.3),
 				weights(random, 1, width, hidden), weights(random, 1, hidden, width),
 			},
-			build: func(p *ml.Program, in []tensor) tensor {
+			build: func(p *program.Program, in []tensor) tensor {
 				normed := p.LayerNorm(in[0])
 				var sum tensor
 				for _, links := range edges {
-					sum = p.Linear(p.Gather(normed, relate(p, links, rows)), in[1], ml.Affine{Add: sum})
+					sum = p.Linear(p.Gather(normed, relate(p, links, rows)), in[1], program.Affine{Add: sum})
 				}
-				x := p.Linear(normed, in[2], ml.Affine{Add: sum, Bias: in[3], Activation: ml.ELU})
-				x = p.DropOnto(in[0], p.Linear(x, in[2], ml.Affine{Bias: in[3]}), column(p, keys), 1, 0.2)
-				wide := p.Linear(p.LayerNorm(x), in[4], ml.Affine{Activation: ml.Tanh})
-				return p.LayerNorm(p.Linear(wide, in[5], ml.Affine{Add: x}))
+				x := p.Linear(normed, in[2], program.Affine{Add: sum, Bias: in[3], Activation: program.ELU})
+				x = p.Dropout(in[0], p.Linear(x, in[2], program.Affine{Bias: in[3]}), column(p, keys), 1, 0.2)
+				wide := p.Linear(p.LayerNorm(x), in[4], program.Affine{Activation: program.Tanh})
+				return p.LayerNorm(p.Linear(wide, in[5], program.Affine{Add: x}))
 			},
 		}.checkLowered(t)
 	})
@@ -192,14 +192,14 @@ func TestFusedResidualBlock(t *testing.T) {
 func TestLargeProducts(t *testing.T) {
 	needsGPU(t)
 	for _, tc := range []linearCase{
-		{name: "large enough for cuBLAS", groups: []int{520}, depth: 512, width: 528, bias: true, added: true, activation: ml.Tanh},
-		{name: "depth split among blocks", groups: []int{20}, depth: 2056, width: 24, bias: true, activation: ml.Tanh},
+		{name: "large enough for cuBLAS", groups: []int{520}, depth: 512, width: 528, bias: true, added: true, activation: program.Tanh},
+		{name: "depth split among blocks", groups: []int{20}, depth: 2056, width: 24, bias: true, activation: program.Tanh},
 		{name: "gathered over several tiles of depth", groups: []int{130}, depth: 264, width: 16},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
 			c, links := tc.opCase(), linksWithHubs(seeded(), tc.groups[0], tc.groups[0])
 			if plain := c.build; !tc.bias {
-				c.build = func(p *ml.Program, in []tensor) tensor {
+				c.build = func(p *program.Program, in []tensor) tensor {
 					return plain(p, []tensor{p.Gather(in[0], relate(p, links, tc.groups[0])), in[1]})
 				}
 			}
@@ -219,10 +219,10 @@ func TestATablesGradientSplitsItsHubs(t *testing.T) {
 	}
 	opCase{
 		inputs: []matrix{normal(seeded(), len(uses), width, 1)},
-		build: func(p *ml.Program, in []tensor) tensor {
+		build: func(p *program.Program, in []tensor) tensor {
 			reversed := slices.Clone(picks)
 			slices.Reverse(reversed)
-			return p.GatherOnto(p.Gather(in[0], relate(p, picks, len(uses))), in[0], relate(p, reversed, len(uses)), ml.Identity)
+			return p.GatherOnto(p.Gather(in[0], relate(p, picks, len(uses))), in[0], relate(p, reversed, len(uses)), program.Identity)
 		},
 	}.checkLowered(t, 0)
 }
@@ -235,24 +235,24 @@ func TestRandomProgramsSurviveLowering(t *testing.T) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			random := seeded()
 			c := opCase{inputs: []matrix{normal(random, rows, width, 1), weights(random, 1, width, width), normal(random, 1, width, 0.3)}}
-			c.build = func(p *ml.Program, in []tensor) tensor {
+			c.build = func(p *program.Program, in []tensor) tensor {
 				random := rand.New(rand.NewPCG(seed, 0))
-				made := []tensor{in[0], p.Linear(in[0], in[1], ml.Affine{Bias: in[2]})}
+				made := []tensor{in[0], p.Linear(in[0], in[1], program.Affine{Bias: in[2]})}
 				for range length {
 					x, other := made[len(made)-1], made[random.IntN(len(made))]
 					optional := func(t tensor) tensor { return []tensor{t, nil}[random.IntN(2)] }
-					activation := []ml.Activation{ml.Identity, ml.Identity, ml.Tanh, ml.ELU}[random.IntN(4)]
+					activation := []program.Activation{program.Identity, program.Identity, program.Tanh, program.ELU}[random.IntN(4)]
 					switch random.IntN(7) {
 					case 0:
-						x = p.Linear(x, in[1], ml.Affine{Bias: optional(in[2]), Add: optional(other), Activation: activation})
+						x = p.Linear(x, in[1], program.Affine{Bias: optional(in[2]), Add: optional(other), Activation: activation})
 					case 1:
-						x = p.Linear(other, in[1], ml.Affine{Bias: optional(in[2]), Add: x, Activation: activation})
+						x = p.Linear(other, in[1], program.Affine{Bias: optional(in[2]), Add: x, Activation: activation})
 					case 2:
 						x = p.GatherOnto(optional(other), x, relate(p, randomLinks(random, 5*rows, rows)[rows:2*rows], rows), activation)
 					case 3:
 						x = p.Combine(x, optional(other), []float64{1, 0.5}[random.IntN(2)], activation)
 					case 4:
-						x = p.DropOnto(optional(other), x, column(p, randomKeys(random, rows)), 1, 0.2)
+						x = p.Dropout(optional(other), x, column(p, randomKeys(random, rows)), 1, 0.2)
 					case 5:
 						x = p.LayerNorm(p.Add(x, in[0]))
 					case 6:
@@ -275,9 +275,9 @@ func TestACPUCanRoundLikeAGPU(t *testing.T) {
 	random := seeded()
 	c := opCase{
 		inputs: []matrix{normal(random, 50, 32, 1), weights(random, 1, 32, 32)},
-		build: func(p *ml.Program, in []tensor) tensor {
-			hidden := p.Linear(p.Gather(in[0], relate(p, randomLinks(seeded(), 50, 50), 50)), in[1], ml.Affine{Activation: ml.ELU})
-			return p.Linear(hidden, in[1], ml.Affine{Add: in[0]})
+		build: func(p *program.Program, in []tensor) tensor {
+			hidden := p.Linear(p.Gather(in[0], relate(p, randomLinks(seeded(), 50, 50), 50)), in[1], program.Affine{Activation: program.ELU})
+			return p.Linear(hidden, in[1], program.Affine{Add: in[0]})
 		},
 	}
 	want := slices.Concat(c.results(t, open(t, kernels.Options{Device: "cuda", Precision: "bf16"}), nil)...)

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/tanto-repair/tanto/engine/ml"
+	"github.com/tanto-repair/tanto/engine/internal/program"
 )
 
 func columnMoments(x []float64, width int) (mean, variance []float64) {
@@ -57,7 +57,7 @@ func TestBatchNorm(t *testing.T) {
 		name                 string
 		live, padding, width int
 		mean, dropout        float64
-		activation           ml.Activation // before the norm, whose gradient takes in its slope
+		activation           program.Activation // before the norm, whose gradient takes in its slope
 	}{
 		{name: "one row has no variance", live: 1, width: 8},
 		{name: "odd width", live: 6, width: 19},
@@ -66,7 +66,7 @@ func TestBatchNorm(t *testing.T) {
 		{name: "more rows than the scratch has partial sums", live: 34000, width: 2},
 		{name: "padding counts for nothing", live: 7, padding: 300, width: 12},
 		{name: "dropout with a tail", live: 40, width: 37, dropout: 0.25},
-		{name: "a layer's end", live: 150, padding: 5, width: 128, dropout: 0.1, activation: ml.Tanh},
+		{name: "a layer's end", live: 150, padding: 5, width: 128, dropout: 0.1, activation: program.Tanh},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
 			random, keys := seeded(), make([]uint32, tc.live+tc.padding)
@@ -76,10 +76,10 @@ func TestBatchNorm(t *testing.T) {
 			x := filled(len(keys), tc.width, func() float64 { return tc.mean + random.NormFloat64() })
 			opCase{
 				[]matrix{x, normal(random, 1, tc.width, 1), normal(random, 1, tc.width, 1)},
-				func(p *ml.Program, in []tensor) tensor {
+				func(p *program.Program, in []tensor) tensor {
 					// Computed tensors stand in for the running statistics, which this test ignores.
-					norm := ml.Norm{Gain: in[1], Shift: in[2], RunningMean: p.Scale(in[1], 0), RunningVariance: p.Scale(in[1], 0)}
-					rows := ml.NormRows{Live: column(p, []int32{int32(tc.live)})}
+					norm := program.Norm{Gain: in[1], Shift: in[2], RunningMean: p.Scale(in[1], 0), RunningVariance: p.Scale(in[1], 0)}
+					rows := program.NormRows{Live: column(p, []int32{int32(tc.live)})}
 					if tc.dropout > 0 {
 						rows.Keys, rows.Salt, rows.Dropout = column(p, keys), salt, tc.dropout
 					}
@@ -111,10 +111,10 @@ func TestBatchNormRunningStatistics(t *testing.T) {
 		wantMean[c] = 0.9*mean.values[c] + 0.1*wantMean[c]
 		wantVariance[c] = 0.9*variance.values[c] + 0.1*wantVariance[c]*rows/(rows-1)
 	}
-	onEachDevice(t, func(t *testing.T, device ml.Device) {
+	onEachDevice(t, func(t *testing.T, device program.Device) {
 		b := newBench(t, device)
-		in, all := b.input(x), ml.NormRows{Live: column(b.Program, []int32{rows})}
-		norm := ml.Norm{Gain: b.input(gain), Shift: b.input(shift), RunningMean: b.input(mean), RunningVariance: b.input(variance)}
+		in, all := b.input(x), program.NormRows{Live: column(b.Program, []int32{rows})}
+		norm := program.Norm{Gain: b.input(gain), Shift: b.input(shift), RunningMean: b.input(mean), RunningVariance: b.input(variance)}
 		b.Keep(b.BatchNorm(in, norm, all, true))
 		inferred := b.output(b.BatchNorm(in, norm, all, false), rows*width)
 		b.run()
@@ -139,7 +139,7 @@ func TestLayerNorm(t *testing.T) {
 			random := seeded()
 			x := filled(tc.rows, tc.width, func() float64 { return tc.mean + tc.spread*random.NormFloat64() })
 			// The residual makes the gradient add onto a base.
-			opCase{[]matrix{x}, func(p *ml.Program, in []tensor) tensor { return p.Add(in[0], p.LayerNorm(in[0])) },
+			opCase{[]matrix{x}, func(p *program.Program, in []tensor) tensor { return p.Add(in[0], p.LayerNorm(in[0])) },
 				func(in [][]float64) (out []float64) {
 					for row := range slices.Chunk(in[0], tc.width) {
 						mean, variance := columnMoments(row, 1)
@@ -153,13 +153,13 @@ func TestLayerNorm(t *testing.T) {
 	}
 }
 
-func TestDropOnto(t *testing.T) {
+func TestDropout(t *testing.T) {
 	const salt, rate = 5, 0.3
 	for _, width := range []int{11, 64} {
 		random, keys := seeded(), []uint32{7, 8, 1 << 31}
 		opCase{[]matrix{normal(random, len(keys), width, 1), normal(random, len(keys), width, 1)},
-			func(p *ml.Program, in []tensor) tensor {
-				return p.DropOnto(in[0], in[1], column(p, keys), salt, rate)
+			func(p *program.Program, in []tensor) tensor {
+				return p.Dropout(in[0], in[1], column(p, keys), salt, rate)
 			},
 			func(in [][]float64) []float64 {
 				out := slices.Clone(in[0])

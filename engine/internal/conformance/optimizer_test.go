@@ -5,12 +5,12 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/tanto-repair/tanto/engine/ml"
+	"github.com/tanto-repair/tanto/engine/internal/program"
 )
 
 func TestLengthOfMoreThanTheScratchCovers(t *testing.T) {
 	x := normal(seeded(), 1, 4_200_001, 1)
-	onEachDevice(t, func(t *testing.T, device ml.Device) {
+	onEachDevice(t, func(t *testing.T, device program.Device) {
 		b := newBench(t, device)
 		length := b.output(b.L2Norm(b.input(x)), 1)
 		b.run()
@@ -38,28 +38,28 @@ func TestAdam(t *testing.T) {
 			weights, mean, gradient := normal(random, 1, tc.count, 1), normal(random, 1, tc.count, 0.1), normal(random, 1, tc.count, 1)
 			square := filled(1, tc.count, func() float64 { return 0.01 + 0.01*random.Float64() })
 			gradient.values[3] += tc.spoiler
-			settings := ml.AdamSettings{
-				ml.Rate: 0.5, ml.Beta1: 0.9, ml.Beta2: 0.99, ml.Epsilon: 0.01, ml.Correction1: 3, ml.Correction2: 20,
-				ml.Clip: tc.clip, ml.CoupledDecay: tc.coupled, ml.DecoupledDecay: tc.decoupled,
+			settings := program.AdamSettings{
+				program.Rate: 0.5, program.Beta1: 0.9, program.Beta2: 0.99, program.Epsilon: 0.01, program.Correction1: 3, program.Correction2: 20,
+				program.Clip: tc.clip, program.CoupledDecay: tc.coupled, program.DecoupledDecay: tc.decoupled,
 			}
 
 			w, m, v, s := slices.Clone(weights.values), slices.Clone(mean.values), slices.Clone(square.values), convert[float64](settings[:])
 			clipping := 1.0
 			if tc.clip > 0 {
-				clipping = min(1, s[ml.Clip]/math.Sqrt(dot(gradient.values, gradient.values)))
+				clipping = min(1, s[program.Clip]/math.Sqrt(dot(gradient.values, gradient.values)))
 			}
 			for i := 0; tc.spoiler == 0 && i < tc.count; i++ {
 				g := clipping * gradient.values[i]
 				if i < tc.decayed {
-					g += s[ml.CoupledDecay] * w[i]
-					w[i] *= 1 - s[ml.Rate]*s[ml.DecoupledDecay]
+					g += s[program.CoupledDecay] * w[i]
+					w[i] *= 1 - s[program.Rate]*s[program.DecoupledDecay]
 				}
-				m[i] = s[ml.Beta1]*m[i] + (1-s[ml.Beta1])*g
-				v[i] = s[ml.Beta2]*v[i] + (1-s[ml.Beta2])*g*g
-				w[i] -= s[ml.Rate] * s[ml.Correction1] * m[i] / (math.Sqrt(s[ml.Correction2]*v[i]) + s[ml.Epsilon])
+				m[i] = s[program.Beta1]*m[i] + (1-s[program.Beta1])*g
+				v[i] = s[program.Beta2]*v[i] + (1-s[program.Beta2])*g*g
+				w[i] -= s[program.Rate] * s[program.Correction1] * m[i] / (math.Sqrt(s[program.Correction2]*v[i]) + s[program.Epsilon])
 			}
 
-			onEachDevice(t, func(t *testing.T, device ml.Device) {
+			onEachDevice(t, func(t *testing.T, device program.Device) {
 				b := newBench(t, device)
 				gotW, gotM, gotV, g := b.input(weights), b.input(mean), b.input(square), b.input(gradient)
 				b.Adam(gotW, gotM, gotV, g, b.L2Norm(g), column(b.Program, settings[:]), tc.decayed)

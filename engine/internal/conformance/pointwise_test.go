@@ -4,7 +4,7 @@ import (
 	"math"
 	"testing"
 
-	"github.com/tanto-repair/tanto/engine/ml"
+	"github.com/tanto-repair/tanto/engine/internal/program"
 )
 
 func TestCombine(t *testing.T) {
@@ -12,20 +12,20 @@ func TestCombine(t *testing.T) {
 		name                string
 		rows, width, inputs int
 		factor, spread      float64
-		activation          ml.Activation
+		activation          program.Activation
 	}{
-		{"sum", 3, 7, 2, 1, 1, ml.Identity},
-		{"scale", 200, 128, 1, 0.2, 1, ml.Identity},
-		{"tanh", 5, 20, 2, 0.5, 2, ml.Tanh},
-		{"tanh near zero keeps its digits", 5, 20, 1, 1, 1e-4, ml.Tanh},
-		{"tanh far out does not overflow", 40, 20, 1, 1, 60, ml.Tanh},
-		{"ELU", 5, 21, 1, 1, 3, ml.ELU},
-		{"ELU far out", 40, 20, 1, 1, 100, ml.ELU},
+		{"sum", 3, 7, 2, 1, 1, program.Identity},
+		{"scale", 200, 128, 1, 0.2, 1, program.Identity},
+		{"tanh", 5, 20, 2, 0.5, 2, program.Tanh},
+		{"tanh near zero keeps its digits", 5, 20, 1, 1, 1e-4, program.Tanh},
+		{"tanh far out does not overflow", 40, 20, 1, 1, 60, program.Tanh},
+		{"ELU", 5, 21, 1, 1, 3, program.ELU},
+		{"ELU far out", 40, 20, 1, 1, 100, program.ELU},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
 			random := seeded()
 			inputs := []matrix{normal(random, tc.rows, tc.width, tc.spread), normal(random, tc.rows, tc.width, tc.spread)}
-			opCase{inputs[:tc.inputs], func(p *ml.Program, in []tensor) tensor {
+			opCase{inputs[:tc.inputs], func(p *program.Program, in []tensor) tensor {
 				return p.Combine(in[0], append(in[:len(in):len(in)], nil)[1], tc.factor, tc.activation)
 			}, func(in [][]float64) (out []float64) {
 				for i, x := range in[0] {
@@ -41,11 +41,11 @@ func TestCombine(t *testing.T) {
 }
 
 func TestActivationsKeepNaN(t *testing.T) {
-	onEachDevice(t, func(t *testing.T, device ml.Device) {
+	onEachDevice(t, func(t *testing.T, device program.Device) {
 		b := newBench(t, device)
 		x := b.input(matrix{1, 1, []float64{math.NaN()}})
-		out := b.output(b.Combine(b.Combine(x, nil, 1, ml.Tanh), nil, 1, ml.ELU), 1)
-		finite := b.output(b.Combine(b.input(matrix{1, 1, []float64{math.Inf(-1)}}), nil, 1, ml.Tanh), 1)
+		out := b.output(b.Combine(b.Combine(x, nil, 1, program.Tanh), nil, 1, program.ELU), 1)
+		finite := b.output(b.Combine(b.input(matrix{1, 1, []float64{math.Inf(-1)}}), nil, 1, program.Tanh), 1)
 		b.run()
 		if got := b.read(out)[0]; !math.IsNaN(got) {
 			t.Errorf("ELU(tanh(NaN)) = %g, which would hide a diverged run", got)
@@ -67,7 +67,7 @@ func TestGRU(t *testing.T) {
 		t.Run(tc.name, func(t *testing.T) {
 			random, w := seeded(), tc.width
 			inputs := []matrix{normal(random, tc.rows, 3*w, 1), normal(random, tc.rows, 3*w, 1), normal(random, tc.rows, w, 1)}
-			opCase{inputs, func(p *ml.Program, in []tensor) tensor {
+			opCase{inputs, func(p *program.Program, in []tensor) tensor {
 				var mask tensor
 				if tc.mask != nil {
 					mask = column(p, tc.mask)
@@ -91,7 +91,7 @@ func TestMultiply(t *testing.T) {
 	for _, width := range []int{7, 128} {
 		random := seeded()
 		// x has two uses, so that its gradient adds onto a base.
-		opCase{[]matrix{normal(random, 70, width, 1), normal(random, 70, width, 1)}, func(p *ml.Program, in []tensor) tensor {
+		opCase{[]matrix{normal(random, 70, width, 1), normal(random, 70, width, 1)}, func(p *program.Program, in []tensor) tensor {
 			return p.Multiply(p.Multiply(in[0], in[1]), in[0])
 		}, func(in [][]float64) (out []float64) {
 			for i, x := range in[0] {

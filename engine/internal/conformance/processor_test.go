@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tanto-repair/tanto/engine/ml"
+	"github.com/tanto-repair/tanto/engine/internal/program"
 	"github.com/tanto-repair/tanto/kernels"
 )
 
@@ -28,7 +28,7 @@ func TestCPUKernelsFlushDenormals(t *testing.T) {
 	}
 	const rows, width = 1000, 128 // enough to give the pool's threads work
 	constant := func(value float64) matrix { return filled(rows, width, func() float64 { return value }) }
-	onEachDevice(t, func(t *testing.T, device ml.Device) {
+	onEachDevice(t, func(t *testing.T, device program.Device) {
 		// The calling thread runs kernels too, and must get its own mode back.
 		runtime.LockOSThread()
 		defer runtime.UnlockOSThread()

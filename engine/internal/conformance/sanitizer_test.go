@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tanto-repair/tanto/engine/internal/program"
 	"github.com/tanto-repair/tanto/engine/ml"
 )
 
@@ -20,12 +21,12 @@ func TestTheSanitizerStopsAReadJustPastATensor(t *testing.T) {
 		}
 		return
 	}
-	p := ml.New()
-	x := p.Input(ml.Variable(), 4)
-	links := p.Sparse(ml.Variable(), x.Rows)
+	p := program.New()
+	x := p.Input(program.Variable(), 4)
+	links := p.Sparse(program.Variable(), x.Rows())
 	p.Keep(p.Gather(x, links))
 	run := p.Compile(portable(t))
-	ml.Feed(x, make([]float32, 4))
+	program.Feed(x, make([]float32, 4))
 	links.Feed(&ml.CSR{Offsets: []int32{0, 1}, Sources: []int32{1}, BackOffsets: []int32{0, 0}, Rows: []int32{0}})
 	must(t, run.Run())
 }

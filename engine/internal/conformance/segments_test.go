@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/tanto-repair/tanto/engine/ml"
+	"github.com/tanto-repair/tanto/engine/internal/program"
 )
 
 func gathered(x []float64, rows [][]int32, width int) []float64 {
@@ -44,20 +44,20 @@ func TestGather(t *testing.T) {
 			}
 			opCase{
 				[]matrix{normal(random, tc.sources, tc.width, 1)},
-				func(p *ml.Program, in []tensor) tensor { return p.Gather(in[0], relate(p, rows, tc.sources)) },
+				func(p *program.Program, in []tensor) tensor { return p.Gather(in[0], relate(p, rows, tc.sources)) },
 				func(in [][]float64) []float64 { return gathered(in[0], rows, tc.width) },
 			}.check(t)
 			opCase{
 				[]matrix{normal(random, tc.sources, tc.width, 0.1), normal(random, len(rows), tc.width, 1)},
-				func(p *ml.Program, in []tensor) tensor {
-					return p.GatherOnto(p.Scale(in[1], 1), in[0], relate(p, rows, tc.sources), ml.ELU)
+				func(p *program.Program, in []tensor) tensor {
+					return p.GatherOnto(p.Scale(in[1], 1), in[0], relate(p, rows, tc.sources), program.ELU)
 				},
 				func(in [][]float64) []float64 {
 					sums := gathered(in[0], rows, tc.width)
 					for i := range sums {
 						sums[i] += in[1][i]
 					}
-					return activatedAll(sums, ml.ELU)
+					return activatedAll(sums, program.ELU)
 				},
 			}.check(t)
 		})
@@ -98,7 +98,7 @@ func TestMaxPool(t *testing.T) {
 			x := filled(total, tc.width, func() float64 { next++; return tc.shift + float64(order[next])/64 })
 			opCase{
 				[]matrix{x},
-				func(p *ml.Program, in []tensor) tensor {
+				func(p *program.Program, in []tensor) tensor {
 					return p.MaxPool(in[0], relate(p, rows, total).Segments())
 				},
 				func(in [][]float64) []float64 { return pooled(in[0], rows, tc.width) },
@@ -112,7 +112,7 @@ func TestMaxPoolGivesATieToTheFirstRow(t *testing.T) {
 	rows, total := runs([]int{20})
 	x, want := make([]float64, total), make([]float64, total)
 	x[3], x[9], x[11], want[3] = 2, 2, 2, 5
-	onEachDevice(t, func(t *testing.T, device ml.Device) {
+	onEachDevice(t, func(t *testing.T, device program.Device) {
 		b := newBench(t, device)
 		in := b.input(matrix{total, 1, x})
 		out := b.MaxPool(in, relate(b.Program, rows, total).Segments())
@@ -161,8 +161,8 @@ func TestSoftmaxLoss(t *testing.T) {
 			if tc.sizes != nil {
 				inputs = append(inputs, filled(total, 1, score))
 			}
-			build := func(p *ml.Program, in []tensor) (loss, logSum tensor) {
-				var scores ml.Scores
+			build := func(p *program.Program, in []tensor) (loss, logSum tensor) {
+				var scores program.Scores
 				if tc.classes > 0 {
 					scores.Dense = in[0]
 				}
@@ -186,13 +186,13 @@ func TestSoftmaxLoss(t *testing.T) {
 			}
 			c := opCase{
 				inputs,
-				func(p *ml.Program, in []tensor) tensor { loss, _ := build(p, in); return loss },
+				func(p *program.Program, in []tensor) tensor { loss, _ := build(p, in); return loss },
 				func(in [][]float64) []float64 { losses, _ := reference(in); return losses },
 			}
 			c.check(t)
 
 			_, want := reference(c.values())
-			onEachDevice(t, func(t *testing.T, device ml.Device) {
+			onEachDevice(t, func(t *testing.T, device program.Device) {
 				b := newBench(t, device)
 				_, logSum := build(b.Program, []tensor{b.input(inputs[0]), b.input(inputs[len(inputs)-1])})
 				logSum = b.output(logSum, len(want))

@@ -5,17 +5,17 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/tanto-repair/tanto/engine/ml"
+	"github.com/tanto-repair/tanto/engine/internal/program"
 	"github.com/tanto-repair/tanto/kernels"
 )
 
 func TestKindsPastTheirOffsetsAreRefused(t *testing.T) {
-	p := ml.New()
-	x := p.Input(ml.Fixed(1), 4)
-	segments := p.Segments(ml.Fixed(1), x.Rows)
-	mask := ml.AttentionMask{Queries: segments, Keys: segments, Kinds: p.PairKinds(4)}
+	p := program.New()
+	x := p.Input(program.Fixed(1), 4)
+	segments := p.Segments(program.Fixed(1), x.Rows())
+	mask := program.AttentionMask{Queries: segments, Keys: segments, Kinds: p.PairKinds(4)}
 	p.Keep(p.Attention(x, x, x, x, 1, mask))
-	ml.Feed(x, make([]float32, 4))
+	program.Feed(x, make([]float32, 4))
 	segments.Feed([]int32{0, 1})
 	mask.Kinds.Feed(make([]byte, 1<<31), []int32{0}) // untouched, and so not resident
 	if err := p.Compile(portable(t)).Run(); !errors.Is(err, kernels.ErrOutOfMemory) {
@@ -26,7 +26,7 @@ func TestKindsPastTheirOffsetsAreRefused(t *testing.T) {
 // A GPU's large inputs are copied in parts.
 func TestLargeInputsArriveWhole(t *testing.T) {
 	values := convert[float32](normal(seeded(), 1_000_003, 1, 1).values)
-	onEachDevice(t, func(t *testing.T, device ml.Device) {
+	onEachDevice(t, func(t *testing.T, device program.Device) {
 		b := newBench(t, device)
 		small, large := b.output(column(b.Program, values[:3]), 3), b.output(column(b.Program, values), len(values))
 		b.run()
@@ -36,7 +36,7 @@ func TestLargeInputsArriveWhole(t *testing.T) {
 
 func TestFreeingOtherMemoryKeepsACapturedRun(t *testing.T) {
 	needsGPU(t)
-	device, p := open(t, kernels.Options{Device: "cuda"}), ml.New()
+	device, p := open(t, kernels.Options{Device: "cuda"}), program.New()
 	x := column(p, []float32{3})
 	out := p.Multiply(p.Multiply(x, x), x)
 	p.Keep(out)
@@ -52,7 +52,7 @@ func TestFreeingOtherMemoryKeepsACapturedRun(t *testing.T) {
 	}
 	launchesOfARun()
 	launchesOfARun() // captures
-	other, err := ml.EmptyBuffer(device, 1)
+	other, err := program.EmptyBuffer(device, 1)
 	must(t, err)
 	other.Close()
 	if launches := launchesOfARun(); launches != 0 {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/tanto-repair/tanto/data"
+	"github.com/tanto-repair/tanto/engine/internal/bridge"
 	"github.com/tanto-repair/tanto/engine/internal/modeltest"
 	"github.com/tanto-repair/tanto/engine/internal/train"
 	"github.com/tanto-repair/tanto/engine/model"
@@ -70,7 +71,7 @@ func wantSlopes(t *testing.T, options model.Options) {
 		return step.Loss, gradient
 	}
 	_, gradient := firstStep(start.Weights)
-	for _, p := range start.Model.Parameters().List {
+	for _, p := range bridge.Parameters(start.Model).All() {
 		own := convert[float64](p.In(gradient))
 		length := math.Sqrt(dot(own, own))
 		if length == 0 {

@@ -9,8 +9,8 @@ import (
 	"github.com/tanto-repair/tanto/data"
 	"github.com/tanto-repair/tanto/engine/internal/checkpoint"
 	"github.com/tanto-repair/tanto/engine/internal/modeltest"
+	"github.com/tanto-repair/tanto/engine/internal/program"
 	"github.com/tanto-repair/tanto/engine/internal/train"
-	"github.com/tanto-repair/tanto/engine/ml"
 	"github.com/tanto-repair/tanto/engine/model"
 	"github.com/tanto-repair/tanto/kernels"
 )
@@ -28,7 +28,7 @@ func trainingGraphs() []data.Graph {
 	return slices.Concat(data.Generate(8, 12, 1), data.Generate(4, 45, 2), data.Generate(4, 4, 3))
 }
 
-func trainBriefly(t *testing.T, device ml.Device, options model.Options) (h history) {
+func trainBriefly(t *testing.T, device program.Device, options model.Options) (h history) {
 	set := modeltest.Graphs(t, &data.Dataset{Train: trainingGraphs(), Valid: data.Generate(4, 20, 4)})
 	if options.Model != "katana" {
 		set = trainingSources(t, options.Model)
@@ -61,7 +61,7 @@ func shortRun(width, layers, values, steps int) model.Options {
 	return options
 }
 
-func portable(t *testing.T) ml.Device {
+func portable(t *testing.T) program.Device {
 	return open(t, kernels.Options{Device: "cpu", Path: "portable", Threads: 1})
 }
 
@@ -76,7 +76,7 @@ func TestTrainingMatchesThePortableCPU(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			want := trainBriefly(t, portable(t), options)
-			onEachDevice(t, func(t *testing.T, device ml.Device) {
+			onEachDevice(t, func(t *testing.T, device program.Device) {
 				got := trainBriefly(t, device, options)
 				wantClose(t, "first loss", got.losses[:1], want.losses[:1], tolerance, 0)
 				wantClose(t, "first gradient", got.firstGradient, want.firstGradient, 1e-3, 0)
@@ -121,7 +121,7 @@ func wantRepeats(t *testing.T, options model.Options) {
 
 // padded asks for the shapes that a GPU replays, and notes which it gets.
 type padded struct {
-	ml.Device
+	program.Device
 	lists *[]string
 }
 
@@ -147,7 +147,7 @@ func TestPaddingChangesNothingButTheShapes(t *testing.T) {
 func TestBF16TrainsLikeFP32(t *testing.T) {
 	options := shortRun(32, 2, 30, 6)
 	want := trainBriefly(t, portable(t), options)
-	onEachDeviceIn(t, "bf16", func(t *testing.T, device ml.Device) {
+	onEachDeviceIn(t, "bf16", func(t *testing.T, device program.Device) {
 		wantClose(t, "losses", trainBriefly(t, device, options).losses, want.losses, 1.0/256, 0)
 	})
 }
@@ -157,7 +157,7 @@ func TestEachModelsGradientInBF16(t *testing.T) {
 	for _, options := range []model.Options{shortRun(128, 4, 5000, 1), shortTantoRun(96, 1), shortLineRun("edits-context", 64, 1)} {
 		t.Run(options.Model, func(t *testing.T) {
 			want := trainBriefly(t, portable(t), options)
-			onEachDeviceIn(t, "bf16", func(t *testing.T, device ml.Device) {
+			onEachDeviceIn(t, "bf16", func(t *testing.T, device program.Device) {
 				got := trainBriefly(t, device, options)
 				wantClose(t, "loss", got.losses, want.losses, 1.0/256, 0)
 				wantClose(t, "held-out loss", []float64{got.heldOutLoss}, []float64{want.heldOutLoss}, 1.0/64, 0)
@@ -189,7 +189,7 @@ func TestASteadyStepAllocatesNothing(t *testing.T) {
 
 // counting records the traffic between host and device.
 type counting struct {
-	ml.Device
+	program.Device
 	allocations, runs, uploads, downloaded int
 }
 
@@ -212,7 +212,7 @@ func (d *counting) Download(to []byte, address uint64) error {
 }
 
 func TestAStepStaysOnTheDevice(t *testing.T) {
-	onEachDevice(t, func(t *testing.T, device ml.Device) {
+	onEachDevice(t, func(t *testing.T, device program.Device) {
 		options, counted := shortRun(8, 1, 10, 2), &counting{Device: device}
 		set := modeltest.Graphs(t, &data.Dataset{Train: data.Generate(options.Batch, 20, 1)})
 		trainer, err := train.New(counted, set, options, modeltest.Untrained(t, set, options), 0)

@@ -7,8 +7,8 @@ import (
 
 	"github.com/tanto-repair/tanto/data"
 	"github.com/tanto-repair/tanto/engine/internal/modeltest"
+	"github.com/tanto-repair/tanto/engine/internal/program"
 	"github.com/tanto-repair/tanto/engine/internal/train"
-	"github.com/tanto-repair/tanto/engine/ml"
 	"github.com/tanto-repair/tanto/engine/model"
 )
 
@@ -40,7 +40,7 @@ func TestALinesSearchGivesTheProbabilityThatTrainingScores(t *testing.T) {
 		must(t, err)
 		trained, err := trainer.Snapshot()
 		must(t, err)
-		onEachDevice(t, func(t *testing.T, device ml.Device) {
+		onEachDevice(t, func(t *testing.T, device program.Device) {
 			best := predict(t, device, trained, buggy, 3)[0]
 			if fixed := buggy[:best.Patch.Start] + best.Patch.Text + buggy[best.Patch.End:]; fixed != cart {
 				t.Fatalf("%s finds %+v", name, best)

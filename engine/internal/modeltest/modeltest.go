@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/tanto-repair/tanto/data"
+	"github.com/tanto-repair/tanto/engine/internal/bridge"
 	"github.com/tanto-repair/tanto/engine/internal/checkpoint"
 	_ "github.com/tanto-repair/tanto/engine/internal/models" // registers them
 	"github.com/tanto-repair/tanto/engine/model"
@@ -59,5 +60,5 @@ func Pairs(t *testing.T, name string, pairs ...data.Pair) model.Corpus {
 func Untrained(t *testing.T, corpus model.Corpus, o model.Options) *checkpoint.Checkpoint {
 	network, err := lookup(t, o.Model).New(o, corpus)
 	must(t, err)
-	return &checkpoint.Checkpoint{Name: o.Model, Model: network, Weights: network.Parameters().Initial(o.Seed)}
+	return &checkpoint.Checkpoint{Name: o.Model, Model: network, Weights: bridge.Parameters(network).Initial(o.Seed)}
 }

@@ -5,8 +5,7 @@ import (
 	"cmp"
 	"math"
 
-	"github.com/tanto-repair/tanto/engine/ml"
-	"github.com/tanto-repair/tanto/engine/nn"
+	"github.com/tanto-repair/tanto/engine/internal/program"
 )
 
 // AdamOptions configure Adam. With Decoupled it is AdamW.
@@ -26,29 +25,29 @@ const (
 
 // Adam appends the backward pass and the update to a program, and owns their state.
 type Adam struct {
-	Gradient, Mean, Square *ml.Buffer
+	Gradient, Mean, Square *program.Buffer
 
-	part       *ml.Buffer // one run's gradient, for a step in parts
-	parameters *nn.Parameters
+	part       *program.Buffer // one run's gradient, for a step in parts
+	parameters *program.Parameters
 	options    AdamOptions
-	input      *ml.Tensor
-	settings   ml.AdamSettings
+	input      *program.Tensor
+	settings   program.AdamSettings
 }
 
 // Moments are Adam's running averages of the gradient and of its square.
 type Moments struct{ Mean, Square []float32 }
 
 // NewAdam puts the optimiser's state on the device. Nil moments start from zero.
-func NewAdam(device ml.Device, parameters *nn.Parameters, options AdamOptions, moments *Moments) (*Adam, error) {
+func NewAdam(device program.Device, parameters *program.Parameters, options AdamOptions, moments *Moments) (*Adam, error) {
 	zeros := make([]float32, parameters.TrainedFloats())
 	if moments == nil {
 		moments = &Moments{zeros, zeros}
 	}
 	a := &Adam{parameters: parameters, options: options}
 	var err error
-	upload := func(values []float32) (buffer *ml.Buffer) {
+	upload := func(values []float32) (buffer *program.Buffer) {
 		if err == nil {
-			buffer, err = ml.NewBuffer(device, values)
+			buffer, err = program.NewBuffer(device, values)
 		}
 		return buffer
 	}
@@ -63,22 +62,22 @@ func NewAdam(device ml.Device, parameters *nn.Parameters, options AdamOptions, m
 	return a, nil
 }
 
-func (a *Adam) whole(b *nn.Builder, buffer *ml.Buffer) *ml.Tensor {
-	return b.At(ml.Place{Buffer: buffer}, 1, a.parameters.TrainedFloats())
+func (a *Adam) whole(b *program.Program, buffer *program.Buffer) *program.Tensor {
+	return b.At(program.Place{Buffer: buffer}, 1, a.parameters.TrainedFloats())
 }
 
 // Differentiate makes each run of b find the gradient of sum(weight * loss).
-func (a *Adam) Differentiate(b *nn.Builder, loss, weight *ml.Tensor) {
+func (a *Adam) Differentiate(b *program.Program, loss, weight *program.Tensor) {
 	trained := a.parameters.Trained()
-	wanted := make([]*ml.Tensor, len(trained))
+	wanted := make([]*program.Tensor, len(trained))
 	for i, p := range trained {
 		wanted[i] = b.Parameter(p)
 	}
 	for i, gradient := range b.Gradients(loss, weight, wanted...) {
-		b.Store(gradient, ml.Place{Buffer: cmp.Or(a.part, a.Gradient), Offset: trained[i].Offset})
+		b.Store(gradient, program.Place{Buffer: cmp.Or(a.part, a.Gradient), Offset: trained[i].Offset})
 	}
 	if a.part != nil {
-		b.Store(b.Add(a.whole(b, a.Gradient), a.whole(b, a.part)), ml.Place{Buffer: a.Gradient})
+		b.Store(b.Add(a.whole(b, a.Gradient), a.whole(b, a.part)), program.Place{Buffer: a.Gradient})
 	}
 }
 
@@ -87,35 +86,35 @@ const bucketFloats = 1 << 18
 
 // Update makes each run of b take one step against the sum of all ranks' gradients. It returns
 // that sum's norm before clipping; when it is not finite, the step changed no weight.
-func (a *Adam) Update(b *nn.Builder, weights *ml.Buffer) *ml.Tensor {
+func (a *Adam) Update(b *program.Program, weights *program.Buffer) *program.Tensor {
 	b.SumOverRanks(a.Gradient, a.parameters.TrainedFloats(), bucketFloats)
-	a.input = b.Input(ml.Fixed(1), len(a.settings))
+	a.input = b.Input(program.Fixed(1), len(a.settings))
 	gradient := a.whole(b, a.Gradient)
 	norm := b.L2Norm(gradient)
 	b.Adam(a.whole(b, weights), a.whole(b, a.Mean), a.whole(b, a.Square), gradient, norm, a.input, a.parameters.DecayedFloats())
 	if a.part != nil {
-		b.Store(b.Scale(gradient, 0), ml.Place{Buffer: a.Gradient})
+		b.Store(b.Scale(gradient, 0), program.Place{Buffer: a.Gradient})
 	}
 	return norm
 }
 
 // Feed sets up the next run as the given step, counted from 1.
 func (a *Adam) Feed(step int, rate float64) {
-	a.settings = ml.AdamSettings{
-		ml.Rate:        float32(rate),
-		ml.Beta1:       beta1,
-		ml.Beta2:       beta2,
-		ml.Epsilon:     adamEpsilon,
-		ml.Correction1: float32(1 / (1 - math.Pow(beta1, float64(step)))),
-		ml.Correction2: float32(1 / (1 - math.Pow(beta2, float64(step)))),
-		ml.Clip:        float32(a.options.Clip),
+	a.settings = program.AdamSettings{
+		program.Rate:        float32(rate),
+		program.Beta1:       beta1,
+		program.Beta2:       beta2,
+		program.Epsilon:     adamEpsilon,
+		program.Correction1: float32(1 / (1 - math.Pow(beta1, float64(step)))),
+		program.Correction2: float32(1 / (1 - math.Pow(beta2, float64(step)))),
+		program.Clip:        float32(a.options.Clip),
 	}
-	decay := ml.CoupledDecay
+	decay := program.CoupledDecay
 	if a.options.Decoupled {
-		decay = ml.DecoupledDecay
+		decay = program.DecoupledDecay
 	}
 	a.settings[decay] = float32(a.options.WeightDecay)
-	ml.Feed(a.input, a.settings[:])
+	program.Feed(a.input, a.settings[:])
 }
 
 // Moments copies the running averages from the device.

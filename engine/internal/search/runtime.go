@@ -3,6 +3,8 @@ package search
 import (
 	"slices"
 
+	"github.com/tanto-repair/tanto/engine/internal/bridge"
+	"github.com/tanto-repair/tanto/engine/internal/program"
 	"github.com/tanto-repair/tanto/engine/ml"
 	"github.com/tanto-repair/tanto/engine/nn"
 )
@@ -10,25 +12,27 @@ import (
 // Runtime runs a decoder's programs: on a device that holds the weights, or in an outside runtime that holds the ONNX export.
 type Runtime struct {
 	*Batcher
-	device   ml.Device
-	weights  *ml.Buffer
-	external ml.ExternalRuntime
-	compiled []*ml.Executable
+	device   program.Device
+	weights  *program.Buffer
+	external program.ExternalRuntime
+	compiled []*program.Executable
 }
 
 // OnDevice returns a runtime that leaves the weights to the caller.
-func OnDevice(device ml.Device, weights *ml.Buffer) *Runtime {
+func OnDevice(device program.Device, weights *program.Buffer) *Runtime {
 	return &Runtime{Batcher: newBatcher(), device: device, weights: weights}
 }
 
 // External returns a runtime that calls another.
-func External(run ml.ExternalRuntime) *Runtime { return &Runtime{Batcher: newBatcher(), external: run} }
+func External(run program.ExternalRuntime) *Runtime {
+	return &Runtime{Batcher: newBatcher(), external: run}
+}
 
 // IsExternal says that every program must be the network's whole export, which keeps nothing between runs.
 func (r *Runtime) IsExternal() bool { return r.external != nil }
 
 // NewBuilder starts a program of inference.
-func (r *Runtime) NewBuilder() *nn.Builder { return nn.NewBuilder(r.weights, false) }
+func (r *Runtime) NewBuilder() *nn.Builder { return bridge.NewBuilder(r.weights, false) }
 
 // Close frees the programs' memory.
 func (r *Runtime) Close() {
@@ -39,6 +43,35 @@ func (r *Runtime) Close() {
 
 // Outputs holds the results of a batch, until the next one runs.
 type Outputs = map[*ml.Tensor][]float32
+
+// Compile returns the function that runs a program on the inputs last fed, and fetches the wanted results.
+func (r *Runtime) Compile(b *nn.Builder, wanted ...*ml.Tensor) func() (Outputs, error) {
+	p, outputs := bridge.Program(b), Outputs{}
+	var results []*program.Tensor
+	for _, t := range wanted {
+		results = append(results, bridge.Tensor(t))
+	}
+	if r.IsExternal() {
+		graph := p.ONNX(nil)
+		return func() (Outputs, error) {
+			values, err := graph.Run(r.external, results...)
+			for i, t := range wanted {
+				outputs[t] = values[results[i]]
+			}
+			return outputs, err
+		}
+	}
+	p.Keep(results...)
+	executable := p.Compile(r.device)
+	r.compiled = append(r.compiled, executable)
+	return func() (Outputs, error) {
+		err := executable.Run()
+		for i := 0; i < len(wanted) && err == nil; i++ {
+			outputs[wanted[i]], err = executable.Read(results[i], outputs[wanted[i]])
+		}
+		return outputs, err
+	}
+}
 
 // Program says how a batch of jobs goes through some ops.
 type Program[J Job] struct {
@@ -53,22 +86,7 @@ type Program[J Job] struct {
 // Compile returns the function that runs one job, together with any others that wait.
 func (p Program[J]) Compile(r *Runtime) func(J) error {
 	wanted := slices.DeleteFunc(slices.Clone(p.Wanted), func(t *ml.Tensor) bool { return t == nil })
-	var run func() (Outputs, error)
-	if r.IsExternal() {
-		graph := p.Builder.ONNX(nil)
-		run = func() (Outputs, error) { return graph.Run(r.external, wanted...) }
-	} else {
-		p.Builder.Keep(wanted...)
-		executable, outputs := p.Builder.Compile(r.device), Outputs{}
-		r.compiled = append(r.compiled, executable)
-		run = func() (Outputs, error) {
-			err := executable.Run()
-			for i := 0; i < len(wanted) && err == nil; i++ {
-				outputs[wanted[i]], err = executable.Read(wanted[i], outputs[wanted[i]])
-			}
-			return outputs, err
-		}
-	}
+	run := r.Compile(p.Builder, wanted...)
 	return newQueue(r.Batcher, func(jobs []J) error {
 		p.Feed(jobs)
 		outputs, err := run()
@@ -102,13 +120,13 @@ func (h Head) Tensors() []*ml.Tensor { return []*ml.Tensor{h.Dense, h.Ragged, h.
 // Feed must come after the inputs that set the number of rows.
 func (h Head) Feed() {
 	if h.noTargets != nil {
-		ml.Feed(h.noTargets, slices.Repeat([]int32{-1}, h.noTargets.Rows.Rows()))
+		ml.Feed(h.noTargets, slices.Repeat([]int32{-1}, h.noTargets.Rows().Len()))
 	}
 }
 
 // Softmax copies one row out of a batch's results.
 func (h Head) Softmax(row int, outputs Outputs) Softmax {
-	scores := h.Row(row, outputs[h.Dense], outputs[h.Ragged])
+	scores := bridge.Scores(h.Scores).Row(row, outputs[h.Dense], outputs[h.Ragged])
 	if h.logSums == nil {
 		return NewSoftmax(scores)
 	}
@@ -123,7 +141,7 @@ type Encoded [][]float32
 func Cut(outputs Outputs, results []*ml.Tensor, first, last int32) Encoded {
 	encoded := make(Encoded, len(results))
 	for i, t := range results {
-		encoded[i] = slices.Clone(outputs[t][int(first)*t.Width : int(last)*t.Width])
+		encoded[i] = slices.Clone(outputs[t][int(first)*t.Width() : int(last)*t.Width()])
 	}
 	return encoded
 }
@@ -138,7 +156,7 @@ type Memory struct {
 func NewMemory(b *nn.Builder, results []*ml.Tensor, rows *ml.Dim) *Memory {
 	m := &Memory{values: make([][]float32, len(results))}
 	for _, t := range results {
-		m.Inputs = append(m.Inputs, b.Input(rows, t.Width))
+		m.Inputs = append(m.Inputs, b.Input(rows, t.Width()))
 	}
 	return m
 }

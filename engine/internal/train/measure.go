@@ -5,12 +5,12 @@ import (
 	"time"
 
 	"github.com/tanto-repair/tanto/engine/internal/loader"
-	"github.com/tanto-repair/tanto/engine/ml"
+	"github.com/tanto-repair/tanto/engine/internal/program"
 	"github.com/tanto-repair/tanto/engine/model"
 )
 
 // NewUnsaved returns the trainer of a fresh model, for a run that saves nothing. It refuses a model that does not fit.
-func NewUnsaved(device ml.Device, corpus model.Corpus, o model.Options) (*Trainer, error) {
+func NewUnsaved(device program.Device, corpus model.Corpus, o model.Options) (*Trainer, error) {
 	if err := checkBatchMemory(device, corpus, o); err != nil {
 		return nil, err
 	}
@@ -21,20 +21,17 @@ func NewUnsaved(device ml.Device, corpus model.Corpus, o model.Options) (*Traine
 	return New(device, corpus, o, fresh, 0)
 }
 
-// Measure takes a step of training or of inference alone and, given costs, adds what
+// Measure takes a step of training or of inference alone and, unless report is nil, tells it what
 // each op took. A trainer that infers must do nothing else.
-func (t *Trainer) Measure(inference bool, costs *[]ml.Cost) (Step, error) {
+func (t *Trainer) Measure(inference bool, report func(program.Cost)) (Step, error) {
 	p := t.training
 	if inference {
 		p = t.scored
 	}
-	if costs == nil {
-		return t.advance(p, (*ml.Executable).Launch)
+	if report == nil {
+		return t.advance(p, (*program.Executable).Launch)
 	}
-	return t.advance(p, func(run *ml.Executable) (err error) {
-		*costs, err = run.Profile(*costs)
-		return err
-	})
+	return t.advance(p, func(run *program.Executable) error { return run.Profile(report) })
 }
 
 // Skip takes this rank's next batch, and runs nothing.

@@ -5,8 +5,9 @@ import (
 	"path/filepath"
 	"runtime"
 
+	"github.com/tanto-repair/tanto/engine/internal/bridge"
 	"github.com/tanto-repair/tanto/engine/internal/checkpoint"
-	"github.com/tanto-repair/tanto/engine/ml"
+	"github.com/tanto-repair/tanto/engine/internal/program"
 	"github.com/tanto-repair/tanto/engine/model"
 	"github.com/tanto-repair/tanto/kernels"
 )
@@ -25,8 +26,8 @@ const (
 const largeBytes = 32 << 20
 
 // checkMemory refuses a network that is too large to train, before any of its memory is taken.
-func checkMemory(device ml.Device, network model.Network, o model.Options, hostCopies int) error {
-	floats := network.Parameters().Floats()
+func checkMemory(device program.Device, network model.Network, o model.Options, hostCopies int) error {
+	floats := bridge.Parameters(network).Floats()
 	onHost, onDevice := 4*floats*hostCopies, 4*floats*deviceCopies
 	if partsOf(o) > 1 {
 		onDevice += 4 * floats
@@ -36,8 +37,8 @@ func checkMemory(device ml.Device, network model.Network, o model.Options, hostC
 	}
 	err := kernels.CheckHostMemory(onHost)
 	if err == nil && onDevice >= largeBytes {
-		var trial *ml.Buffer
-		trial, err = ml.EmptyBuffer(device, onDevice/4)
+		var trial *program.Buffer
+		trial, err = program.EmptyBuffer(device, onDevice/4)
 		trial.Close()
 	}
 	if err != nil {
@@ -48,7 +49,7 @@ func checkMemory(device ml.Device, network model.Network, o model.Options, hostC
 
 // CheckMemory refuses a new run whose model cannot fit, whatever its vocabulary will be. It
 // needs no data, so it can spare reading them. Train checks again, with the model's full size.
-func (run Run) CheckMemory(device ml.Device) error {
+func (run Run) CheckMemory(device program.Device) error {
 	if run.Init != "" || run.Resume && exists(filepath.Join(run.Folder, checkpointFile)) {
 		return nil // the size is that of the stored model
 	} else if err := run.Options.Check(); err != nil {
@@ -65,7 +66,7 @@ func (run Run) CheckMemory(device ml.Device) error {
 const sampleBytes = 8 << 10
 
 // checkBatchMemory refuses a batch that cannot be packed. Whether its step fits is known only later.
-func checkBatchMemory(device ml.Device, corpus model.Corpus, o model.Options) error {
+func checkBatchMemory(device program.Device, corpus model.Corpus, o model.Options) error {
 	samples := o.Batch
 	if o.Pretrain == 0 { // only mutants have no end
 		train, _ := corpus.Len()
@@ -85,7 +86,7 @@ func newNetwork(corpus model.Corpus, o model.Options) (model.Network, error) {
 	return architecture.New(o, corpus)
 }
 
-func freshIfItFits(device ml.Device, corpus model.Corpus, o model.Options, hostCopies int) (*checkpoint.Checkpoint, error) {
+func freshIfItFits(device program.Device, corpus model.Corpus, o model.Options, hostCopies int) (*checkpoint.Checkpoint, error) {
 	network, err := newNetwork(corpus, o)
 	if err == nil {
 		err = checkMemory(device, network, o, hostCopies)
@@ -93,12 +94,12 @@ func freshIfItFits(device ml.Device, corpus model.Corpus, o model.Options, hostC
 	if err != nil {
 		return nil, err
 	}
-	return &checkpoint.Checkpoint{Name: o.Model, Model: network, Weights: network.Parameters().Initial(o.Seed)}, nil
+	return &checkpoint.Checkpoint{Name: o.Model, Model: network, Weights: bridge.Parameters(network).Initial(o.Seed)}, nil
 }
 
 // collectOldCheckpoints frees them before another is made. Go would wait until the heap had doubled.
 func collectOldCheckpoints(network model.Network) {
-	if 4*network.Parameters().Floats() >= largeBytes {
+	if 4*bridge.Parameters(network).Floats() >= largeBytes {
 		runtime.GC()
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 
 	"github.com/tanto-repair/tanto/engine/internal/checkpoint"
-	"github.com/tanto-repair/tanto/engine/ml"
+	"github.com/tanto-repair/tanto/engine/internal/program"
 	"github.com/tanto-repair/tanto/engine/model"
 )
 
@@ -32,7 +32,7 @@ type Outcome struct {
 
 // Train runs to the end, or saves and stops when the context is cancelled.
 // If the device is one of several ranks, all must call it alike, and only rank 0 writes.
-func Train(ctx context.Context, device ml.Device, corpus model.Corpus, run Run) (Outcome, error) {
+func Train(ctx context.Context, device program.Device, corpus model.Corpus, run Run) (Outcome, error) {
 	if err := run.Options.Check(); err != nil {
 		return Outcome{}, err
 	} else if _, valid := corpus.Len(); run.Options.Patience > 0 && valid == 0 {
@@ -75,7 +75,7 @@ func Train(ctx context.Context, device ml.Device, corpus model.Corpus, run Run) 
 }
 
 // start decides what the run begins from, and changes nothing in its folder.
-func (run Run) start(device ml.Device, corpus model.Corpus) (*checkpoint.Checkpoint, *record, error) {
+func (run Run) start(device program.Device, corpus model.Corpus) (*checkpoint.Checkpoint, *record, error) {
 	r := &record{Recipe: run.Recipe}
 	r.Samples, _ = corpus.Len()
 	r.DataHash = corpus.Hash()
@@ -114,7 +114,7 @@ func (run Run) start(device ml.Device, corpus model.Corpus) (*checkpoint.Checkpo
 	return from, r, checkMemory(device, from.Model, r.Options, savingCopies-1) // its weights are read already
 }
 
-func (run Run) resume(device ml.Device, wanted *record) (*checkpoint.Checkpoint, *record, error) {
+func (run Run) resume(device program.Device, wanted *record) (*checkpoint.Checkpoint, *record, error) {
 	from, stored, err := readCheckpoint(run.Folder)
 	if err != nil {
 		return nil, nil, err
@@ -134,7 +134,7 @@ func (run Run) resume(device ml.Device, wanted *record) (*checkpoint.Checkpoint,
 }
 
 // checkRanks makes sure that the ranks train one model.
-func (run Run) checkRanks(device ml.Device, from *checkpoint.Checkpoint, r *record) error {
+func (run Run) checkRanks(device program.Device, from *checkpoint.Checkpoint, r *record) error {
 	ranks := device.Ranks()
 	if ranks.Count == 1 {
 		return nil
@@ -145,7 +145,7 @@ func (run Run) checkRanks(device ml.Device, from *checkpoint.Checkpoint, r *reco
 	}
 	for _, fact := range [][2]string{
 		{"flags", string(flags)}, {"training data", r.DataHash},
-		{"weights to start from; all must see the run's folder, and any --init", fmt.Sprint(r.Step, string(ml.Bytes(from.Weights)))},
+		{"weights to start from; all must see the run's folder, and any --init", fmt.Sprint(r.Step, string(program.Bytes(from.Weights)))},
 	} {
 		if same, err := ranks.Agree(fact[1]); err != nil {
 			return err

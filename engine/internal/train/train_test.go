@@ -6,9 +6,10 @@ import (
 	"testing"
 
 	"github.com/tanto-repair/tanto/data"
+	"github.com/tanto-repair/tanto/engine/internal/bridge"
 	"github.com/tanto-repair/tanto/engine/internal/modeltest"
+	"github.com/tanto-repair/tanto/engine/internal/program"
 	"github.com/tanto-repair/tanto/engine/model"
-	"github.com/tanto-repair/tanto/engine/nn"
 	"github.com/tanto-repair/tanto/kernels"
 )
 
@@ -57,12 +58,12 @@ func TestTheFirstStepOfEachOptimizer(t *testing.T) {
 		must(t, err)
 		end, err := trainer.Snapshot()
 		must(t, err)
-		for _, p := range start.Model.Parameters().Trained() {
+		for _, p := range bridge.Parameters(start.Model).Trained() {
 			for i, weight := range p.In(start.Weights) {
 				want, g := float64(weight), float64(p.In(gradient)[i])
-				if p.Role == nn.Decayed && optimizer == "adam" {
+				if p.Role == program.Decayed && optimizer == "adam" {
 					g += 0.5 * want
-				} else if p.Role == nn.Decayed {
+				} else if p.Role == program.Decayed {
 					want *= 1 - 0.01*0.5
 				}
 				want -= 0.01 * g / (math.Abs(g) + 1e-8)

@@ -10,12 +10,12 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tanto-repair/tanto/engine/internal/bridge"
 	"github.com/tanto-repair/tanto/engine/internal/checkpoint"
 	"github.com/tanto-repair/tanto/engine/internal/loader"
 	"github.com/tanto-repair/tanto/engine/internal/optim"
-	"github.com/tanto-repair/tanto/engine/ml"
+	"github.com/tanto-repair/tanto/engine/internal/program"
 	"github.com/tanto-repair/tanto/engine/model"
-	"github.com/tanto-repair/tanto/engine/nn"
 	"github.com/tanto-repair/tanto/kernels"
 )
 
@@ -37,7 +37,7 @@ type Step struct {
 type Trainer struct {
 	options        model.Options
 	network        model.Network
-	device         ml.Device
+	device         program.Device
 	ranks          *kernels.Ranks
 	datasets       []model.Dataset
 	train, valid   *loader.Loader
@@ -45,12 +45,12 @@ type Trainer struct {
 	skipping       bool
 	total, tooLong int
 
-	weights          *ml.Buffer
+	weights          *program.Buffer
 	adam             *optim.Adam
 	training, scored *lossProgram
-	update           *ml.Executable // for a step in parts
+	update           *program.Executable // for a step in parts
 	// results holds the gradient's norm and each graph's loss, so that one copy fetches them.
-	results *ml.Buffer
+	results *program.Buffer
 	fetched []float32
 	sums    [3]float64
 }
@@ -60,8 +60,8 @@ const normAt, lossesAt = 0, 4
 
 type lossProgram struct {
 	model.Objective
-	run     *ml.Executable
-	weight  *ml.Tensor // of each row of the loss, in training
+	run     *program.Executable
+	weight  *program.Tensor // of each row of the loss, in training
 	weights []float32
 	// next describes the batch that is already uploaded, and nextID names its first sample. next.Number is 0 before the first.
 	next   Step
@@ -70,18 +70,18 @@ type lossProgram struct {
 }
 
 // New prepares to train on from a model that has taken `done` steps of this run.
-func New(device ml.Device, corpus model.Corpus, o model.Options, from *checkpoint.Checkpoint, done int) (t *Trainer, err error) {
+func New(device program.Device, corpus model.Corpus, o model.Options, from *checkpoint.Checkpoint, done int) (t *Trainer, err error) {
 	t = &Trainer{options: o, network: from.Model, device: device, ranks: device.Ranks()}
 	if err := t.openData(corpus); err != nil {
 		return nil, err
 	}
 	t.fetched = make([]float32, lossesAt+model.Bucket(o.Batch))
-	if t.weights, err = ml.NewBuffer(device, from.Weights); err == nil {
-		t.results, err = ml.NewBuffer(device, t.fetched)
+	if t.weights, err = program.NewBuffer(device, from.Weights); err == nil {
+		t.results, err = program.NewBuffer(device, t.fetched)
 	}
 	if err == nil {
 		adamOptions := optim.AdamOptions{Clip: o.Clip, WeightDecay: o.WeightDecay, Decoupled: o.Optimizer == "adamw", InParts: partsOf(o) > 1}
-		t.adam, err = optim.NewAdam(device, t.network.Parameters(), adamOptions, from.Moments)
+		t.adam, err = optim.NewAdam(device, bridge.Parameters(t.network), adamOptions, from.Moments)
 	}
 	if err != nil {
 		t.weights.Close()
@@ -141,35 +141,38 @@ func (t *Trainer) batchFlags() string {
 	return "--batch, or raise --accumulate"
 }
 
+// newLoss starts a program with the network's forward pass.
+func (t *Trainer) newLoss(training bool, dropout float64) (*program.Program, *lossProgram) {
+	b := bridge.NewBuilder(t.weights, training)
+	bridge.Program(b).SetRank(t.ranks.Rank, t.ranks.Count)
+	return bridge.Program(b), &lossProgram{Objective: t.network.Loss(b, dropout)}
+}
+
 func (t *Trainer) compile() {
-	losses := ml.Place{Buffer: t.results, Offset: lossesAt}
-	builder := func(training bool) *nn.Builder {
-		b := nn.NewBuilder(t.weights, training)
-		b.SetRank(t.ranks.Rank, t.ranks.Count)
-		return b
-	}
-	b := builder(true)
-	t.training = &lossProgram{Objective: t.network.Loss(b, t.options.Dropout)}
-	t.training.weight = b.Input(t.training.Loss.Rows, 1)
-	t.adam.Differentiate(b, t.training.Loss, t.training.weight)
-	b.Store(t.training.Loss, losses)
+	losses := program.Place{Buffer: t.results, Offset: lossesAt}
+	var p *program.Program
+	p, t.training = t.newLoss(true, t.options.Dropout)
+	loss := bridge.Tensor(t.training.Loss)
+	t.training.weight = p.Input(loss.Rows(), 1)
+	t.adam.Differentiate(p, loss, t.training.weight)
+	p.Store(loss, losses)
 	if partsOf(t.options) > 1 {
-		t.training.run, b = b.Compile(t.device), builder(true)
+		t.training.run, p = p.Compile(t.device), program.New()
+		p.SetRank(t.ranks.Rank, t.ranks.Count)
 	}
-	b.Store(t.adam.Update(b, t.weights), ml.Place{Buffer: t.results, Offset: normAt})
+	p.Store(t.adam.Update(p, t.weights), program.Place{Buffer: t.results, Offset: normAt})
 	if partsOf(t.options) > 1 {
-		t.update = b.Compile(t.device)
+		t.update = p.Compile(t.device)
 	} else {
-		t.training.run = b.Compile(t.device)
+		t.training.run = p.Compile(t.device)
 	}
 
-	b = builder(false)
-	t.scored = &lossProgram{Objective: t.network.Loss(b, 0)}
-	b.Store(t.scored.Loss, losses)
+	p, t.scored = t.newLoss(false, 0)
+	p.Store(bridge.Tensor(t.scored.Loss), losses)
 	for _, choice := range t.scored.Choices {
-		b.Keep(choice.Dense, choice.Ragged)
+		p.Keep(bridge.Tensor(choice.Dense), bridge.Tensor(choice.Ragged))
 	}
-	t.scored.run = b.Compile(t.device)
+	t.scored.run = p.Compile(t.device)
 }
 
 func (t *Trainer) stepOf(batch *loader.Batch, waited time.Duration) Step {
@@ -198,7 +201,7 @@ func (t *Trainer) stage(p *lossProgram) {
 // feed gives a program its batch, and for training each example's share of the step's mean loss.
 func (t *Trainer) feed(p *lossProgram, batch *loader.Batch) error {
 	p.Feed(batch.Batch)
-	rows := p.Loss.Rows.Rows()
+	rows := p.Loss.Rows().Len()
 	if rows < batch.Examples || lossesAt+rows > len(t.fetched) {
 		return fmt.Errorf("the %s model's loss has %d rows for %d examples; it must have one for each, and at most %d with padding",
 			t.options.Model, rows, batch.Examples, len(t.fetched)-lossesAt)
@@ -209,7 +212,7 @@ func (t *Trainer) feed(p *lossProgram, batch *loader.Batch) error {
 		for i := range batch.Examples {
 			p.weights[i] = 1 / float32(batch.StepExamples)
 		}
-		ml.Feed(p.weight, p.weights)
+		program.Feed(p.weight, p.weights)
 	}
 	return nil
 }
@@ -224,7 +227,7 @@ func (t *Trainer) sumOfLosses(graphs int) (sum float64, err error) {
 }
 
 // runPart launches the staged batch, stages the next behind it, and only then waits. Its loss is a sum.
-func (t *Trainer) runPart(p *lossProgram, launch func(*ml.Executable) error, update bool) (Step, error) {
+func (t *Trainer) runPart(p *lossProgram, launch func(*program.Executable) error, update bool) (Step, error) {
 	part, err := p.next, p.err
 	if err == nil {
 		err = launch(p.run)
@@ -240,7 +243,7 @@ func (t *Trainer) runPart(p *lossProgram, launch func(*ml.Executable) error, upd
 	return part, err
 }
 
-func (t *Trainer) advance(p *lossProgram, launch func(*ml.Executable) error) (Step, error) {
+func (t *Trainer) advance(p *lossProgram, launch func(*program.Executable) error) (Step, error) {
 	if p.next.Number == 0 {
 		t.stage(p)
 	}
@@ -268,7 +271,7 @@ func (t *Trainer) advance(p *lossProgram, launch func(*ml.Executable) error) (St
 }
 
 // Step trains on the next batch.
-func (t *Trainer) Step() (Step, error) { return t.advance(t.training, (*ml.Executable).Launch) }
+func (t *Trainer) Step() (Step, error) { return t.advance(t.training, (*program.Executable).Launch) }
 
 func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
 
@@ -287,7 +290,7 @@ func (t *Trainer) Snapshot() (*checkpoint.Checkpoint, error) {
 
 // Bytes is the device memory in use: weights, gradient, moments and the planned step.
 func (t *Trainer) Bytes() int {
-	all := t.network.Parameters()
+	all := bridge.Parameters(t.network)
 	return 4*(all.Floats()+3*all.TrainedFloats()) + t.training.run.Bytes() + t.scored.run.Bytes()
 }
 

@@ -3,6 +3,7 @@ package train
 import (
 	"fmt"
 
+	"github.com/tanto-repair/tanto/engine/internal/bridge"
 	"github.com/tanto-repair/tanto/engine/internal/loader"
 	"github.com/tanto-repair/tanto/engine/internal/search"
 )
@@ -63,7 +64,7 @@ func (t *Trainer) score(batch *loader.Batch, sums *tally) error {
 	}
 	wrong := map[int]bool{}
 	for _, choice := range t.scored.Choices {
-		if err := t.scored.run.CheckArgmax(choice, func(sample int, right bool) {
+		if err := t.scored.run.CheckArgmax(bridge.Choice(choice), func(sample int, right bool) {
 			sums[allChoices]++
 			if !right {
 				sums[wrongChoices]++

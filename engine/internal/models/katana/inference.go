@@ -30,14 +30,14 @@ func (p *inference) addEncoder(b *nn.Builder) {
 }
 
 func (p *inference) addMemory(b *nn.Builder) {
-	like := []tensor{{Width: p.model.Config.Width}}
+	like := []tensor{b.Input(ml.Variable(), p.model.Config.Width)} // only its width is used
 	p.nodeMemory, p.stateMemory = search.NewMemory(b, like, ml.Variable()), search.NewMemory(b, like, ml.Variable())
 	p.nodes, p.states = p.nodeMemory.Inputs[0], p.stateMemory.Inputs[0]
 }
 
 func (p *inference) addDecoder(b *nn.Builder) {
 	edits := ml.Variable()
-	p.choices, p.owners = p.model.newChoiceInputs(b, edits, p.nodes.Rows), b.Sparse(edits, p.states.Rows)
+	p.choices, p.owners = p.model.newChoiceInputs(b, edits, p.nodes.Rows()), b.Sparse(edits, p.states.Rows())
 	b.Name("edits.graph", p.owners)
 	p.scores = p.model.decode(b, p.nodes, b.Gather(p.states, p.owners), p.choices)
 }
@@ -76,9 +76,9 @@ func (m *Model) compileStage(r *search.Runtime, at stage) func(*graphSearch) err
 		p.addMemory(b)
 		p.addDecoder(b)
 	}
-	rows := p.states.Rows
+	rows := p.states.Rows()
 	if at != locationStage {
-		rows = p.choices.hasType.Rows
+		rows = p.choices.hasType.Rows()
 	}
 	head := r.NewHead(b, p.scores[at], rows)
 	feed := func(searches []*graphSearch) {

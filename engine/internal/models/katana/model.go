@@ -97,7 +97,7 @@ func (m *Model) CopySize(to *model.Options) { to.Width, to.Layers = m.Config.Wid
 
 // encode returns a vector for each node and for each graph.
 func (m *Model) encode(b *nn.Builder, g *graphInputs, dropout float64) (nodes, graphs tensor) {
-	rows := ml.NormRows{Live: g.live}
+	rows := nn.NormRows{Live: g.live}
 	h := b.Gather(b.GatherOnto(nil, m.nodeTypes.Table(b), g.types, ml.Tanh), g.kin)
 	h = m.inputNorm.Forward(b, h, rows)
 	pooled := b.MaxPool(h, g.members.Segments())
@@ -130,10 +130,10 @@ func newLayer(s *nn.Parameters, name string, width int) layer {
 // forward transforms each distinct message once. That is exact: the sum of W h + b
 // over a node's edges of one type is W (sum h) + degree b, and a type without edges
 // adds tanh(0) = 0 to the product of merge with the concatenated messages.
-func (l layer) forward(b *nn.Builder, h tensor, m messageInputs, rows ml.NormRows) tensor {
+func (l layer) forward(b *nn.Builder, h tensor, m messageInputs, rows nn.NormRows) tensor {
 	messages := l.message.Forward(b, b.Gather(h, m.senders), affine{GroupEnds: m.ends, BiasScale: m.degrees, Activation: ml.Tanh})
 	merged := b.Gather(l.merge.Forward(b, messages, affine{GroupEnds: m.ends}), m.inboxes)
-	merged = l.mergeNorm.Forward(b, merged, ml.NormRows{Live: rows.Live})
+	merged = l.mergeNorm.Forward(b, merged, nn.NormRows{Live: rows.Live})
 	return l.norm.Forward(b, l.output.Forward(b, merged, affine{Add: h, Activation: ml.Tanh}), rows)
 }
 

@@ -6,10 +6,10 @@ import (
 	"testing"
 
 	"github.com/tanto-repair/tanto/data"
+	"github.com/tanto-repair/tanto/engine/internal/bridge"
+	"github.com/tanto-repair/tanto/engine/internal/program"
 	"github.com/tanto-repair/tanto/engine/internal/search"
-	"github.com/tanto-repair/tanto/engine/ml"
 	"github.com/tanto-repair/tanto/engine/model"
-	"github.com/tanto-repair/tanto/engine/nn"
 	"github.com/tanto-repair/tanto/kernels"
 )
 
@@ -25,7 +25,7 @@ type untrained struct {
 	*Model
 	graph   data.Graph
 	device  *kernels.Device
-	weights *ml.Buffer
+	weights *program.Buffer
 	decoder *decoder
 }
 
@@ -37,7 +37,7 @@ func newUntrained(t *testing.T) (u untrained) {
 	var err error
 	u.device, err = kernels.Open(kernels.Options{Device: "cpu", Threads: 1})
 	must(t, err)
-	u.weights, err = ml.NewBuffer(u.device, u.Parameters().Initial(1))
+	u.weights, err = program.NewBuffer(u.device, bridge.Parameters(u).Initial(1))
 	must(t, err)
 	runtime := search.OnDevice(u.device, u.weights)
 	u.decoder = u.NewDecoder(runtime).(*decoder)
@@ -82,15 +82,15 @@ func TestAWideBeamListsEveryEditAtItsTrainingLoss(t *testing.T) {
 	batch := set.NewBatch()
 	_, err = batch.Collate(shard)
 	must(t, err)
-	b := nn.NewBuilder(u.weights, false)
+	runtime := search.OnDevice(u.device, u.weights)
+	defer runtime.Close()
+	b := runtime.NewBuilder()
 	objective := u.Loss(b, 0)
-	b.Keep(objective.Loss)
-	run := b.Compile(u.device)
-	defer run.Close()
+	run := runtime.Compile(b, objective.Loss)
 	objective.Feed(batch)
-	must(t, run.Run())
-	losses, err := run.Read(objective.Loss, nil)
+	outputs, err := run()
 	must(t, err)
+	losses := outputs[objective.Loss]
 	for i, p := range predictions {
 		if !(math.Abs(float64(losses[i])+math.Log(p.Probability)) < 1e-4) || i > 0 && p.Probability > predictions[i-1].Probability {
 			t.Errorf("edit %d, %+v, has loss %g or is out of order", i, p, losses[i])

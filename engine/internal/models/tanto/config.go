@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/tanto-repair/tanto/data/features"
-	"github.com/tanto-repair/tanto/engine/nn"
+	"github.com/tanto-repair/tanto/engine/internal/models/transformer"
 )
 
 // Config is the network's size.
@@ -25,7 +25,7 @@ const decoderLayers = 2
 
 // Check refuses a network that cannot be built.
 func (c Config) Check() error {
-	if err := nn.CheckTransformer(c.Width, c.Layers); err != nil {
+	if err := transformer.CheckSize(c.Width, c.Layers); err != nil {
 		return err
 	}
 	if c.Rows < 1 || c.Rows > features.MaxRows {
@@ -39,7 +39,7 @@ func (c Config) Check() error {
 	return nil
 }
 
-func (c Config) heads() int { return max(1, c.Width/nn.HeadWidth) }
+func (c Config) heads() int { return max(1, c.Width/transformer.HeadWidth) }
 
 func (c Config) has(part string) bool { return !slices.Contains(c.Without, part) }
 

@@ -1,6 +1,7 @@
 package tanto
 
 import (
+	"github.com/tanto-repair/tanto/engine/internal/bridge"
 	"github.com/tanto-repair/tanto/engine/internal/search"
 	"github.com/tanto-repair/tanto/engine/ml"
 	"github.com/tanto-repair/tanto/engine/nn"
@@ -32,7 +33,7 @@ func (m *Model) NewDecoder(r *search.Runtime) search.Decoder {
 		d.encode, encoded = m.compileEncoder(r)
 		scores = p.addCachedDecoder(b, encoded)
 	}
-	p.head = r.NewHead(b, scores, p.choices.targets.Rows)
+	p.head = r.NewHead(b, scores, p.choices.targets.Rows())
 	wanted := p.head.Tensors()
 	if p.cache != nil {
 		wanted = append(wanted, p.cache.Results()...)
@@ -137,7 +138,7 @@ func (p *stepProgram) collect(searches []*lineSearch, outputs search.Outputs) {
 			if e.question.Open {
 				e.softmax = p.head.Softmax(row, outputs)
 			} else {
-				e.softmax = search.NewSoftmax(options.Row(row, nil, outputs[options.Ragged]))
+				e.softmax = search.NewSoftmax(bridge.Scores(options).Row(row, nil, outputs[options.Ragged]))
 			}
 			if p.cache != nil {
 				e.history = p.cache.Extend(e.history, row, outputs)

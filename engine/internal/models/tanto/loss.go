@@ -61,7 +61,7 @@ func (b *batch) finish(v *features.Vocabulary, size int) {
 func (m *Model) Loss(b *nn.Builder, dropout float64) model.Objective {
 	scenes := m.newSceneInputs(b)
 	choices := m.newChoiceInputs(b, scenes.count, scenes.rows)
-	questions := b.Sparse(scenes.count, choices.targets.Rows)
+	questions := b.Sparse(scenes.count, choices.targets.Rows())
 	rowKeys, stepKeys := b.Input(scenes.rows, 1), b.Input(choices.stepRows, 1)
 
 	rows := m.encode(b, scenes, &nn.Dropout{Keys: rowKeys, Rate: dropout})

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tanto-repair/tanto/data/features"
+	"github.com/tanto-repair/tanto/engine/internal/bridge"
 	"github.com/tanto-repair/tanto/engine/ml"
 	"github.com/tanto-repair/tanto/engine/model"
 	"github.com/tanto-repair/tanto/engine/nn"
@@ -164,7 +165,7 @@ func newChooser(s *nn.Parameters, name string, width, pieces int) chooser {
 func (m *Model) Temper(weights []float32, temperature float32) {
 	pieces, score := m.chooser.pieces, m.chooser.score
 	for _, p := range []*nn.Parameter{pieces.Weight, pieces.Bias, score.Weight, score.Bias} {
-		values := p.In(weights)
+		values := bridge.Parameters(m).Find(p.Name()).In(weights)
 		for i := range values {
 			values[i] /= temperature
 		}

@@ -3,7 +3,7 @@ package translation
 import (
 	"fmt"
 
-	"github.com/tanto-repair/tanto/engine/nn"
+	"github.com/tanto-repair/tanto/engine/internal/models/transformer"
 )
 
 // Config is the network's kind and size.
@@ -24,7 +24,7 @@ const maxPieces = 4096
 
 // Check refuses a network that cannot be built.
 func (c Config) Check() error {
-	if err := nn.CheckTransformer(c.Width, c.Layers); err != nil {
+	if err := transformer.CheckSize(c.Width, c.Layers); err != nil {
 		return err
 	}
 	switch {
@@ -50,10 +50,10 @@ func (c Config) name() string {
 
 // heads are 64 wide, as in the paper, where that leaves at least four.
 func (c Config) heads() int {
-	if c.Width >= 8*nn.HeadWidth && c.Width%(2*nn.HeadWidth) == 0 {
-		return c.Width / (2 * nn.HeadWidth)
+	if c.Width >= 8*transformer.HeadWidth && c.Width%(2*transformer.HeadWidth) == 0 {
+		return c.Width / (2 * transformer.HeadWidth)
 	}
-	return max(1, c.Width/nn.HeadWidth)
+	return max(1, c.Width/transformer.HeadWidth)
 }
 
 // mostRows bounds what the encoder reads. A line is followed by its end.

@@ -1,4 +1,4 @@
-package ml
+package program
 
 import (
 	"math"
@@ -11,10 +11,10 @@ func (t *Tensor) overlaps(other *Tensor) bool {
 		return false
 	}
 	end := func(t *Tensor) int {
-		if !t.Rows.fixed {
+		if !t.dim.fixed {
 			return math.MaxInt
 		}
-		return t.outside.Offset + t.Rows.rows*t.Width
+		return t.outside.Offset + t.dim.rows*t.width
 	}
 	return t.outside.Offset < end(other) && other.outside.Offset < end(t)
 }

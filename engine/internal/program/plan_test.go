@@ -1,4 +1,4 @@
-package ml
+package program
 
 import (
 	"math/rand/v2"

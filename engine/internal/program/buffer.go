@@ -1,4 +1,4 @@
-package ml
+package program
 
 import "github.com/tanto-repair/tanto/kernels"
 

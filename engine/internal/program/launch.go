@@ -1,6 +1,6 @@
 //go:build !sanitize
 
-package ml
+package program
 
 // Launch queues every op, on the inputs last staged.
 func (e *Executable) Launch() error { return e.device.Run(e.calls) }

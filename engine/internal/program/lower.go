@@ -1,4 +1,4 @@
-package ml
+package program
 
 import "slices"
 
@@ -41,7 +41,7 @@ const vector = 8
 func divideUp(a, b int) int { return (a + b - 1) / b }
 
 // fitsSum says whether fused_sum suits a tensor. A whole buffer seen as one row would leave most threads idle.
-func fitsSum(t *Tensor) bool { return t.Width%vector == 0 && t.Width <= 8192 }
+func fitsSum(t *Tensor) bool { return t.width%vector == 0 && t.width <= 8192 }
 
 func (p *Program) tileAttention() {
 	for _, o := range p.ops {
@@ -87,7 +87,7 @@ func (p *Program) useBF16() {
 		}
 	}
 	for t, no := range refused {
-		t.bf16 = !no && t.private() && t.Width%vector == 0
+		t.bf16 = !no && t.private() && t.width%vector == 0
 	}
 	for _, o := range p.ops {
 		if o.reusable != nil && o.reusable.bf16 != o.outputs[0].bf16 {
@@ -103,11 +103,11 @@ func (p *Program) splitHubs() {
 			if !t.hasHubs {
 				continue
 			}
-			chunks := p.derive(t.columns.Rows, func(links int) int { return divideUp(links, largeChunk) })
-			sums := matrix(p.derive(chunks, func(chunks int) int { return chunks * chunkSumRows }), t.x.Width)
+			chunks := p.derive(t.columns.dim, func(links int) int { return divideUp(links, largeChunk) })
+			sums := matrix(p.derive(chunks, func(chunks int) int { return chunks * chunkSumRows }), t.x.width)
 			f.terms[i].with = sums
 			// The number of links differs in every batch, and would keep a step from being replayed.
-			added = append(added, newOp("chunk_sums", list(sums), list(t.x, t.offsets, t.columns), f.out.Rows, t.x.Width, capacityOf{chunks}))
+			added = append(added, newOp("chunk_sums", list(sums), list(t.x, t.offsets, t.columns), f.out.dim, t.x.width, capacityOf{chunks}))
 		}
 		return added
 	})

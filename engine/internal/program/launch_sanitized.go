@@ -1,6 +1,6 @@
 //go:build sanitize
 
-package ml
+package program
 
 /*
 #cgo LDFLAGS: -fsanitize=address

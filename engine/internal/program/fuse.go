@@ -1,4 +1,4 @@
-package ml
+package program
 
 import (
 	"cmp"
@@ -122,7 +122,7 @@ func (f fused) withEpilogueOf(sum fused) *fused {
 
 func (p *Program) fuseLayerNorm(norm *op) {
 	x, reader := norm.inputs[0], slices.Index(p.ops, norm)
-	if at, f := p.producer(x, reader); f != nil && f.normed == nil && x.Width%vector == 0 && x.Width <= tileColumns {
+	if at, f := p.producer(x, reader); f != nil && f.normed == nil && x.width%vector == 0 && x.width <= tileColumns {
 		f.normed, f.rowScale = norm.outputs[0], norm.outputs[1]
 		p.ops[at] = f.op()
 		p.ops = slices.Delete(p.ops, reader, reader+1)
@@ -134,7 +134,7 @@ func (p *Program) fuseColumnSums(norm *op) {
 	in, measured, forward := norm.inputs, norm.inputs[0], norm.kernel == "batch_norm"
 	at, f := p.producer(measured, slices.Index(p.ops, norm))
 	pooled := in[len(in)-1] != nil // the statistics come from the other ranks
-	if f == nil || pooled || f.columnSums != nil || f.normed != nil || len(f.groupEnds) > 1 || measured.Width%vector != 0 {
+	if f == nil || pooled || f.columnSums != nil || f.normed != nil || len(f.groupEnds) > 1 || measured.width%vector != 0 {
 		return
 	}
 	scratchSlot := 2
@@ -146,8 +146,8 @@ func (p *Program) fuseColumnSums(norm *op) {
 	default:
 		return
 	}
-	rows := p.derive(measured.Rows, func(rows int) int { return 2 * divideUp(rows, fewestTileRows) })
-	f.columnSums = &Tensor{Rows: rows, Width: measured.Width, scratch: true}
+	rows := p.derive(measured.dim, func(rows int) int { return 2 * divideUp(rows, fewestTileRows) })
+	f.columnSums = &Tensor{dim: rows, width: measured.width, scratch: true}
 	p.ops[at] = f.op()
 	norm.kernel, norm.outputs[scratchSlot] = "summed_"+norm.kernel, f.columnSums
 	norm.arguments = norm.slots()
@@ -159,7 +159,7 @@ func (p *Program) fuseGather(product *op, i int) {
 	f, reader := product.fused(), slices.Index(p.ops, product)
 	x := f.terms[i].x
 	at, gather := p.producer(x, reader)
-	if gather == nil || !gather.isBareSum() || len(gather.terms) > 1 || !x.private() || f.out.Width > tileColumns {
+	if gather == nil || !gather.isBareSum() || len(gather.terms) > 1 || !x.private() || f.out.width > tileColumns {
 		return
 	}
 	t, ownReads := gather.terms[0], (&Program{ops: []*op{product}}).reads(x)

@@ -1,50 +1,38 @@
-package ml
+package program
 
-import (
-	"slices"
-	"time"
-)
+import "time"
 
-// Cost is what the ops of one kernel took in a run.
+// Cost converts to engine.Cost, which describes its fields.
 type Cost struct {
-	Kernel   string  `json:"kernel"`
-	Calls    int     `json:"calls"`
-	Launches int     `json:"launches"`
-	Seconds  float64 `json:"seconds"`
-	// Operations counts the multiplications and additions of dense products and of attention.
-	Operations int `json:"operations"`
-	// Bytes is the least traffic: each tensor read or written once.
-	Bytes int `json:"bytes"`
+	Kernel            string
+	Calls, Launches   int
+	Seconds           float64
+	Operations, Bytes int
 }
 
-// Profile does what Launch does, but waits for each op, and adds what it took to costs.
+// Profile does what Launch does, but waits for each op, and reports what it took.
 // The inputs must not have been fed since they were staged.
-func (e *Executable) Profile(costs []Cost) ([]Cost, error) {
+func (e *Executable) Profile(report func(Cost)) error {
 	wait := func() error { return e.device.Download(nil, e.arena) }
 	if err := wait(); err != nil {
-		return nil, err
+		return err
 	}
 	for i, o := range e.program.ops {
-		at := slices.IndexFunc(costs, func(c Cost) bool { return c.Kernel == o.kernel })
-		if at < 0 {
-			at, costs = len(costs), append(costs, Cost{Kernel: o.kernel})
-		}
-		cost, launches, began := &costs[at], e.device.Launches(), time.Now()
+		launches, began := e.device.Launches(), time.Now()
 		if err := e.device.Run(e.calls[i : i+1]); err != nil {
-			return nil, err
+			return err
 		}
 		if err := wait(); err != nil {
-			return nil, err
+			return err
 		}
-		cost.Seconds += time.Since(began).Seconds()
-		cost.Calls++
-		cost.Launches += e.device.Launches() - launches
+		cost := Cost{Kernel: o.kernel, Calls: 1, Seconds: time.Since(began).Seconds(), Launches: e.device.Launches() - launches}
 		for _, job := range o.eachJob() {
 			cost.Operations += job.operations()
 			cost.Bytes += e.traffic(job)
 		}
+		report(cost)
 	}
-	return costs, nil
+	return nil
 }
 
 func (o *op) eachJob() []*op {
@@ -58,11 +46,11 @@ func (o *op) operations() (count int) {
 	switch o.kernel {
 	case "linear", "linear_grad", "weight_partials":
 		x := o.inputs[0]
-		return 2 * x.Rows.rows * x.Width * o.outputs[0].Width
+		return 2 * x.dim.rows * x.width * o.outputs[0].width
 	case "product":
 		f := o.fused()
 		for _, t := range f.terms {
-			count += 2 * f.out.Rows.rows * t.x.Width * f.out.Width
+			count += 2 * f.out.dim.rows * t.x.width * f.out.width
 		}
 	case "attention", "tiled_attention":
 		return 2 * o.attentionProduct()
@@ -83,7 +71,7 @@ func (o *op) attentionProduct() int {
 }
 
 // unlinked counts the bytes of x that a gather cannot read, since it has too few links.
-func unlinked(x, columns *Tensor) int { return x.rowBytes() * max(0, x.Rows.rows-columns.Rows.rows) }
+func unlinked(x, columns *Tensor) int { return x.rowBytes() * max(0, x.dim.rows-columns.dim.rows) }
 
 func (e *Executable) traffic(o *op) (bytes int) {
 	for _, t := range o.tensors() {

@@ -1,4 +1,4 @@
-package ml
+package program
 
 import (
 	"fmt"
@@ -35,21 +35,18 @@ func (p *Program) Output(name string, t *Tensor) {
 	p.outputs[name] = t
 }
 
-// Input is a named tensor on its way to another runtime, in the JSON of the Open Inference Protocol.
+// Input converts to engine.Input, which describes its fields.
 type Input struct {
-	Name     string `json:"name"`
-	Datatype string `json:"datatype"`
-	Shape    []int  `json:"shape"`
-	// Data is []int32 or []float32.
-	Data any `json:"data"`
+	Name, Datatype string
+	Shape          []int
+	Data           any
 }
 
-// Output is a result from that runtime. Only its Name and Data are read.
+// Output converts to engine.Output.
 type Output struct {
-	Name     string    `json:"name"`
-	Datatype string    `json:"datatype"`
-	Shape    []int     `json:"shape"`
-	Data     []float32 `json:"data"`
+	Name, Datatype string
+	Shape          []int
+	Data           []float32
 }
 
 // ExternalRuntime runs an ONNX export, and returns at least the wanted outputs.
@@ -72,7 +69,7 @@ func (p *Program) ONNX(weights []float32) *ONNXGraph {
 		t.values[o.outputs[0]] = translations[o.kernel](t, o)
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.outputs)) {
-		t.Output(name, t.floats(p.outputs[name]), onnx.Any, p.outputs[name].Width)
+		t.Output(name, t.floats(p.outputs[name]), onnx.Any, p.outputs[name].width)
 	}
 	return &ONNXGraph{t.Graph, t.inputs, p.outputs}
 }
@@ -140,12 +137,12 @@ func (t *translator) floats(x *Tensor) onnx.Value {
 	return t.once(x, func() onnx.Value {
 		name := t.nameOf(x)
 		if x.input {
-			t.inputs = append(t.inputs, func() Input { return Input{name, "FP32", []int{x.Rows.rows, x.Width}, slices.Clone(fedAs[float32](x))} })
-			return t.Input(name, onnx.Float, onnx.Any, x.Width)
+			t.inputs = append(t.inputs, func() Input { return Input{name, "FP32", []int{x.dim.rows, x.width}, slices.Clone(fedAs[float32](x))} })
+			return t.Input(name, onnx.Float, onnx.Any, x.width)
 		} else if t.weights == nil {
 			return onnx.Value(name)
 		}
-		return t.Weights(name, Bytes(t.weights[x.outside.Offset:][:x.bytes()/4]), x.Rows.rows, x.Width)
+		return t.Weights(name, Bytes(t.weights[x.outside.Offset:][:x.bytes()/4]), x.dim.rows, x.width)
 	})
 }
 

@@ -1,4 +1,4 @@
-package ml
+package program
 
 import (
 	"math"
@@ -42,8 +42,8 @@ func (p *Program) Compile(device Device) *Executable {
 		tensors = append(tensors, o.outputs...)
 	}
 	for _, t := range tensors {
-		if t != nil && !t.Rows.fixed {
-			e.capacity[t.Rows] = 0
+		if t != nil && !t.dim.fixed {
+			e.capacity[t.dim] = 0
 		}
 	}
 	return e

@@ -1,4 +1,4 @@
-package ml
+package program
 
 import (
 	"math"
@@ -15,19 +15,19 @@ type (
 var translations = map[string]func(t *translator, o *op) value{
 	"segment_sum": func(t *translator, o *op) value {
 		rows := t.Op("Gather", t.floats(o.inputs[0]), t.indices(o.inputs[2]))
-		sum := t.reduceSegments(rows, o.inputs[1], o.outputs[0].Width, "add", 0)
+		sum := t.reduceSegments(rows, o.inputs[1], o.outputs[0].width, "add", 0)
 		return t.activate(t.plus(sum, o.inputs[3]), o.detail.(gathering).activation)
 	},
 
 	"segment_max": func(t *translator, o *op) value {
 		const none = -math.MaxFloat32
-		most := t.reduceSegments(t.floats(o.inputs[0]), o.inputs[1], o.outputs[0].Width, "max", none)
+		most := t.reduceSegments(t.floats(o.inputs[0]), o.inputs[1], o.outputs[0].width, "max", none)
 		return t.Op("Where", t.Op("Equal", most, t.Float(none)), t.Float(0), most)
 	},
 
 	"linear": func(t *translator, o *op) value {
 		require(o.scalars[linearTransposed] == flag(false), "a transposed product has no ONNX form")
-		x, a, depth := t.floats(o.inputs[0]), o.detail.(Affine), o.inputs[0].Width
+		x, a, depth := t.floats(o.inputs[0]), o.detail.(Affine), o.inputs[0].width
 		var parts []value
 		for g := range a.GroupEnds {
 			own := func(v value) value { return v }
@@ -56,7 +56,7 @@ var translations = map[string]func(t *translator, o *op) value{
 	},
 
 	"layer_norm": func(t *translator, o *op) value {
-		gain := t.Op("Expand", t.Float(1), t.Ints(o.inputs[0].Width))
+		gain := t.Op("Expand", t.Float(1), t.Ints(o.inputs[0].width))
 		return t.OpWith("LayerNormalization", attributes{"epsilon": normEpsilon}, t.floats(o.inputs[0]), gain)
 	},
 
@@ -70,7 +70,7 @@ var translations = map[string]func(t *translator, o *op) value{
 	},
 
 	"gru": func(t *translator, o *op) value {
-		state, width := t.floats(o.inputs[2]), o.inputs[2].Width
+		state, width := t.floats(o.inputs[2]), o.inputs[2].width
 		third := func(projection, i int) value { return t.slice(t.floats(o.inputs[projection]), 1, i*width, (i+1)*width) }
 		gate := func(i int) value { return t.Op("Sigmoid", t.Op("Add", third(0, i), third(1, i))) }
 		candidate := t.Op("Tanh", t.Op("Add", third(0, 2), t.Op("Mul", gate(0), third(1, 2))))
@@ -133,9 +133,9 @@ func (t *translator) placesOf(offsets *Tensor) value {
 // attention scores every pair of a query and a key, and masks those of different segments.
 func (t *translator) attention(o *op) value {
 	bias, kinds, kindOffsets, queries, keys := o.inputs[3], o.inputs[4], o.inputs[5], o.inputs[6], o.inputs[7]
-	width, heads, causal := o.inputs[0].Width, o.outputs[1].Width, o.scalars[len(o.scalars)-1] == flag(true)
+	width, heads, causal := o.inputs[0].width, o.outputs[1].width, o.scalars[len(o.scalars)-1] == flag(true)
 	byHead := func(x *Tensor, order ...int) value {
-		return t.OpWith("Transpose", attributes{"perm": order}, t.Op("Reshape", t.floats(x), t.Ints(-1, heads, x.Width/heads)))
+		return t.OpWith("Transpose", attributes{"perm": order}, t.Op("Reshape", t.floats(x), t.Ints(-1, heads, x.width/heads)))
 	}
 	// ofQuery gives each query its segment's entry.
 	ofQuery := func(entries value) value { return t.column(t.Op("Gather", entries, t.segmentsOf(queries))) }

@@ -1,4 +1,4 @@
-package ml
+package program
 
 import "slices"
 
@@ -71,9 +71,9 @@ func asFused(o *op, tensorCores bool) *fused {
 		return nil
 	}
 	f, in := &fused{out: o.outputs[0], factor: 1}, o.inputs
-	f.groupEnds = []*Dim{f.out.Rows}
+	f.groupEnds = []*Dim{f.out.dim}
 	switch {
-	case o.kernel == "linear" && (tensorCores || f.out.Width%vector == 0):
+	case o.kernel == "linear" && (tensorCores || f.out.width%vector == 0):
 		f.product, f.transposed, f.groupEnds = true, o.scalars[linearTransposed] == flag(true), o.detail.(Affine).GroupEnds
 		f.terms, f.bias, f.scale, f.base, f.y = []term{{x: in[0], with: in[1]}}, in[2], in[3], in[4], in[linearActivated]
 		f.activation, f.sloped = Activation(o.scalars[linearActivation].(int)), f.y != nil
@@ -89,7 +89,7 @@ func asFused(o *op, tensorCores bool) *fused {
 		f.terms, f.y, f.activation, f.sloped = []term{{x: in[0]}}, in[1], Activation(o.scalars[2].(int)), true
 	case o.kernel == "dropout":
 		f.terms, f.base, f.keys, f.salt, f.rate = []term{{x: in[0]}}, in[1], in[2], o.scalars[2].(int), o.scalars[3].(float64)
-	case o.kernel == "layer_norm_grad" && f.out.Width <= tileColumns:
+	case o.kernel == "layer_norm_grad" && f.out.width <= tileColumns:
 		f.terms, f.y, f.normScale, f.base = []term{{x: in[0]}}, in[1], in[2], in[3]
 	default:
 		return nil
@@ -111,7 +111,7 @@ func (f *fused) op() *op {
 		outputs: list(f.out, f.normed, f.rowScale, f.columnSums, f.scratch),
 		inputs:  list(f.bias, f.scale, f.base, f.y, f.normScale, f.mean, f.keys, f.live),
 		scalars: []any{
-			f.out.Rows, f.out.Width, len(f.terms), flag(f.transposed), int(f.activation), flag(f.sloped), f.salt, f.rate, f.factor, normEpsilon,
+			f.out.dim, f.out.width, len(f.terms), flag(f.transposed), int(f.activation), flag(f.sloped), f.salt, f.rate, f.factor, normEpsilon,
 		},
 	}
 	if f.product {
@@ -122,7 +122,7 @@ func (f *fused) op() *op {
 		t, sizes := term{}, []any{0, 0, 0}
 		if i < len(f.terms) {
 			t = f.terms[i]
-			sizes = []any{t.x.Rows, t.x.Width, flag(t.keepsGathered)}
+			sizes = []any{t.x.dim, t.x.width, flag(t.keepsGathered)}
 			o.inputs, o.outputs = append(o.inputs, t.x, t.offsets, t.columns, t.with), append(o.outputs, t.gathered)
 		}
 		o.arguments = slices.Concat(o.arguments, asSlots(list(t.x, t.offsets, t.columns, t.with, t.gathered)), sizes)

@@ -1,4 +1,4 @@
-package ml
+package program
 
 import (
 	"cmp"
@@ -12,8 +12,8 @@ import (
 func (p *Program) SetRank(rank, ranks int) { p.rank, p.ranks = rank, ranks }
 
 func sumOverRanks(t *Tensor, background bool) *op {
-	require(t.Rows.fixed, "a sum over ranks has variable rows")
-	return &op{kernel: kernels.SumRanks, inputs: list(t), scalars: []any{t.Rows.rows * t.Width, flag(background)}}
+	require(t.dim.fixed, "a sum over ranks has variable rows")
+	return &op{kernel: kernels.SumRanks, inputs: list(t), scalars: []any{t.dim.rows * t.width, flag(background)}}
 }
 
 // SumOverRanks adds up the first floats of a buffer over the ranks, for the ops that follow. It cuts them into

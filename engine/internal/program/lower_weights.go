@@ -1,4 +1,4 @@
-package ml
+package program
 
 import (
 	"math"
@@ -22,13 +22,13 @@ func (p *Program) castWeights() {
 		for i, t := range f.terms {
 			w := t.with
 			if copies[w] == nil {
-				copies[w] = &Tensor{Rows: w.Rows, Width: divideUp(w.Width, vector) * vector, bf16: true}
-				added = append(added, newOp("cast", list(copies[w]), list(w), w.Rows, w.Width))
+				copies[w] = &Tensor{dim: w.dim, width: divideUp(w.width, vector) * vector, bf16: true}
+				added = append(added, newOp("cast", list(copies[w]), list(w), w.dim, w.width))
 			}
 			f.terms[i].with = copies[w]
 		}
-		if len(f.terms) == 1 && f.terms[0].offsets == nil && f.terms[0].x.Width >= deepProduct && f.out.Width%vector == 0 && f.out.Width < largeSide {
-			f.scratch = &Tensor{Rows: Fixed(slicedRows), Width: f.out.Width, scratch: true}
+		if len(f.terms) == 1 && f.terms[0].offsets == nil && f.terms[0].x.width >= deepProduct && f.out.width%vector == 0 && f.out.width < largeSide {
+			f.scratch = &Tensor{dim: Fixed(slicedRows), width: f.out.width, scratch: true}
 		}
 		return added
 	})
@@ -55,13 +55,13 @@ func (p *Program) splitWeightGradients() {
 			continue
 		}
 		dw, dbias, x, dy := o.outputs[0], o.outputs[1], o.inputs[0], o.inputs[1]
-		if min(x.Width, dy.Width) >= largeSide && x.bf16 && dy.bf16 {
+		if min(x.width, dy.width) >= largeSide && x.bf16 && dy.bf16 {
 			ops = append(ops, o)
 			continue
 		}
-		tiles, groups := divideUp(x.Width, tileColumns)*divideUp(dy.Width, tileColumns), o.scalars[2].(int)
-		partials := matrix(p.derive(x.Rows, func(rows int) int { return mostSlices(rows, tiles, groups) * (x.Width + 1) }), dy.Width)
-		sizes := append([]any{p.derive(x.Rows, func(rows int) int { return sliceRows(rows, tiles) })}, o.scalars...)
+		tiles, groups := divideUp(x.width, tileColumns)*divideUp(dy.width, tileColumns), o.scalars[2].(int)
+		partials := matrix(p.derive(x.dim, func(rows int) int { return mostSlices(rows, tiles, groups) * (x.width + 1) }), dy.width)
+		sizes := append([]any{p.derive(x.dim, func(rows int) int { return sliceRows(rows, tiles) })}, o.scalars...)
 		ops = append(ops,
 			newOp("weight_partials", list(partials), o.inputs[:3], slices.Concat([]any{flag(dbias != nil)}, sizes)...),
 			newOp("weight_totals", list(dw, dbias), list(partials, o.inputs[3], o.inputs[4]), sizes...))

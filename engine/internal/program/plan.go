@@ -1,4 +1,4 @@
-package ml
+package program
 
 import (
 	"cmp"
@@ -41,7 +41,7 @@ func (p *Program) plan(capacity func(*Dim) int) layout {
 	l := layout{spans: map[*Tensor]span{}}
 	var live []span // by start
 	place := func(t *Tensor) {
-		size := max(alignment, (capacity(t.Rows)*t.rowBytes()+alignment-1)/alignment*alignment)
+		size := max(alignment, (capacity(t.dim)*t.rowBytes()+alignment-1)/alignment*alignment)
 		start, i := 0, 0
 		for ; i < len(live) && live[i].start-start < size; i++ {
 			start = live[i].end

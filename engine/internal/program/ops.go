@@ -1,4 +1,4 @@
-package ml
+package program
 
 import "slices"
 
@@ -29,9 +29,9 @@ func (p *Program) GatherOnto(base, x *Tensor, r Sparse, activation Activation) *
 
 func (p *Program) gather(base, x *Tensor, g gathering) *Tensor {
 	r := g.relation
-	out := matrix(r.rows, x.Width)
-	require(x.Rows.matches(r.sources) && (base == nil || base.sameShape(out)), "Gather: the relation does not fit its tensors")
-	o := p.emit("segment_sum", list(out), list(x, r.offsets, r.columns, base), r.rows, x.Width, int(g.activation))
+	out := matrix(r.rows, x.width)
+	require(x.dim.matches(r.sources) && (base == nil || base.sameShape(out)), "Gather: the relation does not fit its tensors")
+	o := p.emit("segment_sum", list(out), list(x, r.offsets, r.columns, base), r.rows, x.width, int(g.activation))
 	o.detail, o.reusable = g, base
 	return out
 }
@@ -39,9 +39,9 @@ func (p *Program) gather(base, x *Tensor, g gathering) *Tensor {
 // MaxPool takes each column's maximum over each segment. Among equal rows, the
 // first gets the gradient.
 func (p *Program) MaxPool(x *Tensor, s Segments) *Tensor {
-	require(x.Rows.matches(s.members), "MaxPool: x does not have the segments' rows")
-	out := matrix(s.count, x.Width)
-	p.emit("segment_max", list(out, like(out)), list(x, s.offsets), s.count, x.Width)
+	require(x.dim.matches(s.members), "MaxPool: x does not have the segments' rows")
+	out := matrix(s.count, x.width)
+	p.emit("segment_max", list(out, like(out)), list(x, s.offsets), s.count, x.width)
 	return out
 }
 
@@ -54,7 +54,7 @@ type Affine struct {
 	BiasScale  *Tensor // one factor per row of x; it has no gradient
 	Add        *Tensor // added before the activation
 	Activation Activation
-	// GroupEnds cuts x's rows into runs, each with its own weights. The last is x.Rows.
+	// GroupEnds cuts x's rows into runs, each with its own weights. The last is x.dim.
 	GroupEnds []*Dim
 }
 
@@ -67,30 +67,30 @@ func (a Affine) groupSlots() []any {
 	return slots
 }
 
-// Linear computes activation(x w + bias + add). w stacks one [x.Width, width]
+// Linear computes activation(x w + bias + add). w stacks one [x.width, width]
 // matrix per group.
 func (p *Program) Linear(x, w *Tensor, a Affine) *Tensor {
 	if a.GroupEnds == nil {
-		a.GroupEnds = []*Dim{x.Rows}
+		a.GroupEnds = []*Dim{x.dim}
 	}
 	groups := len(a.GroupEnds)
-	require(groups <= maxGroups && a.GroupEnds[groups-1] == x.Rows, "Linear: the groups do not cover x")
-	require(w.Rows.matches(Fixed(groups*x.Width)), "Linear: w does not fit x")
-	require(a.Bias == nil || a.Bias.sameShape(matrix(Fixed(groups), w.Width)), "Linear: the bias does not fit w")
-	require(a.BiasScale == nil || a.BiasScale.sameShape(matrix(x.Rows, 1)), "Linear: the bias's scale does not fit x")
-	return p.product(x, w, w.Width, false, a)
+	require(groups <= maxGroups && a.GroupEnds[groups-1] == x.dim, "Linear: the groups do not cover x")
+	require(w.dim.matches(Fixed(groups*x.width)), "Linear: w does not fit x")
+	require(a.Bias == nil || a.Bias.sameShape(matrix(Fixed(groups), w.width)), "Linear: the bias does not fit w")
+	require(a.BiasScale == nil || a.BiasScale.sameShape(matrix(x.dim, 1)), "Linear: the bias's scale does not fit x")
+	return p.product(x, w, w.width, false, a)
 }
 
 // MatMulT computes the dot product of each row of x with each row of a table, such as an embedding's.
 func (p *Program) MatMulT(x, table *Tensor) *Tensor {
-	require(table.Rows.fixed && table.Width == x.Width, "MatMulT: the table does not fit x")
-	return p.product(x, table, table.Rows.rows, true, Affine{GroupEnds: []*Dim{x.Rows}})
+	require(table.dim.fixed && table.width == x.width, "MatMulT: the table does not fit x")
+	return p.product(x, table, table.dim.rows, true, Affine{GroupEnds: []*Dim{x.dim}})
 }
 
 func (p *Program) product(x, w *Tensor, width int, transposed bool, a Affine) *Tensor {
-	out := matrix(x.Rows, width)
+	out := matrix(x.dim, width)
 	require(a.Add == nil || a.Add.sameShape(out), "Linear: the added tensor does not fit the result")
-	scalars := append([]any{x.Width, width, flag(transposed), int(a.Activation)}, a.groupSlots()...)
+	scalars := append([]any{x.width, width, flag(transposed), int(a.Activation)}, a.groupSlots()...)
 	o := p.emit("linear", list(out), list(x, w, a.Bias, a.BiasScale, a.Add, nil), scalars...)
 	o.detail, o.reusable = a, a.Add
 	return out
@@ -131,19 +131,19 @@ const (
 func (p *Program) BatchNorm(x *Tensor, n Norm, rows NormRows, training bool) *Tensor {
 	inputs := list(x, n.Gain, n.Shift, n.RunningMean, n.RunningVariance)
 	for _, row := range inputs[1:] {
-		require(row.sameShape(matrix(Fixed(1), x.Width)), "BatchNorm: a parameter does not fit x")
+		require(row.sameShape(matrix(Fixed(1), x.width)), "BatchNorm: a parameter does not fit x")
 	}
-	require(rows.Keys == nil || rows.Keys.sameShape(matrix(x.Rows, 1)) && rows.Dropout >= 0 && rows.Dropout < 1, "BatchNorm: bad dropout")
+	require(rows.Keys == nil || rows.Keys.sameShape(matrix(x.dim, 1)) && rows.Dropout >= 0 && rows.Dropout < 1, "BatchNorm: bad dropout")
 	inputs = append(inputs, rows.Live, rows.Keys)
-	scalars := []any{x.Rows, x.Width, rows.Salt, rows.Dropout, flag(training), normMomentum, normEpsilon, p.rank, p.ranks}
+	scalars := []any{x.dim, x.width, rows.Salt, rows.Dropout, flag(training), normMomentum, normEpsilon, p.rank, p.ranks}
 	var moments *Tensor
 	if training && p.ranks > 1 {
-		moments = matrix(Fixed(3*p.ranks), x.Width)
-		p.emit("batch_norm", list(nil, nil, scratch(x.Width), moments), slices.Concat(inputs, list(nil)), scalars...)
+		moments = matrix(Fixed(3*p.ranks), x.width)
+		p.emit("batch_norm", list(nil, nil, scratch(x.width), moments), slices.Concat(inputs, list(nil)), scalars...)
 		p.ops = append(p.ops, sumOverRanks(moments, false))
 	}
 	out := like(x)
-	p.emit("batch_norm", list(out, matrix(Fixed(2), x.Width), scratch(x.Width), nil), append(inputs, moments), scalars...).detail = training
+	p.emit("batch_norm", list(out, matrix(Fixed(2), x.width), scratch(x.width), nil), append(inputs, moments), scalars...).detail = training
 	return out
 }
 
@@ -151,15 +151,15 @@ func (p *Program) BatchNorm(x *Tensor, n Norm, rows NormRows, training bool) *Te
 // since a linear layer after it would absorb them.
 func (p *Program) LayerNorm(x *Tensor) *Tensor {
 	out := like(x)
-	p.emit("layer_norm", list(out, matrix(x.Rows, 1)), list(x), x.Rows, x.Width, normEpsilon)
+	p.emit("layer_norm", list(out, matrix(x.dim, 1)), list(x), x.dim, x.width, normEpsilon)
 	return out
 }
 
-// DropOnto computes base + x, with dropout on x as in NormRows. base may be nil.
-func (p *Program) DropOnto(base, x, keys *Tensor, salt int, rate float64) *Tensor {
-	require((base == nil || base.sameShape(x)) && keys.sameShape(matrix(x.Rows, 1)) && rate >= 0 && rate < 1, "DropOnto: bad dropout")
+// Dropout computes base + x, with dropout on x as in NormRows. base may be nil.
+func (p *Program) Dropout(base, x, keys *Tensor, salt int, rate float64) *Tensor {
+	require((base == nil || base.sameShape(x)) && keys.sameShape(matrix(x.dim, 1)) && rate >= 0 && rate < 1, "Dropout: bad dropout")
 	out := like(x)
-	p.emit("dropout", list(out), list(x, base, keys), x.Rows, x.Width, salt, rate).reusable = base
+	p.emit("dropout", list(out), list(x, base, keys), x.dim, x.width, salt, rate).reusable = base
 	return out
 }
 
@@ -169,7 +169,7 @@ func (p *Program) Multiply(x, y *Tensor) *Tensor { return p.multiplyOnto(nil, x,
 func (p *Program) multiplyOnto(base, x, y *Tensor) *Tensor {
 	require(x.sameShape(y), "Multiply: the shapes differ")
 	out := like(x)
-	p.emit("multiply", list(out), list(x, y, base), x.Rows, x.Width).reusable = base
+	p.emit("multiply", list(out), list(x, y, base), x.dim, x.width).reusable = base
 	return out
 }
 
@@ -183,7 +183,7 @@ type combination struct {
 func (p *Program) Combine(x, y *Tensor, factor float64, activation Activation) *Tensor {
 	require(y == nil || x.sameShape(y), "Combine: the shapes differ")
 	out := like(x)
-	o := p.emit("combine", list(out), list(x, y), x.Rows, x.Width, int(activation), factor)
+	o := p.emit("combine", list(out), list(x, y), x.dim, x.width, int(activation), factor)
 	o.detail, o.reusable = combination{activation, factor}, x
 	return out
 }
@@ -199,11 +199,11 @@ func (p *Program) Scale(x *Tensor, factor float64) *Tensor {
 // GRU gates a state, given the projections of an input and of that state, each
 // three times as wide. Rows whose mask is 0 keep their state; mask may be nil.
 func (p *Program) GRU(fromInput, fromState, state, mask *Tensor) *Tensor {
-	wide := matrix(state.Rows, 3*state.Width)
+	wide := matrix(state.dim, 3*state.width)
 	require(fromInput.sameShape(wide) && fromState.sameShape(wide), "GRU: a projection does not fit the state")
-	require(mask == nil || mask.sameShape(matrix(state.Rows, 1)), "GRU: the mask does not fit the state")
+	require(mask == nil || mask.sameShape(matrix(state.dim, 1)), "GRU: the mask does not fit the state")
 	out := like(state)
-	p.emit("gru", list(out), list(fromInput, fromState, state, mask), state.Rows, state.Width)
+	p.emit("gru", list(out), list(fromInput, fromState, state, mask), state.dim, state.width)
 	return out
 }
 
@@ -218,7 +218,7 @@ type Scores struct {
 func (s Scores) Row(row int, dense, ragged []float32) []float32 {
 	var first, second []float32
 	if s.Dense != nil {
-		first = dense[row*s.Dense.Width:][:s.Dense.Width]
+		first = dense[row*s.Dense.width:][:s.Dense.width]
 	}
 	if s.Ragged != nil {
 		offsets := fedAs[int32](s.Segments.offsets)
@@ -232,23 +232,23 @@ func (s Scores) Row(row int, dense, ragged []float32) []float32 {
 func (p *Program) SoftmaxLoss(s Scores, target *Tensor) (loss, logSum *Tensor) {
 	classes := 0
 	if s.Dense != nil {
-		require(s.Dense.Rows.matches(target.Rows), "SoftmaxLoss: the scores do not fit the targets")
-		classes = s.Dense.Width
+		require(s.Dense.dim.matches(target.dim), "SoftmaxLoss: the scores do not fit the targets")
+		classes = s.Dense.width
 	}
 	if s.Ragged != nil {
-		require(s.Segments.count.matches(target.Rows) && s.Ragged.sameShape(matrix(s.Segments.members, 1)),
+		require(s.Segments.count.matches(target.dim) && s.Ragged.sameShape(matrix(s.Segments.members, 1)),
 			"SoftmaxLoss: the segments do not fit the scores")
 	}
-	loss, logSum = matrix(target.Rows, 1), matrix(target.Rows, 1)
-	p.emit("softmax_loss", list(loss, logSum), list(s.Dense, s.Ragged, s.Segments.offsets, target), target.Rows, classes)
+	loss, logSum = matrix(target.dim, 1), matrix(target.dim, 1)
+	p.emit("softmax_loss", list(loss, logSum), list(s.Dense, s.Ragged, s.Segments.offsets, target), target.dim, classes)
 	return loss, logSum
 }
 
 // L2Norm computes the Euclidean norm of all of x, which has fixed rows. It has no gradient.
 func (p *Program) L2Norm(x *Tensor) *Tensor {
-	require(x.Rows.fixed, "L2Norm: x has variable rows")
+	require(x.dim.fixed, "L2Norm: x has variable rows")
 	out := matrix(Fixed(1), 1)
-	p.emit("norm", list(out, scratch(1)), list(x), x.Rows.rows*x.Width)
+	p.emit("norm", list(out, scratch(1)), list(x), x.dim.rows*x.width)
 	return out
 }
 
@@ -272,7 +272,7 @@ const (
 // length, and changes nothing when that is not finite. Only the first `decayed`
 // weights decay.
 func (p *Program) Adam(weights, mean, square, gradient, length, settings *Tensor, decayed int) {
-	require(weights.Rows.fixed && weights.sameShape(mean) && weights.sameShape(square) && weights.sameShape(gradient),
+	require(weights.dim.fixed && weights.sameShape(mean) && weights.sameShape(square) && weights.sameShape(gradient),
 		"Adam: the shapes differ")
-	p.emit("adam", nil, list(weights, mean, square, gradient, length, settings), weights.Rows.rows*weights.Width, decayed)
+	p.emit("adam", nil, list(weights, mean, square, gradient, length, settings), weights.dim.rows*weights.width, decayed)
 }

@@ -1,4 +1,4 @@
-package ml
+package program
 
 import "slices"
 
@@ -26,7 +26,7 @@ func (p *Program) Gradients(out, weight *Tensor, wanted ...*Tensor) []*Tensor {
 	gradients := make([]*Tensor, len(wanted))
 	for i, t := range wanted {
 		gradients[i] = b.gradient[t]
-		require(gradients[i] != nil, "Gradients: the output does not depend on a wanted tensor")
+		require(gradients[i] != nil, "the loss does not depend on the parameter "+p.names[t])
 	}
 	return gradients
 }
@@ -73,7 +73,7 @@ func (b *backward) beforeActivation(dy, y *Tensor, activation Activation) *Tenso
 		return dy
 	}
 	dx := like(dy)
-	b.emit("activation_grad", list(dx), list(dy, y), y.Rows, y.Width, int(activation)).reusable = dy
+	b.emit("activation_grad", list(dx), list(dy, y), y.dim, y.width, int(activation)).reusable = dy
 	return dx
 }
 
@@ -106,7 +106,7 @@ var rules = map[string]func(b *backward, o *op, dy *Tensor){
 
 	"segment_max": func(b *backward, o *op, dy *Tensor) {
 		x, dx := o.inputs[0], like(o.inputs[0])
-		b.emit("segment_max_grad", list(dx), list(dy, o.outputs[1], b.gradient[x]), dy.Rows, x.Rows, x.Width).reusable = b.gradient[x]
+		b.emit("segment_max_grad", list(dx), list(dy, o.outputs[1], b.gradient[x]), dy.dim, x.dim, x.width).reusable = b.gradient[x]
 		b.gradient[x] = dx
 	},
 
@@ -117,18 +117,18 @@ var rules = map[string]func(b *backward, o *op, dy *Tensor){
 		if b.needed[w] || b.needed[a.Bias] {
 			outputs := list(like(w), like(a.Bias), nil)
 			if a.Bias != nil {
-				outputs[2] = scratch(w.Width)
+				outputs[2] = scratch(w.width)
 			}
 			left, right := x, dy
 			if transposed {
 				left, right = dy, x
 			}
 			b.emit("linear_grad", outputs, list(left, right, a.BiasScale, b.gradient[w], b.gradient[a.Bias]),
-				append([]any{left.Width, right.Width}, a.groupSlots()...)...)
+				append([]any{left.width, right.width}, a.groupSlots()...)...)
 			b.gradient[w], b.gradient[a.Bias] = outputs[0], outputs[1]
 		}
 		if b.needed[x] {
-			b.gradient[x] = b.product(dy, w, x.Width, !transposed, Affine{Add: b.gradient[x], GroupEnds: a.GroupEnds})
+			b.gradient[x] = b.product(dy, w, x.width, !transposed, Affine{Add: b.gradient[x], GroupEnds: a.GroupEnds})
 		}
 	},
 
@@ -140,12 +140,12 @@ var rules = map[string]func(b *backward, o *op, dy *Tensor){
 			return b.emit("batch_norm_grad", outputs, list(dy, x, gain, o.outputs[1], o.inputs[5], o.inputs[6], sums), append(slices.Clone(o.scalars[:4]), int(Identity))...)
 		}
 		if b.ranks > 1 {
-			sums := matrix(Fixed(3), x.Width)
-			emit(list(nil, dgain, dshift, scratch(x.Width), sums), nil)
+			sums := matrix(Fixed(3), x.width)
+			emit(list(nil, dgain, dshift, scratch(x.width), sums), nil)
 			b.ops = append(b.ops, sumOverRanks(sums, false))
 			emit(list(dx, nil, nil, nil, nil), sums).reusable = dy
 		} else {
-			emit(list(dx, dgain, dshift, scratch(x.Width), nil), nil).reusable = dy
+			emit(list(dx, dgain, dshift, scratch(x.width), nil), nil).reusable = dy
 		}
 		b.accumulate(x, dx)
 		b.accumulate(gain, dgain)
@@ -154,12 +154,12 @@ var rules = map[string]func(b *backward, o *op, dy *Tensor){
 
 	"layer_norm": func(b *backward, o *op, dy *Tensor) {
 		x, dx := o.inputs[0], like(dy)
-		b.emit("layer_norm_grad", list(dx), list(dy, o.outputs[0], o.outputs[1], b.gradient[x]), x.Rows, x.Width).reusable = b.gradient[x]
+		b.emit("layer_norm_grad", list(dx), list(dy, o.outputs[0], o.outputs[1], b.gradient[x]), x.dim, x.width).reusable = b.gradient[x]
 		b.gradient[x] = dx
 	},
 
 	"dropout": func(b *backward, o *op, dy *Tensor) {
-		b.accumulate(o.inputs[0], b.DropOnto(nil, dy, o.inputs[2], o.scalars[2].(int), o.scalars[3].(float64)))
+		b.accumulate(o.inputs[0], b.Dropout(nil, dy, o.inputs[2], o.scalars[2].(int), o.scalars[3].(float64)))
 		b.accumulate(o.inputs[1], dy)
 	},
 
@@ -199,7 +199,7 @@ var rules = map[string]func(b *backward, o *op, dy *Tensor){
 		shares := list(like(o.inputs[0]), like(o.inputs[1]))
 		raggedRows := Fixed(0)
 		if shares[1] != nil {
-			raggedRows = shares[1].Rows
+			raggedRows = shares[1].dim
 		}
 		b.emit("softmax_loss_grad", shares, append(list(dy, o.outputs[1]), o.inputs...), append(slices.Clone(o.scalars), raggedRows)...)
 		for i, share := range shares {

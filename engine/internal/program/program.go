@@ -1,21 +1,19 @@
-// Package ml describes a computation as a list of coarse ops, appends its
-// backward pass, and runs it on a device with planned memory.
+// Package program is the machinery behind package ml. It records a list of coarse ops, appends their backward
+// pass, plans their memory, and runs them on a device or translates them to ONNX. Package ml documents the ops.
 //
-//	p := ml.New()
-//	x := p.Input(ml.Variable(), 128)
-//	y := p.Linear(x, weights, ml.Affine{Activation: ml.Tanh})
+//	p := program.New()
+//	x := p.Input(program.Variable(), 128)
+//	y := p.Linear(x, weights, program.Affine{Activation: program.Tanh})
 //	p.Keep(y)
 //	run := p.Compile(device)
-//	ml.Feed(x, values)
+//	program.Feed(x, values)
 //	err := run.Run()
 //
-// A tensor is a packed matrix of 4-byte elements. Its width is fixed, and its
-// rows may change from run to run. A mistake in building a program is a bug in
-// the model, and panics.
+// For a GPU, Compile also fuses and reorders the ops, and in bf16 it stores
+// intermediate tensors as bfloat16; lower.go lists the passes.
 //
-// For a GPU, Compile also fuses and reorders the ops, and in bf16 it halves the
-// tensors that only ops see; lower.go lists the passes.
-package ml
+// The types that packages ml and nn redeclare must have no exported field, because it would become public.
+package program
 
 import (
 	"fmt"
@@ -35,8 +33,8 @@ func Fixed(rows int) *Dim { return &Dim{rows, true} }
 // Variable returns a number of rows that follows the inputs.
 func Variable() *Dim { return &Dim{} }
 
-// Rows is the number for the next run.
-func (d *Dim) Rows() int { return d.rows }
+// Len is the number of rows in the next run.
+func (d *Dim) Len() int { return d.rows }
 
 // Set changes the number of rows for the next run.
 func (d *Dim) Set(rows int) {
@@ -67,8 +65,8 @@ type capacityOf struct{ dim *Dim }
 
 // Tensor is a matrix that a program reads or computes.
 type Tensor struct {
-	Rows  *Dim
-	Width int
+	dim   *Dim
+	width int
 
 	input   bool
 	fed     []byte // an input's value for the next run
@@ -78,20 +76,26 @@ type Tensor struct {
 	outside *Place // set when the tensor lives in a Buffer
 }
 
+// Rows is the tensor's number of rows.
+func (t *Tensor) Rows() *Dim { return t.dim }
+
+// Width is its number of columns.
+func (t *Tensor) Width() int { return t.width }
+
 func (t *Tensor) rowBytes() int {
 	if t.bf16 {
-		return 2 * t.Width
+		return 2 * t.width
 	}
-	return 4 * t.Width
+	return 4 * t.width
 }
 
-func (t *Tensor) bytes() int { return t.Rows.rows * t.rowBytes() }
+func (t *Tensor) bytes() int { return t.dim.rows * t.rowBytes() }
 
 // private says whether only the program's ops see the tensor.
 func (t *Tensor) private() bool { return !t.input && !t.kept && t.outside == nil }
 
 func (t *Tensor) sameShape(other *Tensor) bool {
-	return t.Width == other.Width && t.Rows.matches(other.Rows)
+	return t.width == other.width && t.dim.matches(other.dim)
 }
 
 // Bytes views 4-byte elements as bytes.
@@ -102,7 +106,7 @@ func Bytes[T float32 | int32 | uint32](values []T) []byte {
 // Feed gives an input its value, and so its rows. The values must stay
 // unchanged until the next Stage or Run returns.
 func Feed[T float32 | int32 | uint32](input *Tensor, values []T) {
-	input.Rows.Set(len(values) / input.Width)
+	input.dim.Set(len(values) / input.width)
 	input.fed = Bytes(values)
 }
 
@@ -144,6 +148,8 @@ type Program struct {
 	names       map[any]string
 	outputs     map[string]*Tensor
 	rank, ranks int
+	weights     *Buffer
+	parameters  map[*Parameter]*Tensor
 }
 
 // New returns an empty program.
@@ -151,14 +157,14 @@ func New() *Program { return &Program{} }
 
 // Input declares a tensor that is fed before each run.
 func (p *Program) Input(rows *Dim, width int) *Tensor {
-	t := &Tensor{Rows: rows, Width: width, input: true}
+	t := &Tensor{dim: rows, width: width, input: true}
 	p.inputs = append(p.inputs, t)
 	return t
 }
 
 // At declares a tensor that lives in a buffer and outlasts the run, such as a weight.
 func (p *Program) At(place Place, rows, width int) *Tensor {
-	return &Tensor{Rows: Fixed(rows), Width: width, outside: &place}
+	return &Tensor{dim: Fixed(rows), width: width, outside: &place}
 }
 
 // Keep makes tensors readable after a run; the memory of all others is reused. It passes over nil.
@@ -191,21 +197,21 @@ func (p *Program) emit(kernel string, outputs, inputs []*Tensor, scalars ...any)
 
 func list(tensors ...*Tensor) []*Tensor { return tensors }
 
-func matrix(rows *Dim, width int) *Tensor { return &Tensor{Rows: rows, Width: width} }
+func matrix(rows *Dim, width int) *Tensor { return &Tensor{dim: rows, width: width} }
 
 // like returns a new tensor of t's shape, or nil for nil.
 func like(t *Tensor) *Tensor {
 	if t == nil {
 		return nil
 	}
-	return matrix(t.Rows, t.Width)
+	return matrix(t.dim, t.width)
 }
 
 // scratchRows is SCRATCH_ROWS of the kernels.
 const scratchRows = 512
 
 func scratch(width int) *Tensor {
-	return &Tensor{Rows: Fixed(scratchRows), Width: width, scratch: true}
+	return &Tensor{dim: Fixed(scratchRows), width: width, scratch: true}
 }
 
 func require(holds bool, what string) {
@@ -213,6 +219,9 @@ func require(holds bool, what string) {
 		panic("ml: " + what)
 	}
 }
+
+// CSR has the fields of ml.CSR, which describes them.
+type CSR struct{ Offsets, Sources, BackOffsets, Rows []int32 }
 
 // Sparse is an input that says which rows of one tensor sum into each row of another.
 type Sparse struct {
@@ -237,7 +246,7 @@ func (r Sparse) Segments() Segments { return Segments{r.rows, r.sources, r.offse
 
 // Feed gives the relation its links for the next run. Those to a table need no way back, unless it gets a gradient.
 func (r Sparse) Feed(links *CSR) {
-	r.rows.Set(links.Len())
+	r.rows.Set(len(links.Offsets) - 1)
 	Feed(r.offsets, links.Offsets)
 	Feed(r.columns, links.Sources)
 	if links.BackOffsets != nil || !r.sources.fixed {

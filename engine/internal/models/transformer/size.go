@@ -1,4 +1,5 @@
-package nn
+// Package transformer has the size rules that the built-in Transformers share.
+package transformer
 
 import "fmt"
 
@@ -8,8 +9,8 @@ const (
 	maxWidth, maxLayers = 2048, 32
 )
 
-// CheckTransformer refuses a stack of attention layers that cannot be built.
-func CheckTransformer(width, layers int) error {
+// CheckSize refuses a stack of attention layers that cannot be built.
+func CheckSize(width, layers int) error {
 	switch {
 	case width < 1 || width > maxWidth || width > HeadWidth && width%HeadWidth != 0:
 		return fmt.Errorf("the width is %d; it must be 1 to %d, or a multiple of %[2]d up to %d", width, HeadWidth, maxWidth)

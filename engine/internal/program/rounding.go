@@ -1,4 +1,4 @@
-package ml
+package program
 
 import (
 	"os"
@@ -42,7 +42,7 @@ func (p *Program) roundLikeAGPU() {
 		ops = append(ops, o)
 		for _, t := range o.outputs {
 			if narrowed[t] {
-				ops = append(ops, newOp("round_bf16", nil, list(t), t.Rows, t.Width))
+				ops = append(ops, newOp("round_bf16", nil, list(t), t.dim, t.width))
 			}
 		}
 	}
