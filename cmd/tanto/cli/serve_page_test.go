@@ -53,6 +53,7 @@ func TestThePage(t *testing.T) {
 		{"marks the change in a long line, and keeps code as text", pageMarksChanges},
 		{"names syntax errors and other languages", pageExplainsBadCode},
 		{"shows a long file's patches beside the line", pageFitsLongFiles},
+		{"stops a large scan for a chosen line", pageStopsALargeScan},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			b.newTab(t)
@@ -235,6 +236,14 @@ func pageFitsLongFiles(_ *testing.T, b *browser) {
 		b.call("Emulation.setEmulatedMedia", map[string]any{"features": []any{map[string]string{"name": "prefers-color-scheme", "value": scheme}}})
 		b.want(`["backgroundColor", "color"].map((name) => getComputedStyle(one("#editor"))[name].match(/\d+/)[0] < 128)`, []bool{isDark, !isDark})
 	}
+}
+
+func pageStopsALargeScan(_ *testing.T, b *browser) {
+	b.paste(strings.Repeat("f(a, b); // "+strings.Repeat("word ", 10)+"\n", 5000))
+	b.wantText("#scan-status", "Looking for bugs")
+	b.press("Ctrl+Home", "Ctrl+Enter")
+	b.wantText("#status h2", "Patches for line 1")
+	b.wantText("#scan-status", "The scan was stopped")
 }
 
 func pageAsksForTheToken(t *testing.T, b *browser) {

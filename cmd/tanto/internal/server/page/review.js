@@ -7,6 +7,8 @@ import { languages } from "./languages.js";
 
 // A scan takes about a second for each thousand lines, so a longer file than this is not scanned again after each edit.
 const mostLinesRescanned = 500;
+// A server may have only one worker for code of more characters than this, so a line's patches would wait for the scan.
+const largeCode = 200_000;
 // The milliseconds without a key after which the code is checked again.
 const typingPause = 500;
 
@@ -25,6 +27,8 @@ export class Review {
   #slice = new Set();
   // Whether the whole of this code, or an earlier state of it, has been scanned.
   #scanned = false;
+  // The signal of the scan in progress.
+  #scanning;
   // A line is chosen for the user after a paste, unless they choose or type first.
   #mayChoose = false;
   // The request in progress for each of "code" and "line".
@@ -154,7 +158,7 @@ export class Review {
   }
 
   #examine(scan) {
-    return this.#request("code", async (about) => {
+    return this.#request("code", async (about, signal) => {
       const { file } = this.buffer;
       if (!this.#model.languages.includes(file.language)) Object.assign(file, { language: "javascript", languageFrom: undefined });
       this.#draw();
@@ -162,7 +166,7 @@ export class Review {
         this.#succeeded();
         return show("status", hint("Paste code, and Tanto looks for the line with the bug."));
       }
-      this.#sayOfScan("Looking for bugs…", "busy");
+      this.#sayOfScan("Checking the syntax…", "busy");
       const syntax = await about("v1/check").catch((error) => {
         if (error.cause !== "bad_source") throw error;
         return { problem: error.message };
@@ -170,7 +174,7 @@ export class Review {
       this.#succeeded();
       if (syntax.problem) return this.#showSyntax(syntax);
       if (!this.#model.scans) return this.#sayOfScan(`The ${this.#model.name} model cannot look for the line itself.`);
-      if (scan) await this.#scan(about);
+      if (scan) await this.#scan(about, signal);
       else this.#sayOfScan([this.#scanned ? "Edited since the scan. " : "Not scanned yet. ", button("Scan", () => this.#scanAgain())]);
     });
   }
@@ -181,7 +185,9 @@ export class Review {
     this.#examine(true);
   }
 
-  async #scan(about) {
+  async #scan(about, signal) {
+    this.#sayOfScan("Looking for bugs…", "busy");
+    this.#scanning = signal;
     try {
       this.#suspects = (await about("v1/scan")).patches.map(({ line, score }) => ({ line, score }));
     } catch (error) {
@@ -189,6 +195,8 @@ export class Review {
       const text = `The scan ran past the server's limit of ${server.timeoutSeconds} seconds. You can still click a line, or paste less code.`;
       this.#sayOfScan("");
       return show("syntax", notice("warning", text));
+    } finally {
+      if (this.#scanning === signal) this.#scanning = undefined;
     }
     this.#scanned = true;
     const count = this.#suspects.length;
@@ -242,6 +250,10 @@ export class Review {
 
   // Shows a line's slice and patches. The promise resolves once they are shown.
   choose(line) {
+    if (this.#scanning?.aborted === false && this.buffer.text.length > largeCode) {
+      this.#requests.code.abort();
+      this.#sayOfScan(["The scan was stopped, to patch this line. ", button("Scan", () => this.#scanAgain())]);
+    }
     this.#mayChoose = false;
     this.#chosen = line;
     this.#applied = undefined;
