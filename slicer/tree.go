@@ -126,8 +126,9 @@ func (t *Tree) NodesOn(line int) ([]int, error) {
 	if err != nil {
 		return nil, err
 	}
-	var nodes []int
-	for _, token := range t.syntax.TokensIn(start, stop) {
+	tokens := t.syntax.TokensIn(start, stop)
+	nodes := make([]int, 0, 2*len(tokens))
+	for _, token := range tokens {
 		nodes = append(nodes, int(token.Owner))
 		for n := t.Nodes[token.Owner].Parent; n > 0 && t.Nodes[n].Start == int(token.Start); n = t.Nodes[n].Parent {
 			nodes = append(nodes, n)
@@ -142,9 +143,4 @@ func (t *Tree) NodesOn(line int) ([]int, error) {
 
 // Declaration is the leaf that first declares the variable named by leaf n:
 // n itself for that leaf, and -1 for globals and nodes that name no variable.
-func (t *Tree) Declaration(n int) int {
-	if variable := t.variables()[n]; variable != nil && len(variable.Declarations) > 0 {
-		return variable.Declarations[0]
-	}
-	return syntax.None
-}
+func (t *Tree) Declaration(n int) int { return declarationOf(t.variables()[n]) }

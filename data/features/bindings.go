@@ -5,12 +5,12 @@ import (
 	"strings"
 )
 
-// binding is what a leaf is to the variable that it names.
+// binding is what a leaf is to the variable that it names. Which variable that is, the slicer says.
 type binding uint8
 
 const (
 	unbound           binding = iota // a global, or no variable
-	declaredElsewhere                // unbound here, but a variable of that name is out of reach
+	declaredElsewhere                // unbound here, but a variable of that name is out of scope
 	unusedDeclaration
 	usedDeclaration
 	onlyUse
@@ -19,109 +19,93 @@ const (
 	bindings
 )
 
-// usesScanned bounds the work that one very common value can cause.
-const usesScanned = 200
-
-func (e *entry) someUses() []int32 { return e.uses[:min(len(e.uses), usesScanned)] }
-
-func (f *File) bindingOf(n int, e *entry) binding {
-	if e.sort != name {
-		return unbound
-	}
-	declaration, others, declared := f.Tree.Declaration(n), 0, false
-	if f.Tree.UsedInMarkup(n) {
-		others++
-	}
-	for _, place := range e.someUses() {
-		m := int(f.leaves[place].node)
-		target := f.Tree.Declaration(m)
-		declared = declared || target >= 0
-		if target == declaration && m != n && m != declaration {
-			others++
-		}
-	}
+func (f *File) bindingAt(position int) binding {
+	v, n, declaration := f.valueAt(position), f.leaves[position], f.declarations[position]
 	switch {
-	case declaration < 0 && declared:
+	case v.category != name:
+		return unbound
+	case declaration < 0 && f.isDeclared(v):
 		return declaredElsewhere
 	case declaration < 0:
 		return unbound
-	case declaration == n && others == 0:
-		return unusedDeclaration
-	case declaration == n:
-		return usedDeclaration
 	case declaration > n:
 		return useBeforeDeclaration
-	case others == 0:
-		return onlyUse
 	}
-	return oneOfSeveralUses
+	hasOtherUse := f.tree.UsedInMarkup(int(n)) || slices.ContainsFunc(f.someUses(v.id), func(use int32) bool {
+		return f.declarations[use] == declaration && f.leaves[use] != n && f.leaves[use] != declaration
+	})
+	switch {
+	case declaration == n && hasOtherUse:
+		return usedDeclaration
+	case declaration == n:
+		return unusedDeclaration
+	case hasOtherUse:
+		return oneOfSeveralUses
+	}
+	return onlyUse
 }
 
-func (f *File) isReassigned(declaration int, e *entry) bool {
-	return slices.ContainsFunc(e.someUses(), func(place int32) bool {
-		n := int(f.leaves[place].node)
-		around := f.Tree.Nodes[f.parent(n)].Kind
-		return f.Tree.Declaration(n) == declaration && (around == "update_expression" || around == "assignment_expression" && f.parent(n) == n-1)
+// isDeclared reports whether the file has a variable of that name anywhere.
+func (f *File) isDeclared(v *value) bool {
+	return slices.ContainsFunc(f.someUses(v.id), func(use int32) bool { return f.declarations[use] >= 0 })
+}
+
+// isReassigned reports whether the variable that is declared at a position is the whole target of an assignment or an update.
+func (f *File) isReassigned(position int) bool {
+	return slices.ContainsFunc(f.someUses(f.idAt(position)), func(use int32) bool {
+		n := int(f.leaves[use])
+		around := f.tree.Nodes[f.parent(n)].Kind
+		return f.declarations[use] == f.leaves[position] && (around == "update_expression" || around == "assignment_expression" && f.parent(n) == n-1)
 	})
 }
 
-// reach is what a name would mean at some node.
-type reach uint8
+// visibility is what a name would mean if it were written at some node.
+type visibility uint8
 
 const (
-	noVariable reach = iota
+	noVariable visibility = iota
 	outOfScope
 	declaredLater
 	beingDeclared
 	inScope
 	inScopeUnused
-	reaches
+	visibilities
 )
 
-// reachOf also returns the declaration that the name would refer to, or -1.
-func (f *File) reachOf(e *entry, at int) (state reach, declaration int) {
+// visibilityOf also returns the declaration that the name would refer to, or -1.
+func (f *File) visibilityOf(v *value, at int) (state visibility, declaration int) {
 	declaration = -1
-	if e.sort != name {
-		return noVariable, -1
-	}
 	innermost := -1
-	for _, place := range e.someUses() {
-		n := int(f.leaves[place].node)
-		if f.Tree.Declaration(n) != n {
-			continue
-		}
-		state = outOfScope
-		if scope := f.scopeOf(n); f.holds(scope, at) && scope > innermost {
-			innermost, declaration = scope, n
+	for _, use := range f.someUses(v.id) {
+		if n := int(f.leaves[use]); v.category == name && int(f.declarations[use]) == n {
+			state = outOfScope
+			if block := f.blockOf(n); f.contains(block, at) && block > innermost {
+				innermost, declaration = block, n
+			}
 		}
 	}
-	switch {
+	switch declarator := f.parent(declaration); {
 	case declaration < 0:
 		return state, -1
 	case declaration > at:
 		return declaredLater, declaration
-	case f.Tree.Nodes[f.parent(declaration)].Kind == "variable_declarator" && f.holds(f.parent(declaration), at):
+	case f.tree.Nodes[declarator].Kind == "variable_declarator" && f.contains(declarator, at):
 		return beingDeclared, declaration
-	case f.bindingOf(declaration, e) == unusedDeclaration:
+	case f.bindingAt(f.positionOf(declaration)) == unusedDeclaration:
 		return inScopeUnused, declaration
 	}
 	return inScope, declaration
 }
 
-func (f *File) holds(outer, n int) bool { return outer <= n && n < f.Tree.Nodes[outer].End }
-
-func isFunction(kind string) bool {
-	return kind == "arrow_function" || kind == "method_definition" || kind == "function_expression" || kind == "function_declaration"
-}
-
-// scopeOf is the node within which a declaration can be seen. It is near enough for a feature.
-func (f *File) scopeOf(declaration int) int {
+// blockOf is the block or function around a declaration; for a var or a function, always the function. That is
+// a little wider than the slicer's scope, as for a let in a switch, and stored weights were trained with it.
+func (f *File) blockOf(declaration int) int {
 	n, hoisted := f.parent(declaration), false
-	if n > 0 && f.Tree.Nodes[n].Kind == "function_declaration" {
+	if n > 0 && f.tree.Nodes[n].Kind == "function_declaration" {
 		n, hoisted = f.parent(n), true
 	}
 	for ; n > 0; n = f.parent(n) {
-		kind := f.Tree.Nodes[n].Kind
+		kind := f.tree.Nodes[n].Kind
 		hoisted = hoisted || kind == "var_declaration"
 		if isFunction(kind) || !hoisted && (kind == "statement_block" || kind == "catch_clause" || strings.HasPrefix(kind, "for_")) {
 			return n
@@ -130,59 +114,66 @@ func (f *File) scopeOf(declaration int) int {
 	return 0
 }
 
-// functionsBetween counts the functions around a node that do not also hold a declaration.
+func (f *File) contains(outer, n int) bool { return outer <= n && n < f.tree.Nodes[outer].End }
+
+func isFunction(kind string) bool {
+	return kind == "arrow_function" || kind == "method_definition" || kind == "function_expression" || kind == "function_declaration"
+}
+
+// functionsBetween counts the functions around a node that do not also contain a declaration.
 func (f *File) functionsBetween(declaration, at int) (count int) {
-	for n := at; n > 0 && !f.holds(n, declaration); n = f.parent(n) {
-		if isFunction(f.Tree.Nodes[n].Kind) {
+	for n := at; n > 0 && !f.contains(n, declaration); n = f.parent(n) {
+		if isFunction(f.tree.Nodes[n].Kind) {
 			count++
 		}
 	}
 	return count
 }
 
-// isImport reports whether a declaration comes from an import or a require.
+// isImport reports whether a declaration is in an import, or has a require as its value.
 func (f *File) isImport(declaration int) bool {
 	statement := f.statementOf(declaration)
-	if f.Tree.Nodes[statement].Kind == "import_statement" {
+	if f.tree.Nodes[statement].Kind == "import_statement" {
 		return true
 	}
 	declarator := declaration
-	for declarator > statement && f.Tree.Nodes[declarator].Kind != "variable_declarator" {
+	for declarator > statement && f.tree.Nodes[declarator].Kind != "variable_declarator" {
 		declarator = f.parent(declarator)
 	}
 	if declarator == statement {
 		return false
 	}
-	value := f.entryAt(int(f.before[f.Tree.Nodes[declarator+1].End]))
-	return value >= 0 && f.entries[value].value == "require"
+	first := f.valueAt(int(f.before[f.tree.Nodes[declarator+1].End]))
+	return first != nil && first.text == "require"
 }
 
-// statementOf is the innermost statement that holds a node.
+// statementOf is the innermost statement that contains a node.
 func (f *File) statementOf(n int) int {
 	for ; n > 0; n = f.parent(n) {
-		if kind := f.Tree.Nodes[n].Kind; strings.HasSuffix(kind, "_statement") || strings.HasSuffix(kind, "_declaration") {
+		if kind := f.tree.Nodes[n].Kind; strings.HasSuffix(kind, "_statement") || strings.HasSuffix(kind, "_declaration") {
 			break
 		}
 	}
 	return n
 }
 
-// ownerOf is the place of the leaf that names the function around a node, or -1.
-func (f *File) ownerOf(n int) int {
-	for n > 0 && !isFunction(f.Tree.Nodes[n].Kind) {
+// functionName is the position of the leaf that names the function around a node, or -1.
+func (f *File) functionName(n int) int {
+	nodes := f.tree.Nodes
+	for n > 0 && !isFunction(nodes[n].Kind) {
 		n = f.parent(n)
 	}
 	if n <= 0 {
 		return -1
 	}
-	for _, child := range f.Tree.Children(n) {
-		if f.Tree.Nodes[child].Field == "name" {
-			return f.placeOf(child)
+	for child := n + 1; child < nodes[n].End; child = nodes[child].End {
+		if nodes[child].Field == "name" {
+			return f.positionOf(child)
 		}
 	}
-	place := int(f.before[n]) - 1
-	for place >= 0 && f.entries[f.leaves[place].entry].sort == symbol {
-		place--
+	position := int(f.before[n]) - 1
+	for position >= 0 && f.valueAt(position).category == symbol {
+		position--
 	}
-	return place
+	return position
 }

@@ -1,129 +1,85 @@
 package features
 
 import (
-	"errors"
-	"slices"
-	"strings"
-
 	"github.com/tanto-repair/tanto/data"
-	"github.com/tanto-repair/tanto/slicer"
 )
 
-// Material is a source to learn from, with its fix if it has one.
-type Material struct {
-	ID       string
-	Project  string // its repository, where that is known
-	Language slicer.Language
-	Text     string
-	Fix      data.Patch // the zero Patch for none
-	Line     int        // of the fix, or 0 where it is not known
-	Origin   Origin
-	// Learnable is set where the fix may be one edit.
-	Learnable bool
-}
-
-// RemovesLines reports whether the fix makes the source shorter by a line or more.
-func (m Material) RemovesLines() bool {
-	return strings.Count(m.Text[m.Fix.Start:m.Fix.End], "\n") > strings.Count(m.Fix.Text, "\n")
-}
-
-// ErrJava refuses a language that has no scenes.
-var ErrJava = errors.New("the tanto model is for JavaScript and TypeScript; for Java, train seq2seq, edits or a context model")
-
-// MaterialOf keeps only the bytes in which a pair's sources differ. A pair without a fixed source has no fix.
-func MaterialOf(pair data.Pair) (Material, error) {
-	language, err := pair.SourceLanguage()
-	if language == slicer.Java {
-		return Material{}, ErrJava
-	}
-	m := Material{ID: pair.ID, Project: pair.Repo, Language: language, Text: pair.Buggy, Line: pair.Line}
-	if pair.Filter != "" && pair.Filter != "paper" {
-		m.Origin = AnyChange
-	}
-	if pair.Fixed != "" && pair.Fixed != pair.Buggy {
-		prefix, suffix := shared([]byte(pair.Buggy), []byte(pair.Fixed))
-		m.Fix = data.Patch{Start: prefix, End: len(pair.Buggy) - suffix, Text: strings.Clone(pair.Fixed[prefix : len(pair.Fixed)-suffix])}
-		m.Learnable = pair.Op != data.None.String()
-	}
-	return m, err
-}
-
-// Example is a scene with the choices that lead to its true edit.
+// Example is a line's graph, with the choices that lead to its true edit.
 type Example struct {
-	Layout
-	// Inputs has the decoder's input for each choice, and Targets its true class, or -1 where it teaches nothing.
-	Inputs  Slots
-	Targets []int32
-	// The options of choice i end at OptionEnds[i].
-	Options    Slots
-	OptionEnds []int32
+	// ID is that of its pair.
+	ID string
+	// Graph is what the encoder reads.
+	Graph
+	// Inputs has the decoder's input for each choice, and Options the options of one choice after another.
+	Inputs, Options Bags
+	labels          []int32
+	optionEnds      []int32
+
+	// Only prepared examples have these. For each row: its node, and 1 if that is in the line's backward slice.
+	nodes   []int32
+	inSlice []uint8
+	// Each def-use edge goes from a row that writes a variable to one that can read that value.
+	definitions, uses []int16
 }
 
-// Bytes is about the memory that an example takes.
-func (e *Example) Bytes() int {
-	return 48*len(e.rows) + 2*(len(e.Rows.ids)+len(e.Inputs.ids)+len(e.Options.ids)) + 4*e.Options.Len() + 400
+// Choice returns the true class of a choice, or -1 if it is to be ignored, and where its options end.
+func (e *Example) Choice(i int) (label int32, optionsEnd int) {
+	return e.labels[i], int(e.optionEnds[i])
 }
 
-func (e *Example) keep(choices int) {
-	e.Targets, e.OptionEnds = e.Targets[:choices], e.OptionEnds[:choices]
-	e.Inputs.keep(choices)
-	e.Options.keep(int(e.OptionEnds[choices-1]))
-}
+// usualOptions is a capacity that most examples fit in.
+const usualOptions = 160
 
-// Teach walks the choices towards an edit, as far as they reach. The op None stands for a sound line.
-func (s *Scene) Teach(truth data.Edit, origin Origin) *Example {
-	e := &Example{Layout: s.Layout}
-	d, input := Start(origin)
-	for !d.Done() {
-		q := s.Ask(d)
-		class := s.answer(d, q, truth)
+// label makes the choices that lead to an edit, as far as they reach. The op None stands for a sound line.
+func (c *Context) label(truth data.Edit, origin origin) *Example {
+	e, candidates := &Example{Graph: c.Graph}, &c.file.listed
+	if truth.Op != data.None {
+		e.Options.grow(usualOptions)
+	}
+	p, input := Start()
+	p.origin = origin
+	for p.stage != done {
+		c.listCandidates(candidates, p)
+		class := c.labelChoice(p, candidates, truth)
 		if class < 0 {
 			break
 		}
 		e.Inputs.end(input...)
-		for i := range q.Options.Len() {
-			e.Options.end(q.Options.At(i)...)
+		for i := range candidates.Options.Len() {
+			e.Options.end(candidates.Options.At(i)...)
 		}
-		e.Targets, e.OptionEnds = append(e.Targets, int32(class)), append(e.OptionEnds, int32(e.Options.Len()))
-		d, input = s.Follow(d, q, class)
+		e.labels, e.optionEnds = append(e.labels, int32(class)), append(e.optionEnds, int32(e.Options.Len()))
+		p, input = c.Choose(p, candidates, class)
 	}
-	if !d.Done() && len(e.Targets) > int(pieceStage) {
-		e.keep(int(pieceStage) + 1) // the rest of a value that is too long to spell is noise
+	// The rest of a value that is too long to spell is noise.
+	if kept := int(pieceStage) + 1; p.stage != done && len(e.labels) >= kept {
+		e.labels, e.optionEnds = e.labels[:kept], e.optionEnds[:kept]
+		e.Inputs.truncate(kept)
+		e.Options.truncate(int(e.optionEnds[kept-1]))
 	}
-	if origin == AnyChange {
-		e.Targets[0] = -1 // it says nothing of whether the line was broken
+	if origin == anyChange {
+		e.labels[0] = -1 // such a change says nothing of whether the line was broken
 	}
-	// Examples are kept for later epochs, so they give back what append took in advance.
-	e.Rows.ids, e.Options.ids, e.rows = slices.Clone(e.Rows.ids), slices.Clone(e.Options.ids), slices.Clone(e.rows)
 	return e
 }
 
-// Lesson returns the example of a material's fix, or nil if that is not one edit. Material that
-// the vocabulary was learned from must be marked as seen.
-func (m Material) Lesson(vocabulary *Vocabulary, settings Settings, seen bool) *Example {
-	buggy, err := data.ParseSource(m.Language, []byte(m.Text))
+// addDependences adds what the slicer knows of a context's rows.
+func (e *Example) addDependences(c *Context) error {
+	slice, err := c.file.tree.Slice(c.line)
 	if err != nil {
-		return nil
+		return err
 	}
-	fixed, err := buggy.Reparse(m.Fix.Apply(buggy.Tree.Source))
-	if err != nil {
-		return nil
+	e.nodes, e.inSlice = make([]int32, len(c.nodes)), make([]uint8, len(c.nodes))
+	for row, n := range c.nodes {
+		e.nodes[row] = int32(n)
+		if slice.Has(n) {
+			e.inSlice[row] = 1
+		}
+		for _, leaf := range c.file.tree.Definitions(n) {
+			if definition, shown := c.rowOf(leaf); shown {
+				e.definitions, e.uses = append(e.definitions, int16(definition)), append(e.uses, int16(row))
+			}
+		}
 	}
-	truth, line := buggy.EditTo(fixed, m.Line)
-	if truth.Op == data.None {
-		return nil
-	}
-	f := NewFile(buggy, vocabulary, settings)
-	if seen {
-		f.own = m.changes()
-	}
-	return f.teach(truth, line, m.Origin)
-}
-
-func (f *File) teach(truth data.Edit, line int, origin Origin) *Example {
-	s, err := f.Scene(line)
-	if err != nil {
-		return nil
-	}
-	return s.Teach(truth, origin)
+	return nil
 }

@@ -1,55 +1,75 @@
 package features
 
-import "math/bits"
-
-// An ID names one vector that a slot sums: its top two bits are the Role, and the rest a row of that role's table.
-type ID uint16
-
-// Role says which table an ID points into.
-type Role uint8
-
-const (
-	Feature   Role = iota
-	Word           // a row of the word table
-	OtherWord      // the same table, for the words that a slot is compared with
-	Row            // the encoder's result for a row of the scene
-	Roles
-
-	indexBits = 14
+import (
+	"math/bits"
+	"slices"
 )
 
-// Role returns the ID's table.
-func (id ID) Role() Role { return Role(id >> indexBits) }
+// An ID names one vector: a row of one of the tables.
+type ID uint16
+
+// Table is a matrix that IDs point into.
+type Table uint8
+
+// The tables, and their count.
+const (
+	Feature   Table = iota // the embeddings of features
+	Word                   // the embeddings of words
+	OtherWord              // the same, for the words that a candidate is compared with
+	Row                    // the encoder's output for each row of the context
+	Tables
+)
+
+const indexBits = 14
+
+// Table returns the ID's table.
+func (id ID) Table() Table { return Table(id >> indexBits) }
 
 // Index returns the ID's row in its table.
 func (id ID) Index() int32 { return int32(id & (1<<indexBits - 1)) }
 
-func (r Role) at(index int) ID { return ID(r)<<indexBits | ID(index) }
+func (t Table) at(index int) ID { return ID(t)<<indexBits | ID(index) }
 
-// Slots are lists of IDs. The model sums each list into one vector.
-type Slots struct {
+// Bags are lists of IDs. The model sums each into one vector, as PyTorch's EmbeddingBag does.
+type Bags struct {
 	ends []int32
 	ids  []ID
 }
 
-// Len counts the slots.
-func (s *Slots) Len() int { return len(s.ends) }
+// Len counts the bags.
+func (b *Bags) Len() int { return len(b.ends) }
 
-// At returns one slot.
-func (s *Slots) At(i int) []ID {
+// At returns one bag.
+func (b *Bags) At(i int) []ID {
 	if i == 0 {
-		return s.ids[:s.ends[0]]
+		return b.ids[:b.ends[0]]
 	}
-	return s.ids[s.ends[i-1]:s.ends[i]]
+	return b.ids[b.ends[i-1]:b.ends[i]]
 }
 
-// add extends the open slot, and end closes it.
-func (s *Slots) add(ids ...ID) { s.ids = append(s.ids, ids...) }
-func (s *Slots) end(ids ...ID) { s.add(ids...); s.ends = append(s.ends, int32(len(s.ids))) }
+// add extends the open bag.
+func (b *Bags) add(ids ...ID) { b.ids = append(b.ids, ids...) }
 
-func (s *Slots) keep(count int) { s.ends, s.ids = s.ends[:count], s.ids[:s.ends[count-1]] }
+// end extends the open bag and closes it.
+func (b *Bags) end(ids ...ID) {
+	b.add(ids...)
+	b.ends = append(b.ends, int32(len(b.ids)))
+}
 
-// A family is a run of features of which a slot has at most one.
+// grow makes room for so many more bags of the usual size.
+func (b *Bags) grow(count int) {
+	b.ends, b.ids = slices.Grow(b.ends, count), slices.Grow(b.ids, count*usualBagSize)
+}
+
+// truncate keeps the first bags.
+func (b *Bags) truncate(count int) {
+	b.ends, b.ids = b.ends[:count], b.ids[:0]
+	if count > 0 {
+		b.ids = b.ids[:b.ends[count-1]]
+	}
+}
+
+// A family is a run of features of which a bag has at most one.
 type family struct{ first, size int }
 
 // is takes the last feature for all values past it.
@@ -90,7 +110,7 @@ var (
 	valueUses     = newFamily(8)
 	valueLength   = newFamily(9)
 	valueCasing   = newFamily(int(casings))
-	valueSort     = newFamily(int(sorts))
+	valueCategory = newFamily(int(categories))
 	constantValue = newFamily(len(constants))
 	bindingState  = newFamily(int(bindings))
 	leftPairUses  = newFamily(5)
@@ -107,38 +127,38 @@ var (
 	otherArities  = newFamily(3 * 3 * 3)
 
 	// The decoder's inputs.
-	stageAsked    = newFamily(int(done))
+	nextStage     = newFamily(int(done))
 	originOfEdit  = newFamily(int(origins))
 	piecesWritten = newFamily(maxPieces + 1)
 	casingAhead   = newFamily(2 * int(casings))
 	spanLeft      = newFamily(4)
 
 	// Options.
-	verdictGiven  = newFamily(2)
-	moveMade      = newFamily(5)
-	kindUses      = newFamily(6)
-	gapAt         = newFamily(4)
-	optionSort    = newFamily(int(optionSorts))
-	optionRank    = newFamily(8)
-	remembered    = newFamily(8)
-	slipsFromOld  = newFamily(far + 1)
-	bytesRemoved  = newFamily(7)
-	bytesAdded    = newFamily(7)
-	bytesKept     = newFamily(7)
-	wordsKept     = newFamily(4)
-	wordsChanged  = newFamily(3 * 3)
-	sortChange    = newFamily(int(sorts * sorts))
-	contextMatch  = newFamily(matchLengths * matchLengths)
-	sameTypeUses  = newFamily(6)
-	usedAbove     = newFamily(11)
-	usedBelow     = newFamily(11)
-	scopeState    = newFamily(int(reaches))
-	scopeDepth    = newFamily(5)
-	likeNeighbour = newFamily(3 * 3)
-	likeLine      = newFamily(3)
-	likeOwner     = newFamily(3)
-	hasTwin       = newFamily(2)
-	isImported    = newFamily(2)
+	verdictGiven       = newFamily(2)
+	moveMade           = newFamily(5)
+	kindUses           = newFamily(6)
+	gapAt              = newFamily(4)
+	optionKind         = newFamily(int(optionKinds))
+	optionRank         = newFamily(8)
+	replacedByProjects = newFamily(8)
+	distanceFromOld    = newFamily(far + 1)
+	bytesRemoved       = newFamily(7)
+	bytesAdded         = newFamily(7)
+	bytesKept          = newFamily(7)
+	wordsKept          = newFamily(4)
+	wordsChanged       = newFamily(3 * 3)
+	categoryChange     = newFamily(int(categories * categories))
+	contextMatch       = newFamily(matchLengths * matchLengths)
+	sameTypeUses       = newFamily(6)
+	usedAbove          = newFamily(11)
+	usedBelow          = newFamily(11)
+	scopeState         = newFamily(int(visibilities))
+	scopeDepth         = newFamily(5)
+	likeNeighbour      = newFamily(3 * 3)
+	likeLine           = newFamily(3)
+	likeFunction       = newFamily(3)
+	hasTwin            = newFamily(2)
+	isImported         = newFamily(2)
 
 	// Options of the speller.
 	segmentClasses = newFamily(int(classes * classes))
@@ -173,10 +193,5 @@ var constants = [...]string{
 	"async", "static", "get", "set", "?.", "await", "default", "break", "continue", "return", "debugger", `"use strict"`,
 }
 
-var constantNumbers = func() map[string]int {
-	numbers := map[string]int{}
-	for i, value := range constants {
-		numbers[value] = i
-	}
-	return numbers
-}()
+// literalConstants counts those at the start that can stand for any operand: up to {}.
+const literalConstants = 12

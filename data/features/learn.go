@@ -21,30 +21,32 @@ const (
 	wordSample, typeSample = 12000, 400
 )
 
-// census counts the projects that use each key. Sightings must come project by project.
-type census[K comparable] map[K]*tally
+// projectCounts counts the projects that use each key. The uses must come project by project.
+type projectCounts map[string]*tally
 
 type tally struct {
-	projects, sightings int
-	last                string
+	projects, uses int
+	last           int32
 }
 
-func (c census[K]) see(key K, project string) {
+// add copies a new key, which may be part of a whole source.
+func (c projectCounts) add(key string, project int32) {
 	t := c[key]
 	if t == nil {
 		t = &tally{}
-		c[key] = t
+		c[strings.Clone(key)] = t
 	}
-	if t.sightings++; t.last != project || t.projects == 0 {
+	t.uses++
+	if t.last != project || t.projects == 0 {
 		t.projects, t.last = t.projects+1, project
 	}
 }
 
 // commonest lists the keys that enough projects use.
-func (c census[K]) commonest(projects, limit int, order func(a, b K) int) []K {
-	maps.DeleteFunc(c, func(_ K, t *tally) bool { return t.projects < projects })
-	keys := slices.SortedFunc(maps.Keys(c), func(a, b K) int {
-		return cmp.Or(c[b].projects-c[a].projects, c[b].sightings-c[a].sightings, order(a, b))
+func (c projectCounts) commonest(projects, limit int) []string {
+	maps.DeleteFunc(c, func(_ string, t *tally) bool { return t.projects < projects })
+	keys := slices.SortedFunc(maps.Keys(c), func(a, b string) int {
+		return cmp.Or(c[b].projects-c[a].projects, c[b].uses-c[a].uses, strings.Compare(a, b))
 	})
 	return keys[:min(limit, len(keys))]
 }
@@ -53,56 +55,63 @@ func isPiece(text string) bool {
 	return text != "" && len(text) <= longestPiece && utf8.ValidString(text) && !strings.Contains(text, " ")
 }
 
-// Learn builds the vocabulary of some training material, with at most so many words. Material that
-// names no project counts as one. With fewer than three in all, a word must be in each.
-func Learn(material []Material, words int) *Vocabulary {
-	material = slices.Clone(material)
-	slices.SortStableFunc(material, func(a, b Material) int { return strings.Compare(a.Project, b.Project) })
-	projects, wordCensus, typeCensus, changeCensus := census[string]{}, census[string]{}, census[string]{}, census[change]{}
-	for i, m := range material {
-		projects.see(m.Project, m.Project)
-		for _, c := range m.changes() {
+// learn builds the vocabulary of some records, with at most so many words. It takes a number for each one's
+// project, in the order of the projects' names. With fewer than three projects, a word must be in each.
+func learn(projects []int32, read func(i int) (*record, error), words int) (*Vocabulary, error) {
+	order := make([]int32, len(projects))
+	for i := range order {
+		order[i] = int32(i)
+	}
+	slices.SortStableFunc(order, func(a, b int32) int { return cmp.Compare(projects[a], projects[b]) })
+	wordCounts, typeCounts, changeCounts, projectCount := projectCounts{}, projectCounts{}, projectCounts{}, 0
+	for i, index := range order {
+		r, err := read(int(index))
+		if err != nil {
+			return nil, err
+		}
+		project := projects[index]
+		projectCount = int(project) + 1
+		for _, c := range r.changes() {
 			if isPiece(c.old) && isPiece(c.new) {
-				changeCensus.see(c, m.Project)
+				changeCounts.add(c.old+"\x00"+c.new, project) // these sort by the old text first
 			}
 		}
-		if i%(len(material)/wordSample+1) == 0 {
-			for text := m.Text; text != ""; {
+		if i%(len(order)/wordSample+1) == 0 {
+			for text := r.text; text != ""; {
 				var word string
-				if word, text = cutSegment(text); len(word) > 1 && isPiece(word) {
-					wordCensus.see(lower(word), m.Project)
+				word, text = cutSegment(text)
+				if len(word) > 1 && isPiece(word) {
+					wordCounts.add(lower(word), project)
 				}
 			}
 		}
-		if i%(len(material)/typeSample+1) == 0 {
-			countTypes(typeCensus, m)
+		if i%(len(order)/typeSample+1) == 0 {
+			countTypes(typeCounts, r, project)
 		}
 	}
-	enough := min(fewestProjects, len(projects))
-	lists := vocabularyLists{
-		Types: typeCensus.commonest(1, maxTypes, strings.Compare),
-		Words: wordCensus.commonest(enough, words, strings.Compare),
+	lists := vocabularyLists{types: typeCounts.commonest(1, maxTypes), words: wordCounts.commonest(min(fewestProjects, projectCount), words)}
+	for _, key := range changeCounts.commonest(fewestProjects, mostReplacements) {
+		old, new, _ := strings.Cut(key, "\x00")
+		lists.replacements = append(lists.replacements, replacement{change{old, new}, changeCounts[key].projects})
 	}
-	byText := func(a, b change) int { return cmp.Or(strings.Compare(a.old, b.old), strings.Compare(a.new, b.new)) }
-	for _, c := range changeCensus.commonest(fewestProjects, mostReplacements, byText) {
-		lists.Replacements = append(lists.Replacements, Replacement{c.old, c.new, changeCensus[c].projects})
-	}
-	return newVocabulary(lists)
+	v := &Vocabulary{}
+	v.set(lists)
+	return v, nil
 }
 
 // countTypes also counts the types that moves write, which no node has.
-func countTypes(types census[string], m Material) {
-	source, err := data.ParseSource(m.Language, []byte(m.Text))
+func countTypes(types projectCounts, r *record, project int32) {
+	source, err := data.ParseSource(r.language, []byte(r.text))
 	if err != nil {
 		return
 	}
 	for n, node := range source.Tree.Nodes {
-		types.see(source.Type(n), m.Project)
+		types.add(source.Type(n), project)
 		if node.Field != "" {
-			types.see("@"+node.Field, m.Project)
+			types.add("@"+node.Field, project)
 		}
 		if node.End > n+1 || node.Value == "" {
-			types.see(node.Kind, m.Project)
+			types.add(node.Kind, project)
 		}
 	}
 }
@@ -111,9 +120,9 @@ func countTypes(types census[string], m Material) {
 type change struct{ old, new string }
 
 // changes widens a fix to the whole name or operator, and to whole words. It needs no parse.
-func (m Material) changes() (changes [2]change) {
-	start, end := m.Fix.Start, m.Fix.End
-	touched := m.Text[start:end] + m.Fix.Text
+func (r *record) changes() (changes [2]change) {
+	start, end := r.fix.Start, r.fix.End
+	touched := r.text[start:end] + r.fix.Text
 	if touched == "" {
 		return changes
 	}
@@ -122,19 +131,20 @@ func (m Material) changes() (changes [2]change) {
 	if isOperator(touched[0]) {
 		belongs = isOperator
 	}
-	for start > 0 && belongs(m.Text[start-1]) {
+	for start > 0 && belongs(r.text[start-1]) {
 		start--
 	}
-	for end < len(m.Text) && belongs(m.Text[end]) {
+	for end < len(r.text) && belongs(r.text[end]) {
 		end++
 	}
-	whole := change{m.Text[start:end], m.Text[start:m.Fix.Start] + m.Fix.Text + m.Text[m.Fix.End:end]}
+	whole := change{r.text[start:end], r.text[start:r.fix.Start] + r.fix.Text + r.text[r.fix.End:end]}
 	if slices.ContainsFunc([]byte(touched), func(b byte) bool { return !belongs(b) }) {
 		return changes
 	}
 	before, after := split(whole.old), split(whole.new)
-	prefix, suffix := shared(before, after)
-	if changes[0] = whole; len(before) == prefix+suffix+1 && len(after) == len(before) && isWord(before[prefix]) {
+	prefix, suffix := commonEnds(before, after)
+	changes[0] = whole
+	if len(before) == prefix+suffix+1 && len(after) == len(before) && isWord(before[prefix]) {
 		if word := (change{lower(before[prefix]), lower(after[prefix])}); word != whole && word.old != word.new {
 			changes[1] = word
 		}

@@ -9,75 +9,73 @@ import (
 	"github.com/tanto-repair/tanto/data"
 )
 
-// Mutator makes examples from a source that is taken to be right.
+// Mutator makes examples from a source that is taken to be right. One goroutine may use it at a time.
 type Mutator struct {
-	file   *File
+	id     string
+	file   *File // nil for a source without code
 	random *rand.Rand
 }
 
-// Mutator returns one for the material's fixed source, or nil if it has no code.
-func (m Material) Mutator(vocabulary *Vocabulary, settings Settings) *Mutator {
-	source, err := data.ParseSource(m.Language, m.Fix.Apply([]byte(m.Text)))
-	if err != nil {
-		return nil
+func newMutator(r *record, vocabulary *Vocabulary, settings Settings) *Mutator {
+	m := &Mutator{id: r.id}
+	if source := r.fixedSource(); source != nil {
+		if f := NewFile(source, vocabulary, settings); len(f.leaves) > 0 {
+			m.file = f
+		}
 	}
-	if f := NewFile(source, vocabulary, settings); len(f.leaves) > 0 {
-		return &Mutator{file: f}
+	return m
+}
+
+// Sound returns a random line as it is. The example has no rows if the source has no code.
+func (m *Mutator) Sound(random *rand.Rand) *Example {
+	if m.file == nil {
+		return &Example{ID: m.id}
 	}
-	return nil
+	return m.example(m.file, data.Edit{}, m.file.lineOf(int(pick(random, m.file.leaves))))
+}
+
+// Mutant returns a random line with a bug in it. Where none can be made, it does as Sound.
+func (m *Mutator) Mutant(random *rand.Rand) *Example {
+	if m.file != nil {
+		if mutant, fix, line := m.mutate(random, (*File).inject); mutant != nil {
+			return m.example(mutant, fix, line)
+		}
+	}
+	return m.Sound(random)
+}
+
+func (m *Mutator) example(f *File, fix data.Edit, line int) *Example {
+	e := &Example{}
+	if c, err := f.Context(line); err == nil {
+		e = c.label(fix, mutantFix)
+	}
+	e.ID = m.id
+	return e
 }
 
 // mutationTries bounds the search for a mutation that applies.
 const mutationTries = 20
 
-// Sound returns a random line as it is.
-func (m *Mutator) Sound(random *rand.Rand) *Example {
-	f := m.file
-	return f.teach(data.Edit{}, f.lineOf(int(f.leaves[random.IntN(len(f.leaves))].node)), Mutant)
-}
-
-// Mutant returns a random line with a bug in it. Where none can be made, it returns a sound one.
-func (m *Mutator) Mutant(random *rand.Rand) *Example {
-	buggy, cure, line := m.mutate(random)
-	if buggy == nil {
-		return m.Sound(random)
-	}
-	return buggy.teach(cure, line, Mutant)
-}
-
-func (m *Mutator) mutate(random *rand.Rand) (mutant *File, cure data.Edit, line int) {
+func (m *Mutator) mutate(random *rand.Rand, inject injector) (mutant *File, fix data.Edit, line int) {
 	f := m.file
 	m.random = random
-	mutate := pick(random, mutations)
-	for try := range mutationTries {
+	propose := pick(random, mutations)
+	for try := 0; try < mutationTries && mutant == nil; try++ {
 		if try%5 == 4 {
-			mutate = pick(random, mutations)
+			propose = pick(random, mutations)
 		}
-		place := random.IntN(len(f.leaves))
-		bug := mutate(m, place)
-		if bug.Op == data.None {
-			continue
-		}
-		_, buggy, err := f.Apply(bug)
-		if err != nil || len(buggy.Tree.SyntaxErrors()) > len(f.Tree.SyntaxErrors()) {
-			continue
-		}
-		// Undoing a replacement needs no search, unless it regrouped the operands.
-		cure, line = bug, f.lineOf(int(f.leaves[place].node))
-		if cure.Value = f.Value(bug.Node); bug.Op != data.RepVal || len(buggy.Tree.Nodes) != len(f.Tree.Nodes) || buggy.Value(bug.Node) != bug.Value {
-			cure, line = buggy.EditTo(f.Source, line)
-		}
-		if cure.Op != data.None {
-			return NewFile(buggy, f.vocabulary, f.settings), cure, line
+		position := random.IntN(len(f.leaves))
+		if bug := propose(m, position); bug.Op != data.None {
+			mutant, fix, line = inject(f, bug, f.lineOf(int(f.leaves[position])))
 		}
 	}
-	return nil, data.Edit{}, 0
+	return mutant, fix, line
 }
 
 func pick[T any](random *rand.Rand, list []T) T { return list[random.IntN(len(list))] }
 
-// A mutation proposes a bug at the leaf in some place, or the op None.
-type mutation func(m *Mutator, place int) data.Edit
+// A mutation proposes a bug at the leaf at some position, or the op None.
+type mutation func(m *Mutator, position int) data.Edit
 
 // mutations repeats each in proportion to its weight.
 var mutations = slices.Concat(
@@ -89,11 +87,12 @@ var mutations = slices.Concat(
 	slices.Repeat([]mutation{(*Mutator).restructured}, 4),
 )
 
-func replacing(wrong func(m *Mutator, place int, e *entry) string) mutation {
-	return func(m *Mutator, place int) data.Edit {
+func replacing(wrong func(m *Mutator, position int, v *value) string) mutation {
+	return func(m *Mutator, position int) data.Edit {
 		f := m.file
-		bug := data.Edit{Op: data.RepVal, Node: int(f.leaves[place].node), Sibling: -1}
-		if bug.Value = wrong(m, place, &f.entries[f.leaves[place].entry]); !f.Accepts(bug) {
+		bug := data.Edit{Op: data.RepVal, Node: int(f.leaves[position]), Sibling: -1}
+		bug.Value = wrong(m, position, f.valueAt(position))
+		if !f.accepts(bug) {
 			return data.Edit{}
 		}
 		return bug
@@ -101,44 +100,44 @@ func replacing(wrong func(m *Mutator, place int, e *entry) string) mutation {
 }
 
 // confused takes another value of the file that plays the same part, and is near or alike.
-func (m *Mutator) confused(place int, e *entry) (wrong string) {
+func (m *Mutator) confused(position int, v *value) (wrong string) {
 	f := m.file
-	if e.sort != name && e.sort != text || len(e.uses) < 2 {
+	if v.category != name && v.category != text || m.file.countUses(v) < 2 {
 		return ""
 	}
-	node, best := &f.Tree.Nodes[f.leaves[place].node], 0.0
+	node, best := &f.tree.Nodes[f.leaves[position]], 0.0
 	for range 16 {
-		at := place + int(m.random.NormFloat64()*pick(m.random, []float64{15, 60, 400}))
-		id := f.entryAt(at)
-		if id < 0 || &f.entries[id] == e || f.Tree.Nodes[f.leaves[at].node].Kind != node.Kind {
+		at := position + int(m.random.NormFloat64()*pick(m.random, []float64{15, 60, 400}))
+		other := f.valueAt(at)
+		if other == nil || other == v || f.tree.Nodes[f.leaves[at]].Kind != node.Kind {
 			continue
 		}
-		score := m.random.Float64() + 0.4*float64(overlap(f.entries[id].words, e.words))
-		if f.Tree.Nodes[f.leaves[at].node].Field == node.Field {
+		score := m.random.Float64() + 0.4*float64(overlap(other.wordBits, v.wordBits))
+		if f.tree.Nodes[f.leaves[at]].Field == node.Field {
 			score += 0.4
 		}
 		if score > best {
-			best, wrong = score, f.entries[id].value
+			best, wrong = score, other.text
 		}
 	}
 	return wrong
 }
 
 // undeclared calls a variable by a common word.
-func (m *Mutator) undeclared(place int, _ *entry) string {
-	n, words := int(m.file.leaves[place].node), m.file.vocabulary.Words
-	if declaration := m.file.Tree.Declaration(n); declaration < 0 || declaration == n || len(words) == 0 {
+func (m *Mutator) undeclared(position int, _ *value) string {
+	n, words := int(m.file.leaves[position]), m.file.vocabulary.words
+	if declaration := m.file.tree.Declaration(n); declaration < 0 || declaration == n || len(words) == 0 {
 		return ""
 	}
 	return pick(m.random, words[:min(len(words), 500)])
 }
 
 // inWord changes a random word of a name or a string.
-func (m *Mutator) inWord(e *entry, change func(word string) string) string {
-	if _, is := constantNumbers[e.value]; is || e.sort != name && e.sort != text || len(e.value) > longestIndexed {
+func (m *Mutator) inWord(v *value, change func(word string) string) string {
+	if v.isConstant() || v.category != name && v.category != text || len(v.text) > longestIndexed {
 		return ""
 	}
-	segments := split(e.value)
+	segments := split(v.text)
 	i := m.random.IntN(len(segments))
 	if len(segments[i]) < 2 || classOf(segments[i][0]) == digit || strings.ContainsFunc(segments[i], func(r rune) bool { return r >= 0x80 }) {
 		return ""
@@ -147,8 +146,8 @@ func (m *Mutator) inWord(e *entry, change func(word string) string) string {
 	return strings.Join(segments, "")
 }
 
-func (m *Mutator) misspelt(_ int, e *entry) string {
-	return m.inWord(e, func(word string) string {
+func (m *Mutator) misspelt(_ int, v *value) string {
+	return m.inWord(v, func(word string) string {
 		at, letter := 1+m.random.IntN(len(word)-1), string(pick(m.random, []byte("aeiouaeioustnrlcdm")))
 		singular, plural := strings.CutSuffix(word, "s")
 		if !plural {
@@ -163,17 +162,17 @@ func (m *Mutator) misspelt(_ int, e *entry) string {
 }
 
 // reworded drops a word, adds one, or swaps one for a word from nearby.
-func (m *Mutator) reworded(place int, e *entry) string {
-	id := m.file.entryAt(place + m.random.IntN(61) - 30)
-	if id < 0 || len(e.uses) < 2 {
+func (m *Mutator) reworded(position int, v *value) string {
+	near := m.file.valueAt(position + m.random.IntN(61) - 30)
+	if near == nil || m.file.countUses(v) < 2 {
 		return ""
 	}
-	words := wordsOf(m.file.entries[id].value)
+	words := wordsOf(near.text)
 	if len(words) == 0 {
 		return ""
 	}
 	other := pick(m.random, words)
-	return m.inWord(e, func(word string) string {
+	return m.inWord(v, func(word string) string {
 		return pick(m.random, []string{"", casingOf(word).of(other), word + capitalised.of(other)})
 	})
 }
@@ -185,49 +184,49 @@ var confusable = [][]string{
 }
 
 // offConstant moves a number by one, or swaps a constant for its like.
-func (m *Mutator) offConstant(_ int, e *entry) string {
-	if n, err := strconv.Atoi(e.value); err == nil {
+func (m *Mutator) offConstant(_ int, v *value) string {
+	if n, err := strconv.Atoi(v.text); err == nil {
 		return strconv.Itoa(max(0, n+pick(m.random, []int{-1, 1})))
 	}
-	if i := slices.IndexFunc(confusable, func(group []string) bool { return slices.Contains(group, e.value) }); i >= 0 && (e.value != "=" || m.random.IntN(8) == 0) {
+	if i := slices.IndexFunc(confusable, func(group []string) bool { return slices.Contains(group, v.text) }); i >= 0 && (v.text != "=" || m.random.IntN(8) == 0) {
 		return pick(m.random, confusable[i])
 	}
 	return ""
 }
 
 // restructured drops or adds an argument or a modifier, or changes a keyword.
-func (m *Mutator) restructured(place int) data.Edit {
+func (m *Mutator) restructured(position int) data.Edit {
 	f := m.file
-	moves, _ := f.Moves(f.lineOf(int(f.leaves[place].node)))
+	moves, _ := f.source.Moves(f.lineOf(int(f.leaves[position])))
 	op := pick(m.random, []data.Op{data.DelNode, data.DelNode, data.AddNode, data.RepType, data.RepType, data.RepType})
 	moves = slices.DeleteFunc(moves, func(move data.Edit) bool { return move.Op != op || !m.plausible(move) })
 	if len(moves) == 0 {
 		return data.Edit{}
 	}
 	bug := pick(m.random, moves)
-	if id := f.entryAt(place - m.random.IntN(20)); op == data.AddNode && id >= 0 {
-		bug.Value = f.entries[id].value
+	if near := f.valueAt(position - m.random.IntN(20)); op == data.AddNode && near != nil {
+		bug.Value = near.text
 	}
 	return bug
 }
 
-// slipsOfKind holds the wrong kinds that people write for each kind.
-var slipsOfKind = map[string][]string{
+// mistakenKinds holds the wrong kinds that people write for each kind.
+var mistakenKinds = map[string][]string{
 	"new_expression": {"call_expression"}, "return_statement": {"expression_statement"}, "throw_statement": {"expression_statement"},
 	"let_declaration": {"const_declaration", "var_declaration"}, "const_declaration": {"var_declaration"},
 	"for_of_statement": {"for_in_statement"}, "for_in_statement": {"for_of_statement"}, "continue_statement": {"break_statement", "return_statement"},
 }
 
 func (m *Mutator) plausible(move data.Edit) bool {
-	node := &m.file.Tree.Nodes[move.Node]
+	node := &m.file.tree.Nodes[move.Node]
 	switch move.Op {
 	case data.AddNode:
 		return move.Type == "@argument"
 	case data.DelNode:
 		// A value that the file has nowhere else could not be guessed.
-		_, constant := constantNumbers[node.Value]
-		known := constant || node.Value != "" && len(m.file.entries[m.file.byValue[node.Value]].uses) > 1
+		v := m.file.intern(node.Value)
+		known := v.isConstant() || m.file.countUses(v) > 1
 		return known && slices.Contains([]string{"argument", "parameter", "modifier"}, node.Field)
 	}
-	return slices.Contains(slipsOfKind[node.Kind], move.Type)
+	return slices.Contains(mistakenKinds[node.Kind], move.Type)
 }

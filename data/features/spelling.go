@@ -69,8 +69,8 @@ func classOfSegment(segment string) class {
 }
 
 // describeBoundary adds the place before segment i. `focus` is the segment that the choice would remove.
-func (s *Scene) describeBoundary(to *Slots, p *speller, i, focus int) {
-	f, v, index := s.file, s.file.vocabulary, s.file.wordIndex()
+func (c *Context) describeBoundary(to *Bags, p *speller, i, focus int) {
+	f, v, index := c.file, c.file.vocabulary, c.file.wordIndex()
 	to.add(segmentClasses.is(int(classOfSegment(p.segment(i-1))*classes+classOfSegment(p.segment(i)))), fromStart.about(i), fromEnd.about(len(p.old)-i))
 	if other := p.segment(2*i - 1 - focus); other != "" {
 		to.add(v.wordID(OtherWord, other))
@@ -81,17 +81,18 @@ func (s *Scene) describeBoundary(to *Slots, p *speller, i, focus int) {
 	}
 	if isWord(word) {
 		previous, next := lastWord(strings.Join(p.old[max(0, focus-3):focus], "")), firstWord(p.old[focus+1:])
-		to.add(wordUses.about(index.uses[word]-1), wordRepeats.when(word == previous), oftenReplaced.about(mostProjects(f.replacementsOf(word))),
-			leftPairUses.about(index.pairs[[2]string{previous, word}]-1), rightPairUses.about(index.pairs[[2]string{word, next}]-1))
-		f.describeRarestWord(to, []string{word})
+		to.add(wordUses.about(index.count(word)-1), wordRepeats.when(word == previous), oftenReplaced.about(f.mostProjects(word)),
+			leftPairUses.about(index.countPair(previous, word)-1), rightPairUses.about(index.countPair(word, next)-1))
+		f.describeRarity(to, word)
 	}
 }
 
 func lastWord(text string) string {
-	if words := wordsOf(text); len(words) > 0 {
-		return words[len(words)-1]
+	last := ""
+	for word := range eachWord(text, text) {
+		last = word
 	}
-	return ""
+	return lower(last)
 }
 
 func firstWord(segments []string) string {
@@ -101,21 +102,21 @@ func firstWord(segments []string) string {
 	return ""
 }
 
-func (s *Scene) askStart(q *Question, d Draft) {
-	for i := range min(len(d.old)+1, mostBoundaries) {
-		s.describeBoundary(&q.Options, &d.speller, i, i)
-		q.Options.end(optionSort.is(startOption))
+func (c *Context) listStarts(out *Candidates, p PartialEdit) {
+	for i := range min(len(p.old)+1, mostBoundaries) {
+		c.describeBoundary(&out.Options, &p.speller, i, i)
+		out.Options.end(optionKind.is(startOption))
 	}
 }
 
-func (s *Scene) askEnd(q *Question, d Draft) {
-	for i := d.start; i <= min(len(d.old), d.start+mostBoundaries); i++ {
-		s.describeBoundary(&q.Options, &d.speller, i, i-1)
-		q.Options.end(optionSort.is(endOption), spanLength.about(i-d.start))
+func (c *Context) listEnds(out *Candidates, p PartialEdit) {
+	for i := p.start; i <= min(len(p.old), p.start+mostBoundaries); i++ {
+		c.describeBoundary(&out.Options, &p.speller, i, i-1)
+		out.Options.end(optionKind.is(endOption), spanLength.about(i-p.start))
 	}
 }
 
-// Why a word is offered. It can have several reasons.
+// The reasons for which a word is a candidate. It can have several.
 const (
 	nextRemoved = iota
 	laterRemoved
@@ -131,8 +132,8 @@ const (
 	wordSources
 )
 
-// wordOffer is a word, in lower case, that the speller can copy.
-type wordOffer struct {
+// wordCandidate is a word, in lower case, that the speller can copy.
+type wordCandidate struct {
 	word     string
 	sources  uint16
 	projects int
@@ -140,127 +141,126 @@ type wordOffer struct {
 	row      int
 }
 
-// offers lists the likeliest words first.
-func (s *Scene) offers(p *speller, previous, next string) []wordOffer {
-	f, index := s.file, s.file.wordIndex()
-	var offers []wordOffer
-	offer := func(word string, source int) *wordOffer {
-		i := slices.IndexFunc(offers, func(o wordOffer) bool { return o.word == word })
-		if i < 0 && (len(offers) == mostWords || word == "") {
-			return &wordOffer{}
-		} else if i < 0 {
-			i, offers = len(offers), append(offers, wordOffer{word: word, away: -1})
+// listWords lists the words that the speller can copy, the likeliest first.
+func (c *Context) listWords(p *speller, previous, next string) []wordCandidate {
+	f, index := c.file, c.file.wordIndex()
+	listed := make([]wordCandidate, 0, mostWords)
+	var dropped wordCandidate
+	list := func(word string, source int) *wordCandidate {
+		i := 0
+		for i < len(listed) && listed[i].word != word {
+			i++
 		}
-		offers[i].sources |= 1 << source
-		return &offers[i]
+		if i == len(listed) && (i == mostWords || word == "") {
+			return &dropped
+		} else if i == len(listed) {
+			listed = append(listed, wordCandidate{word: word, away: -1})
+		}
+		listed[i].sources |= 1 << source
+		return &listed[i]
 	}
-	some := func(words []string, most, source int) {
-		for _, word := range words[:min(most, len(words))] {
-			offer(word, source)
+	some := func(words []string, source int) {
+		for _, word := range words {
+			list(word, source)
 		}
 	}
 	for i := p.cursor; i < min(p.end, p.cursor+6); i++ {
-		offer(lower(p.old[i]), min(i-p.cursor, laterRemoved))
+		list(lower(p.old[i]), min(i-p.cursor, laterRemoved))
 	}
 	if removed := firstWord(p.old[p.cursor:p.end]); removed != "" {
 		for _, r := range f.replacementsOf(removed) {
-			if len(offers) < mostWords/3 && r.New == lower(r.New) {
-				offer(r.New, usualReplacement).projects = r.Projects
+			if len(listed) < mostWords/3 && r.new == lower(r.new) {
+				list(r.new, usualReplacement).projects = r.projects
 			}
 		}
 		if n, err := strconv.Atoi(removed); err == nil && n < 1<<40 {
-			offer(strconv.Itoa(n+1), oneMore)
-			offer(strconv.Itoa(max(n-1, 0)), oneLess)
-			some([]string{strconv.Itoa(n * 2), strconv.Itoa(n / 2), strconv.Itoa(n * 10), strconv.Itoa(n / 10)}, 4, rescaled)
+			list(strconv.Itoa(n+1), oneMore)
+			list(strconv.Itoa(max(n-1, 0)), oneLess)
+			some([]string{strconv.Itoa(n * 2), strconv.Itoa(n / 2), strconv.Itoa(n * 10), strconv.Itoa(n / 10)}, rescaled)
 		} else {
-			some(f.respellings(removed), 8, respelt)
+			some(f.respell(removed), respelt)
 			if singular, plural := strings.CutSuffix(removed, "s"); plural {
-				offer(singular, inflected)
+				list(singular, inflected)
 			} else {
-				offer(removed+"s", inflected)
+				list(removed+"s", inflected)
 			}
 		}
 		if words := wordsOf(strings.Join(p.old[p.cursor:p.end], "")); len(words) == 2 {
-			offer(words[0]+words[1], joined)
+			list(words[0]+words[1], joined)
 		}
 	}
 	if f.settings.NoCopy {
-		return offers
+		return listed
 	}
-	some(index.follows[previous], 5, besideNeighbour)
-	some(index.precedes[next], 5, besideNeighbour)
-	for _, near := range s.nearbyWords() {
-		o := offer(near.word, seenNearby)
+	some(index.neighbours(previous, 1), besideNeighbour)
+	some(index.neighbours(next, -1), besideNeighbour)
+	for _, near := range c.nearbyWords() {
+		o := list(near.word, seenNearby)
 		o.away, o.row = near.away, near.row
 	}
-	return offers
+	return listed
 }
 
-// nearbyWords lists each word of the scene once, where it is nearest to the line.
-func (s *Scene) nearbyWords() []wordOffer {
-	if s.nearby == nil {
-		seen := map[string]bool{}
-		for _, row := range s.rowsByDistance() {
-			value := s.file.entries[s.rows[row].entry].value
-			for _, word := range wordsOf(value[:min(len(value), 60)]) {
-				if !seen[word] {
-					seen[word], s.nearby = true, append(s.nearby, wordOffer{word: word, away: s.leavesAway(&s.rows[row]), row: row})
-				}
+// nearbyWords lists each word of the context once, where it is nearest to the line.
+func (c *Context) nearbyWords() []wordCandidate {
+	if c.nearby != nil {
+		return c.nearby
+	}
+	leaves := make([]wordCandidate, 0, len(c.nodes))
+	for row, n := range c.nodes {
+		if position := c.file.positionOf(n); position >= 0 {
+			leaves = append(leaves, wordCandidate{away: max(0, c.first-position, position+1-c.last), row: row})
+		}
+	}
+	slices.SortStableFunc(leaves, func(a, b wordCandidate) int { return a.away - b.away })
+	seen := make(map[string]bool, len(leaves))
+	c.nearby = make([]wordCandidate, 0, len(leaves))
+	for _, near := range leaves {
+		v := c.file.valueAt(c.file.positionOf(c.nodes[near.row]))
+		for near.word = range eachWord(v.text[:min(len(v.text), 60)], v.lower) {
+			if !seen[near.word] {
+				seen[near.word], c.nearby = true, append(c.nearby, near)
 			}
 		}
 	}
-	return s.nearby
+	return c.nearby
 }
 
-// respellings lists the words of the file, then of the vocabulary, that resemble a word.
-func (f *File) respellings(word string) (near []string) {
-	if near, known := f.respelt[word]; known {
-		return near
-	}
-	wanted := spellingOf(word)
-	for _, other := range f.wordIndex().list {
-		if other.text != word && len(near) < 3 && !f.settings.NoCopy && wanted.resembles(other) {
-			near = append(near, other.text)
+// respell lists the words of the file, then of the vocabulary, that resemble a word.
+func (f *File) respell(word string) []string {
+	similar, known := f.respellings[word]
+	if !known {
+		if !f.settings.NoCopy {
+			similar = f.wordIndex().similarTo(word)
 		}
+		similar = append(similar, f.similarWords(word)...)
+		f.respellings[word] = similar
 	}
-	f.respelt[word] = append(near, f.vocabulary.nearWords(wanted, 5)...)
-	return f.respelt[word]
+	return similar
 }
 
-func (s *Scene) leavesAway(r *row) int { return max(0, s.first-int(r.place), int(r.place)+1-s.last) }
-
-// rowsByDistance lists the rows that have a value, the line's first.
-func (s *Scene) rowsByDistance() (rows []int) {
-	for i := range s.rows {
-		if s.rows[i].place >= 0 {
-			rows = append(rows, i)
-		}
-	}
-	slices.SortStableFunc(rows, func(a, b int) int { return s.leavesAway(&s.rows[a]) - s.leavesAway(&s.rows[b]) })
-	return rows
-}
-
-func (s *Scene) askPiece(q *Question, d Draft) {
-	f, v, index, to := s.file, s.file.vocabulary, s.file.wordIndex(), &q.Options
-	head := d.head()
-	previous, next := lastWord(head[max(0, len(head)-2*longestPiece):]), firstWord(d.old[d.end:])
+func (c *Context) listPieces(out *Candidates, p PartialEdit) {
+	f, v, index, to := c.file, c.file.vocabulary, c.file.wordIndex(), &out.Options
+	head := p.head()
+	previous, next := lastWord(head[max(0, len(head)-2*longestPiece):]), firstWord(p.old[p.end:])
 	result := 0
-	if _, inFile := f.byValue[d.value()]; inFile {
+	if f.has(p.value()) {
 		result = 1
 	}
-	if d.value() == s.oldValue(d.Edit) {
+	if p.value() == f.oldValue(p.edit).text {
 		result = 2
 	}
-	to.end(optionSort.is(finishOption), resultState.is(result), leftPairUses.about(index.pairs[[2]string{previous, next}]))
-	if q.texts, q.Open = []string{""}, d.pieces < maxPieces; !q.Open {
+	to.end(optionKind.is(finishOption), resultState.is(result), leftPairUses.about(index.countPair(previous, next)))
+	out.texts, out.Open = append(out.texts, ""), p.pieces < maxPieces
+	if !out.Open {
 		return
 	}
-	removed := spellingOf(firstWord(d.old[d.cursor:d.end]))
-	for _, o := range s.offers(&d.speller, previous, next) {
-		to.add(optionSort.is(wordOption), v.wordID(Word, o.word), rarestWord.is(v.commonness(o.word)), wordUses.about(index.uses[o.word]),
-			leftPairUses.about(index.pairs[[2]string{previous, o.word}]), rightPairUses.about(index.pairs[[2]string{o.word, next}]),
-			slipsFromOld.is(removed.distance(spellingOf(o.word))), remembered.about(o.projects), valueLength.about(len(o.word)),
-			wordRepeats.when(slices.ContainsFunc(d.old[:d.start], func(kept string) bool { return strings.EqualFold(kept, o.word) }) || o.word == next || o.word == previous))
+	removed := spellingOf(firstWord(p.old[p.cursor:p.end]))
+	for _, o := range c.listWords(&p.speller, previous, next) {
+		to.add(optionKind.is(wordOption), v.wordID(Word, o.word), rarestWord.is(v.commonness(o.word)), wordUses.about(index.count(o.word)),
+			leftPairUses.about(index.countPair(previous, o.word)), rightPairUses.about(index.countPair(o.word, next)),
+			distanceFromOld.is(removed.distance(spellingOf(o.word))), replacedByProjects.about(o.projects), valueLength.about(len(o.word)),
+			wordRepeats.when(slices.ContainsFunc(p.old[:p.start], func(kept string) bool { return strings.EqualFold(kept, o.word) }) || o.word == next || o.word == previous))
 		for source := range wordSources {
 			if o.sources&(1<<source) != 0 {
 				to.add(wordSource.is(source))
@@ -270,61 +270,61 @@ func (s *Scene) askPiece(q *Question, d Draft) {
 			to.add(wordNearby.about(o.away), Row.at(o.row))
 		}
 		to.end()
-		q.texts = append(q.texts, o.word)
+		out.texts = append(out.texts, o.word)
 	}
 }
 
-// followPiece writes a piece or an offered word, and completes the decoder's input.
-func (s *Scene) followPiece(d *Draft, q *Question, class int, input []ID) []ID {
-	v := s.file.vocabulary
-	d.pieces++
+// choosePiece writes a piece or a candidate word, and completes the decoder's input.
+func (c *Context) choosePiece(p *PartialEdit, from *Candidates, class int, input []ID) []ID {
+	v := c.file.vocabulary
+	p.pieces++
 	var written string
 	switch {
 	case class == v.Pieces():
-		d.Edit.Value = d.value()
+		p.edit.Value = p.value()
 		return input
 	case class > v.Pieces():
-		written = d.nextCasing().of(q.texts[class-v.Pieces()])
+		written = p.nextCasing().of(from.texts[class-v.Pieces()])
 	case class < int(casings):
-		d.forced, d.casing = true, casing(class)
-		return []ID{optionSort.is(casingPiece)}
+		p.forced, p.casing = true, casing(class)
+		return []ID{optionKind.is(casingPiece)}
 	case class < int(casings)+byteRows:
 		written = string([]byte{byte(class - int(casings))})
-		input = []ID{optionSort.is(bytePiece), v.wordID(Word, written)}
+		input = []ID{optionKind.is(bytePiece), v.wordID(Word, written)}
 	default:
-		written = d.nextCasing().of(v.Words[class-int(casings)-byteRows])
-		input = []ID{optionSort.is(wordPiece), v.wordID(Word, written)}
+		written = p.nextCasing().of(v.words[class-int(casings)-byteRows])
+		input = []ID{optionKind.is(wordPiece), v.wordID(Word, written)}
 	}
 	// The cursor passes the segment that was written again, or else the word that was replaced.
-	if i := slices.IndexFunc(d.old[d.cursor:d.end], func(old string) bool { return strings.EqualFold(old, written) }); i >= 0 {
-		d.cursor += i + 1
-	} else if len(written) > 1 && d.cursor < d.end && isWord(d.old[d.cursor]) {
-		d.cursor++
+	if i := slices.IndexFunc(p.old[p.cursor:p.end], func(old string) bool { return strings.EqualFold(old, written) }); i >= 0 {
+		p.cursor += i + 1
+	} else if len(written) > 1 && p.cursor < p.end && isWord(p.old[p.cursor]) {
+		p.cursor++
 	}
-	d.written, d.forced = d.written+written, false
+	p.written, p.forced = p.written+written, false
 	return input
 }
 
-// answerPiece takes the longest word that starts the next segment, an offered one first, and else a byte.
-func (s *Scene) answerPiece(d Draft, q *Question, value string) int {
-	v := s.file.vocabulary
-	rest := value[len(d.head()) : len(value)-len(strings.Join(d.old[d.end:], ""))]
+// labelPiece takes the longest word that starts the next segment, a candidate first, and else a byte.
+func (c *Context) labelPiece(p PartialEdit, from *Candidates, value string) int {
+	v := c.file.vocabulary
+	rest := value[len(p.head()) : len(value)-len(strings.Join(p.old[p.end:], ""))]
 	if rest == "" {
 		return v.Pieces()
-	} else if !q.Open {
+	} else if !from.Open {
 		return -1
 	}
 	segment, _ := cutSegment(rest)
 	for length := len(segment); length == len(segment) || length > 2; length-- {
 		word, class := lower(segment[:length]), -1
-		if option := slices.Index(q.texts, word); option >= 0 {
+		if option := slices.Index(from.texts, word); option >= 0 {
 			class = v.Pieces() + option
 		} else if number := v.wordNumbers[word]; number > 0 && number <= writableWords {
 			class = int(casings) + byteRows + number - 1
 		} else {
 			continue
 		}
-		if d.nextCasing().of(word) != segment[:length] {
+		if p.nextCasing().of(word) != segment[:length] {
 			return int(casingOf(segment[:length]))
 		}
 		return class

@@ -8,27 +8,31 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/tanto-repair/tanto/slicer"
 )
 
-// Replacement is a change of one word or token that several projects made.
-type Replacement struct {
-	Old, New string
-	Projects int
+// replacement is a change of one word or token that several projects made.
+type replacement struct {
+	change
+	projects int
 }
 
-// Vocabulary is all that a model knows by name.
+// Vocabulary is the node types, words and replacements that a model knows. The zero value knows none.
 type Vocabulary struct {
 	vocabularyLists
 	typeNumbers, wordNumbers map[string]int
-	replacements             map[string][]Replacement // by Old
-	spellings                func() []spelling
+	replacementsOf           map[string][]replacement // by the old text
+
+	spellOnce sync.Once
+	spellings []spelling // of the words
 }
 
 // No item of these has a space in it.
 type vocabularyLists struct {
-	Types        []string
-	Words        []string // lower-case, commonest first
-	Replacements []Replacement
+	types        []string
+	words        []string // lower-case, commonest first
+	replacements []replacement
 }
 
 // storedVocabulary has each list as one text with spaces, which loads several times faster than an array.
@@ -39,7 +43,7 @@ type storedVocabulary struct {
 }
 
 const (
-	// MaxWords and maxTypes keep every ID within its bits.
+	// MaxWords bounds a vocabulary's words, so that every ID fits in its bits.
 	MaxWords = 15000
 	maxTypes = 2000
 
@@ -50,24 +54,16 @@ const (
 	writableWords = 2000
 )
 
-func newVocabulary(lists vocabularyLists) *Vocabulary {
-	v := &Vocabulary{vocabularyLists: lists, typeNumbers: numbered(lists.Types), wordNumbers: numbered(lists.Words)}
-	v.replacements = make(map[string][]Replacement, len(lists.Replacements)/2)
-	for i, r := range lists.Replacements {
-		if earlier := v.replacements[r.Old]; earlier != nil {
-			v.replacements[r.Old] = append(earlier, r)
+func (v *Vocabulary) set(lists vocabularyLists) {
+	*v = Vocabulary{vocabularyLists: lists, typeNumbers: numbered(lists.types), wordNumbers: numbered(lists.words)}
+	v.replacementsOf = make(map[string][]replacement, len(lists.replacements)/2)
+	for i, r := range lists.replacements {
+		if earlier := v.replacementsOf[r.old]; earlier != nil {
+			v.replacementsOf[r.old] = append(earlier, r)
 		} else {
-			v.replacements[r.Old] = lists.Replacements[i : i+1 : i+1] // most have only one, which needs no memory of its own
+			v.replacementsOf[r.old] = lists.replacements[i : i+1 : i+1] // most have only one, which needs no memory of its own
 		}
 	}
-	v.spellings = sync.OnceValue(func() []spelling {
-		spellings := make([]spelling, len(lists.Words))
-		for i, word := range lists.Words {
-			spellings[i] = spellingOf(word)
-		}
-		return spellings
-	})
-	return v
 }
 
 // numbered counts from 1, which leaves 0 for what the list lacks.
@@ -82,10 +78,10 @@ func numbered(list []string) map[string]int {
 // MarshalJSON writes the lists.
 func (v *Vocabulary) MarshalJSON() ([]byte, error) {
 	var replacements []string
-	for _, r := range v.Replacements {
-		replacements = append(replacements, r.Old, r.New, strconv.Itoa(r.Projects))
+	for _, r := range v.replacements {
+		replacements = append(replacements, r.old, r.new, strconv.Itoa(r.projects))
 	}
-	return json.Marshal(storedVocabulary{strings.Join(v.Types, " "), strings.Join(v.Words, " "), strings.Join(replacements, " ")})
+	return json.Marshal(storedVocabulary{strings.Join(v.types, " "), strings.Join(v.words, " "), strings.Join(replacements, " ")})
 }
 
 func splitList(text string) []string {
@@ -101,81 +97,110 @@ func (v *Vocabulary) UnmarshalJSON(text []byte) error {
 	if err := json.Unmarshal(text, &stored); err != nil {
 		return err
 	}
-	lists := vocabularyLists{Types: splitList(stored.Types), Words: splitList(stored.Words)}
+	lists := vocabularyLists{types: splitList(stored.Types), words: splitList(stored.Words)}
 	items := splitList(stored.Replacements)
-	lists.Replacements = slices.Grow(lists.Replacements, len(items)/3)
+	lists.replacements = slices.Grow(lists.replacements, len(items)/3)
 	for r := range slices.Chunk(items, 3) {
 		projects, err := strconv.Atoi(r[len(r)-1])
 		if err != nil || len(r) < 3 {
 			return fmt.Errorf("%q is no replacement", r)
 		}
-		lists.Replacements = append(lists.Replacements, Replacement{r[0], r[1], projects})
+		lists.replacements = append(lists.replacements, replacement{change{r[0], r[1]}, projects})
 	}
-	if len(lists.Words) > MaxWords || len(lists.Types) > maxTypes {
-		return fmt.Errorf("it has %d words and %d types; the limits are %d and %d", len(lists.Words), len(lists.Types), MaxWords, maxTypes)
+	if len(lists.words) > MaxWords || len(lists.types) > maxTypes {
+		return fmt.Errorf("it has %d words and %d types; the limits are %d and %d", len(lists.words), len(lists.types), MaxWords, maxTypes)
 	}
-	*v = *newVocabulary(lists)
+	v.set(lists)
 	return nil
 }
 
-// FeatureRows is the size of the feature table.
-func (v *Vocabulary) FeatureRows() int { return fixedFeatures + int(typeParts)*(len(v.Types)+1) }
-
-// WordRows is the size of the word table.
-func (v *Vocabulary) WordRows() int { return byteRows + unknownRows + len(v.Words) }
-
-// Pieces counts what the decoder can write unprompted. They are the first classes of every choice.
-func (v *Vocabulary) Pieces() int { return int(casings) + byteRows + min(len(v.Words), writableWords) }
-
-func (v *Vocabulary) typeFeature(part typePart, number int) ID {
-	return ID(fixedFeatures + int(part)*(len(v.Types)+1) + number)
+// Sizes returns the number of rows in the [Feature] table, and in the [Word] table.
+func (v *Vocabulary) Sizes() (features, words int) {
+	return fixedFeatures + int(typeParts)*(len(v.types)+1), byteRows + unknownRows + len(v.words)
 }
 
-func (v *Vocabulary) wordID(role Role, segment string) ID {
-	word := lower(segment)
-	if len(word) == 1 {
-		return role.at(int(word[0]))
-	} else if number := v.wordNumbers[word]; number > 0 {
-		return role.at(byteRows + unknownRows + number - 1)
+// Pieces counts what the decoder can write unprompted. They are the first classes of every choice.
+func (v *Vocabulary) Pieces() int { return int(casings) + byteRows + min(len(v.words), writableWords) }
+
+func (v *Vocabulary) typeFeature(part typePart, number int) ID {
+	return ID(fixedFeatures + int(part)*(len(v.types)+1) + number)
+}
+
+// typeNumber looks up a node's [data.Source.Type] without allocating it.
+func (v *Vocabulary) typeNumber(node *slicer.Node) int {
+	if node.Field == "" {
+		return v.typeNumbers[node.Kind]
 	}
-	return role.at(byteRows + int(hashOf(word)%unknownRows))
+	return v.typeNumbers[string(append(append(append(make([]byte, 0, 64), node.Kind...), '@'), node.Field...))]
+}
+
+// wordNumber is that of a segment in lower case, or 0.
+func (v *Vocabulary) wordNumber(segment string) int {
+	return v.wordNumbers[string(appendLower(make([]byte, 0, longestPiece), segment))]
+}
+
+func (v *Vocabulary) wordID(table Table, word string) ID {
+	if len(word) == 1 {
+		return table.at(int(lowerByte(word[0])))
+	} else if number := v.wordNumber(word); number > 0 {
+		return table.at(byteRows + unknownRows + number - 1)
+	}
+	return table.at(byteRows + int(hashOf(word)%unknownRows))
 }
 
 // bagEnds is how many segments from each end of a long value stand for it.
 const bagEnds = 4
 
-func (v *Vocabulary) addWords(to *Slots, role Role, segments []string) {
+func (v *Vocabulary) appendWords(ids []ID, table Table, segments []string) []ID {
 	for i, segment := range segments {
 		if (i < bagEnds || i >= len(segments)-bagEnds) && segment != " " {
-			to.add(v.wordID(role, segment))
+			ids = append(ids, v.wordID(table, segment))
 		}
 	}
+	return ids
 }
 
 const commonnesses = 8
 
-// commonness is 0 for an unknown word, and grows as a word's rank halves.
+// commonness takes a word in lower case. It is 0 for an unknown one, and grows as a word's rank halves.
 func (v *Vocabulary) commonness(word string) int {
 	if len(word) == 1 {
 		return commonnesses - 1
-	} else if number := v.wordNumbers[lower(word)]; number > 0 {
+	} else if number := v.wordNumbers[word]; number > 0 {
 		return max(1, commonnesses-1-bits.Len(uint(number>>8)))
 	}
 	return 0
 }
 
-// nearWords lists up to `most` words that resemble a word, commonest first.
-func (v *Vocabulary) nearWords(word spelling, most int) (near []string) {
-	var further []string
-	for _, other := range v.spellings() {
-		if other.text == word.text || !word.resembles(other) {
+const mostSimilar = 5
+
+// similarWords lists a few words that resemble a word: those one edit away first, and among equals the commonest.
+func (v *Vocabulary) similarWords(word spelling) []string {
+	v.spellOnce.Do(func() {
+		v.spellings = make([]spelling, len(v.words))
+		for i, known := range v.words {
+			v.spellings[i] = spellingOf(known)
+		}
+	})
+	var near, further []string
+	edits := word.tolerance()
+	for _, other := range v.spellings {
+		if !word.mayBeWithin(other, edits) {
 			continue
-		} else if word.distance(other) > 1 {
+		}
+		switch distance := editDistance(word.text, other.text, edits+1); {
+		case distance == 0 || distance > edits:
+		case distance == 1:
+			near = append(near, other.text)
+		default:
 			further = append(further, other.text)
-		} else if near = append(near, other.text); len(near) == most {
+		}
+		if len(near) == mostSimilar {
 			break
+		} else if len(near)+len(further) >= mostSimilar {
+			edits = 1 // only a nearer word can still be among the first
 		}
 	}
 	near = append(near, further...)
-	return near[:min(len(near), most)]
+	return near[:min(len(near), mostSimilar)]
 }

@@ -1,7 +1,9 @@
 package features
 
 import (
+	"iter"
 	"math/bits"
+	"slices"
 	"strings"
 )
 
@@ -57,7 +59,10 @@ func cutSegment(text string) (segment, rest string) {
 	return text[:end], text[end:]
 }
 
-func split(text string) (segments []string) {
+// usualSegments is a capacity that spares most values an allocation.
+const usualSegments = 16
+
+func appendSegments(segments []string, text string) []string {
 	for text != "" {
 		var segment string
 		segment, text = cutSegment(text)
@@ -66,8 +71,40 @@ func split(text string) (segments []string) {
 	return segments
 }
 
+func split(text string) []string { return appendSegments(nil, text) }
+
+// eachWord yields a text's words and numbers in lower case. It cuts them from `lowered`, which starts with that text in lower case.
+func eachWord(text, lowered string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for text != "" {
+			var segment string
+			segment, text = cutSegment(text)
+			if isWord(segment) && !yield(lowered[:len(segment)]) {
+				return
+			}
+			lowered = lowered[len(segment):]
+		}
+	}
+}
+
+func wordsOf(text string) []string { return slices.Collect(eachWord(text, lower(text))) }
+
 // lower changes ASCII letters alone, so that casing can undo it.
 func lower(text string) string { return shift(text, upperLetter, len(text)) }
+
+func lowerByte(b byte) byte {
+	if 'A' <= b && b <= 'Z' {
+		return b + 'a' - 'A'
+	}
+	return b
+}
+
+func appendLower(to []byte, text string) []byte {
+	for i := range len(text) {
+		to = append(to, lowerByte(text[i]))
+	}
+	return to
+}
 
 // shift flips the case of the first `count` bytes, where they are of one class.
 func shift(text string, from class, count int) string {
@@ -137,15 +174,16 @@ func hashOf(word string) uint32 {
 func wordBits(text string) (set uint64) {
 	for text != "" {
 		var segment string
-		if segment, text = cutSegment(text); isWord(segment) {
+		segment, text = cutSegment(text)
+		if isWord(segment) {
 			set |= 1 << (hashOf(strings.TrimSuffix(segment, "s")) % 64)
 		}
 	}
 	return set
 }
 
-// shared counts the items that two lists have in common at the start and then at the end.
-func shared[T comparable](a, b []T) (prefix, suffix int) {
+// commonEnds counts the segments that two lists have in common at the start and then at the end.
+func commonEnds(a, b []string) (prefix, suffix int) {
 	most := min(len(a), len(b))
 	for prefix < most && a[prefix] == b[prefix] {
 		prefix++
@@ -170,19 +208,24 @@ func spellingOf(text string) spelling {
 	return s
 }
 
-// far is the distance of spellings that are more than two slips apart.
+// far is the distance of spellings that are more than two edits apart.
 const far = 3
 
 // distance counts the insertions, deletions, replacements and swaps between two spellings, up to far.
 func (s spelling) distance(other spelling) int {
-	if gap := len(s.text) - len(other.text); gap >= far || -gap >= far ||
-		bits.OnesCount64(s.letters&^other.letters) >= far || bits.OnesCount64(other.letters&^s.letters) >= far {
+	if !s.mayBeWithin(other, far-1) {
 		return far
 	}
-	return slips(s.text, other.text, far)
+	return editDistance(s.text, other.text, far)
 }
 
-func slips(a, b string, limit int) int {
+// mayBeWithin is a quick test that most pairs fail: an edit changes the length by 1 at most, and the set of letters by 2.
+func (s spelling) mayBeWithin(other spelling, edits int) bool {
+	return uint(len(s.text)-len(other.text)+edits) <= uint(2*edits) && bits.OnesCount64(s.letters^other.letters) <= 2*edits
+}
+
+// editDistance gives the limit for any larger distance.
+func editDistance(a, b string, limit int) int {
 	for a != "" && b != "" && a[0] == b[0] {
 		a, b = a[1:], b[1:]
 	}
@@ -192,14 +235,17 @@ func slips(a, b string, limit int) int {
 	if limit == 1 {
 		return 1
 	}
-	best := min(slips(a[1:], b[1:], limit-1), slips(a[1:], b, limit-1), slips(a, b[1:], limit-1))
+	best := min(editDistance(a[1:], b[1:], limit-1), editDistance(a[1:], b, limit-1), editDistance(a, b[1:], limit-1))
 	if len(a) > 1 && len(b) > 1 && a[0] == b[1] && a[1] == b[0] {
-		best = min(best, slips(a[2:], b[2:], limit-1))
+		best = min(best, editDistance(a[2:], b[2:], limit-1))
 	}
 	return 1 + best
 }
 
-// resembles allows a short text fewer slips, since any two short ones are close.
+// tolerance allows a short text fewer edits, since any two short ones are close.
+func (s spelling) tolerance() int { return min((len(s.text)+1)/3, far-1) }
+
 func (s spelling) resembles(other spelling) bool {
-	return s.distance(other) <= min((len(s.text)+1)/3, far-1)
+	edits := s.tolerance()
+	return s.mayBeWithin(other, edits) && editDistance(s.text, other.text, edits+1) <= edits
 }

@@ -101,7 +101,7 @@ func replacements(buggy, fixed Tree) []Change {
 }
 
 func (t Tree) valued() []int {
-	var leaves []int
+	leaves := make([]int, 0, len(t.Nodes))
 	for n := range t.Nodes {
 		if t.Value(n) != "" {
 			leaves = append(leaves, n)
@@ -113,9 +113,9 @@ func (t Tree) valued() []int {
 var textKinds = setOf("template_text jsx_text")
 
 func deletions(buggy, fixed Tree) []Change {
-	nodes := extraSubtrees(buggy, fixed)
+	nodes, n := extraSubtrees(buggy, fixed)
 	// Removing what stands between two runs of text also joins them.
-	if n := commonPrefix(buggy.shapes(), fixed.shapes()); n < len(fixed.Nodes) && textKinds[buggy.Nodes[n].Kind] {
+	if n < len(fixed.Nodes) && textKinds[buggy.Nodes[n].Kind] {
 		if next := buggy.Next(buggy.Nodes[n].Parent, n); next >= 0 {
 			nodes = append(nodes, next)
 		}
@@ -133,7 +133,8 @@ func deletions(buggy, fixed Tree) []Change {
 
 func insertions(buggy, fixed Tree) []Change {
 	var changes []Change
-	for _, n := range extraSubtrees(fixed, buggy) {
+	nodes, _ := extraSubtrees(fixed, buggy)
+	for _, n := range nodes {
 		if value := fixed.SoleToken(n); value != "" {
 			changes = append(changes, Change{
 				Edit:      Edit{Op: AddNode, Node: fixed.Nodes[n].Parent, Sibling: fixed.Previous(n), Type: fixed.Type(n), Value: value},
@@ -180,37 +181,39 @@ func lineWithout(larger, smaller Tree, n int) int {
 	return smaller.Line(before)
 }
 
-// shape is a node without its position. A list of them in preorder is a tree.
-type shape struct {
-	kind, field, value string
-	depth              int
-}
-
-func (t Tree) shapes() []shape {
-	shapes := make([]shape, len(t.Nodes))
-	for n, node := range t.Nodes {
-		shapes[n] = shape{kind: node.Kind, field: node.Field, value: node.Value}
-		if n > 0 {
-			shapes[n].depth = shapes[node.Parent].depth + 1
-		}
+// commonNodes counts the nodes at the start of two trees, and those at the end, that differ only in their offsets.
+func commonNodes(a, b Tree) (prefix, suffix int) {
+	aDepths, bDepths, most := a.depths(), b.depths(), min(len(a.Nodes), len(b.Nodes))
+	same := func(n, m int) bool {
+		x, y := &a.Nodes[n], &b.Nodes[m]
+		return aDepths[n] == bDepths[m] && x.Value == y.Value && x.Kind == y.Kind && x.Field == y.Field
 	}
-	return shapes
+	for prefix < most && same(prefix, prefix) {
+		prefix++
+	}
+	for suffix < most && same(len(a.Nodes)-1-suffix, len(b.Nodes)-1-suffix) {
+		suffix++
+	}
+	return prefix, suffix
 }
 
-// extraSubtrees lists the nodes whose removal turns the larger tree into the smaller.
-func extraSubtrees(larger, smaller Tree) []int {
-	a, b := larger.shapes(), smaller.shapes()
-	prefix := commonPrefix(a, b)
-	slices.Reverse(a)
-	slices.Reverse(b)
-	first := max(1, len(b)-commonPrefix(a, b))
-	var nodes []int
-	for n := prefix; n >= first; n-- {
-		if larger.Nodes[n].End-n == len(a)-len(b) {
+func (t Tree) depths() []int32 {
+	depths := make([]int32, len(t.Nodes))
+	for n := 1; n < len(t.Nodes); n++ {
+		depths[n] = depths[t.Nodes[n].Parent] + 1
+	}
+	return depths
+}
+
+// extraSubtrees lists the nodes whose removal turns the larger tree into the smaller. It also counts the nodes that start both.
+func extraSubtrees(larger, smaller Tree) (nodes []int, prefix int) {
+	prefix, suffix := commonNodes(larger, smaller)
+	for n := prefix; n >= max(1, len(smaller.Nodes)-suffix); n-- {
+		if larger.Nodes[n].End-n == len(larger.Nodes)-len(smaller.Nodes) {
 			nodes = append(nodes, n)
 		}
 	}
-	return nodes
+	return nodes, prefix
 }
 
 // firstChangedLine places a change of any size.
@@ -225,8 +228,8 @@ func firstChangedLine(buggy, fixed Tree) int {
 		return 1
 	case i == len(ours) && i == len(theirs):
 		// Only commas, semicolons or line breaks differ.
-		n := min(commonPrefix(buggy.shapes(), fixed.shapes()), len(buggy.Nodes)-1)
-		return buggy.Line(buggy.Nodes[n].Start)
+		n, _ := commonNodes(buggy, fixed)
+		return buggy.Line(buggy.Nodes[min(n, len(buggy.Nodes)-1)].Start)
 	case i == len(ours), i > 0 && i < len(theirs) && fixed.Line(theirs[i-1].stop-1) == fixed.Line(theirs[i].start):
 		// The fix goes on from the line of the last common token.
 		return buggy.Line(ours[i-1].stop - 1)

@@ -9,14 +9,14 @@ func (t Tree) Moves(line int) ([]Edit, error) {
 	if err != nil {
 		return nil, err
 	}
-	var moves []Edit
+	moves := make([]Edit, 0, 2*len(nodes))
 	offer := func(e Edit) {
 		if t.Touches(e, line) {
 			moves = append(moves, e)
 		}
 	}
 	type gap struct{ parent, sibling int }
-	seen := map[gap]bool{}
+	seen := make(map[gap]bool, 2*len(nodes))
 	insertAfter := func(parent, sibling int) {
 		if parent < 0 || seen[gap{parent, sibling}] {
 			return

@@ -49,6 +49,8 @@ type mention struct {
 
 type resolver struct {
 	*syntax.Tree
+	renamed        int // a leaf that is taken to have newName, or None
+	newName        string
 	variables      []*Variable
 	uses           []mention
 	blockFunctions []mention
@@ -56,8 +58,12 @@ type resolver struct {
 }
 
 // Resolve returns the variable that each node names, or nil, indexed by node.
-func Resolve(tree *syntax.Tree) []*Variable {
-	r := resolver{Tree: tree, variables: make([]*Variable, len(tree.Nodes)), exports: map[*Variable]map[string]*Variable{}}
+func Resolve(tree *syntax.Tree) []*Variable { return ResolveRenamed(tree, syntax.None, "") }
+
+// ResolveRenamed is Resolve for the tree in which one leaf has another name.
+func ResolveRenamed(tree *syntax.Tree, leaf int, name string) []*Variable {
+	r := resolver{Tree: tree, renamed: leaf, newName: name, variables: make([]*Variable, len(tree.Nodes)), exports: map[*Variable]map[string]*Variable{}}
+	r.uses = make([]mention, 0, len(tree.Nodes)/4)
 	file := &scope{hoists: true, strict: r.asksStrict(0) || r.isModule()}
 	r.visitProgram(file)
 	for _, function := range r.blockFunctions {
@@ -70,6 +76,14 @@ func Resolve(tree *syntax.Tree) []*Variable {
 		}
 	}
 	return r.variables
+}
+
+// Value hides the tree's, to give the renamed leaf its new name.
+func (r *resolver) Value(n int) string {
+	if n == r.renamed {
+		return r.newName
+	}
+	return r.Tree.Value(n)
 }
 
 // visitProgram gives each module script of an HTML page a scope of its own, within that of the other scripts.
@@ -248,7 +262,8 @@ func (r *resolver) namesVariable(leaf int) bool {
 		statement := r.Parent(r.Parent(node.Parent))
 		return node.Field == "name" && r.Kind(r.Last(statement)) == syntax.ExportClause
 	case syntax.JSXOpening, syntax.JSXClosing, syntax.JSXSelfClosing:
-		return (node.Value[0] < 'a' || node.Value[0] > 'z') && !strings.Contains(node.Value, "-")
+		tag := r.Value(leaf)
+		return (tag[0] < 'a' || tag[0] > 'z') && !strings.Contains(tag, "-")
 	}
 	return true
 }

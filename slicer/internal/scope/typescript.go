@@ -83,7 +83,7 @@ func (r *resolver) visitNamespace(n int, s *scope) {
 // resolve finds the variable of a use. It is nil for a qualified type from another file.
 func (r *resolver) resolve(use mention) *Variable {
 	node := &r.Nodes[use.leaf]
-	name, parent := node.Value, r.Kind(node.Parent)
+	name, parent := r.Value(use.leaf), r.Kind(node.Parent)
 	switch {
 	case node.Kind == syntax.TypeName && parent == syntax.QualifiedType:
 		return r.exports[r.namespaceAt(r.First(node.Parent))][typeKey(name)]

@@ -46,11 +46,15 @@ func (architecture) Check(o model.Options) error {
 var errNoSources = errors.New("the data set has no training sources")
 
 func (architecture) New(o model.Options, from model.Corpus) (model.Network, error) {
-	sources, is := cmp.Or[model.Corpus](from, &sourceCorpus{}).(*sourceCorpus)
+	sources, is := cmp.Or[model.Corpus](from, &features.Corpus{}).(*features.Corpus)
 	if !is {
 		return nil, errNoSources
 	}
-	return New(configOf(o), features.Learn(sources.train, o.Values)), nil
+	vocabulary, err := sources.Vocabulary(o.Values)
+	if err != nil {
+		return nil, err
+	}
+	return New(configOf(o), vocabulary), nil
 }
 
 func (architecture) Load(header model.Header) (model.Network, error) {

@@ -13,7 +13,7 @@ import (
 type Config struct {
 	Width  int `json:"width"`
 	Layers int `json:"layers"` // of attention, between two of message passing
-	Rows   int `json:"rows"`   // the usual size of a scene
+	Rows   int `json:"rows"`   // the usual number of nodes that the encoder reads
 	// Without names the Parts that are taken out, to measure what they are worth.
 	Without []string `json:"without,omitempty"`
 }

@@ -11,7 +11,7 @@ import (
 
 const (
 	usualBeam = 20
-	// Some edits will not be offered, so a search lists twice as many as it is asked for, and a few more.
+	// Some edits will not be offered, so a search lists twice as many as it is scored for, and a few more.
 	leastTop, spareEdits = 5, 5
 )
 
@@ -35,12 +35,12 @@ func (d *decoder) Start(source *data.Source, line int) (search.Query, error) {
 	if err != nil {
 		return nil, err
 	}
-	view, err := file.Scene(line)
+	context, err := file.Context(line)
 	return func(o search.Options) (iter.Seq[search.Prediction], error) {
 		if o.Baseline {
-			return guesses(view), nil
+			return guesses(context), nil
 		}
-		s := &lineSearch{decoder: d, view: view}
+		s := &lineSearch{decoder: d, context: context}
 		if err := d.encode(s); err != nil {
 			return nil, err
 		}
@@ -48,10 +48,10 @@ func (d *decoder) Start(source *data.Source, line int) (search.Query, error) {
 	}, err
 }
 
-func guesses(view *features.Scene) iter.Seq[search.Prediction] {
+func guesses(context *features.Context) iter.Seq[search.Prediction] {
 	return func(yield func(search.Prediction) bool) {
-		for _, guess := range view.Guesses() {
-			if !yield(search.Prediction{Edit: guess.Edit}) {
+		for edit := range context.Baseline() {
+			if !yield(search.Prediction{Edit: edit}) {
 				return
 			}
 		}
@@ -84,11 +84,11 @@ func (d *decoder) Scan(source *data.Source) iter.Seq2[search.Suspect, error] {
 			if !file.CanJudge(line) {
 				continue
 			}
-			view, err := file.Scene(line)
+			context, err := file.Context(line)
 			if err != nil {
 				continue // it has nothing to edit
 			}
-			s := &lineSearch{decoder: d, view: view}
+			s := &lineSearch{decoder: d, context: context}
 			suspect := search.Suspect{Line: line, Query: s.predict}
 			if err = d.encode(s); err == nil {
 				suspect.LogOdds, err = s.suspicion()

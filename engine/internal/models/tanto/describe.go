@@ -4,7 +4,7 @@ import "github.com/tanto-repair/tanto/engine/ml"
 
 // description is an unpadded batch, as another implementation of the network reads it.
 type description struct {
-	// Rows, Steps and Options each have a matrix for each features.Role, and Edges one for each features.Edge.
+	// Rows, Steps and Options each have a matrix for each features.Table, and Edges one for each type of edge.
 	Rows    []csr `json:"rows"`
 	Steps   []csr `json:"steps"`
 	Options []csr `json:"options"`
@@ -35,8 +35,8 @@ func (b *batch) Describe(examples int) any {
 		return described
 	}
 	return description{
-		Rows: matrices(b.scenes.slots[:]), Steps: matrices(b.choices.steps[:]), Options: matrices(b.choices.options[:]), Edges: matrices(b.scenes.edges[:]),
-		RowOffsets: b.scenes.offsets, StepOffsets: b.choices.byScene, OptionOffsets: b.choices.owners.Offsets,
-		Kinds: b.scenes.kinds, Targets: b.choices.targets, Weight: 1 / float32(examples),
+		Rows: matrices(b.graphs.bags[:]), Steps: matrices(b.choices.steps[:]), Options: matrices(b.choices.options[:]), Edges: matrices(b.graphs.edges[:]),
+		RowOffsets: b.graphs.offsets, StepOffsets: b.choices.byGraph, OptionOffsets: b.choices.owners.Offsets,
+		Kinds: b.graphs.kinds, Targets: b.choices.targets, Weight: 1 / float32(examples),
 	}
 }

@@ -10,14 +10,14 @@ import (
 // Export adds the encoder and the decoder, which reads each partial edit from its first step.
 func (m *Model) Export(b *nn.Builder) { m.export(b) }
 
-func (m *Model) export(b *nn.Builder) (*sceneInputs, *choiceInputs, ml.Scores) {
-	scenes := m.newSceneInputs(b)
-	choices := m.newChoiceInputs(b, scenes.count, scenes.rows)
-	from := m.memoryOf(b, m.encode(b, scenes, &nn.Dropout{}), scenes.scenes)
+func (m *Model) export(b *nn.Builder) (*graphInputs, *choiceInputs, ml.Scores) {
+	graphs := m.newGraphInputs(b)
+	choices := m.newChoiceInputs(b, graphs.count, graphs.rows)
+	from := m.memoryOf(b, m.encode(b, graphs, &nn.Dropout{}), graphs.graphs)
 	scores := m.decode(b, from, choices, nil, &nn.Dropout{})
 	b.Output("piece_scores", scores.Dense)
 	b.Output("option_scores", scores.Ragged)
-	return scenes, choices, scores
+	return graphs, choices, scores
 }
 
 // NewDecoder runs the encoder once for each line, and the decoder once for each choice.
@@ -27,7 +27,7 @@ func (m *Model) NewDecoder(r *search.Runtime) search.Decoder {
 	d := &decoder{model: m, encode: func(*lineSearch) error { return nil }}
 	var scores ml.Scores
 	if r.IsExternal() {
-		p.scenes, p.choices, scores = m.export(b)
+		p.graphs, p.choices, scores = m.export(b)
 	} else {
 		var encoded []tensor
 		d.encode, encoded = m.compileEncoder(r)
@@ -45,7 +45,7 @@ func (m *Model) NewDecoder(r *search.Runtime) search.Decoder {
 // compileEncoder's results are the rows, and then each decoder layer's keys and values of them.
 func (m *Model) compileEncoder(r *search.Runtime) (encode func(*lineSearch) error, results []tensor) {
 	b := r.NewBuilder()
-	inputs, packed := m.newSceneInputs(b), &packedScenes{}
+	inputs, packed := m.newGraphInputs(b), &packedGraphs{}
 	results = []tensor{m.encode(b, inputs, &nn.Dropout{})}
 	for _, layer := range m.decoder {
 		keys := layer.Memory(b, results[0])
@@ -63,32 +63,32 @@ func (m *Model) compileEncoder(r *search.Runtime) (encode func(*lineSearch) erro
 	return search.Program[*lineSearch]{Builder: b, Wanted: results, Feed: feed, Collect: collect}.Compile(r), results
 }
 
-func (p *packedScenes) pack(m *Model, searches []*lineSearch) {
+func (p *packedGraphs) pack(m *Model, searches []*lineSearch) {
 	p.reset()
 	for _, s := range searches {
-		p.add(&s.view.Layout)
+		p.add(&s.context.Graph)
 	}
-	p.finish(m.Vocabulary, len(searches), p.slots.len(), false)
+	p.finish(m.Vocabulary, len(searches), p.bags.len(), false)
 }
 
-// stepProgram scores the next choice of each open hypothesis. It has either scenes to encode, or a memory and a cache.
+// stepProgram scores the next choice of each open hypothesis. It has either graphs to encode, or a memory and a cache.
 type stepProgram struct {
 	model      *Model
-	scenes     *sceneInputs
+	graphs     *graphInputs
 	memory     *search.Memory
 	memoryRows ml.Segments
 	cache      *nn.KVCache
 	choices    *choiceInputs
 	head       search.Head
 
-	packedScenes  packedScenes
+	packedGraphs  packedGraphs
 	packedChoices packedChoices
 }
 
 func (p *stepProgram) addCachedDecoder(b *nn.Builder, encoded []tensor) ml.Scores {
 	lines, rows := ml.Variable(), ml.Variable()
 	p.memory, p.memoryRows, p.choices = search.NewMemory(b, encoded, rows), b.Segments(lines, rows), p.model.newChoiceInputs(b, lines, rows)
-	p.cache = nn.NewKVCache(b, p.choices.draftCount, p.choices.stepRows)
+	p.cache = nn.NewKVCache(b, p.choices.editCount, p.choices.stepRows)
 	in := p.memory.Inputs
 	keys := func(layer int) nn.Keys { return nn.Keys{Key: in[1+2*layer], Value: in[2+2*layer]} }
 	return p.model.decode(b, memory{in[0], p.memoryRows, keys}, p.choices, p.cache, &nn.Dropout{})
@@ -102,18 +102,18 @@ func (p *stepProgram) feed(searches []*lineSearch) {
 			for _, input := range h.State.uncached() {
 				packed.steps.add(input, starts[i])
 			}
-			packed.ask(&h.State.question.Options, 0, h.State.question.Options.Len(), starts[i], -1)
-			packed.endDraft()
+			packed.addChoice(&h.State.candidates.Options, 0, h.State.candidates.Options.Len(), starts[i], -1)
+			packed.endEdit()
 		}
-		packed.endScene()
-		starts = append(starts, starts[i]+int32(s.view.Rows.Len()))
+		packed.endGraph()
+		starts = append(starts, starts[i]+int32(s.context.Rows.Len()))
 	}
 	packed.finish(p.model.Vocabulary, packed.shape(int(starts[len(searches)])), false)
 	p.choices.feed(packed)
 	p.head.Feed()
 	if p.cache == nil {
-		p.packedScenes.pack(p.model, searches)
-		p.scenes.feed(&p.packedScenes)
+		p.packedGraphs.pack(p.model, searches)
+		p.graphs.feed(&p.packedGraphs)
 		return
 	}
 	p.memory.Feed(len(searches), func(i int) search.Encoded { return searches[i].encoded })
@@ -135,7 +135,7 @@ func (p *stepProgram) collect(searches []*lineSearch, outputs search.Outputs) {
 	for _, s := range searches {
 		for i := range s.open {
 			e := &s.open[i].State
-			if e.question.Open {
+			if e.candidates.Open {
 				e.softmax = p.head.Softmax(row, outputs)
 			} else {
 				e.softmax = search.NewSoftmax(bridge.Scores(options).Row(row, nil, outputs[options.Ragged]))

@@ -6,42 +6,43 @@ import (
 	"github.com/tanto-repair/tanto/engine/nn"
 )
 
-// slotInputs is a packedSlots, as a program's inputs.
-type slotInputs [features.Roles]ml.Sparse
+// bagInputs is a packedBags, as a program's inputs.
+type bagInputs [features.Tables]ml.Sparse
 
-func (m *Model) newSlotInputs(b *nn.Builder, name string, slots, rows *ml.Dim) *slotInputs {
-	words := ml.Fixed(m.Vocabulary.WordRows())
-	in := &slotInputs{
-		features.Feature:   b.Sparse(slots, ml.Fixed(m.Vocabulary.FeatureRows())),
-		features.Word:      b.Sparse(slots, words),
-		features.OtherWord: b.Sparse(slots, words),
-		features.Row:       b.Sparse(slots, rows),
+func (m *Model) newBagInputs(b *nn.Builder, name string, bags, rows *ml.Dim) *bagInputs {
+	featureRows, wordRows := m.Vocabulary.Sizes()
+	words := ml.Fixed(wordRows)
+	in := &bagInputs{
+		features.Feature:   b.Sparse(bags, ml.Fixed(featureRows)),
+		features.Word:      b.Sparse(bags, words),
+		features.OtherWord: b.Sparse(bags, words),
+		features.Row:       b.Sparse(bags, rows),
 	}
-	for role, table := range [features.Roles]string{features.Feature: "features", features.Word: "words", features.OtherWord: "other_words", features.Row: "rows"} {
-		b.Name(name+"."+table, in[role])
+	for table, tableName := range [features.Tables]string{features.Feature: "features", features.Word: "words", features.OtherWord: "other_words", features.Row: "rows"} {
+		b.Name(name+"."+tableName, in[table])
 	}
 	return in
 }
 
-func (in *slotInputs) feed(p *packedSlots) {
-	for role := range in {
-		in[role].Feed(&p[role])
+func (in *bagInputs) feed(p *packedBags) {
+	for table := range in {
+		in[table].Feed(&p[table])
 	}
 }
 
-// sceneInputs is a packedScenes, as a program's inputs.
-type sceneInputs struct {
+// graphInputs is a packedGraphs, as a program's inputs.
+type graphInputs struct {
 	count, rows *ml.Dim
-	slots       *slotInputs
-	edges       [features.EdgeTypes]ml.Sparse
-	scenes      ml.Segments
+	bags        *bagInputs
+	edges       [edgeTypes]ml.Sparse
+	graphs      ml.Segments
 	kinds       *ml.PairKinds
 }
 
-func (m *Model) newSceneInputs(b *nn.Builder) *sceneInputs {
-	in := &sceneInputs{count: ml.Variable(), rows: ml.Variable()}
-	in.slots, in.scenes = m.newSlotInputs(b, "rows", in.rows, in.rows), b.Segments(in.count, in.rows)
-	b.Name("scenes.rows", in.scenes)
+func (m *Model) newGraphInputs(b *nn.Builder) *graphInputs {
+	in := &graphInputs{count: ml.Variable(), rows: ml.Variable()}
+	in.bags, in.graphs = m.newBagInputs(b, "rows", in.rows, in.rows), b.Segments(in.count, in.rows)
+	b.Name("scenes.rows", in.graphs)
 	for edge := range in.edges {
 		in.edges[edge] = b.Sparse(in.rows, in.rows)
 		b.Name("rows."+senders[edge], in.edges[edge])
@@ -53,9 +54,9 @@ func (m *Model) newSceneInputs(b *nn.Builder) *sceneInputs {
 	return in
 }
 
-func (in *sceneInputs) feed(p *packedScenes) {
-	in.slots.feed(&p.slots)
-	in.scenes.Feed(p.offsets)
+func (in *graphInputs) feed(p *packedGraphs) {
+	in.bags.feed(&p.bags)
+	in.graphs.Feed(p.offsets)
 	for edge := range in.edges {
 		in.edges[edge].Feed(&p.edges[edge])
 	}
@@ -66,24 +67,25 @@ func (in *sceneInputs) feed(p *packedScenes) {
 
 // choiceInputs is a packedChoices, as a program's inputs.
 type choiceInputs struct {
-	draftCount, stepRows *ml.Dim
-	steps, options       *slotInputs
-	drafts, byScene      ml.Segments
-	asked, owners        ml.Sparse
-	targets              tensor
+	editCount, stepRows *ml.Dim
+	steps, options      *bagInputs
+	edits, byGraph      ml.Segments
+	scored, owners      ml.Sparse
+	targets             tensor
 }
 
-func (m *Model) newChoiceInputs(b *nn.Builder, scenes, rows *ml.Dim) *choiceInputs {
-	drafts, steps, questions, options := ml.Variable(), ml.Variable(), ml.Variable(), ml.Variable()
+func (m *Model) newChoiceInputs(b *nn.Builder, graphs, rows *ml.Dim) *choiceInputs {
+	edits, steps, choices, options := ml.Variable(), ml.Variable(), ml.Variable(), ml.Variable()
 	in := &choiceInputs{
-		draftCount: drafts, stepRows: steps,
-		steps: m.newSlotInputs(b, "steps", steps, rows), options: m.newSlotInputs(b, "options", options, rows),
-		drafts: b.Segments(drafts, steps), byScene: b.Segments(scenes, steps),
-		asked: b.Sparse(questions, steps), owners: b.Sparse(questions, options), targets: b.Input(questions, 1),
+		editCount: edits, stepRows: steps,
+		steps: m.newBagInputs(b, "steps", steps, rows), options: m.newBagInputs(b, "options", options, rows),
+		edits: b.Segments(edits, steps), byGraph: b.Segments(graphs, steps),
+		scored: b.Sparse(choices, steps), owners: b.Sparse(choices, options), targets: b.Input(choices, 1),
 	}
-	b.Name("drafts.steps", in.drafts)
-	b.Name("scenes.steps", in.byScene)
-	b.Name("questions.step", in.asked)
+	// Exported files have these names, so they stay.
+	b.Name("drafts.steps", in.edits)
+	b.Name("scenes.steps", in.byGraph)
+	b.Name("questions.step", in.scored)
 	b.Name("questions.options", in.owners)
 	return in
 }
@@ -91,9 +93,9 @@ func (m *Model) newChoiceInputs(b *nn.Builder, scenes, rows *ml.Dim) *choiceInpu
 func (in *choiceInputs) feed(p *packedChoices) {
 	in.steps.feed(&p.steps)
 	in.options.feed(&p.options)
-	in.drafts.Feed(p.drafts)
-	in.byScene.Feed(p.byScene)
-	in.asked.Feed(&p.asked)
+	in.edits.Feed(p.edits)
+	in.byGraph.Feed(p.byGraph)
+	in.scored.Feed(&p.scored)
 	in.owners.Feed(&p.owners)
 	ml.Feed(in.targets, p.targets)
 }

@@ -10,34 +10,36 @@ import (
 // batch is examples, packed for an Objective.
 type batch struct {
 	dataset           *dataset
-	scenes            packedScenes
+	example           features.Example // the memory that stored ones are read into
+	graphs            packedGraphs
 	choices           packedChoices
-	questions         ml.CSR   // of each example
+	byExample         ml.CSR   // each example's choices
 	rowKeys, stepKeys []uint32 // dropout's
 }
 
 func (b *batch) reset() {
-	b.scenes.reset()
+	b.graphs.reset()
 	b.choices.reset()
-	b.questions.Reset()
+	b.byExample.Reset()
 	b.rowKeys, b.stepKeys = b.rowKeys[:0], b.stepKeys[:0]
 }
 
 func (b *batch) add(e *features.Example, key uint64) {
-	firstRow, firstOption := b.scenes.add(&e.Layout), 0
+	firstRow, firstOption := b.graphs.add(&e.Graph), 0
 	for row := range e.Rows.Len() {
 		b.rowKeys = append(b.rowKeys, uint32(model.Key(key, row)))
 	}
-	for step, target := range e.Targets {
+	for step := range e.Inputs.Len() {
+		target, optionsEnd := e.Choice(step)
 		b.stepKeys = append(b.stepKeys, uint32(model.Key(key, -1-step)))
-		b.questions.Sources = append(b.questions.Sources, int32(len(b.choices.targets)))
+		b.byExample.Sources = append(b.byExample.Sources, int32(len(b.choices.targets)))
 		b.choices.steps.add(e.Inputs.At(step), firstRow)
-		b.choices.ask(&e.Options, firstOption, int(e.OptionEnds[step]), firstRow, target)
-		firstOption = int(e.OptionEnds[step])
+		b.choices.addChoice(&e.Options, firstOption, optionsEnd, firstRow, target)
+		firstOption = optionsEnd
 	}
-	b.questions.AddRow()
-	b.choices.endDraft()
-	b.choices.endScene()
+	b.byExample.AddRow()
+	b.choices.endEdit()
+	b.choices.endGraph()
 }
 
 // Padding gives each example room for about so many steps and options, which few batches exceed.
@@ -50,29 +52,29 @@ func (b *batch) finish(v *features.Vocabulary, size int) {
 		steps := model.Bucket(max(s.steps, usualSteps*size))
 		s = shape{size, model.Bucket(s.rows), size, steps, steps, model.Bucket(max(s.options, usualOptions*size))}
 	}
-	b.scenes.finish(v, s.scenes, s.rows, true)
+	b.graphs.finish(v, s.graphs, s.rows, true)
 	b.choices.finish(v, s, true)
-	b.questions.Pad(s.scenes)
-	b.questions.Finish(s.questions)
+	b.byExample.Pad(s.graphs)
+	b.byExample.Finish(s.choices)
 	b.rowKeys, b.stepKeys = padded(b.rowKeys, s.rows, 0), padded(b.stepKeys, s.steps, 0)
 }
 
 // Loss adds the forward pass to b, with the true choices fed to the decoder.
 func (m *Model) Loss(b *nn.Builder, dropout float64) model.Objective {
-	scenes := m.newSceneInputs(b)
-	choices := m.newChoiceInputs(b, scenes.count, scenes.rows)
-	questions := b.Sparse(scenes.count, choices.targets.Rows())
-	rowKeys, stepKeys := b.Input(scenes.rows, 1), b.Input(choices.stepRows, 1)
+	graphs := m.newGraphInputs(b)
+	choices := m.newChoiceInputs(b, graphs.count, graphs.rows)
+	byExample := b.Sparse(graphs.count, choices.targets.Rows())
+	rowKeys, stepKeys := b.Input(graphs.rows, 1), b.Input(choices.stepRows, 1)
 
-	rows := m.encode(b, scenes, &nn.Dropout{Keys: rowKeys, Rate: dropout})
-	scores := m.decode(b, m.memoryOf(b, rows, scenes.scenes), choices, nil, &nn.Dropout{Keys: stepKeys, Rate: dropout})
+	rows := m.encode(b, graphs, &nn.Dropout{Keys: rowKeys, Rate: dropout})
+	scores := m.decode(b, m.memoryOf(b, rows, graphs.graphs), choices, nil, &nn.Dropout{Keys: stepKeys, Rate: dropout})
 	losses, _ := b.SoftmaxLoss(scores, choices.targets)
-	made := []ml.Choice{{Scores: scores, Targets: choices.targets, Samples: new(questions.Segments())}}
-	return model.Objective{Loss: b.Gather(losses, questions), Choices: made, Feed: func(packed model.Batch) {
+	made := []ml.Choice{{Scores: scores, Targets: choices.targets, Samples: new(byExample.Segments())}}
+	return model.Objective{Loss: b.Gather(losses, byExample), Choices: made, Feed: func(packed model.Batch) {
 		p := packed.(*batch)
-		scenes.feed(&p.scenes)
+		graphs.feed(&p.graphs)
 		choices.feed(&p.choices)
-		questions.Feed(&p.questions)
+		byExample.Feed(&p.byExample)
 		ml.Feed(rowKeys, p.rowKeys)
 		ml.Feed(stepKeys, p.stepKeys)
 	}}

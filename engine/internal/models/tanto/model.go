@@ -1,4 +1,4 @@
-// Package tanto is Tanto's own network: an encoder of a line's scene, and a decoder that
+// Package tanto is Tanto's own network: an encoder of a line in its context, and a decoder that
 // makes an edit's choices one by one. docs/model.md gives the equations.
 package tanto
 
@@ -44,8 +44,9 @@ type Model struct {
 func New(config Config, vocabulary *features.Vocabulary) *Model {
 	m := &Model{Config: config, Vocabulary: vocabulary}
 	s, width := &m.parameters, config.Width
-	m.features = s.Embedding("features", vocabulary.FeatureRows(), width, embeddingSpread)
-	m.words = s.Embedding("words", vocabulary.WordRows(), width, embeddingSpread)
+	featureRows, wordRows := vocabulary.Sizes()
+	m.features = s.Embedding("features", featureRows, width, embeddingSpread)
+	m.words = s.Embedding("words", wordRows, width, embeddingSpread)
 	m.otherWords = s.Matrix("other_words", width, width)
 	kinds, rounds := 0, 2
 	if config.has("bias") {
@@ -79,21 +80,21 @@ func (m *Model) CopySize(to *model.Options) {
 	to.Width, to.Layers, to.Rows, to.Without = m.Config.Width, m.Config.Layers, m.Config.Rows, strings.Join(m.Config.Without, ",")
 }
 
-// embed sums each slot. Given encoded rows, slots may also point at those, and at other words.
-func (m *Model) embed(b *nn.Builder, slots *slotInputs, rows tensor) tensor {
-	sum := b.GatherOnto(b.Gather(m.features.Table(b), slots[features.Feature]), m.words.Table(b), slots[features.Word], ml.Identity)
+// embed sums each bag. Given encoded rows, bags may also point at those, and at other words.
+func (m *Model) embed(b *nn.Builder, bags *bagInputs, rows tensor) tensor {
+	sum := b.GatherOnto(b.Gather(m.features.Table(b), bags[features.Feature]), m.words.Table(b), bags[features.Word], ml.Identity)
 	if rows != nil {
-		sum = b.GatherOnto(sum, rows, slots[features.Row], ml.Identity)
-		sum = m.otherWords.Forward(b, b.Gather(m.words.Table(b), slots[features.OtherWord]), affine{Add: sum})
+		sum = b.GatherOnto(sum, rows, bags[features.Row], ml.Identity)
+		sum = m.otherWords.Forward(b, b.Gather(m.words.Table(b), bags[features.OtherWord]), affine{Add: sum})
 	}
 	return b.LayerNorm(sum)
 }
 
 // encode returns a vector for each row.
-func (m *Model) encode(b *nn.Builder, in *sceneInputs, dropout *nn.Dropout) tensor {
-	x := m.messages[0].forward(b, dropout.Apply(b, m.embed(b, in.slots, nil)), in, dropout)
+func (m *Model) encode(b *nn.Builder, in *graphInputs, dropout *nn.Dropout) tensor {
+	x := m.messages[0].forward(b, dropout.Apply(b, m.embed(b, in.bags, nil)), in, dropout)
 	for _, layer := range m.layers {
-		x = layer.Forward(b, x, ml.AttentionMask{Queries: in.scenes, Keys: in.scenes, Kinds: in.kinds}, dropout)
+		x = layer.Forward(b, x, ml.AttentionMask{Queries: in.graphs, Keys: in.graphs, Kinds: in.kinds}, dropout)
 	}
 	for _, layer := range m.messages[1:] {
 		x = layer.forward(b, x, in, dropout)
@@ -104,10 +105,10 @@ func (m *Model) encode(b *nn.Builder, in *sceneInputs, dropout *nn.Dropout) tens
 // messageLayer is one round of message passing, as a residual block.
 type messageLayer struct {
 	own, output nn.Linear
-	edges       [features.EdgeTypes]nn.Linear
+	edges       [edgeTypes]nn.Linear
 }
 
-var senders = [features.EdgeTypes]string{"parent", "children", "previous", "next"}
+var senders = [edgeTypes]string{"parent", "children", "previous", "next"}
 
 func newMessageLayer(s *nn.Parameters, name string, width int) messageLayer {
 	l := messageLayer{own: s.Linear(name+".own", width, width), output: s.Linear(name+".output", width, width)}
@@ -117,7 +118,7 @@ func newMessageLayer(s *nn.Parameters, name string, width int) messageLayer {
 	return l
 }
 
-func (l messageLayer) forward(b *nn.Builder, x tensor, in *sceneInputs, dropout *nn.Dropout) tensor {
+func (l messageLayer) forward(b *nn.Builder, x tensor, in *graphInputs, dropout *nn.Dropout) tensor {
 	normed := b.LayerNorm(x)
 	var sum tensor
 	for edge, weights := range l.edges {
@@ -137,17 +138,17 @@ func (m *Model) memoryOf(b *nn.Builder, rows tensor, segments ml.Segments) memor
 	return memory{rows, segments, func(layer int) nn.Keys { return m.decoder[layer].Memory(b, rows) }}
 }
 
-// decode scores the classes of each question, given the encoded rows and the choices before it. The cache may be nil.
+// decode scores the classes of each choice, given the encoded rows and the choices before it. The cache may be nil.
 func (m *Model) decode(b *nn.Builder, from memory, in *choiceInputs, cache *nn.KVCache, dropout *nn.Dropout) ml.Scores {
 	pointed := b.Scale(from.rows, rowWeight)
 	x := dropout.Apply(b, m.embed(b, in.steps, pointed))
 	for i, layer := range m.decoder {
-		x = layer.Forward(b, x, in.drafts, cache, from.keys(i), ml.AttentionMask{Queries: in.byScene, Keys: from.segments}, dropout)
+		x = layer.Forward(b, x, in.edits, cache, from.keys(i), ml.AttentionMask{Queries: in.byGraph, Keys: from.segments}, dropout)
 	}
-	return m.chooser.forward(b, b.LayerNorm(b.Gather(x, in.asked)), m.embed(b, in.options, pointed), in.owners)
+	return m.chooser.forward(b, b.LayerNorm(b.Gather(x, in.scored)), m.embed(b, in.options, pointed), in.owners)
 }
 
-// chooser scores the pieces from a question's state alone, and each option with an MLP that the state steers.
+// chooser scores the pieces from a choice's state alone, and each option with an MLP that the state steers.
 type chooser struct{ pieces, gate, shift, first, second, score nn.Linear }
 
 func newChooser(s *nn.Parameters, name string, width, pieces int) chooser {

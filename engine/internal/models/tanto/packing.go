@@ -7,82 +7,98 @@ import (
 	"github.com/tanto-repair/tanto/engine/ml"
 )
 
-// packedSlots links each slot to its rows of each table.
-type packedSlots [features.Roles]ml.CSR
+// packedBags has a sparse matrix for each table, which sums each bag's rows of that table.
+type packedBags [features.Tables]ml.CSR
 
-func (p *packedSlots) reset() {
-	for role := range p {
-		p[role].Reset()
+func (p *packedBags) reset() {
+	for table := range p {
+		p[table].Reset()
 	}
 }
 
-func (p *packedSlots) len() int { return p[features.Feature].Len() }
+func (p *packedBags) len() int { return p[features.Feature].Len() }
 
-// add appends a slot whose scene starts at a row.
-func (p *packedSlots) add(slot []features.ID, firstRow int32) {
-	for _, id := range slot {
-		index, links := id.Index(), &p[id.Role()]
-		if id.Role() == features.Row {
+// add appends a bag whose graph starts at a row of the batch.
+func (p *packedBags) add(bag []features.ID, firstRow int32) {
+	for _, id := range bag {
+		index, matrix := id.Index(), &p[id.Table()]
+		if id.Table() == features.Row {
 			index += firstRow
 		}
-		links.Sources = append(links.Sources, index)
+		matrix.Sources = append(matrix.Sources, index)
 	}
-	for role := range p {
-		p[role].AddRow()
+	for table := range p {
+		p[table].AddRow()
 	}
 }
 
-// finish builds the links back from the tables only for training, since they are as long as the vocabulary.
-func (p *packedSlots) finish(v *features.Vocabulary, slots, rows int, training bool) {
-	for role, sources := range [features.Roles]int{v.FeatureRows(), v.WordRows(), v.WordRows(), rows} {
-		if p[role].Pad(slots); training || features.Role(role) == features.Row {
-			p[role].Finish(sources)
-		} else if len(p[role].Sources) > 0 && int(slices.Max(p[role].Sources)) >= sources {
-			panic("tanto: a slot lies outside its table")
+// finish transposes the embeddings' matrices only for training, since that takes as long as the vocabulary is.
+func (p *packedBags) finish(v *features.Vocabulary, bags, rows int, training bool) {
+	featureRows, wordRows := v.Sizes()
+	for table, sources := range [features.Tables]int{featureRows, wordRows, wordRows, rows} {
+		p[table].Pad(bags)
+		if training || features.Table(table) == features.Row {
+			p[table].Finish(sources)
+		} else if len(p[table].Sources) > 0 && int(slices.Max(p[table].Sources)) >= sources {
+			panic("tanto: a feature lies outside its table")
 		}
 	}
 }
 
-// packedScenes is what the encoder reads.
-type packedScenes struct {
-	slots                packedSlots
-	edges                [features.EdgeTypes]ml.CSR
+// The types of edge along which rows pass messages. The previous and the next are leaves.
+const (
+	fromParent = iota
+	fromChild
+	fromPrevious
+	fromNext
+	edgeTypes
+)
+
+// packedGraphs is what the encoder reads.
+type packedGraphs struct {
+	bags                 packedBags
+	edges                [edgeTypes]ml.CSR
 	offsets, kindOffsets []int32
 	kinds                []byte
 }
 
-func (p *packedScenes) reset() {
-	p.slots.reset()
-	for edge := range p.edges {
-		p.edges[edge].Reset()
-	}
+func (p *packedGraphs) reset() {
+	p.bags.reset()
+	p.edges[fromParent].Reset()
+	p.edges[fromPrevious].Reset()
 	p.offsets, p.kindOffsets, p.kinds = append(p.offsets[:0], 0), p.kindOffsets[:0], p.kinds[:0]
 }
 
-// add returns the scene's first row.
-func (p *packedScenes) add(layout *features.Layout) int32 {
-	first := int32(p.slots.len())
-	for row := range layout.Rows.Len() {
-		p.slots.add(layout.Rows.At(row), first)
-		layout.EachEdge(row, func(edge features.Edge, from int) {
-			p.edges[edge].Sources = append(p.edges[edge].Sources, first+int32(from))
-		})
-		for edge := range p.edges {
-			p.edges[edge].AddRow()
+// add returns the graph's first row.
+func (p *packedGraphs) add(graph *features.Graph) int32 {
+	first := int32(p.bags.len())
+	link := func(edges *ml.CSR, from int) {
+		if from >= 0 {
+			edges.Sources = append(edges.Sources, first+int32(from))
 		}
+		edges.AddRow()
 	}
-	p.offsets, p.kindOffsets = append(p.offsets, int32(p.slots.len())), append(p.kindOffsets, int32(len(p.kinds)))
-	p.kinds = layout.AppendKinds(p.kinds)
+	for row := range graph.Rows.Len() {
+		p.bags.add(graph.Rows.At(row), first)
+		parent, previous := graph.Neighbours(row)
+		link(&p.edges[fromParent], parent)
+		link(&p.edges[fromPrevious], previous)
+	}
+	p.offsets, p.kindOffsets = append(p.offsets, int32(p.bags.len())), append(p.kindOffsets, int32(len(p.kinds)))
+	p.kinds = graph.AppendKinds(p.kinds)
 	return first
 }
 
-func (p *packedScenes) finish(v *features.Vocabulary, scenes, rows int, training bool) {
-	p.slots.finish(v, rows, rows, training)
-	for edge := range p.edges {
-		p.edges[edge].Pad(rows)
-		p.edges[edge].Finish(rows)
+func (p *packedGraphs) finish(v *features.Vocabulary, graphs, rows int, training bool) {
+	p.bags.finish(v, rows, rows, training)
+	// Each of the other two types is the reverse of the one before it, and shares its memory.
+	for _, edge := range [...]int{fromParent, fromPrevious} {
+		m := &p.edges[edge]
+		m.Pad(rows)
+		m.Finish(rows)
+		p.edges[edge+1] = ml.CSR{Offsets: m.BackOffsets, Sources: m.Rows, BackOffsets: m.Offsets, Rows: m.Sources}
 	}
-	p.offsets, p.kindOffsets = padded(p.offsets, scenes+1, p.offsets[len(p.offsets)-1]), padded(p.kindOffsets, scenes, 0)
+	p.offsets, p.kindOffsets = padded(p.offsets, graphs+1, p.offsets[len(p.offsets)-1]), padded(p.kindOffsets, graphs, 0)
 	p.kinds = padded(p.kinds, (len(p.kinds)+3)&^3, 0)
 }
 
@@ -93,50 +109,51 @@ func padded[T any](list []T, length int, with T) []T {
 	return list
 }
 
-// packedChoices is what the decoder reads: drafts, each a run of steps, and the questions asked at some steps.
+// packedChoices is what the decoder reads: partial edits, each a run of steps, and the choices that are scored at some steps.
 type packedChoices struct {
-	steps, options  packedSlots
-	drafts, byScene []int32 // where their steps start
-	asked, owners   ml.CSR
-	targets         []int32
+	steps, options packedBags
+	edits, byGraph []int32 // where their steps start
+	// For each choice: its step, its options, and its true class or -1.
+	scored, owners ml.CSR
+	targets        []int32
 }
 
 func (p *packedChoices) reset() {
 	p.steps.reset()
 	p.options.reset()
-	p.asked.Reset()
+	p.scored.Reset()
 	p.owners.Reset()
-	p.drafts, p.byScene, p.targets = append(p.drafts[:0], 0), append(p.byScene[:0], 0), p.targets[:0]
+	p.edits, p.byGraph, p.targets = append(p.edits[:0], 0), append(p.byGraph[:0], 0), p.targets[:0]
 }
 
-// ask adds a question at the last step, with the options from `first` up to `last`.
-func (p *packedChoices) ask(options *features.Slots, first, last int, firstRow, target int32) {
+// addChoice adds one at the last step, with the options from `first` up to `last`.
+func (p *packedChoices) addChoice(options *features.Bags, first, last int, firstRow, target int32) {
 	for i := first; i < last; i++ {
 		p.owners.Sources = append(p.owners.Sources, int32(p.options.len()))
 		p.options.add(options.At(i), firstRow)
 	}
 	p.owners.AddRow()
-	p.asked.AddRow(int32(p.steps.len() - 1))
+	p.scored.AddRow(int32(p.steps.len() - 1))
 	p.targets = append(p.targets, target)
 }
 
-func (p *packedChoices) endDraft() { p.drafts = append(p.drafts, int32(p.steps.len())) }
-func (p *packedChoices) endScene() { p.byScene = append(p.byScene, int32(p.steps.len())) }
+func (p *packedChoices) endEdit()  { p.edits = append(p.edits, int32(p.steps.len())) }
+func (p *packedChoices) endGraph() { p.byGraph = append(p.byGraph, int32(p.steps.len())) }
 
 // shape is every size of a batch that a kernel's launch depends on.
-type shape struct{ scenes, rows, drafts, steps, questions, options int }
+type shape struct{ graphs, rows, edits, steps, choices, options int }
 
 func (p *packedChoices) shape(rows int) shape {
-	return shape{len(p.byScene) - 1, rows, len(p.drafts) - 1, p.steps.len(), len(p.targets), p.options.len()}
+	return shape{len(p.byGraph) - 1, rows, len(p.edits) - 1, p.steps.len(), len(p.targets), p.options.len()}
 }
 
 func (p *packedChoices) finish(v *features.Vocabulary, s shape, training bool) {
 	live := int32(p.steps.len())
-	p.drafts, p.byScene, p.targets = padded(p.drafts, s.drafts+1, live), padded(p.byScene, s.scenes+1, live), padded(p.targets, s.questions, -1)
+	p.edits, p.byGraph, p.targets = padded(p.edits, s.edits+1, live), padded(p.byGraph, s.graphs+1, live), padded(p.targets, s.choices, -1)
 	p.steps.finish(v, s.steps, s.rows, training)
 	p.options.finish(v, s.options, s.rows, training)
-	p.asked.Pad(s.questions)
-	p.asked.Finish(s.steps)
-	p.owners.Pad(s.questions)
+	p.scored.Pad(s.choices)
+	p.scored.Finish(s.steps)
+	p.owners.Pad(s.choices)
 	p.owners.Finish(s.options)
 }

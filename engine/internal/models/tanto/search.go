@@ -12,7 +12,7 @@ import (
 // lineSearch is an encoded line, and a job for the device. One goroutine may use it at a time.
 type lineSearch struct {
 	*decoder
-	view    *features.Scene
+	context *features.Context
 	encoded search.Encoded
 	open    []hypothesis
 }
@@ -21,34 +21,34 @@ type hypothesis = search.Hypothesis[state]
 
 // state is a partial edit.
 type state struct {
-	draft   features.Draft
+	edit    features.PartialEdit
 	inputs  [][]features.ID // the decoder's, up to that of the next choice
 	history nn.History      // of the inputs that it has read
-	// The next choice, and the scores of its classes.
-	question *features.Question
-	softmax  search.Softmax
+	// The next choice's classes, and their scores.
+	candidates *features.Candidates
+	softmax    search.Softmax
 }
 
 func (e state) uncached() [][]features.ID { return e.inputs[len(e.history):] }
 
 func start() state {
-	draft, input := features.Start(features.RealFix)
-	return state{draft: draft, inputs: [][]features.ID{input}}
+	edit, input := features.Start()
+	return state{edit: edit, inputs: [][]features.ID{input}}
 }
 
 // Rows counts what the search adds to a batch.
 func (s *lineSearch) Rows() int {
-	rows := s.view.Rows.Len()
+	rows := s.context.Rows.Len()
 	for _, h := range s.open {
-		rows += len(h.State.inputs) + h.State.question.Options.Len()
+		rows += len(h.State.inputs) + h.State.candidates.Options.Len()
 	}
 	return rows
 }
 
-// score gives each hypothesis its next question, and the scores of its classes.
+// score gives each hypothesis the candidates of its next choice, and their scores.
 func (s *lineSearch) score(open []hypothesis) error {
 	for i := range open {
-		open[i].State.question = s.view.Ask(open[i].State.draft)
+		open[i].State.candidates = s.context.Candidates(open[i].State.edit)
 	}
 	s.open = open
 	return s.step(s)
@@ -67,16 +67,19 @@ func (s *lineSearch) suspicion() (float64, error) {
 // run returns edits, with their probabilities given that the line is broken. Routes to one edit add up.
 func (s *lineSearch) run(width, wanted int) ([]*search.Result[data.Edit], error) {
 	root := start()
-	root.question = s.view.Ask(root.draft)
+	root.candidates = s.context.Candidates(root.edit)
 	return search.Beam[state, data.Edit]{
 		Width: width, Wanted: wanted, Step: s.continuations, Extend: s.extend,
-		Finish: func(e state) (data.Edit, bool) { return e.draft.Edit, s.view.Accepts(e.draft.Edit) },
+		Finish: func(e state) (data.Edit, bool) {
+			edit, _ := e.edit.Result()
+			return edit, s.context.Accepts(edit)
+		},
 	}.Search([]hypothesis{{State: s.extend(root, s.model.Vocabulary.Pieces()+features.Broken)}})
 }
 
 func (s *lineSearch) extend(e state, class int) state {
-	draft, input := s.view.Follow(e.draft, e.question, class)
-	return state{draft: draft, inputs: append(slices.Clip(e.inputs), input), history: e.history}
+	edit, input := s.context.Choose(e.edit, e.candidates, class)
+	return state{edit: edit, inputs: append(slices.Clip(e.inputs), input), history: e.history}
 }
 
 // leastPiece is the log-probability under which one of the thousands of pieces is not worth sorting.
@@ -89,7 +92,7 @@ func (s *lineSearch) continuations(open []hypothesis, floor float64) (all []sear
 	pieces := s.model.Vocabulary.Pieces()
 	for from, h := range open {
 		e, firstClass := h.State, pieces
-		if e.question.Open {
+		if e.candidates.Open {
 			firstClass = 0
 		}
 		if err := e.softmax.Check(); err != nil {
@@ -98,7 +101,7 @@ func (s *lineSearch) continuations(open []hypothesis, floor float64) (all []sear
 		for i := range e.softmax.Scores {
 			class, logP := firstClass+i, e.softmax.LogP(i)
 			if h.LogP+logP >= floor && (class >= pieces || logP > leastPiece) {
-				all = append(all, search.Continuation{From: int32(from), Class: int32(class), Ends: s.view.Ends(e.draft, e.question, class), LogP: h.LogP + logP})
+				all = append(all, search.Continuation{From: int32(from), Class: int32(class), Ends: s.context.Ends(e.edit, e.candidates, class), LogP: h.LogP + logP})
 			}
 		}
 	}

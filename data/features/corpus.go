@@ -1,0 +1,143 @@
+package features
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"hash"
+	"maps"
+	"slices"
+	"strconv"
+)
+
+// Corpus is the sources and fixes of some data sets. They stay in files, and each takes 8 bytes of memory.
+type Corpus struct {
+	train, valid parts
+	hash         string
+}
+
+// Open reads data sets. Each is a folder that [data.Prepare] wrote, with or without the files of [Prepare], a pairs
+// file, or a folder of sources, which are taken to be right. Those without current prepared files are copied to temporary ones.
+func Open(paths []string) (*Corpus, error) {
+	c := &Corpus{}
+	for _, path := range paths {
+		if err := c.add(path); err != nil {
+			return nil, errors.Join(err, c.Close())
+		}
+	}
+	if len(c.train) == 1 {
+		c.hash = c.train[0].hash
+		return c, nil
+	}
+	sum := newHasher()
+	for _, p := range c.train {
+		for r, err := range p.all() {
+			if err != nil {
+				return nil, errors.Join(err, c.Close())
+			}
+			sum.add(r)
+		}
+	}
+	c.hash = sum.String()
+	return c, nil
+}
+
+// Len counts the records to train on, and those to validate on.
+func (c *Corpus) Len() (train, valid int) { return c.train.len(), c.valid.len() }
+
+// Hash identifies the training records.
+func (c *Corpus) Hash() string { return c.hash }
+
+// Close closes the files.
+func (c *Corpus) Close() (err error) {
+	for _, p := range slices.Concat(c.train, c.valid) {
+		err = errors.Join(err, p.close())
+	}
+	return err
+}
+
+// Vocabulary returns that of the training records, with at most so many words.
+func (c *Corpus) Vocabulary(words int) (*Vocabulary, error) {
+	if len(c.train) == 1 && c.train[0].records.Metadata[wordsKey] == strconv.Itoa(words) {
+		v := &Vocabulary{}
+		return v, v.UnmarshalJSON([]byte(c.train[0].records.Metadata[vocabularyKey]))
+	}
+	// Projects are numbered as they come, and then again by name.
+	numbers, projects := map[string]int32{}, make([]int32, 0, c.train.len())
+	for _, p := range c.train {
+		for stored, err := range p.records.All() {
+			if err != nil {
+				return nil, err
+			}
+			if _, known := numbers[stored.project]; !known {
+				numbers[stored.project] = int32(len(numbers))
+			}
+			projects = append(projects, numbers[stored.project])
+		}
+	}
+	ranks := make([]int32, len(numbers))
+	for rank, project := range slices.Sorted(maps.Keys(numbers)) {
+		ranks[numbers[project]] = int32(rank)
+	}
+	for i, number := range projects {
+		projects[i] = ranks[number]
+	}
+	return learn(projects, c.train.read, words)
+}
+
+// parts numbers the records of several data sets in one series.
+type parts []*part
+
+func (all parts) len() (count int) {
+	for _, p := range all {
+		count += len(p.summaries)
+	}
+	return count
+}
+
+// find returns the part that has a record, and its row there.
+func (all parts) find(index int) (part, row int) {
+	for index >= len(all[part].summaries) {
+		index -= len(all[part].summaries)
+		part++
+	}
+	return part, index
+}
+
+func (all parts) read(index int) (*record, error) {
+	part, row := all.find(index)
+	var stored storedRecord
+	if err := all[part].records.Read(row, &stored); err != nil {
+		return nil, err
+	}
+	r, err := stored.load()
+	if err != nil {
+		return nil, fmt.Errorf("record %s: %w", stored.id, err)
+	}
+	return r, nil
+}
+
+// hasher sums what a model sees of records. Checkpoints store the result, so it must never change.
+type hasher struct {
+	sum    hash.Hash
+	buffer []byte
+}
+
+func newHasher() *hasher { return &hasher{sum: sha256.New()} }
+
+func (h *hasher) add(r *record) {
+	texts := [...]string{r.text, r.fix.Text}
+	b := binary.AppendVarint(h.buffer[:0], int64(len(texts)))
+	for _, text := range texts {
+		b = append(binary.AppendVarint(b, int64(len(text))), text...)
+	}
+	for _, number := range [...]int{int(r.language), r.fix.Start, r.fix.End, r.line, int(r.origin)} {
+		b = binary.AppendVarint(b, int64(number))
+	}
+	h.sum.Write(b)
+	h.buffer = b
+}
+
+func (h *hasher) String() string { return hex.EncodeToString(h.sum.Sum(nil)) }

@@ -1,0 +1,133 @@
+package features
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"sync"
+	"unsafe"
+
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/tanto-repair/tanto/data"
+	"github.com/tanto-repair/tanto/data/internal/table"
+	"github.com/tanto-repair/tanto/slicer"
+)
+
+// A split has two Arrow files, with a row for each record in both. docs/data.md describes them.
+const recordsSuffix, examplesSuffix = ".tanto-records.arrow", ".tanto-examples.arrow"
+
+// storedRecord is a record as a row. Its summary is all that is kept in memory.
+type storedRecord struct {
+	summary
+	id, project      string
+	language         uint8
+	line, start, end int32
+	// A fix can cut a character, so its text is no string. The source and the tree are compressed.
+	text, source, tree []byte
+}
+
+type summary struct {
+	bytes                         int32
+	origin, oneEdit, removesLines uint8
+}
+
+var recordColumns = []table.Column[storedRecord]{
+	table.Scalar("bytes", func(s *storedRecord) *int32 { return &s.bytes }),
+	table.Scalar("origin", func(s *storedRecord) *uint8 { return &s.origin }),
+	table.Scalar("one_edit", func(s *storedRecord) *uint8 { return &s.oneEdit }),
+	table.Scalar("removes_lines", func(s *storedRecord) *uint8 { return &s.removesLines }),
+	table.String("id", func(s *storedRecord) *string { return &s.id }),
+	table.String("repo", func(s *storedRecord) *string { return &s.project }),
+	table.Scalar("language", func(s *storedRecord) *uint8 { return &s.language }),
+	table.Scalar("line", func(s *storedRecord) *int32 { return &s.line }),
+	table.Scalar("start", func(s *storedRecord) *int32 { return &s.start }),
+	table.Scalar("end", func(s *storedRecord) *int32 { return &s.end }),
+	table.List("text", func(s *storedRecord) *[]byte { return &s.text }),
+	table.List("buggy", func(s *storedRecord) *[]byte { return &s.source }),
+	table.List("fixed_tree", func(s *storedRecord) *[]byte { return &s.tree }),
+}
+
+// The table has checksums of its own, and the options are valid.
+var (
+	compressor = sync.OnceValue(func() *zstd.Encoder {
+		encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderCRC(false), zstd.WithWindowSize(1<<20))
+		return encoder
+	})
+	decompressor = sync.OnceValue(func() *zstd.Decoder {
+		decoder, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(0))
+		return decoder
+	})
+)
+
+func (r *record) store() *storedRecord {
+	s := &storedRecord{
+		summary: summary{bytes: int32(len(r.text)), origin: uint8(r.origin)},
+		id:      r.id, project: r.project, language: uint8(r.language), line: int32(r.line), start: int32(r.fix.Start), end: int32(r.fix.End),
+		text: []byte(r.fix.Text), source: compressor().EncodeAll([]byte(r.text), nil), tree: r.tree,
+	}
+	if r.oneEdit {
+		s.oneEdit = 1
+	}
+	if r.removesLines() {
+		s.removesLines = 1
+	}
+	return s
+}
+
+func (s *storedRecord) load() (*record, error) {
+	text, err := decompressor().DecodeAll(s.source, nil)
+	return &record{
+		id: s.id, project: s.project, language: slicer.Language(s.language), text: string(text), line: int(s.line), origin: origin(s.origin),
+		fix: data.Patch{Start: int(s.start), End: int(s.end), Text: string(s.text)}, oneEdit: s.oneEdit == 1, tree: s.tree,
+	}, err
+}
+
+// A record without an example has a row of empty lists.
+var exampleColumns = []table.Column[Example]{
+	table.String("id", func(e *Example) *string { return &e.ID }),
+	table.List("row_ends", func(e *Example) *[]int32 { return &e.Rows.ends }),
+	table.List("row_ids", func(e *Example) *[]uint16 { return e.Rows.numbers() }),
+	table.List("parent", func(e *Example) *[]int16 { return &e.parents }),
+	table.List("previous_leaf", func(e *Example) *[]int16 { return &e.previousLeaves }),
+	table.List("pair_kinds", func(e *Example) *[]uint8 { return &e.pairKinds }),
+	table.List("input_ends", func(e *Example) *[]int32 { return &e.Inputs.ends }),
+	table.List("input_ids", func(e *Example) *[]uint16 { return e.Inputs.numbers() }),
+	table.List("option_ends", func(e *Example) *[]int32 { return &e.Options.ends }),
+	table.List("option_ids", func(e *Example) *[]uint16 { return e.Options.numbers() }),
+	table.List("choice_ends", func(e *Example) *[]int32 { return &e.optionEnds }),
+	table.List("label", func(e *Example) *[]int32 { return &e.labels }),
+	table.List("node", func(e *Example) *[]int32 { return &e.nodes }),
+	table.List("in_slice", func(e *Example) *[]uint8 { return &e.inSlice }),
+	table.List("def_row", func(e *Example) *[]int16 { return &e.definitions }),
+	table.List("use_row", func(e *Example) *[]int16 { return &e.uses }),
+}
+
+// numbers is the IDs under their underlying type, which Arrow's builders need.
+func (b *Bags) numbers() *[]uint16 { return (*[]uint16)(unsafe.Pointer(&b.ids)) }
+
+// writeTemporary returns a file of the rows that fill appends. It has no name, so it is gone when the process ends, however that happens.
+func writeTemporary[T any](columns []table.Column[T], fill func(add func(*T) error) error) (*table.Examples[T], error) {
+	explain := func(err error) error {
+		if err == nil {
+			return nil
+		}
+		return fmt.Errorf("keep training data in a temporary file: %w; set TMPDIR to a folder with room", err)
+	}
+	file, err := os.CreateTemp("", "tanto-*.arrow")
+	if err != nil {
+		return nil, explain(err)
+	}
+	defer file.Close()
+	w, err := table.NewExampleWriter(file, columns)
+	if err := errors.Join(err, os.Remove(file.Name())); err != nil {
+		return nil, explain(err)
+	}
+	if err := fill(func(row *T) error { return explain(w.Append(row)) }); err != nil {
+		return nil, err
+	}
+	if err := w.Close(nil); err != nil {
+		return nil, explain(err)
+	}
+	return table.OpenExamples(fmt.Sprint("/dev/fd/", file.Fd()), columns, nil)
+}

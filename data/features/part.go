@@ -1,0 +1,158 @@
+package features
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"os"
+	"path/filepath"
+
+	"github.com/tanto-repair/tanto/data"
+	"github.com/tanto-repair/tanto/data/internal/table"
+)
+
+// part is one split of one data set.
+type part struct {
+	summaries []summary
+	records   *table.Examples[storedRecord]
+	examples  *table.Examples[Example] // nil unless it is prepared
+	hash      string
+}
+
+func (p *part) close() error {
+	if p.examples == nil {
+		return p.records.Close()
+	}
+	return errors.Join(p.records.Close(), p.examples.Close())
+}
+
+// all yields the records in order.
+func (p *part) all() iter.Seq2[*record, error] {
+	return func(yield func(*record, error) bool) {
+		for stored, err := range p.records.All() {
+			var r *record
+			if err == nil {
+				r, err = stored.load()
+			}
+			if !yield(r, err) {
+				return
+			}
+		}
+	}
+}
+
+// add opens a data set.
+func (c *Corpus) add(path string) error {
+	info, err := os.Stat(path)
+	if err != nil {
+		return fmt.Errorf("read data set: %w", err)
+	}
+	var train *part
+	switch {
+	case !info.IsDir():
+		train, err = copyPairs(data.ReadPairs(path))
+	case exists(changesPath(path, "train")):
+		train, err = openSplit(path, "train")
+	case exists(filepath.Join(path, "train.arrow")):
+		return fmt.Errorf("%s has graphs alone, and the tanto model learns from sources; use --model katana, or prepare it from pairs", path)
+	default:
+		train, err = copyPairs(data.ReadSources(path))
+		if err == nil && len(train.summaries) == 0 {
+			err = errors.Join(fmt.Errorf("%s has neither prepared data nor JavaScript or TypeScript files", path), train.close())
+		}
+	}
+	if err != nil {
+		return err
+	}
+	c.train = append(c.train, train)
+	if !exists(changesPath(path, "train")) || !exists(changesPath(path, "valid")) {
+		return nil
+	}
+	valid, err := openSplit(path, "valid")
+	if err == nil {
+		c.valid = append(c.valid, valid)
+	} else if !errors.Is(err, ErrJava) {
+		return err
+	}
+	return nil
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+func changesPath(folder, split string) string { return filepath.Join(folder, split+".changes.arrow") }
+
+// openSplit takes the prepared files if this version made them from the changes that are there now, and else those changes.
+func openSplit(folder, split string) (*part, error) {
+	p, err := openPrepared(folder, split)
+	if errors.Is(err, os.ErrNotExist) || errors.Is(err, table.ErrLayout) {
+		return copyPairs(data.ReadChanges(folder, split))
+	} else if err != nil {
+		return nil, fmt.Errorf("%w; delete it, or run 'tanto prepare' again", err)
+	}
+	return p, nil
+}
+
+func openPrepared(folder, split string) (p *part, err error) {
+	stamp, err := stampOf(folder, split)
+	if err != nil {
+		return nil, err
+	}
+	p = &part{}
+	p.records, err = table.OpenExamples(filepath.Join(folder, split+recordsSuffix), recordColumns, func(s *storedRecord) {
+		p.summaries = append(p.summaries, s.summary)
+	})
+	if err != nil {
+		return nil, err
+	}
+	p.hash = p.records.Metadata[hashKey]
+	p.examples, err = table.OpenExamples(filepath.Join(folder, split+examplesSuffix), exampleColumns, nil)
+	if err == nil && (p.records.Metadata[stampKey] != stamp || p.examples.Metadata[stampKey] != stamp) {
+		err = table.ErrLayout
+	}
+	if err != nil {
+		p.close()
+		return nil, err
+	}
+	return p, nil
+}
+
+// enoughSources is where changes that give mutants alone stop adding anything.
+const enoughSources = 20_000
+
+// copyPairs streams pairs into a temporary file, where they can be read in any order. It leaves out
+// those in Java, and fails with ErrJava if there are no others.
+func copyPairs(pairs iter.Seq2[data.Pair, error]) (p *part, err error) {
+	p, sum := &part{}, newHasher()
+	p.records, err = writeTemporary(recordColumns, func(add func(*storedRecord) error) (onlyJava error) {
+		for pair, err := range pairs {
+			if err != nil {
+				return err
+			}
+			r, err := recordOf(pair)
+			if errors.Is(err, ErrJava) {
+				onlyJava = err
+				continue
+			} else if err != nil {
+				return fmt.Errorf("pair %s: %w", pair.ID, err)
+			}
+			if r.fix != (data.Patch{}) && !r.oneEdit && len(p.summaries) >= enoughSources {
+				continue
+			}
+			stored := r.store()
+			if err := add(stored); err != nil {
+				return err
+			}
+			p.summaries = append(p.summaries, stored.summary)
+			sum.add(r)
+		}
+		if len(p.summaries) > 0 {
+			return nil
+		}
+		return onlyJava
+	})
+	p.hash = sum.String()
+	return p, err
+}

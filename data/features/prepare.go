@@ -1,0 +1,197 @@
+package features
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strconv"
+
+	"github.com/tanto-repair/tanto/data"
+	"github.com/tanto-repair/tanto/data/internal/fileutil"
+	"github.com/tanto-repair/tanto/data/internal/parallel"
+	"github.com/tanto-repair/tanto/data/internal/table"
+)
+
+// version must rise whenever a pair gives another tree or example than before, so that older prepared files are not used.
+const version = 1
+
+// The keys of the prepared files' metadata.
+const (
+	stampKey      = "tanto.stamp"      // in both: see stampOf
+	hashKey       = "tanto.hash"       // of the records
+	vocabularyKey = "tanto.vocabulary" // of the training records
+	wordsKey      = "tanto.words"      // the limit that it was learned with
+	featuresKey   = "tanto.features"   // of the examples: see featuresOf
+)
+
+// stampOf identifies this version, and a split's changes table. The table's end is its footer, which has the checksums of the rest.
+func stampOf(folder, split string) (string, error) {
+	const tail = 1 << 20
+	file, err := os.Open(changesPath(folder, split))
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	size, err := file.Seek(0, io.SeekEnd)
+	if err != nil {
+		return "", err
+	}
+	sum := sha256.New()
+	_, err = io.Copy(sum, io.NewSectionReader(file, max(0, size-tail), tail))
+	return fmt.Sprintf("%d-%d-%x", version, size, sum.Sum(nil)), err
+}
+
+// featuresOf identifies all that examples depend on, beside their records.
+func featuresOf(vocabulary *Vocabulary, settings Settings) string {
+	lists, _ := vocabulary.MarshalJSON() // of strings alone, which cannot fail
+	return fmt.Sprintf("%v-%x", settings, sha256.Sum256(lists))
+}
+
+// Prepare parses, slices and featurises the changes in a folder that [data.Prepare] wrote, on all cores, and stores the result
+// there. The examples are for a vocabulary of at most so many words. It writes nothing for a split that is all Java.
+func Prepare(ctx context.Context, folder string, words int, settings Settings) error {
+	splits := []string{"train", "valid"}
+	for _, split := range splits {
+		for _, suffix := range []string{recordsSuffix, examplesSuffix} {
+			if err := os.Remove(filepath.Join(folder, split+suffix)); err != nil && !errors.Is(err, os.ErrNotExist) {
+				return err
+			}
+		}
+	}
+	var vocabulary *Vocabulary
+	prepare := func(split string) error {
+		p, err := copyPairs(untilDone(ctx, data.ReadChanges(folder, split)))
+		if err != nil {
+			return err
+		}
+		defer p.close()
+		if vocabulary == nil {
+			if vocabulary, err = (&Corpus{train: parts{p}}).Vocabulary(words); err != nil {
+				return err
+			}
+		}
+		return preparation{folder, split, vocabulary, words, settings}.write(ctx, p)
+	}
+	for _, split := range splits {
+		if !exists(changesPath(folder, split)) {
+			break
+		}
+		if err := prepare(split); errors.Is(err, ErrJava) {
+			break
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// untilDone ends a stream with the context's error.
+func untilDone(ctx context.Context, pairs iter.Seq2[data.Pair, error]) iter.Seq2[data.Pair, error] {
+	return func(yield func(data.Pair, error) bool) {
+		for pair, err := range pairs {
+			if !yield(pair, cmp.Or(err, context.Cause(ctx))) {
+				return
+			}
+		}
+	}
+}
+
+// preparation is the work on one split.
+type preparation struct {
+	folder, split string
+	vocabulary    *Vocabulary
+	words         int
+	settings      Settings
+}
+
+type preparedRow struct {
+	record  *storedRecord
+	example *Example
+}
+
+func (p preparation) row(_ context.Context, r *record) (preparedRow, error) {
+	training, example := p.split == "train", &Example{}
+	fixed := r.fixedSource()
+	if fixed != nil && training {
+		r.tree = compressor().EncodeAll(fixed.Tree.Encode(), nil) // for its mutants
+	}
+	if r.oneEdit {
+		if found, c := r.featurise(fixed, p.vocabulary, p.settings, training); found != nil {
+			example = found
+			if err := example.addDependences(c); err != nil {
+				return preparedRow{}, fmt.Errorf("slice pair %s: %w", r.id, err)
+			}
+		}
+	}
+	example.ID = r.id
+	return preparedRow{r.store(), example}, nil
+}
+
+// write gives the files their names only when they are whole.
+func (p preparation) write(ctx context.Context, from *part) error {
+	stamp, err := stampOf(p.folder, p.split)
+	if err != nil {
+		return err
+	}
+	records, err := createTable(filepath.Join(p.folder, p.split+recordsSuffix), recordColumns)
+	if err != nil {
+		return err
+	}
+	defer records.file.Close()
+	examples, err := createTable(filepath.Join(p.folder, p.split+examplesSuffix), exampleColumns)
+	if err != nil {
+		return err
+	}
+	defer examples.file.Close()
+
+	// A long queue lets the other threads go on past one slow pair.
+	threads := runtime.GOMAXPROCS(0)
+	for row, err := range parallel.Map(ctx, threads, 16*threads, from.all(), p.row) {
+		if err != nil {
+			return err
+		}
+		if err := cmp.Or(records.Append(row.record), examples.Append(row.example)); err != nil {
+			return err
+		}
+	}
+	metadata := map[string]string{stampKey: stamp, hashKey: from.hash}
+	if p.split == "train" {
+		lists, _ := p.vocabulary.MarshalJSON()
+		metadata[vocabularyKey], metadata[wordsKey] = string(lists), strconv.Itoa(p.words)
+	}
+	if err := records.publish(metadata); err != nil {
+		return err
+	}
+	return examples.publish(map[string]string{stampKey: stamp, featuresKey: featuresOf(p.vocabulary, p.settings)})
+}
+
+type tableFile[T any] struct {
+	*table.ExampleWriter[T]
+	file *os.File
+	path string
+}
+
+func createTable[T any](path string, columns []table.Column[T]) (t tableFile[T], err error) {
+	t.path = path
+	if t.file, err = fileutil.CreateUnnamed(filepath.Dir(path)); err != nil {
+		return t, err
+	}
+	if t.ExampleWriter, err = table.NewExampleWriter(t.file, columns); err != nil {
+		t.file.Close()
+	}
+	return t, err
+}
+
+func (t tableFile[T]) publish(metadata map[string]string) error {
+	if err := cmp.Or(t.Close(metadata), t.file.Sync()); err != nil {
+		return err
+	}
+	return fileutil.SaveAs(t.file, t.path)
+}
