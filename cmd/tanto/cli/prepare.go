@@ -2,14 +2,17 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"maps"
 	"os"
 	"os/signal"
+	"runtime"
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -60,7 +63,7 @@ and repeats, are counted and skipped.`,
 			report, err := data.Prepare(ctx, options)
 			progress.clear()
 			if err == nil {
-				err = engine.Featurise(ctx, options.Folder)
+				err = featurise(ctx, cmd.ErrOrStderr(), &options)
 			}
 			if err != nil {
 				return err
@@ -85,6 +88,20 @@ and repeats, are counted and skipped.`,
 	flags.BoolVar(&options.Overwrite, "overwrite", false, "replace a data set that is in the folder")
 	flags.BoolVar(&asJSON, "json", false, "print the counts as JSON")
 	return cmd
+}
+
+// featurise says what it is doing only if that takes a while.
+func featurise(ctx context.Context, log io.Writer, options *data.PrepareOptions) error {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(options.Threads)) // 0 changes nothing
+	done := make(chan error)
+	go func() { done <- engine.Featurise(ctx, options.Folder) }()
+	select {
+	case err := <-done:
+		return err
+	case <-time.After(logInterval):
+		fmt.Fprintln(log, "prepare: the data set is written; featurising it for the models")
+		return <-done
+	}
 }
 
 func checkPrepareFlags(options *data.PrepareOptions) error {
