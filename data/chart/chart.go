@@ -1,5 +1,5 @@
-// Package chart draws the figures of Tanto's pages: curves, histograms and heat maps.
-// Each is an HTML figure with inline SVG, and needs no script or style sheet.
+// Package chart draws the figures of Tanto's pages and benchmarks: curves, histograms, heat maps and bars.
+// They are SVG, and need no script or style sheet.
 package chart
 
 import (
