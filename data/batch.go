@@ -9,23 +9,28 @@ import "slices"
 // same message, so there are far fewer messages than nodes times types.
 type Messages struct {
 	// Senders links each message to the nodes that it sums, and Degrees counts them.
-	Senders Links
+	Senders CSR
 	Degrees []float32
 	// Messages are ordered by edge type: those of type t end at Ends[t].
 	Ends [EdgeTypes]int
 	// Inboxes links each node to the messages that reach it.
-	Inboxes Links
+	Inboxes CSR
 }
 
 // Batch is several graphs packed into one.
 type Batch struct {
 	// Members links each graph to its nodes, which start at Members.Offsets[graph].
-	Members Links
-	// Nodes of one type start out alike. Kin links each node to a group of its
-	// like, and Types links each group to its type.
-	Kin, Types Links
-	// In the First round a lone sender stands for all of its kin, so whole graphs share messages.
+	Members CSR
+	// Nodes of one type have the same input vector, so it is computed once for a group of them.
+	// TypeGroups links each node to its group, and Types links each group to its type.
+	TypeGroups, Types CSR
+	// In the First round all nodes of a group send the same message, so it is shared, even between graphs.
 	First, Later Messages
+
+	// Kin is a copy of TypeGroups, under its former name.
+	//
+	// Deprecated: Use TypeGroups.
+	Kin CSR
 
 	nodeTypes int
 	// Scratch: each type's open group, each group's size, and each group's message of the current edge type.
@@ -34,13 +39,14 @@ type Batch struct {
 	numbers [2][]int32
 }
 
-// mostKin bounds the rows that the backward pass sums into one, which is serial work.
-const mostKin = 256
+// largestGroup bounds the rows that the backward pass sums into one, which is serial work.
+const largestGroup = 256
 
 // Pack replaces the batch's content and reuses its memory. Finish must follow.
 func (b *Batch) Pack(samples []*Sample, vocabulary *Vocabulary) {
 	b.nodeTypes = vocabulary.NodeTypes.Len()
 	b.packNodes(samples)
+	b.Kin = b.TypeGroups
 	messages := 0
 	for _, s := range samples {
 		messages += s.senders.Len()
@@ -64,34 +70,34 @@ func (b *Batch) Pack(samples []*Sample, vocabulary *Vocabulary) {
 
 func (b *Batch) rounds() [2]*Messages { return [2]*Messages{&b.First, &b.Later} }
 
-func filled(room []int32, count int, value int32) []int32 {
-	room = slices.Grow(room[:0], count)[:count]
-	for i := range room {
-		room[i] = value
+func filled(list []int32, count int, value int32) []int32 {
+	list = slices.Grow(list[:0], count)[:count]
+	for i := range list {
+		list[i] = value
 	}
-	return room
+	return list
 }
 
 func (b *Batch) packNodes(samples []*Sample) {
 	b.Members.Reset()
-	b.Kin.Reset()
+	b.TypeGroups.Reset()
 	b.Types.Reset()
 	b.groupOf, b.groupSizes = filled(b.groupOf, b.nodeTypes, -1), b.groupSizes[:0]
 	for _, s := range samples {
 		for _, number := range s.types {
-			if group := b.groupOf[number]; group < 0 || b.groupSizes[group] == mostKin {
+			if group := b.groupOf[number]; group < 0 || b.groupSizes[group] == largestGroup {
 				b.groupOf[number], b.groupSizes = int32(b.Types.Len()), append(b.groupSizes, 0)
 				b.Types.AddRow(number)
 			}
 			b.groupSizes[b.groupOf[number]]++
-			b.Members.Sources = append(b.Members.Sources, int32(b.Kin.Len()))
-			b.Kin.AddRow(b.groupOf[number])
+			b.Members.Sources = append(b.Members.Sources, int32(b.TypeGroups.Len()))
+			b.TypeGroups.AddRow(b.groupOf[number])
 		}
 		b.Members.AddRow()
 	}
 }
 
-func (b *Batch) packSenders(m *Messages, samples []*Sample, numbers []int32, kinShare bool) {
+func (b *Batch) packSenders(m *Messages, samples []*Sample, numbers []int32, groupsShare bool) {
 	m.Senders.Reset()
 	for t := range EdgeTypes {
 		b.groupMessage = filled(b.groupMessage, b.Types.Len(), -1)
@@ -101,8 +107,8 @@ func (b *Batch) packSenders(m *Messages, samples []*Sample, numbers []int32, kin
 			for message := s.starts[t]; message < s.starts[t+1]; message++ {
 				senders := s.senders.row(int(message))
 				numbers[message] = int32(m.Senders.Len())
-				if kinShare && len(senders) == 1 {
-					shared := &b.groupMessage[b.Kin.Sources[firstNode+senders[0]]]
+				if groupsShare && len(senders) == 1 {
+					shared := &b.groupMessage[b.TypeGroups.Sources[firstNode+senders[0]]]
 					if *shared >= 0 {
 						numbers[message] = *shared
 						continue
@@ -120,7 +126,7 @@ func (b *Batch) packSenders(m *Messages, samples []*Sample, numbers []int32, kin
 	}
 }
 
-// Shape is a batch's numbers of graphs, nodes, groups of kin, and messages of
+// Shape is a batch's numbers of graphs, nodes, type groups, and messages of
 // each round and edge type.
 type Shape struct {
 	Graphs, Nodes, Groups int
@@ -129,7 +135,7 @@ type Shape struct {
 
 // Shape measures a batch that is packed, but not finished.
 func (b *Batch) Shape() Shape {
-	shape := Shape{Graphs: b.Members.Len(), Nodes: b.Kin.Len(), Groups: b.Types.Len()}
+	shape := Shape{Graphs: b.Members.Len(), Nodes: b.TypeGroups.Len(), Groups: b.Types.Len()}
 	for round, m := range b.rounds() {
 		start := 0
 		for t, end := range m.Ends {
@@ -140,16 +146,17 @@ func (b *Batch) Shape() Shape {
 }
 
 // Finish pads the batch to a shape no smaller than its own, and builds the
-// backward links. Padding is linked to nothing.
+// transposes. Padding is linked to nothing.
 func (b *Batch) Finish(shape Shape) {
 	b.Members.Pad(shape.Graphs)
 	b.Members.Finish(shape.Nodes)
-	b.Kin.Pad(shape.Nodes)
-	b.Kin.Finish(shape.Groups)
+	b.TypeGroups.Pad(shape.Nodes)
+	b.TypeGroups.Finish(shape.Groups)
+	b.Kin = b.TypeGroups
 	b.Types.Pad(shape.Groups)
 	b.Types.Finish(b.nodeTypes)
 	for round, m := range b.rounds() {
-		m.spread(shape.Messages[round])
+		m.pad(shape.Messages[round])
 		m.Senders.Finish(shape.Nodes)
 		m.Inboxes.Pad(shape.Nodes)
 		m.Inboxes.Finish(m.Senders.Len())
@@ -160,8 +167,8 @@ func (b *Batch) Finish(shape Shape) {
 	}
 }
 
-// spread follows each edge type's messages with empty ones, up to its count.
-func (m *Messages) spread(counts [EdgeTypes]int) {
+// pad follows each edge type's messages with empty ones, up to its count.
+func (m *Messages) pad(counts [EdgeTypes]int) {
 	var oldStarts, newStarts [EdgeTypes + 1]int
 	for t, count := range counts {
 		oldStarts[t+1], newStarts[t+1] = m.Ends[t], newStarts[t]+count
@@ -173,9 +180,9 @@ func (m *Messages) spread(counts [EdgeTypes]int) {
 	m.Senders.Pad(newStarts[EdgeTypes])
 	for t := EdgeTypes - 1; t >= 0; t-- {
 		end := m.Senders.Offsets[oldStarts[t+1]]
-		room := m.Senders.Offsets[newStarts[t]:newStarts[t+1]]
-		for i := copy(room, m.Senders.Offsets[oldStarts[t]:oldStarts[t+1]]); i < len(room); i++ {
-			room[i] = end
+		offsets := m.Senders.Offsets[newStarts[t]:newStarts[t+1]]
+		for i := copy(offsets, m.Senders.Offsets[oldStarts[t]:oldStarts[t+1]]); i < len(offsets); i++ {
+			offsets[i] = end
 		}
 	}
 	for i, message := range m.Inboxes.Sources {

@@ -22,14 +22,14 @@ func mixedSizes() []Graph {
 }
 
 func TestLinksRunBothWays(t *testing.T) {
-	var links Links
+	var links CSR
 	for range 2 { // the second time reuses the memory
 		links.Reset()
 		links.AddRow(2, 0, 2)
 		links.AddRow()
 		links.AddRow(0)
 		links.Finish(4)
-		want := Links{[]int32{0, 3, 3, 4}, []int32{2, 0, 2, 0}, []int32{0, 2, 2, 4, 4}, []int32{0, 2, 0, 0}}
+		want := CSR{[]int32{0, 3, 3, 4}, []int32{2, 0, 2, 0}, []int32{0, 2, 2, 4, 4}, []int32{0, 2, 0, 0}}
 		if !reflect.DeepEqual(links, want) {
 			t.Errorf("links are %v, want %v", links, want)
 		}
@@ -70,7 +70,7 @@ func TestAPackedBatchHasEveryEdgeOnce(t *testing.T) {
 		batch.Finish(shape)
 
 		// In the first round, only a sender's type matters.
-		typeOf := func(node int32) int32 { return batch.Types.Sources[batch.Kin.Sources[node]] }
+		typeOf := func(node int32) int32 { return batch.Types.Sources[batch.TypeGroups.Sources[node]] }
 		wantFirst, wantLater := map[Edge]int{}, map[Edge]int{}
 		for i, g := range graphs {
 			for _, e := range g.Edges {
@@ -88,7 +88,7 @@ func TestAPackedBatchHasEveryEdgeOnce(t *testing.T) {
 
 func TestLikeNodesShareMessages(t *testing.T) {
 	family := Graph{Types: []string{"parent", "child", "child"}, Edges: []Edge{{0, 1, ChildEdge}, {0, 2, ChildEdge}}}
-	samples, vocabulary := samplesOf(slices.Repeat([]Graph{family}, mostKin+1))
+	samples, vocabulary := samplesOf(slices.Repeat([]Graph{family}, largestGroup+1))
 	var batch Batch
 	batch.Pack(samples, vocabulary)
 	if got := batch.Shape().Messages; got[0][ChildEdge] != 2 || got[1][ChildEdge] != len(samples) {
@@ -99,7 +99,7 @@ func TestLikeNodesShareMessages(t *testing.T) {
 func TestAnEpochHasEachSampleOnceWithinBothLimits(t *testing.T) {
 	graphs := mixedSizes()
 	epoch := func(number int) [][]int {
-		return slices.Collect(Batching{Size: 7, Nodes: 120, Seed: 5}.Epoch(ShelfOf(graphs), number))
+		return slices.Collect(Batching{Size: 7, Nodes: 120, Seed: 5}.Epoch(NewGraphDataset(graphs), number))
 	}
 	batches := epoch(1)
 	for _, batch := range batches {
@@ -122,7 +122,7 @@ func TestAnEpochHasEachSampleOnceWithinBothLimits(t *testing.T) {
 
 func TestBalancedBatchesTakeTheEditsInTurn(t *testing.T) {
 	graphs := Generate(64, 10, 1)
-	for batch := range (Batching{Size: 8, Nodes: 1000, Balance: true}).Epoch(ShelfOf(graphs), 1) {
+	for batch := range (Batching{Size: 8, Nodes: 1000, Balance: true}).Epoch(NewGraphDataset(graphs), 1) {
 		var counts [5]int
 		for _, index := range batch {
 			counts[graphs[index].Edit.Op]++

@@ -20,18 +20,18 @@ type Batching struct {
 func (b Batching) Takes(nodes int) bool { return b.Largest == 0 || nodes <= b.Largest }
 
 // Epoch yields the batches of one shuffled pass, as numbers of graphs. Unless balanced, each graph is in it once.
-func (b Batching) Epoch(shelf *Shelf, epoch int) iter.Seq[[]int] {
-	return b.Sampler(shelf).Epoch(epoch)
+func (b Batching) Epoch(dataset *GraphDataset, epoch int) iter.Seq[[]int] {
+	return b.Sampler(dataset).Epoch(epoch)
 }
 
 // Sampler returns the sampler of those batches.
-func (b Batching) Sampler(shelf *Shelf) Sampler {
-	s := Sampler{Len: shelf.Len(), Cost: shelf.Nodes, BatchSize: b.Size, Budget: b.Nodes, Seed: b.Seed, Largest: b.Largest, Window: shelf.window()}
-	for _, block := range shelf.blocks {
+func (b Batching) Sampler(dataset *GraphDataset) Sampler {
+	s := Sampler{Len: dataset.Len(), Cost: dataset.Nodes, BatchSize: b.Size, Budget: b.Nodes, Seed: b.Seed, Largest: b.Largest, Window: dataset.window()}
+	for _, block := range dataset.blocks {
 		s.BlockEnds = append(s.BlockEnds, block.first+block.count)
 	}
 	if b.Balance {
-		s.Class = func(graph int) int { return int(shelf.op(graph)) }
+		s.Class = func(graph int) int { return int(dataset.stored.Sizes[graph].op()) }
 	}
 	return s
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/apache/arrow/go/v16/arrow/array"
 
 	"github.com/tanto-repair/tanto/data/internal/hunks"
+	"github.com/tanto-repair/tanto/data/internal/lines"
 	"github.com/tanto-repair/tanto/data/internal/table"
 )
 
@@ -44,10 +45,12 @@ const (
 )
 
 func newChangeWriter(w io.WriteSeeker) (*table.Writer, error) {
-	return table.NewWriter(w, changeColumns, bytesPerRecord, map[string]string{versionKey: strconv.Itoa(formatVersion)})
+	columns := append(slices.Clip(changeColumns), arrow.Field{Name: lines.SliceColumn, Type: arrow.ListOf(arrow.PrimitiveTypes.Int32), Nullable: true})
+	return table.NewWriter(w, columns, bytesPerRecord, map[string]string{versionKey: strconv.Itoa(formatVersion)})
 }
 
-func writeChange(w *table.Writer, pair Pair) error {
+// writeChange takes nil for a slice that was not made.
+func writeChange(w *table.Writer, pair Pair, slice lines.Runs) error {
 	patch := patchBetween(pair.Buggy, pair.Fixed)
 	cells := []any{
 		pair.ID, pair.Repo, pair.Commit, pair.Path, pair.Language, pair.Filter, pair.Op,
@@ -64,7 +67,12 @@ func writeChange(w *table.Writer, pair Pair) error {
 			size += 4
 		}
 	}
-	return w.EndRow(size)
+	if column := w.Field(len(cells)); slice == nil {
+		column.AppendNull()
+	} else {
+		table.AppendList(column, slice)
+	}
+	return w.EndRow(size + 4*len(slice))
 }
 
 // patchBetween is the shortest patch, of whole characters, that gives exactly the fixed source.

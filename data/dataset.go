@@ -16,10 +16,10 @@ type Dataset struct {
 	Train, Valid []Graph
 }
 
-// ShelvedDataset leaves them in their files.
-type ShelvedDataset struct {
+// GraphSplits is the graphs of prepared folders, left in their files.
+type GraphSplits struct {
 	Context      Context
-	Train, Valid *Shelf
+	Train, Valid *GraphDataset
 }
 
 // graphFileName matches a split's file, or one of its numbered shards.
@@ -28,7 +28,7 @@ var graphFileName = regexp.MustCompile(`^(train|valid|test)(-[0-9]+(-of-[0-9]+)?
 // ReadDataset loads what [OpenDataset] opens.
 func ReadDataset(folder string) (*Dataset, error) {
 	set := &Dataset{}
-	shelved, err := OpenDataset([]string{folder}, func(g *Graph, heldOut bool) {
+	splits, err := OpenDataset([]string{folder}, func(g *Graph, heldOut bool) {
 		if heldOut {
 			set.Valid = append(set.Valid, *g)
 		} else {
@@ -38,15 +38,17 @@ func ReadDataset(folder string) (*Dataset, error) {
 	if err != nil {
 		return nil, err
 	}
-	set.Context = shelved.Context
+	set.Context = splits.Context
 	return set, nil
 }
 
 // OpenDataset joins each folder's train.arrow and, if it is there, valid.arrow. A split may also come
-// in shards, such as train-0001.arrow, which are read in name order. It checks every index of every
-// graph, and shows the graph to visit. Files that name no context are taken as [Single].
-func OpenDataset(folders []string, visit func(g *Graph, heldOut bool)) (*ShelvedDataset, error) {
-	set, contextFile := &ShelvedDataset{Train: &Shelf{}, Valid: &Shelf{}}, ""
+// in shards, such as train-0001.arrow, which are read in name order. Files that name no context are taken as [Single].
+//
+// It checks every index of every graph, and shows the graph to visit. If visit is nil and a split is one
+// file that [Prepare] wrote, only that file's checksums are verified, which is much quicker.
+func OpenDataset(folders []string, visit func(g *Graph, heldOut bool)) (*GraphSplits, error) {
+	set, contextFile := &GraphSplits{Train: &GraphDataset{}, Valid: &GraphDataset{}}, ""
 	for _, folder := range folders {
 		files, err := graphFiles(folder)
 		if err != nil {
@@ -55,8 +57,13 @@ func OpenDataset(folders []string, visit func(g *Graph, heldOut bool)) (*Shelved
 		before := set.Train.Len()
 		for _, split := range []string{"train", "valid"} {
 			for _, path := range files[split] {
-				shelf := map[string]*Shelf{"train": set.Train, "valid": set.Valid}[split]
-				context, err := shelf.addFile(path, func(g *Graph) { visit(g, split == "valid") })
+				dataset := map[string]*GraphDataset{"train": set.Train, "valid": set.Valid}[split]
+				alone := len(folders) == 1 && len(files[split]) == 1
+				context, err := dataset.addFile(path, alone && visit == nil, func(g *Graph) {
+					if visit != nil {
+						visit(g, split == "valid")
+					}
+				})
 				if err != nil {
 					return nil, err
 				} else if set.Context == "" {
@@ -70,6 +77,8 @@ func OpenDataset(folders []string, visit func(g *Graph, heldOut bool)) (*Shelved
 			return nil, fmt.Errorf("data set %s is empty: it has no training graphs", folder)
 		}
 	}
+	set.Train.finish()
+	set.Valid.finish()
 	set.Context = cmp.Or(set.Context, Single)
 	return set, nil
 }

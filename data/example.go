@@ -9,6 +9,7 @@ import (
 	"github.com/tanto-repair/tanto/data/internal/edit"
 	"github.com/tanto-repair/tanto/data/internal/hunks"
 	"github.com/tanto-repair/tanto/data/internal/lex"
+	"github.com/tanto-repair/tanto/data/internal/lines"
 	"github.com/tanto-repair/tanto/data/internal/noise"
 	"github.com/tanto-repair/tanto/slicer"
 )
@@ -36,7 +37,8 @@ type example struct {
 	split     split
 	skipped   string // why it has no graph, or with NoGraphs, no row
 	graph     *Graph
-	isChange  bool // it belongs in the changes table, with or without a graph
+	slice     lines.Runs // of the buggy line, for the models that read a slice's text
+	isChange  bool       // it belongs in the changes table, with or without a graph
 	signature hunks.Signature
 	key       uint64 // equal for changes that give the same training example
 }
@@ -74,7 +76,10 @@ func (e *example) build(options *PrepareOptions) (skipped string) {
 	}
 	pair.Op, pair.Line = Op(change.Op).String(), cmp.Or(pair.Line, change.Line)
 	if change.Op == edit.None || options.NoGraphs || language == slicer.Java {
-		return e.keepWithoutGraph(options)
+		if skipped = e.keepWithoutGraph(options); e.isChange && !options.NoGraphs && e.split != testSplit {
+			e.slice, _ = lines.SliceRuns(buggy.Tree, pair.Line) // a change without a slice is still kept
+		}
+		return skipped
 	}
 	site, err := siteIn(buggy, pair.Line, Single)
 	if err != nil {
@@ -86,6 +91,9 @@ func (e *example) build(options *PrepareOptions) (skipped string) {
 	}
 	// Repeats are judged on the single slice, so all contexts get the same pairs.
 	e.isChange, e.key = true, repeatKey(site, change.Edit)
+	if e.split != testSplit {
+		e.slice = lines.RunsOf(site.slice)
+	}
 
 	var fixedValues []string
 	switch {

@@ -1,6 +1,7 @@
 package data
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -41,11 +42,25 @@ var requiredColumns = []string{"types", "edge_source", "edge_target", "edge_type
 // nodesPerRecord bounds the memory that writing or reading one record batch takes.
 const nodesPerRecord = 1 << 17
 
-func newGraphWriter(w io.WriteSeeker, context Context) (*table.Writer, error) {
-	return table.NewWriter(w, graphColumns, nodesPerRecord, map[string]string{versionKey: strconv.Itoa(formatVersion), contextKey: string(context)})
+type graphWriter struct {
+	*table.Writer
+	summary graphSummary
 }
 
-func writeGraph(w *table.Writer, g *Graph) error {
+func newGraphWriter(out io.Writer, context Context) (*graphWriter, error) {
+	w, err := table.NewWriter(out, graphColumns, nodesPerRecord, map[string]string{versionKey: strconv.Itoa(formatVersion), contextKey: string(context)})
+	return &graphWriter{Writer: w}, err
+}
+
+// Close stores the summary, and leaves the output open.
+func (w *graphWriter) Close() error { return cmp.Or(w.summary.save(w.Writer), w.Writer.Close()) }
+
+func writeGraph(w *graphWriter, g *Graph) error {
+	// The summary is of the graph as a reader will give it. A reader also refuses a wrong label.
+	asRead := *g
+	_ = checkLabel(&asRead)
+	w.summary.count(&asRead)
+
 	// Columns are filled in the order of graphColumns.
 	column := -1
 	next := func() array.Builder {
@@ -79,7 +94,7 @@ func writeGraph(w *table.Writer, g *Graph) error {
 type graphReader struct {
 	// interned has a copy of each string, which graphs share. If it is nil, they point into the record.
 	interned map[string]string
-	// Room for one row's lists.
+	// Buffers for one row's lists.
 	texts                   []string
 	sources, targets, types []int64
 }

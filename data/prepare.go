@@ -132,7 +132,7 @@ func writeDataset(ctx context.Context, options *PrepareOptions, plan *splitPlan)
 				continue
 			}
 			report.Changes[splitNames[e.split]]++
-			if err := out.writeChange(e.split, e.pair); err != nil {
+			if err := out.writeChange(e.split, e.pair, e.slice); err != nil {
 				return nil, err
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 
 	"github.com/tanto-repair/tanto/data/internal/fileutil"
+	"github.com/tanto-repair/tanto/data/internal/lines"
 	"github.com/tanto-repair/tanto/data/internal/pairfile"
 	"github.com/tanto-repair/tanto/data/internal/table"
 )
@@ -23,10 +24,11 @@ func pairsFile(s split) string   { return splitNames[s] + ".jsonl.gz" }
 // staging writes a data set to unnamed files until all are complete, so that not even a kill leaves any behind.
 // A split gets its files with its first graph or pair.
 type staging struct {
-	options         *PrepareOptions
-	files           map[string]*os.File // by the names that they will get
-	graphs, changes [len(splitNames)]*table.Writer
-	pairs           [len(splitNames)]*gzip.Writer
+	options *PrepareOptions
+	files   map[string]*os.File // by the names that they will get
+	graphs  [len(splitNames)]*graphWriter
+	changes [len(splitNames)]*table.Writer
+	pairs   [len(splitNames)]*gzip.Writer
 }
 
 func newStaging(options *PrepareOptions) *staging {
@@ -54,7 +56,7 @@ func (s *staging) writeGraph(split split, g *Graph) error {
 	return writeGraph(s.graphs[split], g)
 }
 
-func (s *staging) writeChange(split split, pair Pair) error {
+func (s *staging) writeChange(split split, pair Pair, slice lines.Runs) error {
 	if s.changes[split] == nil {
 		file, err := s.create(changesFile(split))
 		if err != nil {
@@ -64,7 +66,7 @@ func (s *staging) writeChange(split split, pair Pair) error {
 			return err
 		}
 	}
-	return cmp.Or(writeChange(s.changes[split], pair), s.writePair(split, pair))
+	return cmp.Or(writeChange(s.changes[split], pair, slice), s.writePair(split, pair))
 }
 
 // writePair keeps a held-out pair, unless the user made the split and so has it already.
@@ -87,10 +89,11 @@ func (s *staging) writePair(split split, pair Pair) error {
 func (s *staging) publish() ([]string, error) {
 	var err error
 	for split := range splitNames {
-		for _, writer := range []*table.Writer{s.graphs[split], s.changes[split]} {
-			if writer != nil {
-				err = cmp.Or(err, writer.Close())
-			}
+		if s.graphs[split] != nil {
+			err = cmp.Or(err, s.graphs[split].Close())
+		}
+		if s.changes[split] != nil {
+			err = cmp.Or(err, s.changes[split].Close())
 		}
 		if s.pairs[split] != nil {
 			err = cmp.Or(err, s.pairs[split].Close())

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 	"unicode/utf8"
 )
 
@@ -94,7 +95,7 @@ func (c *WordCounts) Add(g *Graph) {
 		c.editTypes[g.Edit.Type]++
 	}
 	for _, value := range slices.Concat(g.Values, g.FixedValues) {
-		c.values[value]++
+		c.values[strings.Clone(value)]++ // a key that pointed into its source would keep all of that in memory
 	}
 	if len(c.values) >= mostCounted {
 		median := slices.Sorted(maps.Values(c.values))[len(c.values)/2]

@@ -123,7 +123,7 @@ func (c *Case) finish(folder string, set *engine.Data, options engine.Options) e
 // firstBatches returns those that training takes.
 func firstBatches(graphs []data.Graph, size, count int, seed uint64) (batches [][]int) {
 	for epoch := 1; len(batches) < count; epoch++ {
-		batches = slices.AppendSeq(batches, data.Batching{Size: size, Nodes: nodeBudget, Seed: seed}.Epoch(data.ShelfOf(graphs), epoch))
+		batches = slices.AppendSeq(batches, data.Batching{Size: size, Nodes: nodeBudget, Seed: seed}.Epoch(data.NewGraphDataset(graphs), epoch))
 	}
 	return batches[:count]
 }

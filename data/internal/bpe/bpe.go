@@ -2,9 +2,12 @@
 package bpe
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"iter"
+	"math"
+	"slices"
 	"strings"
 )
 
@@ -53,26 +56,41 @@ func (v *Vocabulary) Text(pieces []int32) string {
 // Append appends the pieces of some words.
 func (v *Vocabulary) Append(pieces []int32, words []string) []int32 {
 	for chunk := range chunks(words) {
-		if piece, whole := v.numbers[chunk]; whole {
+		if len(chunk) == 1 {
+			pieces = append(pieces, int32(chunk[0]))
+		} else if piece, whole := v.numbers[chunk]; whole {
 			pieces = append(pieces, piece)
-			continue
-		}
-		first := len(pieces)
-		pieces = appendBytes(pieces, chunk)
-		for {
-			best := int32(0)
-			for i := first + 1; i < len(pieces); i++ {
-				if piece := v.merged[pair{pieces[i-1], pieces[i]}]; piece > 0 && (best == 0 || piece < best) {
-					best = piece
-				}
-			}
-			if best == 0 {
-				break
-			}
-			pieces = pieces[:first+len(merge(pieces[first:], v.merges[best-bytePieces], best))]
+		} else {
+			pieces = v.appendMerged(pieces, chunk)
 		}
 	}
 	return pieces
+}
+
+// appendMerged starts from a chunk's bytes, and makes the earliest merge that applies until none does.
+func (v *Vocabulary) appendMerged(result []int32, chunk string) []int32 {
+	const none = math.MaxInt32
+	var memory [2][longestChunk]int32
+	// merges[i] is the piece that pieces[i] and the next one would become.
+	pieces, merges := appendBytes(memory[0][:0], chunk), memory[1][:len(chunk)]
+	update := func(i int) {
+		if merges[i] = none; i+1 < len(pieces) {
+			merges[i] = cmp.Or(v.merged[pair{pieces[i], pieces[i+1]}], none)
+		}
+	}
+	for i := range pieces {
+		update(i)
+	}
+	for best := slices.Min(merges); best != none; best = slices.Min(merges) {
+		at := slices.Index(merges, best)
+		pieces[at] = best
+		pieces, merges = slices.Delete(pieces, at+1, at+2), slices.Delete(merges, at+1, at+2)
+		update(at)
+		if at > 0 {
+			update(at - 1)
+		}
+	}
+	return append(result, pieces...)
 }
 
 func appendBytes(pieces []int32, text string) []int32 {

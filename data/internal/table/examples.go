@@ -22,8 +22,8 @@ import (
 // The scalar columns before any other are the summary: what a sampler must know of every row, such as its
 // cost. They lie at the start of each batch, and opening the file reads only them.
 
-// exampleBatchBytes balances the cost of reading a row against the size of the index.
-const exampleBatchBytes = 48 << 10
+// A record batch ends at so many bytes or rows, which balances the cost of reading a row against the size of the index.
+const exampleBatchBytes, exampleBatchRows = 48 << 10, 64
 
 // summariesKey names, in the footer's metadata, one checksum of all batches' headers and summaries.
 const summariesKey = "tanto.summaries.crc32c"
@@ -41,10 +41,10 @@ type ExampleWriter[T any] struct {
 func NewExampleWriter[T any](out io.Writer, columns []Column[T]) (*ExampleWriter[T], error) {
 	w, err := newWriter(out, fieldsOf(columns), exampleBatchBytes, nil)
 	summary, sum := summaryOf(columns), uint32(0)
-	w.footerMetadata[summariesKey] = fmt.Sprint(sum)
+	w.FooterMetadata[summariesKey] = fmt.Sprint(sum)
 	w.observe = func(content []byte) {
 		sum = crc32.Update(sum, castagnoli, content[:summaryEnd(content, len(summary))])
-		w.footerMetadata[summariesKey] = fmt.Sprint(sum)
+		w.FooterMetadata[summariesKey] = fmt.Sprint(sum)
 	}
 	return &ExampleWriter[T]{w, columns}, err
 }
@@ -55,12 +55,12 @@ func (w *ExampleWriter[T]) Append(example *T) error {
 	for i := range w.columns {
 		size += w.columns[i].write(w.table.Field(i), example)
 	}
-	return w.table.EndRow(size)
+	return w.table.EndRow(max(size, exampleBatchBytes/exampleBatchRows))
 }
 
 // Close stores metadata, which may be nil, in the footer. It leaves the output open.
 func (w *ExampleWriter[T]) Close(metadata map[string]string) error {
-	maps.Copy(w.table.footerMetadata, metadata)
+	maps.Copy(w.table.FooterMetadata, metadata)
 	return w.table.Close()
 }
 
@@ -108,7 +108,7 @@ func OpenExamples[T any](path string, columns []Column[T], visit func(*T)) (*Exa
 	if err != nil {
 		return nil, err
 	}
-	e := &Examples[T]{file: file, columns: columns, firstRows: []int{0}}
+	e := &Examples[T]{file: file, columns: columns}
 	if err := e.index(visit); err != nil {
 		file.Close()
 		return nil, fmt.Errorf("%s: %w", path, err)
@@ -154,7 +154,7 @@ func (e *Examples[T]) index(visit func(*T)) (err error) {
 
 // readSummaries fills the index, and returns the checksum of what it read.
 func (e *Examples[T]) readSummaries(batches []span, visit func(*T)) (sum uint32, err error) {
-	e.starts, e.firstRows = make([]int64, len(batches)+1), slices.Grow(e.firstRows, len(batches))
+	e.starts, e.firstRows = make([]int64, len(batches)+1), make([]int, 1, len(batches)+1)
 	summary, example, content := summaryOf(e.columns), new(T), []byte(nil)
 	for i, batch := range batches {
 		if i > 0 && batch.start != e.starts[i] {

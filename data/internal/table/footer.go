@@ -80,6 +80,23 @@ func (f footer) metadata() map[string]string {
 	return metadata
 }
 
+// FooterMetadata returns what a [Writer] stored in a file that [Index] has verified, or nil for any other file.
+func FooterMetadata(file *os.File) map[string]string {
+	info, err := file.Stat()
+	if err != nil {
+		return nil
+	}
+	defer Recover(&err)
+	footer, err := readFooter(file, info.Size())
+	if err != nil {
+		return nil
+	}
+	if metadata := footer.metadata(); metadata[checksumsKey] != "" {
+		return metadata
+	}
+	return nil
+}
+
 // schema also returns the checksums of the record batches, or nil if the file has none.
 func (f footer) schema(file *os.File, metadata map[string]string) (_ message, checksums []uint32, err error) {
 	digits, has := metadata[checksumsKey]

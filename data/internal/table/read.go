@@ -76,22 +76,36 @@ func (b Block) Load(file *os.File) (record arrow.Record, checksum uint32, err er
 	}
 	record = reader.Record()
 	for _, column := range record.Columns() {
-		if settle(column); int64(column.Len()) != record.NumRows() || column.Len() < 0 {
+		if initialise(column); int64(column.Len()) != record.NumRows() || column.Len() < 0 {
 			return nil, 0, damaged("its columns differ in length")
 		}
 	}
 	return record, checksum, nil
 }
 
-// settle builds what a dictionary column would otherwise build at its first use, without a lock.
-func settle(cells arrow.Array) {
+// Verify is [Block.Load] without unpacking or returning the rows. It reads into the buffer.
+func (b Block) Verify(file *os.File, buffer *[]byte) (checksum uint32, err error) {
+	for _, place := range b.messages {
+		if *buffer, err = place.read(file, *buffer); err != nil {
+			return 0, err
+		}
+		checksum = crc32.Update(checksum, castagnoli, *buffer)
+	}
+	if b.checksum != nil && checksum != *b.checksum {
+		return 0, errChecksum
+	}
+	return checksum, nil
+}
+
+// initialise builds what a dictionary column would otherwise build at its first use, without a lock.
+func initialise(cells arrow.Array) {
 	switch cells := cells.(type) {
 	case *array.Dictionary:
-		settle(cells.Dictionary())
+		initialise(cells.Dictionary())
 	case *array.RunEndEncoded:
-		settle(cells.Values())
+		initialise(cells.Values())
 	case array.ListLike:
-		settle(cells.ListValues())
+		initialise(cells.ListValues())
 	}
 }
 

@@ -3,6 +3,7 @@ package table
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -65,6 +66,9 @@ func (r *Row) Ints(list []int64, column string) []int64 {
 	return appendList(r, list, column, "a list of integers", integer)
 }
 
+// mostReserved bounds what is allocated on the word of offsets that may be damaged.
+const mostReserved = 1 << 16
+
 func appendList[T any](r *Row, list []T, column, want string, element func(arrow.Array, int) (T, bool)) []T {
 	cells := r.column(column)
 	if cells == nil {
@@ -78,6 +82,7 @@ func appendList[T any](r *Row, list []T, column, want string, element func(arrow
 	}
 	elements := lists.ListValues()
 	start, end := lists.ValueOffsets(r.Index)
+	list = slices.Grow(list, max(0, min(int(end-start), mostReserved)))
 	for i := int(start); i < int(end); i++ {
 		if isNull(elements, i) {
 			r.fail(fmt.Errorf("column %q has a null in its list", column))
@@ -92,6 +97,9 @@ func appendList[T any](r *Row, list []T, column, want string, element func(arrow
 	}
 	return list
 }
+
+// IsNull tells a missing cell from an empty one.
+func (r *Row) IsNull(column string) bool { return r.column(column) == nil }
 
 // column returns nil where this row has no value.
 func (r *Row) column(name string) arrow.Array {

@@ -18,6 +18,11 @@ import (
 // Writer streams rows into an Arrow IPC file with checksums. Append a cell to each Field, then call EndRow.
 type Writer struct {
 	*array.RecordBuilder
+	// BatchRows counts the rows of each record batch so far.
+	BatchRows []int
+	// FooterMetadata may be added to until Close. Other programs do not copy it into the files that they derive from ours.
+	FooterMetadata map[string]string
+
 	size, recordSize int
 
 	out     io.Writer
@@ -31,7 +36,6 @@ type Writer struct {
 
 	// These go into the footer.
 	batches, checksums []byte
-	footerMetadata     map[string]string
 }
 
 // NewWriter starts a file, compressed with zstd, whose record batches end once the sizes of their rows add up
@@ -47,7 +51,7 @@ func newWriter(out io.Writer, columns []arrow.Field, recordSize int, metadata ma
 	}
 	sorted := arrow.NewMetadata(keys, values)
 	schema := arrow.NewSchema(columns, &sorted)
-	w := &Writer{RecordBuilder: array.NewRecordBuilder(memory.DefaultAllocator, schema), recordSize: recordSize, out: out, footerMetadata: map[string]string{}}
+	w := &Writer{RecordBuilder: array.NewRecordBuilder(memory.DefaultAllocator, schema), recordSize: recordSize, out: out, FooterMetadata: map[string]string{}}
 	w.encoder = ipc.NewWriter(&w.pending, append(options, ipc.WithSchema(schema))...)
 	w.schema = encodeSchema(schema)
 	return w, w.write(slices.Concat(ipc.Magic, []byte{0, 0}, w.schema))
@@ -71,16 +75,18 @@ func (w *Writer) EndRow(size int) error {
 	if w.size += size; w.size < w.recordSize {
 		return nil
 	}
-	return w.flush()
+	return w.Flush()
 }
 
-func (w *Writer) flush() error {
+// Flush ends the record batch, unless it is empty.
+func (w *Writer) Flush() error {
 	if w.size == 0 {
 		return nil
 	}
 	w.size = 0
 	record := w.NewRecord()
 	defer record.Release()
+	w.BatchRows = append(w.BatchRows, int(record.NumRows()))
 	w.pending.Reset()
 	if err := w.encoder.Write(record); err != nil {
 		return err
@@ -99,10 +105,10 @@ func (w *Writer) flush() error {
 
 // Close finishes the table, and leaves its file open.
 func (w *Writer) Close() error {
-	if err := w.flush(); err != nil {
+	if err := w.Flush(); err != nil {
 		return err
 	}
-	w.footerMetadata[checksumsKey] = fmt.Sprintf("%08x%x", schemaChecksum(w.schema, w.footerMetadata), w.checksums)
-	footer := encodeFooter(w.schema, w.batches, w.footerMetadata)
+	w.FooterMetadata[checksumsKey] = fmt.Sprintf("%08x%x", schemaChecksum(w.schema, w.FooterMetadata), w.checksums)
+	footer := encodeFooter(w.schema, w.batches, w.FooterMetadata)
 	return w.write(slices.Concat(endOfStream, footer, binary.LittleEndian.AppendUint32(nil, uint32(len(footer))), ipc.Magic))
 }

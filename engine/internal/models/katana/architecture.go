@@ -5,7 +5,6 @@ import (
 	"errors"
 
 	"github.com/tanto-repair/tanto/data"
-	"github.com/tanto-repair/tanto/engine/internal/corpus"
 	"github.com/tanto-repair/tanto/engine/model"
 )
 
@@ -31,12 +30,15 @@ func (architecture) Check(o model.Options) error { return configOf(o).Check() }
 
 var errNoGraphs = errors.New("the data set has no training graphs")
 
-func (architecture) New(o model.Options, from model.Corpus) (model.Network, error) {
-	graphs, is := cmp.Or[model.Corpus](from, &graphCorpus{}).(*graphCorpus)
+func (a architecture) New(o model.Options, from model.Corpus) (model.Network, error) {
+	if from == nil {
+		from = a.OpenGraphs(&data.Dataset{})
+	}
+	graphs, is := from.(*graphCorpus)
 	if !is {
 		return nil, errNoGraphs
 	}
-	return New(configOf(o), graphs.words.Vocabulary(o.Values), graphs.Context), nil
+	return New(configOf(o), graphs.Train.Vocabulary(o.Values), graphs.Context), nil
 }
 
 func (architecture) Load(header model.Header) (model.Network, error) {
@@ -54,47 +56,22 @@ func (architecture) Load(header model.Header) (model.Network, error) {
 	return New(config, &vocabulary, context), nil
 }
 
-// graphCorpus leaves its graphs in their files. It reads the training graphs once, for their words and their hash.
-type graphCorpus struct {
-	data.ShelvedDataset
-	*corpus.Hasher
-	words data.WordCounts
-}
+// graphCorpus leaves its graphs in their files.
+type graphCorpus struct{ data.GraphSplits }
 
 func (architecture) Open(folders []string) (model.Corpus, error) {
-	c := &graphCorpus{Hasher: corpus.NewHasher()}
-	set, err := data.OpenDataset(folders, func(g *data.Graph, heldOut bool) {
-		if !heldOut {
-			c.count(g)
-		}
-	})
+	splits, err := data.OpenDataset(folders, nil)
 	if err != nil {
 		return nil, err
 	}
-	c.ShelvedDataset = *set
-	return c, nil
+	return &graphCorpus{*splits}, nil
 }
 
 // OpenGraphs is Open for graphs that are in memory.
 func (architecture) OpenGraphs(set *data.Dataset) model.Corpus {
-	c := &graphCorpus{Hasher: corpus.NewHasher()}
-	c.Context, c.Train, c.Valid = cmp.Or(set.Context, data.Single), data.ShelfOf(set.Train), data.ShelfOf(set.Valid)
-	for i := range set.Train {
-		c.count(&set.Train[i])
-	}
-	return c
+	return &graphCorpus{data.GraphSplits{Context: cmp.Or(set.Context, data.Single), Train: data.NewGraphDataset(set.Train), Valid: data.NewGraphDataset(set.Valid)}}
 }
 
 func (c *graphCorpus) Len() (train, valid int) { return c.Train.Len(), c.Valid.Len() }
 
-func (c *graphCorpus) count(g *data.Graph) {
-	c.words.Add(g)
-	for _, list := range [][]string{g.Types, g.Values, g.FixedValues, {g.Edit.Type, g.Edit.Value}} {
-		c.Words(list...)
-	}
-	c.Numbers(int(g.Edit.Op), g.Edit.Node, g.Edit.Sibling, len(g.Edges))
-	for _, edge := range g.Edges {
-		c.Numbers(int(edge.Source), int(edge.Target), int(edge.Type))
-	}
-	c.EndSample()
-}
+func (c *graphCorpus) Hash() string { return c.Train.Hash() }

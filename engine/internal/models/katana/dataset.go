@@ -12,8 +12,8 @@ const usualLargest = 20_000
 
 type dataset struct {
 	model   *Model
-	graphs  *data.Shelf
-	reader  *data.ShelfReader
+	graphs  *data.GraphDataset
+	reader  *data.SampleReader
 	largest int
 	balance bool
 	buckets buckets
@@ -30,7 +30,7 @@ func (m *Model) Datasets(from model.Corpus, o model.Options) (train, valid model
 	if (data.Batching{Largest: largest}).Sampler(c.Train).LeftOut() == c.Train.Len() {
 		return nil, nil, fmt.Errorf("the data set has no training graph of at most %d nodes; raise --node-budget", largest)
 	}
-	open := func(graphs *data.Shelf, balance bool) *dataset {
+	open := func(graphs *data.GraphDataset, balance bool) *dataset {
 		return &dataset{model: m, graphs: graphs, reader: graphs.NewReader(m.Vocabulary), largest: largest, balance: balance}
 	}
 	return open(c.Train, o.Balance), open(c.Valid, false), nil

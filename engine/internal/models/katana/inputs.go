@@ -8,11 +8,11 @@ import (
 
 // graphInputs is a data.Batch, as a program's inputs.
 type graphInputs struct {
-	graphs, nodes       *ml.Dim
-	members, kin, types ml.Sparse
-	rounds              [2]messageInputs
-	live                tensor
-	keys                tensor // dropout's, one per node; set in training alone
+	graphs, nodes              *ml.Dim
+	members, typeGroups, types ml.Sparse
+	rounds                     [2]messageInputs
+	live                       tensor
+	keys                       tensor // dropout's, one per node; set in training alone
 }
 
 type messageInputs struct {
@@ -24,11 +24,12 @@ type messageInputs struct {
 func (m *Model) newGraphInputs(b *nn.Builder) *graphInputs {
 	g, groups := &graphInputs{graphs: ml.Variable(), nodes: ml.Variable()}, ml.Variable()
 	g.members = b.Sparse(g.graphs, g.nodes)
-	g.kin = b.Sparse(g.nodes, groups)
+	g.typeGroups = b.Sparse(g.nodes, groups)
 	g.types = b.Sparse(groups, ml.Fixed(m.Vocabulary.NodeTypes.Len()))
 	g.live = b.Input(ml.Fixed(1), 1)
 	b.Name("graphs.nodes", g.members)
-	b.Name("nodes.kin", g.kin)
+	// Exported ONNX files have these names. In them, "kin" is a group of nodes of one type.
+	b.Name("nodes.kin", g.typeGroups)
 	b.Name("kin.type", g.types)
 	for round, name := range [len(g.rounds)]string{"first_round", "later_rounds"} {
 		ends := make([]*ml.Dim, data.EdgeTypes)
@@ -47,7 +48,7 @@ func (m *Model) newGraphInputs(b *nn.Builder) *graphInputs {
 
 func (g *graphInputs) feed(batch *data.Batch) {
 	g.members.Feed((*ml.CSR)(&batch.Members))
-	g.kin.Feed((*ml.CSR)(&batch.Kin))
+	g.typeGroups.Feed((*ml.CSR)(&batch.TypeGroups))
 	g.types.Feed((*ml.CSR)(&batch.Types))
 	ml.Feed(g.live, batch.Members.Offsets[batch.Members.Len():])
 	g.rounds[0].feed(&batch.First)

@@ -98,7 +98,7 @@ func (m *Model) CopySize(to *model.Options) { to.Width, to.Layers = m.Config.Wid
 // encode returns a vector for each node and for each graph.
 func (m *Model) encode(b *nn.Builder, g *graphInputs, dropout float64) (nodes, graphs tensor) {
 	rows := nn.NormRows{Live: g.live}
-	h := b.Gather(b.GatherOnto(nil, m.nodeTypes.Table(b), g.types, ml.Tanh), g.kin)
+	h := b.Gather(b.GatherOnto(nil, m.nodeTypes.Table(b), g.types, ml.Tanh), g.typeGroups)
 	h = m.inputNorm.Forward(b, h, rows)
 	pooled := b.MaxPool(h, g.members.Segments())
 	for i, l := range m.layers {

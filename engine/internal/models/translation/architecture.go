@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/tanto-repair/tanto/data"
+	"github.com/tanto-repair/tanto/data/linefeatures"
 	"github.com/tanto-repair/tanto/engine/model"
 )
 
@@ -16,7 +17,7 @@ func init() {
 }
 
 // The paper's limits, in pieces.
-const papersLine, papersWindow, papersBatch = 50, 500, 5000
+const papersLine, papersWindow, papersBatch = 50, linefeatures.PreparedWindow, 5000
 
 const fewestPieces, mostPieces = 256, 1 << 16
 
@@ -65,11 +66,15 @@ func (a architecture) Check(o model.Options) error {
 var errNoLines = errors.New("the data set has no changed lines to train on")
 
 func (a architecture) New(o model.Options, from model.Corpus) (model.Network, error) {
-	lines, is := cmp.Or[model.Corpus](from, &lineCorpus{}).(*lineCorpus)
+	lines, is := cmp.Or[model.Corpus](from, &linefeatures.Corpus{}).(*linefeatures.Corpus)
 	if !is {
 		return nil, errNoLines
 	}
-	return New(a.config(o), learnPieces(lines.train, o.Values)), nil
+	pieces, err := lines.LearnPieces(o.Values)
+	if err != nil {
+		return nil, err
+	}
+	return New(a.config(o), pieces), nil
 }
 
 func (a architecture) Load(header model.Header) (model.Network, error) {

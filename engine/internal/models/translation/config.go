@@ -3,6 +3,7 @@ package translation
 import (
 	"fmt"
 
+	"github.com/tanto-repair/tanto/data/linefeatures"
 	"github.com/tanto-repair/tanto/engine/internal/models/transformer"
 )
 
@@ -46,6 +47,10 @@ func (c Config) name() string {
 		name += "-context"
 	}
 	return name
+}
+
+func (c Config) settings() linefeatures.Settings {
+	return linefeatures.Settings{MaxLine: c.MaxLine, Window: c.Window, Slice: c.Slice}
 }
 
 // heads are 64 wide, as in the paper, where that leaves at least four.

@@ -4,95 +4,108 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 
 	"github.com/tanto-repair/tanto/data"
+	"github.com/tanto-repair/tanto/data/linefeatures"
 	"github.com/tanto-repair/tanto/engine/internal/corpus"
 	"github.com/tanto-repair/tanto/engine/model"
-	"github.com/tanto-repair/tanto/slicer"
 )
 
+// dataset numbers the changes whose lines fit the model. It keeps two bytes of each in memory.
 type dataset struct {
 	model     *Model
 	batchSize int
-	examples  []example
-	tooLong   int // the changes with a line over the model's limit
+	split     *linefeatures.Split
+	// chosen lists the split's changes that are taken, or is nil for all of them in order.
+	chosen []int32
+	costs  []uint16
+	// tooLong has, for each change that is left out, the number of examples before it.
+	tooLong []int32
 }
 
-type example struct {
-	*change
-	old, fixed []int32
-}
-
-// Datasets cuts the lines into the model's pieces.
-func (m *Model) Datasets(from model.Corpus, o model.Options) (train, valid model.Dataset, err error) {
-	c, is := from.(*lineCorpus)
+// Datasets reads every line once, to count its pieces.
+func (m *Model) Datasets(from model.Corpus, o model.Options) (_, _ model.Dataset, err error) {
+	c, is := from.(*linefeatures.Corpus)
 	if !is {
 		return nil, nil, errNoLines
-	} else if m.Config.Slice && slices.ContainsFunc(c.train, func(c change) bool { return c.language == slicer.Java }) {
-		return nil, nil, errors.New("--slice is for JavaScript and TypeScript, but the data set has Java")
 	}
-	if train = m.newDataset(c.train, o); train.Len() == 0 {
-		return nil, nil, fmt.Errorf("the data set has no change within one line of at most %d pieces", m.Config.MaxLine)
+	train, valid := &dataset{model: m, batchSize: o.Batch}, &dataset{model: m, batchSize: o.Batch}
+	if train.split, valid.split, err = c.Splits(m.Pieces, m.Config.settings()); err != nil {
+		return nil, nil, err
 	}
-	held := corpus.Shuffled(c.valid)
-	return train, m.newDataset(held[:min(len(held), corpus.MostValidated)], o), nil
+	held := make([]int32, valid.split.Len())
+	for i := range held {
+		held[i] = int32(i)
+	}
+	valid.chosen = slices.Clone(corpus.Shuffled(held)[:min(len(held), corpus.MostValidated)])
+	train.costs = make([]uint16, 0, train.split.Len())
+	if err = cmp.Or(train.measure(train.split.Lines()), valid.measure(valid.readChosen)); err == nil && train.Len() == 0 {
+		err = fmt.Errorf("the data set has no change within one line of at most %d pieces", m.Config.MaxLine)
+	}
+	if err != nil {
+		return nil, nil, errors.Join(err, train.Close(), valid.Close())
+	}
+	return train, valid, nil
 }
 
-func (m *Model) newDataset(changes []change, o model.Options) *dataset {
-	d := &dataset{model: m, batchSize: o.Batch}
-	for i := range changes {
-		e := example{&changes[i], m.Pieces.Append(nil, wordsOf(changes[i].before)), m.Pieces.Append(nil, wordsOf(changes[i].after))}
-		if max(len(e.old), len(e.fixed)) > m.Config.MaxLine {
-			d.tooLong++
-		} else {
-			d.examples = append(d.examples, e)
+func (d *dataset) readChosen(yield func(linefeatures.Example, error) bool) {
+	for _, change := range d.chosen {
+		if !yield(d.split.Example(int(change))) {
+			return
 		}
 	}
-	return d
 }
 
-func (d *dataset) Len() int { return len(d.examples) }
+// measure fills costs and tooLong. A cost is at most twice maxPieces.
+func (d *dataset) measure(changes iter.Seq2[linefeatures.Example, error]) error {
+	config := d.model.Config
+	for e, err := range changes {
+		if err != nil {
+			return err
+		} else if max(len(e.Buggy), len(e.Fixed)) > config.MaxLine {
+			d.tooLong = append(d.tooLong, int32(len(d.costs)))
+			continue
+		}
+		_, written := d.model.label(e.Buggy, e.Fixed)
+		d.costs = append(d.costs, uint16(max(config.Window, len(e.Buggy)+1)+len(written)+1))
+	}
+	return nil
+}
+
+func (d *dataset) read(example int) (linefeatures.Example, error) {
+	leftOut, _ := slices.BinarySearch(d.tooLong, int32(example+1))
+	change := example + leftOut
+	if d.chosen != nil {
+		change = int(d.chosen[change])
+	}
+	return d.split.Example(change)
+}
+
+func (d *dataset) Len() int { return len(d.costs) }
 
 // Cost counts pieces. A window counts in full.
-func (d *dataset) Cost(number int) int {
-	e := d.examples[number]
-	_, written := d.model.answer(e.old, e.fixed)
-	return max(d.model.Config.Window, len(e.old)+1) + len(written) + 1
-}
+func (d *dataset) Cost(example int) int { return int(d.costs[example]) }
 
-func (d *dataset) ConfigureSampler(s *data.Sampler) { s.Unnumbered = d.tooLong }
+func (d *dataset) ConfigureSampler(s *data.Sampler) { s.Unnumbered = len(d.tooLong) }
 
 func (d *dataset) NewBatch() model.Batch { return &batch{dataset: d} }
 
-// view is nil for a source that is past the parser's limits.
-func (d *dataset) view(e example) *View {
-	if d.model.Config.Window == 0 {
-		return lineView(e.old)
-	}
-	var (
-		tree *slicer.Tree
-		view *View
-	)
-	code, err := data.ReadCode(e.language, e.source)
-	if err == nil && d.model.Config.Slice {
-		tree, err = e.language.Parse([]byte(e.source))
-	}
-	if err == nil {
-		view, _ = d.model.View(code, tree, e.line)
-	}
-	return view
-}
+func (d *dataset) Close() error { return d.split.Close() }
 
 // Collate leaves out an example that has no view.
 func (b *batch) Collate(shard model.Shard) (summary model.Summary, _ error) {
 	d := b.dataset
 	b.reset()
 	for i, number := range shard.Examples {
-		e := d.examples[number]
-		summary.FirstID = cmp.Or(summary.FirstID, e.id)
-		if view := d.view(e); view != nil {
-			b.add(d.model, view, e.fixed, model.Key(shard.Key, shard.Positions[i]))
+		e, err := d.read(number)
+		if err != nil {
+			return summary, err
+		}
+		summary.FirstID = cmp.Or(summary.FirstID, e.ID)
+		if e.View != nil {
+			b.add(d.model, e.View, e.Fixed, model.Key(shard.Key, shard.Positions[i]))
 		}
 	}
 	summary.Examples, summary.Rows = len(b.described), b.views.len()+b.steps.len()

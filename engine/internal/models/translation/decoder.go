@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tanto-repair/tanto/data"
+	"github.com/tanto-repair/tanto/data/linefeatures"
 	"github.com/tanto-repair/tanto/engine/internal/search"
 )
 
@@ -31,10 +32,10 @@ func (d *decoder) Start(source *data.Source, line int) (search.Query, error) {
 	if err != nil {
 		return nil, err
 	}
-	view, err := d.model.View(code, source.Tree, line)
+	v, err := linefeatures.NewView(d.model.Pieces, d.model.Config.settings(), code, source.Tree, line)
 	return func(o search.Options) (iter.Seq[search.Prediction], error) {
 		width := o.Width(usualBeam)
-		found, err := d.search(view, width, max(width, o.Top), o.PerSpan)
+		found, err := d.search(v, width, max(width, o.Top), o.PerSpan)
 		return func(yield func(search.Prediction) bool) {
 			for _, result := range found {
 				patch, err := code.Rewrite(line, result.Value)
@@ -50,20 +51,22 @@ func (d *decoder) Start(source *data.Source, line int) (search.Query, error) {
 const searchedExamples = 200
 
 func (d *dataset) Top5(r *search.Runtime) (float64, error) {
-	decoder, examples, hits := d.model.newDecoder(r), d.examples[:min(len(d.examples), searchedExamples)], 0
-	for _, e := range examples {
-		view := d.view(e)
-		if view == nil {
+	decoder, examples, hits := d.model.newDecoder(r), min(d.Len(), searchedExamples), 0
+	for number := range examples {
+		e, err := d.read(number)
+		if err != nil {
+			return 0, err
+		} else if e.View == nil {
 			continue
 		}
-		found, err := decoder.search(view, 5, 5, 0)
+		found, err := decoder.search(e.View, 5, 5, 0)
 		if err != nil {
 			return 0, err
 		}
-		fixed := d.model.Pieces.Text(e.fixed)
+		fixed := d.model.Pieces.Text(e.Fixed)
 		if slices.ContainsFunc(found, func(r *search.Result[string]) bool { return r.Value == fixed }) {
 			hits++
 		}
 	}
-	return float64(hits) / float64(max(len(examples), 1)), nil
+	return float64(hits) / float64(max(examples, 1)), nil
 }

@@ -39,7 +39,7 @@ func (m *Model) compileEncoder(r *search.Runtime) (encode func(*lineSearch) erro
 		for i, s := range searches {
 			first := packed.offsets[i]
 			s.encoded = search.Cut(outputs, results, first, packed.offsets[i+1])
-			s.pointerScores = search.Cut(outputs, pointerScores, first+int32(s.view.first), first+int32(s.view.last+1))
+			s.pointerScores = search.Cut(outputs, pointerScores, first+int32(s.view.First), first+int32(s.view.Last+1))
 		}
 	}
 	return search.Program[*lineSearch]{Builder: b, Wanted: append(pointerScores, results...), Feed: feed, Collect: collect}.Compile(r), results
@@ -69,7 +69,7 @@ func (m *Model) compileStep(r *search.Runtime, encoded []tensor) func(*lineSearc
 				each = append(each, int32(len(each)))
 			}
 			packed.end()
-			starts = append(starts, starts[i]+int32(len(s.view.pieces)))
+			starts = append(starts, starts[i]+int32(len(s.view.Pieces)))
 		}
 		packed.finish(m, len(searches), packed.len(), int(starts[len(searches)]))
 		inputs.feed(packed)

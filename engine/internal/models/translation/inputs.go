@@ -26,9 +26,9 @@ func (s *sequences) add(piece int32, position int) {
 
 func (s *sequences) end() { s.offsets = append(s.offsets, int32(s.len())) }
 
-func (s *sequences) addView(m *Model, v *View) {
-	for i, piece := range v.pieces {
-		s.add(piece, m.Config.Window+i-v.first)
+func (s *sequences) addView(m *Model, v *view) {
+	for i, piece := range v.Pieces {
+		s.add(piece, m.Config.Window+i-v.First)
 	}
 	s.end()
 }
@@ -76,9 +76,6 @@ type steps struct {
 	kindOffsets []int32
 }
 
-// span is where an edit's pointers stand in the line. For a whole line both are 0.
-type span [pointers]int
-
 func (s *steps) reset() {
 	s.sequences.reset()
 	for i := range s.pointed {
@@ -88,16 +85,22 @@ func (s *steps) reset() {
 }
 
 // add appends the step that follows the pieces written so far. The view's rows start at firstRow.
-func (s *steps) add(m *Model, v *View, firstRow int, at span, written []int32) {
+func (s *steps) add(m *Model, v *view, firstRow int, at span, written []int32) {
 	previous := int32(startPiece)
 	if len(written) > 0 {
 		previous = written[len(written)-1]
 	}
 	s.sequences.add(previous, min(m.Config.Window+at[startPointer]+len(written), m.places()-1))
 	for i := range s.pointed {
-		s.pointed[i].AddRow(int32(firstRow + v.first + at[i]))
+		s.pointed[i].AddRow(int32(firstRow + v.First + at[i]))
 	}
-	s.kinds = append(s.kinds, v.kinds...)
+	if m.Config.Window > 0 {
+		s.kinds = append(s.kinds, make([]byte, len(v.Pieces))...) // aroundLine is 0
+		kinds := s.kinds[len(s.kinds)-len(v.Pieces):]
+		for i := v.First; i <= v.Last; i++ {
+			kinds[i] = inLine
+		}
+	}
 }
 
 func (s *steps) end() {

@@ -30,13 +30,13 @@ func (b *batch) reset() {
 	b.targets, b.rowKeys, b.stepKeys, b.described = b.targets[:0], b.rowKeys[:0], b.stepKeys[:0], b.described[:0]
 }
 
-func (b *batch) add(m *Model, v *View, fixed []int32, key uint64) {
+func (b *batch) add(m *Model, v *view, fixed []int32, key uint64) {
 	firstRow := b.views.len()
 	b.views.addView(m, v)
-	for row := range v.pieces {
+	for row := range v.Pieces {
 		b.rowKeys = append(b.rowKeys, uint32(model.Key(key, row)))
 	}
-	at, written := m.answer(v.line(), fixed)
+	at, written := m.label(v.Line(), fixed)
 	for step := range len(written) + 1 {
 		b.owned.Sources, b.stepKeys = append(b.owned.Sources, int32(b.steps.len())), append(b.stepKeys, uint32(model.Key(key, -1-step)))
 		b.steps.add(m, v, firstRow, at, written[:step])
@@ -44,7 +44,7 @@ func (b *batch) add(m *Model, v *View, fixed []int32, key uint64) {
 	b.steps.end()
 	b.owned.AddRow()
 	b.targets = append(append(b.targets, written...), endPiece)
-	for row := v.first; row <= v.last; row++ {
+	for row := v.First; row <= v.Last; row++ {
 		b.places.Sources = append(b.places.Sources, int32(b.placeRows.Len()))
 		b.placeRows.AddRow(int32(firstRow + row))
 	}
@@ -52,7 +52,7 @@ func (b *batch) add(m *Model, v *View, fixed []int32, key uint64) {
 	for i := range b.placed {
 		b.placed[i] = append(b.placed[i], int32(at[i]))
 	}
-	b.described = append(b.described, description{v.pieces, v.first, v.last, at, written})
+	b.described = append(b.described, description{v.Pieces, v.First, v.Last, at, written})
 }
 
 // finish pads the batch to a round shape of at most `size` examples, if size is not 0.

@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/tanto-repair/tanto/data"
+	"github.com/tanto-repair/tanto/data/linefeatures"
 	"github.com/tanto-repair/tanto/engine/ml"
 	"github.com/tanto-repair/tanto/engine/model"
 	"github.com/tanto-repair/tanto/engine/nn"
@@ -15,12 +16,13 @@ import (
 type (
 	tensor = *ml.Tensor
 	affine = ml.Affine
+	view   = linefeatures.View
 )
 
 // Two bytes that no line has serve as marks.
 const (
 	startPiece = 0
-	endPiece   = '\n'
+	endPiece   = linefeatures.EndPiece
 )
 
 // The decoder's attention has a bias for each of these kinds of encoded row.

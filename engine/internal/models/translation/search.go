@@ -11,7 +11,7 @@ import (
 // lineSearch is the state of one line's search, and a job for the device.
 type lineSearch struct {
 	*decoder
-	view    *View
+	view    *view
 	width   int
 	encoded search.Encoded
 	// pointerScores has each pointer's scores of the line's places, if the model has pointers.
@@ -29,20 +29,20 @@ type state struct {
 	softmax search.Softmax // of the next piece
 }
 
-func (s *lineSearch) Rows() int { return len(s.view.pieces) + len(s.open) }
+func (s *lineSearch) Rows() int { return len(s.view.Pieces) + len(s.open) }
 
 // search returns texts that differ from the line, likeliest first. Routes to one text add up.
 // If perSpan is positive, it bounds the unfinished lines, and the results, that share a pair of pointers.
-func (d *decoder) search(v *View, width, wanted, perSpan int) ([]*search.Result[string], error) {
+func (d *decoder) search(v *view, width, wanted, perSpan int) ([]*search.Result[string], error) {
 	s, m := &lineSearch{decoder: d, view: v, width: width}, d.model
 	if err := d.encode(s); err != nil {
 		return nil, err
 	}
-	unchanged := m.Pieces.Text(v.line())
+	unchanged := m.Pieces.Text(v.Line())
 	results, err := search.Beam[state, string]{
 		Width: width, Wanted: wanted, Step: s.continuations, Extend: extend, CountAllEnds: true,
 		Finish: func(e state) (string, bool) {
-			text := m.result(v.line(), e.span, e.written)
+			text := m.apply(v.Line(), e.span, e.written)
 			return text, text != unchanged
 		},
 		PerGroup: perSpan,

@@ -11,12 +11,12 @@ import (
 	"github.com/apache/arrow/go/v16/arrow"
 )
 
-// ShelfReader gives a shelf's graphs as samples, and keeps only the blocks that it opened
+// SampleReader decodes the graphs that it is asked for, and no others. It keeps only the record batches that it unpacked
 // last. That suits the order of [Batching.Epoch]. It is safe for concurrent use.
-type ShelfReader struct {
-	shelf      *Shelf
+type SampleReader struct {
+	dataset    *GraphDataset
 	vocabulary *Vocabulary
-	room       int
+	capacity   int // in blocks
 
 	mutex  sync.Mutex
 	open   map[int]*openBlock
@@ -24,17 +24,17 @@ type ShelfReader struct {
 }
 
 type openBlock struct {
-	*shelved
+	*graphBlock
 	record func() (arrow.Record, error)
-	// samples are kept for later epochs, if the whole shelf fits.
+	// samples are kept for later epochs, if the whole dataset fits.
 	samples []atomic.Pointer[Sample]
 }
 
 // NewReader makes the samples of graphs in memory at once, and the others when they are asked for.
-func (s *Shelf) NewReader(vocabulary *Vocabulary) *ShelfReader {
-	// The spare room is for batches that are packed a little out of order.
-	r := &ShelfReader{shelf: s, vocabulary: vocabulary, room: s.window() + s.window()/8 + 1, open: map[int]*openBlock{}}
-	if len(s.blocks) == 1 && s.blocks[0].graphs != nil {
+func (d *GraphDataset) NewReader(vocabulary *Vocabulary) *SampleReader {
+	// The spare capacity is for batches that are packed a little out of order.
+	r := &SampleReader{dataset: d, vocabulary: vocabulary, capacity: d.window() + d.window()/8 + 1, open: map[int]*openBlock{}}
+	if len(d.blocks) == 1 && d.blocks[0].graphs != nil {
 		block := r.blocksOf(nil, []int{0})[0]
 		for row := range block.graphs {
 			block.samples[row].Store(NewSample(&block.graphs[row], vocabulary))
@@ -43,13 +43,13 @@ func (s *Shelf) NewReader(vocabulary *Vocabulary) *ShelfReader {
 	return r
 }
 
-// Append adds the samples of some graphs to a list. It fails if a file has changed since the shelf was made.
-func (r *ShelfReader) Append(samples []*Sample, graphs []int) ([]*Sample, error) {
+// Append adds the samples of some graphs to a list. It fails if a file has changed since the dataset was opened.
+func (r *SampleReader) Append(samples []*Sample, graphs []int) ([]*Sample, error) {
 	var (
-		room   [64]*openBlock
-		reader *graphReader
+		onStack [64]*openBlock
+		reader  *graphReader
 	)
-	for i, block := range r.blocksOf(room[:0], graphs) {
+	for i, block := range r.blocksOf(onStack[:0], graphs) {
 		row := graphs[i] - block.first
 		if block.samples != nil && block.samples[row].Load() != nil {
 			samples = append(samples, block.samples[row].Load())
@@ -68,18 +68,18 @@ func (r *ShelfReader) Append(samples []*Sample, graphs []int) ([]*Sample, error)
 	return samples, nil
 }
 
-func (r *ShelfReader) blocksOf(blocks []*openBlock, graphs []int) []*openBlock {
+func (r *SampleReader) blocksOf(blocks []*openBlock, graphs []int) []*openBlock {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	for _, graph := range graphs {
-		number := r.shelf.blockOf(graph)
+		number := r.dataset.blockOf(graph)
 		if r.open[number] == nil {
-			if len(r.oldest) == r.room {
+			if len(r.oldest) == r.capacity {
 				delete(r.open, r.oldest[0])
 				r.oldest = slices.Delete(r.oldest, 0, 1)
 			}
-			block := &openBlock{shelved: &r.shelf.blocks[number]}
-			if block.record = sync.OnceValues(block.load); len(r.shelf.blocks) <= r.shelf.window() {
+			block := &openBlock{graphBlock: &r.dataset.blocks[number]}
+			if block.record = sync.OnceValues(block.load); len(r.dataset.blocks) <= r.dataset.window() {
 				block.samples = make([]atomic.Pointer[Sample], block.count)
 			}
 			r.open[number], r.oldest = block, append(r.oldest, number)
@@ -89,13 +89,13 @@ func (r *ShelfReader) blocksOf(blocks []*openBlock, graphs []int) []*openBlock {
 	return blocks
 }
 
-func (b *shelved) load() (arrow.Record, error) {
+func (b *graphBlock) load() (arrow.Record, error) {
 	file, err := os.Open(b.path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	record, checksum, err := b.block.Load(file)
+	record, checksum, err := b.batch.Load(file)
 	if err != nil || checksum != b.checksum {
 		return nil, errors.New("the file has changed since the run began")
 	}
