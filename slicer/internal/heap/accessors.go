@@ -16,28 +16,59 @@ func (h *Heap) accessorKind(function int) string {
 	return h.described[function]
 }
 
-func (h *Heap) isAccessor(function int) bool { return h.accessorKind(function) != "" }
+// isAccessor reports whether a function is written with get or set, and so cannot be called by name.
+func (h *Heap) isAccessor(function int) bool {
+	return h.HasKeyword(function, "get") || h.HasKeyword(function, "set")
+}
 
-// visitDescriptor finds the accessors in Object.defineProperty(object, key, {get() {}, set(value) {}}).
-func (f *storeFinder) visitDescriptor(call int) {
-	if receiver, name := f.Method(call); name != "defineProperty" || !namespaces[f.GlobalName(receiver)] {
+// visitDescriptors finds the accessors that Object.defineProperty, Object.defineProperties and Object.create define.
+func (f *storeFinder) visitDescriptors(call int) {
+	receiver, name := f.Method(call)
+	if global := f.GlobalName(receiver); global != "Object" && global != "Reflect" {
 		return
 	}
 	inv := f.direct(call)
-	if f.Kind(inv.at(2)) != syntax.Object || f.keyText(inv.at(1)) == "" {
+	objects := f.Places(inv.at(0))
+	if name == "create" {
+		objects = f.Places(call)
+	}
+	if name == "defineProperty" {
+		f.visitDescriptor(objects, inv.at(1), inv.at(2))
+	} else if (name == "defineProperties" || name == "create") && f.Kind(inv.at(1)) == syntax.Object {
+		for pair := range f.Children(inv.at(1)) {
+			if f.Kind(pair) == syntax.Pair {
+				f.visitDescriptor(objects, f.First(pair), f.Last(pair))
+			}
+		}
+	}
+}
+
+// visitDescriptor gives the accessors of {get() {}, set(value) {}} to a property of some objects.
+func (f *storeFinder) visitDescriptor(objects []Place, key, descriptor int) {
+	if f.Kind(descriptor) != syntax.Object || f.keyText(key) == "" {
 		return
 	}
-	key := f.keyName(inv.at(1))
-	for member := range f.Children(inv.at(2)) {
+	for member := range f.Children(descriptor) {
 		kind, function := f.keyText(f.Child(member, "name")), member
 		if f.Kind(member) == syntax.Pair {
-			kind, function = f.keyText(f.First(member)), f.Last(member)
+			kind, function = f.keyText(f.First(member)), f.functionNamedBy(f.Last(member))
 		}
 		if (kind == "get" || kind == "set") && syntax.IsFunction(f.Kind(function)) {
-			f.described[function], f.accessors[key] = kind, true
-			f.linkAll(extend(f.Places(inv.at(0)), key), f.Places(function), toValue)
+			f.described[function], f.accessors[f.keyName(key)] = kind, true
+			f.linkAll(extend(objects, f.keyName(key)), f.Places(function), toValue)
 		}
 	}
+}
+
+// functionNamedBy is the function declaration or the const's value behind a name. Any other expression stands for itself.
+func (h *Heap) functionNamedBy(n int) int {
+	if h.Variables[n] == nil {
+		return n
+	}
+	if declaration := h.Parent(h.Variables[n].Leaf()); h.Kind(declaration) == syntax.FunctionDeclaration {
+		return declaration
+	}
+	return h.constantValue(n)
 }
 
 // resolveAccessor finds the getters and setters that a member expression runs.

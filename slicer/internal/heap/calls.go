@@ -51,6 +51,7 @@ const resolveRounds = 3
 // resolveCalls finds the sites of all functions, and returns the writes that use up iterators.
 func (h *Heap) resolveCalls(patterns []pattern) []store {
 	var nodes, calls []int
+	subclasses := map[int][]Place{}
 	for n := range h.Nodes {
 		switch h.Kind(n) {
 		case syntax.Call, syntax.New:
@@ -62,11 +63,13 @@ func (h *Heap) resolveCalls(patterns []pattern) []store {
 				nodes = append(nodes, n)
 			}
 		case syntax.Class, syntax.ClassDeclaration:
-			h.linkSubclass(n)
+			for _, base := range h.linkSubclass(n) {
+				subclasses[int(base.Root)] = append(subclasses[int(base.Root)], rootAt(n))
+			}
 		}
 	}
 	r := callResolver{
-		Heap: h, made: map[[2]int]bool{}, binds: h.names["bind"] != NoName,
+		Heap: h, made: map[[2]int]bool{}, binds: h.names["bind"] != NoName, subclasses: subclasses,
 		fields: map[int][]int{}, iterators: map[Place]bool{}, position: h.nameOf(positionProperty),
 	}
 	for round, links := 0, -1; round < resolveRounds && links < h.linkCount; round++ {
@@ -108,6 +111,8 @@ type callResolver struct {
 	binds  bool          // the file uses bind
 	fields map[int][]int // of each class, those whose initialisers can have effects
 
+	subclasses map[int][]Place
+
 	iterators map[Place]bool
 	position  Name
 	advances  []store
@@ -147,11 +152,14 @@ func (h *Heap) instancesOf(callable int) Place {
 	return h.thisOf(callable)
 }
 
-func (h *Heap) linkSubclass(class int) {
-	for _, base := range h.callables(h.heritage(class)) {
+// linkSubclass links a class's instances to those of its bases, and returns the bases.
+func (h *Heap) linkSubclass(class int) []Place {
+	bases := h.callables(h.heritage(class))
+	for _, base := range bases {
 		h.link(h.instancesOf(class), h.instancesOf(int(base.Root)), toBase)
 		h.link(h.instancesOf(int(base.Root)), rootAt(class).with(prototype), toPossible)
 	}
+	return bases
 }
 
 // constructorOf is the function that runs when a class or function is called, or None.
@@ -200,7 +208,9 @@ func (h *Heap) receiverAt(n int) []Place {
 func (r *callResolver) resolveCall(call int) {
 	callee, inv := r.First(call), r.direct(call)
 	targets := r.callables(callee)
-	if len(targets) == 0 && !inv.constructs {
+	if len(targets) == 0 && inv.constructs {
+		targets = append(r.ownClasses(callee), r.passedClasses(callee)...)
+	} else if len(targets) == 0 {
 		if inv = r.seeThrough(inv); inv.steps == 0 {
 			return
 		}

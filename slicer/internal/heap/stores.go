@@ -112,7 +112,7 @@ func (f *storeFinder) visit(n int) {
 	case syntax.DefaultPattern, syntax.ShorthandDefault:
 		f.assign(syntax.None, n, f.Places(f.Last(n)))
 	case syntax.Call:
-		f.visitDescriptor(n)
+		f.visitDescriptors(n)
 		if f.AssignsLiterals(n) {
 			for _, target := range f.Places(f.firstArgument(n)) {
 				for member := range f.Children(f.Last(f.Last(n))) {

@@ -41,7 +41,9 @@ var rareSyntax = []struct {
 	// Variance, after a comment or before a name in lower case.
 	{pattern: regexp.MustCompile(`(?:[<,/]|\n)\s*(?:(in) +(out)|(in|out)) +[\w$]+\s*(?:[,>=]|extends\b)`), confirm: precedesTypeParameter},
 	// A generic call signature, where only a line end closes the member before it.
-	{pattern: regexp.MustCompile(`\n[ \t]*()<[^\n]*?>\(`), text: ";", confirm: separatesCallSignature},
+	{pattern: regexp.MustCompile(`\n[ \t]*()<(?:[^\n]*?>\(|\r?\n)`), text: ";", confirm: separatesCallSignature},
+	// An escaped backtick in a template type.
+	{pattern: regexp.MustCompile("(\\\\`)"), text: "__"},
 	// In f<[T?]>(), the grammar takes the ? for that of a conditional expression, unless a comma follows.
 	{pattern: regexp.MustCompile(`\?()\s*\]`), text: ","},
 	// A mapped type need not give its values a type.
