@@ -32,5 +32,6 @@ func asFlow(source []byte, plain *parser) *parser {
 		return nil
 	}
 	flow.respellNearErrors()
+	flow.restoreTypeKeywords(source)
 	return flow
 }

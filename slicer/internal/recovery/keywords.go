@@ -50,6 +50,24 @@ func isNoType(nodes []concrete.Node, offset int) bool {
 	return int(token.Start) == offset && (token.Kind() != "type_identifier" || token.Field() == "name")
 }
 
+// restoreTypeKeywords takes back the guesses that looked like names only because of errors that have since been mended.
+func (p *parser) restoreTypeKeywords(source []byte) {
+	next := p.clone()
+	for i := range p.Nodes {
+		node := &p.Nodes[i]
+		if node.Kind() != "type_identifier" || node.Field() == "name" || node.Start == node.Stop || p.text[node.Start] != '$' {
+			continue
+		}
+		span := p.spanInSource(Span{int(node.Start), int(node.Stop)})
+		if word := string(source[span.Start:span.Stop]); slices.Contains(typeKeywords, word) && word[1:] == string(p.text[node.Start+1:node.Stop]) {
+			next.text[node.Start] = word[0]
+		}
+	}
+	if !bytes.Equal(next.text, p.text) {
+		p.adoptUnlessWorse(next)
+	}
+}
+
 // keywordNames lists the contextual keywords in a window that may be names, to judge by what follows them.
 func keywordNames(text []byte, window Span) (guesses []respelling) {
 	previous := ""

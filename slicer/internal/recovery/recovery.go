@@ -53,6 +53,7 @@ func Tree(d dialect.Dialect, source []byte, nodes []concrete.Node, hasErrors boo
 		p.respellNearErrors()
 		for p.hasErrors && p.maskGrammarError() {
 		}
+		p.restoreTypeKeywords(source)
 		p.fixMisparses()
 	}
 	return p.result()
