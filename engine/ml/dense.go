@@ -44,6 +44,17 @@ func (p *Program) MatMulT(x, table *Tensor) *Tensor {
 	return (*Tensor)(p.inner().MatMulT(x.inner(), table.inner()))
 }
 
+// HeadDots has a column for each head: the dot product of x's row with a vector of one row,
+// over that head's equal share of the columns.
+func (p *Program) HeadDots(x, vector *Tensor, heads int) *Tensor {
+	return (*Tensor)(p.inner().HeadDots(x.inner(), vector.inner(), heads))
+}
+
+// AddBias adds a bias of one row to each row of x, and applies an activation.
+func (p *Program) AddBias(x, bias *Tensor, activation Activation) *Tensor {
+	return (*Tensor)(p.inner().AddBias(x.inner(), bias.inner(), activation.inner()))
+}
+
 // Add computes x + y.
 func (p *Program) Add(x, y *Tensor) *Tensor { return (*Tensor)(p.inner().Add(x.inner(), y.inner())) }
 
@@ -60,6 +71,11 @@ func (p *Program) Scale(x *Tensor, factor float64) *Tensor {
 // Activate applies an activation. It is faster to give it to the op that computes x, if that takes one.
 func (p *Program) Activate(x *Tensor, activation Activation) *Tensor {
 	return (*Tensor)(p.inner().Combine(x.inner(), nil, 1, activation.inner()))
+}
+
+// LeakyReLU multiplies the negative elements of x by a slope, which is at most 1.
+func (p *Program) LeakyReLU(x *Tensor, slope float64) *Tensor {
+	return (*Tensor)(p.inner().LeakyReLU(x.inner(), slope))
 }
 
 // Dropout computes base + dropout(x), for training only. base may be nil.

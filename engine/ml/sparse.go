@@ -16,7 +16,10 @@ func (s Sparse) inner() program.Sparse { return program.Sparse(s) }
 // Feed gives the matrix its links for the next run, and sets both of its sizes. Like [Feed], it does not copy.
 func (s Sparse) Feed(links *CSR) { s.inner().Feed((*program.CSR)(links)) }
 
-// Transposed is the same input with every link reversed.
+// Links is the number of links. A tensor with these rows has one for each link, in the order of [CSR.Sources].
+func (s Sparse) Links() *Dim { return (*Dim)(s.inner().Links()) }
+
+// Transposed is the same input with every link reversed. The links keep their numbers.
 func (s Sparse) Transposed() Sparse { return Sparse(s.inner().Transposed()) }
 
 // Segments views a matrix whose rows take consecutive sources, such as that from graphs to their nodes, as those runs.
@@ -43,6 +46,17 @@ func (p *Program) Gather(x *Tensor, s Sparse) *Tensor { return p.GatherOnto(nil,
 // GatherOnto computes activation(base + Gather(x, s)) in one pass. base may be nil.
 func (p *Program) GatherOnto(base, x *Tensor, s Sparse, activation Activation) *Tensor {
 	return (*Tensor)(p.inner().GatherOnto(base.inner(), x.inner(), s.inner(), activation.inner()))
+}
+
+// GatherWeighted is Gather with each source row multiplied by its link's weight. weights has s.Links() rows, and
+// a column for each head. The heads share x's columns equally. Both x and the weights get gradients.
+func (p *Program) GatherWeighted(x *Tensor, s Sparse, weights *Tensor) *Tensor {
+	return (*Tensor)(p.inner().GatherWeighted(x.inner(), s.inner(), weights.inner()))
+}
+
+// SegmentSoftmax takes a softmax of each column over each segment, such as over the edges that enter a node.
+func (p *Program) SegmentSoftmax(x *Tensor, s Segments) *Tensor {
+	return (*Tensor)(p.inner().SegmentSoftmax(x.inner(), s.inner()))
 }
 
 // MaxPool takes each column's maximum over each segment, or 0 for an empty one. Of equal rows, the first gets the gradient.

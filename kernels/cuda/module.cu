@@ -1,6 +1,7 @@
 // Every CUDA kernel, as one module. arguments.h and fused.h in ../internal/call say what each computes,
 // and ../internal/cuda gives their grids.
 #include "segments.cu"
+#include "weighted.cu"
 #include "linear.cu"
 #include "dropout.cu"
 #include "fused_sum.cu"

@@ -40,3 +40,14 @@ __device__ void multiply(const multiply_args &a) {
   write(a.out, e.at, out);
 }
 TYPED_KERNELS(multiply, multiply_args)
+
+template <int N>
+__device__ void add_bias(const add_bias_args &a) {
+  const Element e = flat_element<N>(a.width);
+  if (e.row >= a.rows) return;
+  const Pack<N> bias = load<N>(a.bias + e.column);
+  Pack<N> x = load<N>(a.x + e.at);
+  EACH_LANE(k) x.v[k] = activate(x.v[k] + bias.v[k], a.activation);
+  store(a.out + e.at, x);
+}
+PACKED_KERNELS(add_bias, add_bias_args)

@@ -155,8 +155,8 @@ func TestLayerNorm(t *testing.T) {
 
 func TestDropout(t *testing.T) {
 	const salt, rate = 5, 0.3
-	for _, width := range []int{11, 64} {
-		random, keys := seeded(), []uint32{7, 8, 1 << 31}
+	for _, width := range []int{1, 11, 64} {
+		random, keys := seeded(), []uint32{7, 8, 1 << 31, 0, 1, 2, 3, 4, 5, 6, 9, 10, 11, 12, 13, 14, 15, 16, 17}
 		opCase{[]matrix{normal(random, len(keys), width, 1), normal(random, len(keys), width, 1)},
 			func(p *program.Program, in []tensor) tensor {
 				return p.Dropout(in[0], in[1], column(p, keys), salt, rate)

@@ -104,6 +104,22 @@ var rules = map[string]func(b *backward, o *op, dy *Tensor){
 		b.gradient[x] = b.gather(b.gradient[x], dy, gathering{relation: g.relation.Transposed(), intoTable: x.outside != nil})
 	},
 
+	"weighted_sum": weightedSumGradient,
+
+	"segment_softmax": func(b *backward, o *op, dy *Tensor) {
+		dx := like(dy)
+		b.emit("segment_softmax_grad", list(dx), list(dy, o.outputs[0], o.inputs[1]), o.scalars...)
+		b.accumulate(o.inputs[0], dx)
+	},
+
+	"add_bias": func(b *backward, o *op, dy *Tensor) {
+		dy = b.beforeActivation(dy, o.outputs[0], o.detail.(Activation))
+		dbias := like(o.inputs[1])
+		b.emit("column_sums", list(dbias, scratch(dy.width)), list(dy), dy.dim, dy.width)
+		b.accumulate(o.inputs[0], dy)
+		b.accumulate(o.inputs[1], dbias)
+	},
+
 	"segment_max": func(b *backward, o *op, dy *Tensor) {
 		x, dx := o.inputs[0], like(o.inputs[0])
 		b.emit("segment_max_grad", list(dx), list(dy, o.outputs[1], b.gradient[x]), dy.dim, x.dim, x.width).reusable = b.gradient[x]

@@ -18,6 +18,7 @@ func (p *Program) Name(name string, what any) {
 	case Sparse:
 		p.names[what.offsets], p.names[what.columns] = name+".offsets", name+".sources"
 		p.names[what.backOffsets], p.names[what.backRows] = name+".back_offsets", name+".back_rows"
+		p.names[what.order.input] = name + ".back_links"
 	case Segments:
 		p.names[what.offsets] = name + ".offsets"
 	case *PairKinds:
@@ -135,6 +136,9 @@ func fedAs[T float32 | int32](x *Tensor) []T {
 // floats returns a matrix.
 func (t *translator) floats(x *Tensor) onnx.Value {
 	return t.once(x, func() onnx.Value {
+		if x.constant {
+			return t.Weights(fmt.Sprint("constant_", len(t.values)), x.fed, x.dim.rows, x.width)
+		}
 		name := t.nameOf(x)
 		if x.input {
 			t.inputs = append(t.inputs, func() Input { return Input{name, "FP32", []int{x.dim.rows, x.width}, slices.Clone(fedAs[float32](x))} })

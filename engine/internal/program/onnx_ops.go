@@ -19,6 +19,32 @@ var translations = map[string]func(t *translator, o *op) value{
 		return t.activate(t.plus(sum, o.inputs[3]), o.detail.(gathering).activation)
 	},
 
+	"weighted_sum": func(t *translator, o *op) value {
+		weights, width, heads := t.floats(o.inputs[1]), o.inputs[0].width, o.inputs[1].width
+		if order := o.inputs[4]; order != nil {
+			weights = t.Op("Gather", weights, t.indices(order))
+		}
+		if heads > 1 {
+			headOfColumn := t.Op("Div", t.Op("Range", t.Int(0), t.Int(width), t.Int(1)), t.Int(width/heads))
+			weights = t.OpWith("Gather", attributes{"axis": 1}, weights, headOfColumn)
+		}
+		rows := t.Op("Mul", weights, t.Op("Gather", t.floats(o.inputs[0]), t.indices(o.inputs[3])))
+		return t.reduceSegments(rows, o.inputs[2], width, "add", 0)
+	},
+
+	"segment_softmax": func(t *translator, o *op) value {
+		x, offsets := t.floats(o.inputs[0]), o.inputs[1]
+		ofOwnSegment := func(rows value, reduction string, start float64) value {
+			return t.Op("Gather", t.reduceSegments(rows, offsets, o.inputs[0].width, reduction, start), t.segmentsOf(offsets))
+		}
+		terms := t.Op("Exp", t.Op("Sub", x, ofOwnSegment(x, "max", -math.MaxFloat32)))
+		return t.Op("Div", terms, ofOwnSegment(terms, "add", 0))
+	},
+
+	"add_bias": func(t *translator, o *op) value {
+		return t.activate(t.plus(t.floats(o.inputs[0]), o.inputs[1]), o.detail.(Activation))
+	},
+
 	"segment_max": func(t *translator, o *op) value {
 		const none = -math.MaxFloat32
 		most := t.reduceSegments(t.floats(o.inputs[0]), o.inputs[1], o.outputs[0].width, "max", none)
@@ -26,8 +52,10 @@ var translations = map[string]func(t *translator, o *op) value{
 	},
 
 	"linear": func(t *translator, o *op) value {
-		require(o.scalars[linearTransposed] == flag(false), "a transposed product has no ONNX form")
 		x, a, depth := t.floats(o.inputs[0]), o.detail.(Affine), o.inputs[0].width
+		if o.scalars[linearTransposed] == flag(true) { // MatMulT, which has no optional parts
+			return t.Op("MatMul", x, t.Op("Transpose", t.floats(o.inputs[1])))
+		}
 		var parts []value
 		for g := range a.GroupEnds {
 			own := func(v value) value { return v }

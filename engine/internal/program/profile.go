@@ -82,6 +82,8 @@ func (e *Executable) traffic(o *op) (bytes int) {
 	switch o.kernel {
 	case "adam": // writes three of its inputs
 		bytes += 3 * o.inputs[0].bytes()
+	case "weighted_sum":
+		bytes -= unlinked(o.inputs[0], o.inputs[3])
 	case "segment_sum", "chunk_sums":
 		bytes -= unlinked(o.inputs[0], o.inputs[2])
 	case "fused_sum", "product":

@@ -68,12 +68,13 @@ type Tensor struct {
 	dim   *Dim
 	width int
 
-	input   bool
-	fed     []byte // an input's value for the next run
-	kept    bool   // readable after a run
-	scratch bool   // a kernel's room for partial sums
-	bf16    bool
-	outside *Place // set when the tensor lives in a Buffer
+	input    bool
+	constant bool   // an input that the program feeds itself
+	fed      []byte // an input's value for the next run
+	kept     bool   // readable after a run
+	scratch  bool   // a kernel's room for partial sums
+	bf16     bool
+	outside  *Place // set when the tensor lives in a Buffer
 }
 
 // Rows is the tensor's number of rows.
@@ -227,17 +228,22 @@ type CSR struct{ Offsets, Sources, BackOffsets, Rows []int32 }
 type Sparse struct {
 	rows, sources                           *Dim
 	offsets, columns, backOffsets, backRows *Tensor
+	transposed                              bool // from the matrix that is fed
+	order                                   *linkOrder
 }
 
 // Sparse declares a relation from tensors of `sources` rows to tensors of `rows` rows.
 func (p *Program) Sparse(rows, sources *Dim) Sparse {
 	links := Variable()
-	return Sparse{rows, sources, p.Input(Variable(), 1), p.Input(links, 1), p.Input(Variable(), 1), p.Input(links, 1)}
+	return Sparse{
+		rows: rows, sources: sources, offsets: p.Input(Variable(), 1), columns: p.Input(links, 1),
+		backOffsets: p.Input(Variable(), 1), backRows: p.Input(links, 1), order: &linkOrder{input: p.Input(links, 1)},
+	}
 }
 
 // Transposed runs from the rows back to the sources.
 func (r Sparse) Transposed() Sparse {
-	return Sparse{r.sources, r.rows, r.backOffsets, r.backRows, r.offsets, r.columns}
+	return Sparse{r.sources, r.rows, r.backOffsets, r.backRows, r.offsets, r.columns, !r.transposed, r.order}
 }
 
 // Segments cuts the links into one run per row. It suits a relation whose row r
@@ -253,6 +259,10 @@ func (r Sparse) Feed(links *CSR) {
 		r.sources.Set(len(links.BackOffsets) - 1)
 		Feed(r.backOffsets, links.BackOffsets)
 		Feed(r.backRows, links.Rows)
+	}
+	r.order.links = links
+	if r.order.needed {
+		r.order.feed()
 	}
 }
 

@@ -26,6 +26,42 @@ typedef struct {
   int64_t rows, width, activation;
 } segment_sum_args;
 
+// out[r] = base[r] + the sum of weights[link] * x[columns[i]] for i in [offsets[r], offsets[r+1]), where link
+// is order[i], or i without an order. weights is [links, heads], and a head has an equal share of the
+// columns.
+typedef struct {
+  float *out;
+  const float *x, *weights;
+  const int32_t *offsets, *columns;
+  const int32_t *order;  // optional
+  const float *base;     // optional, reusable
+  int64_t rows, width, heads;
+} weighted_sum_args;
+
+// out[i][head] = the dot product of y[r] and x[columns[i]] over the head's columns, for i in
+// [offsets[r], offsets[r+1]). links is offsets[rows].
+typedef struct {
+  float *out;
+  const float *y, *x;
+  const int32_t *offsets, *columns;
+  int64_t rows, links, width, heads;
+} link_dots_args;
+
+// A softmax of each column over rows [offsets[s], offsets[s+1]). Rows past the last segment get zero.
+typedef struct {
+  float *out;
+  const float *x;
+  const int32_t *offsets;
+  int64_t segments, rows, width;
+} segment_softmax_args;
+
+typedef struct {
+  float *dx;
+  const float *dy, *y;
+  const int32_t *offsets;
+  int64_t segments, rows, width;
+} segment_softmax_grad_args;
+
 // out[s] = the column maxima of rows [offsets[s], offsets[s+1]) of x, and winner[s]
 // the first row that has each. An empty segment gives 0 and -1.
 typedef struct {
@@ -178,6 +214,21 @@ typedef struct {
   double factor;
 } combine_args;
 
+// out[r] = activation(x[r] + bias).
+typedef struct {
+  float *out;
+  const float *x;  // reusable
+  const float *bias;
+  int64_t rows, width, activation;
+} add_bias_args;
+
+// out = the sum of x's rows.
+typedef struct {
+  float *out, *scratch;
+  const float *x;
+  int64_t rows, width;
+} column_sums_args;
+
 // Rounds x in place, to values that bfloat16 holds.
 typedef struct {
   float *x;
@@ -266,5 +317,6 @@ typedef struct {
 #define EACH_KERNEL(X) \
   X(segment_sum) X(segment_max) X(segment_max_grad) X(linear) X(linear_grad) X(batch_norm) X(batch_norm_grad) \
   X(combine) X(activation_grad) X(gru) X(gru_grad) X(softmax_loss) X(softmax_loss_grad) X(norm) X(adam) X(peak) \
-  X(layer_norm) X(layer_norm_grad) X(dropout) X(attention) X(attention_grad) X(multiply) X(round_bf16)
+  X(layer_norm) X(layer_norm_grad) X(dropout) X(attention) X(attention_grad) X(multiply) X(round_bf16) \
+  X(weighted_sum) X(link_dots) X(segment_softmax) X(segment_softmax_grad) X(add_bias) X(column_sums)
 // clang-format on

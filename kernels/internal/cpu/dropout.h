@@ -34,6 +34,17 @@ static void dropout_range(const void *args, range r) {
   }
 }
 
+// With one column, such as a weight for each edge, a vector spans several rows.
+static void dropout_column_range(const void *args, range r) {
+  const dropout_args a = *(const dropout_args *)args;
+  const row_dropout mask = dropout_of(a.keys, r.first, a.salt, a.rate);
+  EACH_VECTOR(row, n, r.first, r.last, {
+    const uvec hash = mix(mix((uvec)load(a.keys + row, n) ^ (uint32_t)a.salt));
+    const vec kept = choose(hash >= mask.threshold, load(a.x + row, n) * mask.scale, splat(0));
+    store(a.out + row, load_optional(a.base, row, n) + kept, n);
+  });
+}
+
 static void dropout(pool *p, const dropout_args *a) {
-  each_range(p, a->rows, rows_per_task(a->width), dropout_range, a);
+  each_range(p, a->rows, rows_per_task(a->width), a->width == 1 ? dropout_column_range : dropout_range, a);
 }

@@ -29,6 +29,8 @@ PRAGMA(GCC target(TARGET))
 #include "linear_grad.h"
 #include "peak.h"
 #include "segments.h"
+#include "weighted.h"
+#include "bias.h"
 #include "dropout.h"
 #include "batch_norm.h"
 #include "layer_norm.h"

@@ -1,4 +1,4 @@
-// Deals ranges of rows to the pool. The ranges depend on the data's size alone, never on
+// Shares out ranges of rows among the threads. The ranges depend on the data's size alone, never on
 // the number of threads, so partial sums are the same however many threads run.
 
 // Enough floats to dwarf the cost of claiming a task.

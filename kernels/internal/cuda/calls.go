@@ -55,6 +55,23 @@ func (l *launcher) queueOne(name string) {
 		a := arguments[C.segment_sum_args](l)
 		name, columns := form(name, 4, a.width)
 		l.tiled(name, divideUp(a.rows, C.BLOCK/C.WARP), columns, 1)
+	case "weighted_sum":
+		a := arguments[C.weighted_sum_args](l)
+		l.flat(name, a.rows*a.width)
+	case "link_dots":
+		a := arguments[C.link_dots_args](l)
+		l.flat(name, a.links*a.heads)
+	case "segment_softmax":
+		a := arguments[C.segment_softmax_args](l)
+		l.flat(name, max(a.segments, a.rows)*a.width)
+	case "segment_softmax_grad":
+		a := arguments[C.segment_softmax_grad_args](l)
+		l.flat(name, max(a.segments, a.rows)*a.width)
+	case "add_bias":
+		a := arguments[C.add_bias_args](l)
+		l.packed(name, a.rows, a.width)
+	case "column_sums":
+		l.columnSums(arguments[C.column_sums_args](l))
 	case "chunk_sums":
 		a := arguments[C.chunk_sums_args](l)
 		addJob(l, "chunk_sums_rows", a.chunks*columnTiles(a.width), 0, &a)

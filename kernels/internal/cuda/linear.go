@@ -81,8 +81,22 @@ func (l *launcher) linearGrad(a C.linear_grad_args) {
 		largest = max(largest, rows)
 	})
 	if a.dbias != nil {
-		partials := l.partials(min(divideUp(largest, rowsPerPartial), C.SCRATCH_ROWS/a.groups.count))
-		l.tiled("bias_partials", partials, a.width, a.groups.count)
-		l.tiled("bias_totals", 1, a.width, a.groups.count)
+		l.biasGrad(largest, a.width, a.groups.count)
 	}
+}
+
+// biasGrad takes the slots as a linear_grad's, whose largest group has so many rows.
+func (l *launcher) biasGrad(rows, width, groups size) {
+	partials := l.partials(min(divideUp(rows, rowsPerPartial), C.SCRATCH_ROWS/groups))
+	l.tiled("bias_partials", partials, width, groups)
+	l.tiled("bias_totals", 1, width, groups)
+}
+
+// columnSums is the gradient of a linear layer's bias, without that of its weights.
+func (l *launcher) columnSums(a C.column_sums_args) {
+	l.slots = append(l.slots[:0], make([]uint64, C.sizeof_linear_grad_args/8)...)
+	grad := &jobsOf[C.linear_grad_args](l.slots)[0]
+	grad.dbias, grad.scratch, grad.dy, grad.width = a.out, a.scratch, a.x, a.width
+	grad.groups.count, grad.groups.ends[0] = 1, a.rows
+	l.biasGrad(a.rows, a.width, 1)
 }
