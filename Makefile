@@ -19,6 +19,9 @@ CUDA_INCLUDE := $(if $(CUDA_HOME),$(patsubst %/cuda.h,%,$(firstword $(wildcard \
 	$(CUDA_HOME)/include/cuda.h $(CUDA_HOME)/targets/x86_64-linux/include/cuda.h))))
 endif
 
+# A module of its own, which ./... leaves out.
+EXAMPLE_MODELS := docs/examples/models
+
 FATBIN := kernels/internal/cuda/module.fatbin
 CUDA_SOURCES := $(wildcard kernels/cuda/*) $(wildcard kernels/internal/call/*.h)
 CUDA_BUILD := $(FATBIN) build/link/libcuda.a
@@ -56,6 +59,7 @@ test test-race: export NODE_PATH := $(NODE_PACKAGES)
 test test-race test-race-quick: export PATH := $(PATH):$(CACHE)/node/bin:$(TOOLS)
 test:
 	$(GO) test -tags widelanes ./...
+	$(GO) -C $(EXAMPLE_MODELS) test -tags widelanes .
 	@echo "Skipped: the CUDA tests. 'make test-cuda' emulates them, and 'make gpu-check' runs them on a GPU."
 	@test -n "$(TANTO_PYTHON)" || echo "Skipped: the tests with pyarrow, safetensors, ONNX Runtime, TensorBoard and Triton's client. 'make tools' installs those."
 	@test -n "$(TANTO_PEER_PYTHON)" || echo "Skipped: the test of the PyTorch peer. 'make peer' installs it."
@@ -135,6 +139,7 @@ $(EMULATOR)/check-fragments: kernels/emulator/check/fragments.cc kernels/emulato
 test-cuda: $(EMULATOR)/check-fragments test-cuda-forward test-cuda-reverse $(EMULATOR)/libnccl.so.2
 	$(EMULATOR)/check-fragments
 	TANTO_EMULATOR="$(CURDIR)/$(EMULATOR)" $(GO) test -count=1 -tags cuda -run CUDA ./cmd/tanto/cli
+	$(EMULATED) $(GO) -C $(EXAMPLE_MODELS) test -count=1 -tags cuda -run 'PyG|Precisions|Resuming/gatv2' .
 
 BUNDLE := build/tanto-gpu-check
 BUNDLE_BYTES := 30000000
@@ -190,7 +195,7 @@ tools:
 
 peer:
 	test -x "$(PEER_PYTHON)" || micromamba create -q -y -p "$(CACHE)/peer" -c conda-forge \
-		python=3.12 'pytorch=*=cpu_generic*' pytorch_geometric pyarrow safetensors 'libblas=*=*openblas'
+		python=3.12 'pytorch=*=cpu_generic*' pytorch_geometric scipy pyarrow safetensors 'libblas=*=*openblas'
 
 sources = $(shell find cmd kernels engine slicer data bench docs $(foreach suffix,$(1),-name '*.$(suffix)' -o) -false)
 
@@ -199,9 +204,11 @@ lint: $(CUDA_BUILD)
 	@unformatted=$$(gofmt -l .); test -z "$$unformatted" || { echo "gofmt would change: $$unformatted" >&2; exit 1; }
 	$(GO) vet -tags widelanes ./...
 	$(GO) vet -tags cuda ./...
+	$(GO) -C $(EXAMPLE_MODELS) vet -tags widelanes .
 	$(GO) vet -tags sanitize ./engine/internal/program ./engine/internal/conformance
 	env staticcheck -tags widelanes ./...
 	env staticcheck -tags cuda ./...
+	cd $(EXAMPLE_MODELS) && env staticcheck -tags widelanes .
 	env staticcheck -tags sanitize ./engine/internal/program ./engine/internal/conformance
 	env clang-format --dry-run --Werror $(call sources,c h cc cu cuh)
 	env ruff check .

@@ -92,6 +92,8 @@ func writeGraph(w *graphWriter, g *Graph) error {
 
 // graphReader decodes and checks rows.
 type graphReader struct {
+	// skipEdits leaves each graph without its edit, which the file then need not have.
+	skipEdits bool
 	// interned has a copy of each string, which graphs share. If it is nil, they point into the record.
 	interned map[string]string
 	// Buffers for one row's lists.
@@ -167,6 +169,10 @@ func (r *graphReader) decode(record arrow.Record, index int) (g Graph, err error
 	}
 	if g.Edges, err = r.edges(int64(len(g.Types))); err != nil {
 		return g, err
+	}
+	if r.skipEdits {
+		g.Edit = Edit{}
+		return g, nil
 	}
 	if g.Edit.Op = Op(max(slices.Index(opNames, op), int(None))); g.Edit.Op == None {
 		return g, fmt.Errorf("op is %q, but must be one of %s", op, strings.Join(opNames[AddNode:], ", "))

@@ -79,23 +79,35 @@ type outcome struct {
 	checked, parsed                    int
 }
 
-func accuracyOf(outcomes []outcome, rank func(outcome) int) Accuracy {
-	var hits [deepestRank + 1]float64
-	deep := false
-	for _, o := range outcomes {
-		deep = deep || o.deep
-		if rank(o) > 0 && rank(o) <= deepestRank {
-			hits[rank(o)]++
-		}
+// rankCounts counts the first hits at each rank, from 1.
+type rankCounts [deepestRank + 1]float64
+
+func (hits *rankCounts) add(rank int) {
+	if rank > 0 && rank <= deepestRank {
+		hits[rank]++
 	}
+}
+
+// accuracy leaves out Top25 unless the searches went that deep.
+func (hits rankCounts) accuracy(samples int, deep bool) Accuracy {
 	for top := 1; top <= deepestRank; top++ {
 		hits[top] += hits[top-1]
 	}
 	if !deep {
 		hits[deepestRank] = 0
 	}
-	count := float64(len(outcomes))
+	count := float64(samples)
 	return Accuracy{ratio(hits[1], count), ratio(hits[3], count), ratio(hits[5], count), ratio(hits[deepestRank], count)}
+}
+
+func accuracyOf(outcomes []outcome, rank func(outcome) int) Accuracy {
+	var hits rankCounts
+	deep := false
+	for _, o := range outcomes {
+		deep = deep || o.deep
+		hits.add(rank(o))
+	}
+	return hits.accuracy(len(outcomes), deep)
 }
 
 func newTokensOf(outcomes []outcome) NewTokens {

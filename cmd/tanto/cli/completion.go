@@ -17,6 +17,7 @@ var flagValues = map[string]string{
 	"schedule":         "constant linear cosine",
 	"preset":           "paper",
 	"context":          "dual dual-union single file function class line",
+	"eval split":       "train valid test",
 	"fix format":       "text diff json sarif",
 	"export format":    "safetensors onnx",
 	"export precision": "fp32 bf16",

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tanto-repair/tanto/cmd/tanto/internal/outfile"
 	"github.com/tanto-repair/tanto/data"
+	"github.com/tanto-repair/tanto/data/graphs"
 	"github.com/tanto-repair/tanto/engine"
 )
 
@@ -17,13 +18,16 @@ func init() { commands = append(commands, newEvalCommand) }
 
 func newEvalCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "eval PAIRS [--model MODEL]",
-		Short: "Score a model's patches against known fixes",
+		Use:   "eval PAIRS|GRAPHS [--model MODEL]",
+		Short: "Score a model's patches against known fixes, or its predictions against a graph file",
 		Long: `Score a model's five best patches against the known fixes in a pairs file.
 
 Strict: a patch gives the fixed source's code. Every pair counts.
 Lenient: Katana's rule, which also accepts UNKNOWN for a value out of the model's reach.
-Location: a patch edits the right node.`,
+Location: a patch edits the right node.
+
+Given an Arrow graph file, it scores a katana model's edits, or a classifier's
+classes, against the file's labels.`,
 		Args: cobra.ExactArgs(1),
 	}
 	choice := addModelFlags(cmd)
@@ -33,9 +37,13 @@ Location: a patch edits the right node.`,
 	cmd.Flags().BoolVar(&choice.search.Raw, "raw", false, "score every patch that parses, harmful ones too, in the model's own order")
 	choice.addTopFlag(cmd, "patches to score: 5 or 25")
 	ranks := cmd.Flags().String("ranks", "", "write each pair's {\"id\", \"row\", \"rank\"} to this `file`; rank 0 is a miss")
+	split := cmd.Flags().String("split", "test", "graphs with masks: score the nodes in this `mask`: train, valid or test")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if top := choice.search.Top; top != 5 && top != 25 {
 			return usagef("--top is %d; it must be 5 or 25", top)
+		}
+		if isGraphFile(args[0]) {
+			return evalGraphs(cmd, choice, args[0], graphs.Split(*split), *asJSON)
 		}
 		if err := checkOutput("--ranks", *ranks, ranksFile, append(modelFiles(choice.path), args[0])...); err != nil {
 			return err
@@ -54,7 +62,9 @@ Location: a patch edits the right node.`,
 				pairs, rows = append(pairs, pair), append(rows, row)
 			}
 		}
-		if len(pairs) == 0 && *filter != "" {
+		if cmd.Flags().Changed("split") {
+			return usagef("--split is for a graph file, and %s holds pairs", args[0])
+		} else if len(pairs) == 0 && *filter != "" {
 			return fmt.Errorf("no pair of %s met the filter %q", args[0], *filter)
 		} else if len(pairs) == 0 {
 			return fmt.Errorf("%s is empty: it has no pairs to score", args[0])

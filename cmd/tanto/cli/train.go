@@ -75,6 +75,7 @@ func train(cmd *cobra.Command, device *kernels.Device, run engine.Run) error {
 		return err
 	}
 	defer release()
+	warnOfUnreadColumns(cmd.ErrOrStderr(), run.Options.Model, run.Data...)
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	if device.Ranks().Count == 1 {
