@@ -42,3 +42,10 @@ func TestAccessorFieldsHaveOneTreeInAllLanguages(t *testing.T) {
 		t.Errorf("got  %s\nwant %s", outline(script), outline(typed))
 	}
 }
+
+func TestQualifiedTypeOfACastIsWhole(t *testing.T) {
+	_, want, _ := strings.Cut(outline(parseAs(t, TypeScript, "let a: B.C.D.E")), "type:nested_type_identifier")
+	if got := outline(parseAs(t, TypeScript, "a as B.C.D.E")); want == "" || !strings.HasSuffix(got, want) {
+		t.Errorf("got %s, want it to end in %s", got, want)
+	}
+}

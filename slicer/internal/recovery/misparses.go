@@ -8,11 +8,14 @@ import (
 	"github.com/tanto-repair/tanto/slicer/internal/concrete"
 )
 
-var continuesExport = regexp.MustCompile(`^from\s*["']`)
+var (
+	continuesExport = regexp.MustCompile(`^from\s*["']`)
+	typeQualifier   = regexp.MustCompile(`^(?:[\w$]+\.)+`)
+)
 
 // maskMisparses finds the line ends that the grammar misreads without an error:
 // those that do end a statement, as after return, and those that do not, as
-// after get. It also finds await taken for a name, and returns nil if there is nothing.
+// after get. It also finds names and keywords taken for each other, and returns nil if there is nothing.
 func maskMisparses(text []byte, nodes []concrete.Node) (masked []byte) {
 	mask := func() []byte {
 		if masked == nil {
@@ -43,6 +46,25 @@ func maskMisparses(text []byte, nodes []concrete.Node) (masked []byte) {
 			if string(text[node.Start:node.Stop]) == "export" {
 				respell(i, ' ')
 			}
+		case "abstract", "accessor", "interface", "using": // names, at the end of a line
+			if next := nextToken(nodes, i+1); next < len(nodes) && node.Stop > node.Start && node.Stop < nodes[next].Start &&
+				bytes.Contains(text[node.Stop:nodes[next].Start], []byte("\n")) {
+				mask()[node.Start] = '$'
+			}
+		case "nested_type_identifier":
+			// a as B.C.D is read as (a as B.C).D, so B.C is made one name.
+			if int(node.Stop) < len(text) && text[node.Stop] == '.' {
+				qualifier := typeQualifier.Find(text[node.Start:])
+				copy(mask()[node.Start:], bytes.Replace(qualifier, []byte("."), []byte("$"), bytes.Count(qualifier, []byte("."))-1))
+			}
+		case "property_signature": // {[type in T]: U}, as a computed name
+			if key := mappedKey(nodes, i); key != nil {
+				mask()[key.Start] = '$'
+			}
+		case "as_expression", "satisfies_expression":
+			if first := &nodes[i+1]; string(text[first.Start:first.Stop]) == "new" { // of a class named as
+				mask()[nodes[nextToken(nodes, int(first.End))].Start] = '$'
+			}
 		case "export_clause":
 			if next := nextToken(nodes, int(node.End)); next < len(nodes) && continuesExport.Match(text[nodes[next].Start:]) {
 				respell(i, ' ')
@@ -64,6 +86,24 @@ func maskMisparses(text []byte, nodes []concrete.Node) (masked []byte) {
 		}
 	}
 	return masked
+}
+
+// mappedKey is the K of a property signature whose name is [K in T], or nil.
+func mappedKey(nodes []concrete.Node, signature int) *concrete.Node {
+	i := signature + 1
+	if nodes[i].Kind() == "readonly" {
+		i++
+	}
+	if i+4 >= len(nodes) || nodes[i].Kind() != "computed_property_name" {
+		return nil
+	}
+	for i += 2; i+2 < len(nodes) && nodes[i+1].Kind() == "binary_expression"; { // [K in A | B]
+		i++
+	}
+	if i+2 >= len(nodes) || nodes[i+2].Kind() != "in" || nodes[i+1].Start == nodes[i+1].Stop {
+		return nil
+	}
+	return &nodes[i+1]
 }
 
 // continuesOnNextLine reports whether the last token of a statement or field is a word that belongs to the next line.

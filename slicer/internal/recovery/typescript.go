@@ -131,13 +131,21 @@ func (p *parser) maskMisparsedTypeScript() {
 		span := Span{int(node.Start), int(node.Stop)}
 		switch node.Kind() {
 		case "using": // as an assignment
-			if p.hasErrors && !declaresName.Match(p.text[span.Stop:]) { // a name, which respellNearErrors deals with
+			if !declaresName.Match(p.text[span.Stop:]) { // a name, not a declaration
 				continue
 			}
 			if i >= 2 && p.Nodes[i-2].Kind() == "await" {
 				span.Start = int(p.Nodes[i-2].Start)
 			}
 			usings = append(usings, span)
+		case "non_null_expression": // new a!.B() as (new a)!.B()
+			if operand := &p.Nodes[i+1]; operand.Kind() == "new_expression" && i+3 < len(p.Nodes) && p.Nodes[i+3].End == operand.End {
+				insertions = append(insertions, insertion{int(p.Nodes[i+3].Start), "("}, insertion{span.Stop, ")"})
+			}
+		case "binary_expression": // f<T> at the end of a line, as two comparisons
+			if end := instantiationEnd(p.text, p.Nodes, i); end > 0 {
+				insertions = append(insertions, insertion{end, ";"})
+			}
 		case ">": // tag<T>`a` as two comparisons
 			if bytes.HasPrefix(p.text[span.Stop:], []byte("`")) && (node.Field() == "operator" || p.hasErrors && p.Nodes[i+1].Kind() != "jsx_text") {
 				insertions = append(insertions, insertion{span.Stop, "()"})
@@ -153,6 +161,19 @@ func (p *parser) maskMisparsedTypeScript() {
 		hidden = append(hidden, respellUsing(next.text, span)...)
 	}
 	p.adoptWithModifiers(next, hidden, insertions)
+}
+
+// instantiationEnd is the offset past the > of a binary expression a < b > c that has a line end before c, or 0.
+func instantiationEnd(text []byte, nodes []concrete.Node, i int) int {
+	left := &nodes[i+1]
+	if left.Kind() != "binary_expression" || nodes[nodes[i+2].End].Kind() != "<" || nodes[left.End].Kind() != ">" {
+		return 0
+	}
+	end := int(nodes[left.End].Stop)
+	if !bytes.Contains(text[end:pastBlanks(text, end)], []byte("\n")) {
+		return 0
+	}
+	return end
 }
 
 // adoptWithModifiers adopts a masked copy unless it is worse, and notes the modifiers that it hides.

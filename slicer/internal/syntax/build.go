@@ -78,6 +78,9 @@ func (b *builder) leaf(kind, field, value string, start, stop int) {
 
 func (b *builder) span(r int) (start, stop int) { return int(b.raw[r].Start), int(b.raw[r].Stop) }
 
+// isInserted reports whether a token is only in the masked copy.
+func (b *builder) isInserted(r int) bool { return b.raw[r].Start == b.raw[r].Stop }
+
 // listFields names the children to which the grammar gives no field.
 var listFields = map[string]string{
 	Program: "statement", Block: "statement", SwitchBody: "case", Else: "body", Error: "fragment",
@@ -206,6 +209,9 @@ func (b *builder) node(r int, field string) {
 		if strings.HasPrefix(text, "import(") {
 			b.importType(r, field)
 			return
+		} else if parent == QualifiedType && strings.Contains(text, ".") {
+			b.dottedName(field, start, stop)
+			return
 		} else if parent == FunctionSignature && start == stop { // only the masked copy names it
 			return
 		}
@@ -244,7 +250,7 @@ func (b *builder) node(r int, field string) {
 			b.inner(kind, field, r)
 		}
 	case Parenthesized:
-		if b.isHeader(parent, field) {
+		if b.isHeader(parent, field) || b.isInserted(r+1) && b.isInserted(int(b.raw[r].End)-1) {
 			b.unwrap(r, field)
 		} else {
 			b.inner(kind, field, r)

@@ -121,6 +121,20 @@ func (b *builder) importType(r int, field string) {
 	b.leaf(ImportType, field, value, start, stop)
 }
 
+// dottedName builds the members of a.b.c, which the masked copy spells as one name.
+func (b *builder) dottedName(field string, start, stop int) {
+	dot := start + strings.LastIndexByte(b.text[start:stop], '.')
+	if dot < start {
+		b.leaf(Identifier, field, b.text[start:stop], start, stop)
+		return
+	}
+	b.open(Member, field, start)
+	b.dottedName("object", start, dot)
+	b.token(dot, dot+1)
+	b.leaf(Property, "property", b.text[dot+1:stop], dot+1, stop)
+	b.close()
+}
+
 // restoreModifiers adds the hidden modifiers that come before a concrete node,
 // and forgets the guesses that fell in a string or a comment.
 func (b *builder) restoreModifiers(r int) {
