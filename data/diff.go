@@ -95,7 +95,7 @@ func (p Pair) BuggyLine() (int, error) {
 	return change.Line, err
 }
 
-// Digest stands for the code of a source; compare two with ==.
+// Digest is a hash of the code of a source; compare two with ==.
 type Digest [32]byte
 
 // Fingerprint is equal for two sources exactly when they have the same tokens,

@@ -31,7 +31,7 @@ const (
 	skipOverlap    = "repeated across splits"
 )
 
-// example is what one pair gives.
+// example is a pair, with what Prepare makes of it.
 type example struct {
 	pair      Pair
 	split     split
@@ -43,6 +43,7 @@ type example struct {
 	key       uint64 // equal for changes that give the same training example
 }
 
+// build returns the reason why the pair gives no graph, or "".
 func (e *example) build(options *PrepareOptions) (skipped string) {
 	pair := &e.pair
 	language, err := pair.SourceLanguage()
@@ -141,9 +142,9 @@ func (e *example) keepWithoutGraph(options *PrepareOptions) (skipped string) {
 // repeats remembers the split of each change that is kept, under all its keys.
 type repeats map[uint64]split
 
-// admit returns the reason for skipping a change, or else remembers it. A partial
-// match is enough across splits, where a repeat would flatter the scores.
-func (r repeats) admit(e *example) (skipped string) {
+// add returns the reason for skipping a change, or else remembers it. A partial
+// match is enough across splits, where a repeat would raise the test scores.
+func (r repeats) add(e *example) (skipped string) {
 	keys := []uint64{e.key, e.signature.Key, e.signature.Before, e.signature.After}
 	for _, key := range keys {
 		if first, seen := r[key]; seen && first != e.split {

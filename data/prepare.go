@@ -127,7 +127,7 @@ func writeDataset(ctx context.Context, options *PrepareOptions, plan *splitPlan)
 			options.Progress(report.Pairs, plan.total+plan.loneFiles)
 		}
 		if e.isChange {
-			if repeated := seen.admit(e); repeated != "" {
+			if repeated := seen.add(e); repeated != "" {
 				report.Skipped[repeated]++
 				continue
 			}

@@ -120,8 +120,8 @@ func (s Sampler) yieldGroup(first int, yield func(int) bool) (more bool) {
 	return more
 }
 
-// runs yields an epoch's examples in parts that are each shuffled whole. Blocks come in at random, one
-// for each run, and each spreads its examples over the next Window runs.
+// runs yields an epoch's examples in parts, which the caller shuffles one by one. With many blocks it is a shuffle
+// buffer: before each run, one more block is taken at random, and its examples are spread over the next Window runs.
 func (s Sampler) runs(random *rand.Rand, epoch int) iter.Seq[[]int32] {
 	return func(yield func([]int32) bool) {
 		if s.Draw != nil {
@@ -145,9 +145,9 @@ func (s Sampler) runs(random *rand.Rand, epoch int) iter.Seq[[]int32] {
 					*run = append(*run, int32(example))
 				}
 			}
-			due := runs[turn%len(runs)]
+			next := runs[turn%len(runs)]
 			runs[turn%len(runs)] = nil
-			if !yield(due) {
+			if !yield(next) {
 				return
 			}
 		}

@@ -121,8 +121,8 @@ func (s *Site) toTree(e Edit) (edit.Edit, error) {
 		}
 		inTree.Sibling = s.slice.Nodes[e.Sibling]
 	}
-	// Where the slice leaves out the children that follow, one place in the
-	// graph stands for several in the file. The first on the line is meant.
+	// If the slice leaves out the next children, one place in the graph
+	// stands for several in the file. Take the first that is on the line.
 	later := inTree
 	for !s.tree.Touches(later, s.line) {
 		later.Sibling = s.tree.Next(later.Node, later.Sibling)

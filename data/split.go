@@ -62,7 +62,7 @@ func planSplits(ctx context.Context, options *PrepareOptions) (*splitPlan, error
 	if err := plan.checkInputs(options.inputs()); err != nil {
 		return nil, err
 	}
-	// A grouping that gives too few groups to fill the splits yields to the next.
+	// If a grouping gives too few groups to fill the splits, the next finer one is used.
 	var candidates []Grouping
 	if len(options.Pairs) > 0 {
 		candidates = groupings[slices.Index(groupings, options.Grouping):]
@@ -90,7 +90,7 @@ func planSplits(ctx context.Context, options *PrepareOptions) (*splitPlan, error
 	if len(candidates) > 0 {
 		chosen := candidates[len(candidates)-1]
 		plan.heldOut = holdOut(sizes[chosen], plan.total)
-		// One that no pair names gives the same groups as the next.
+		// A grouping whose field no pair has gives the same groups as the next one.
 		for plan.grouping = chosen; plan.grouping != Random && !named[plan.grouping]; {
 			plan.grouping = groupings[slices.Index(groupings, plan.grouping)+1]
 		}
@@ -138,7 +138,7 @@ func (p *splitPlan) pairs() iter.Seq2[*example, error] {
 	}
 }
 
-// coarsest is the first grouping, from the one given, that the pair has a name for.
+// coarsest is the first grouping, from the given one on, whose field the pair has.
 func (p *Pair) coarsest(from Grouping) Grouping {
 	switch {
 	case from == ByRepository && p.Repo != "":
@@ -149,8 +149,8 @@ func (p *Pair) coarsest(from Grouping) Grouping {
 	return Random
 }
 
-// groupOf names the pairs that must share a split. The seed makes the order of
-// the names a shuffle.
+// groupOf returns a hash that is equal for pairs that must share a split. It depends on
+// the seed, so sorting the hashes shuffles the groups.
 func (p *splitPlan) groupOf(pair Pair, grouping Grouping) uint64 {
 	switch pair.coarsest(grouping) {
 	case ByRepository:
@@ -189,7 +189,7 @@ func holdOut(sizes map[uint64]int, total int) map[uint64]split {
 		taken[emptier()] += sizes[group]
 	}
 	isTaken := func(group uint64) bool { return group == largest || heldOut[group] != trainSplit }
-	// Groups of up to a quarter of a split go first, so that no score is one project's.
+	// Groups of up to a quarter of a split go first, so that a held-out split has several projects.
 	for _, limit := range []int{total / 40, total} {
 		for _, group := range groups {
 			if size := sizes[group]; size <= limit && !isTaken(group) && 10*(2*taken[emptier()]+size) < 2*total {

@@ -9,7 +9,7 @@ import (
 	"testing"
 )
 
-func gramsIn(line string) grams { return gramsOf(strings.Fields(line)) }
+func gramsIn(line string) ngrams { return ngramsOf(strings.Fields(line)) }
 
 // The values are those of sacreBLEU 2.6.0's sentence_bleu, with tokenize="none".
 func TestBLEUIsSacreBLEUs(t *testing.T) {
@@ -58,10 +58,10 @@ func TestTheIndexFindsWhatComparingAllWould(t *testing.T) {
 	for _, change := range held {
 		var all []float64
 		for _, other := range train {
-			all = append(all, -likeness(gramsOf(change.old), gramsOf(other.old)))
+			all = append(all, -ngramJaccard(ngramsOf(change.old), ngramsOf(other.old)))
 		}
 		slices.Sort(all)
-		for i, found := range bugs.nearest(gramsOf(change.old)) {
+		for i, found := range bugs.nearest(ngramsOf(change.old)) {
 			if found.similarity != -all[i] {
 				t.Errorf("neighbour %d of %q has %g, want %g", i, change.old, found.similarity, -all[i])
 			}

@@ -20,11 +20,11 @@ type Change struct {
 	Owner, Commit string
 
 	old, fixed []string
-	// tokenReach and pieceReach say how many lines away the fixed line's last token, or piece, is found.
-	tokenReach, pieceReach int
-	distance               int
-	jaccard, bleu          float64
-	sameTypes              bool
+	// tokenDistance and pieceDistance say how many lines away the fixed line's last token, or piece, is found.
+	tokenDistance, pieceDistance int
+	distance                     int
+	jaccard, bleu                float64
+	sameTypes                    bool
 }
 
 const nowhere = math.MaxInt
@@ -41,7 +41,7 @@ func Tokens(words []string) []string {
 // Measure compares a line with the words that replace it.
 func Measure(language slicer.Language, code *lines.Code, line int, words []string, pieces *bpe.Vocabulary) Change {
 	c := Change{old: Tokens(code.Words(line)), fixed: Tokens(words)}
-	old, fixed := gramsOf(c.old), gramsOf(c.fixed)
+	old, fixed := ngramsOf(c.old), ngramsOf(c.fixed)
 	c.distance, c.jaccard, c.bleu = editDistance(c.old, c.fixed), jaccard(old, fixed), bleu(old, fixed)
 	c.sameTypes = slices.EqualFunc(c.old, c.fixed, func(a, b string) bool { return typeOf(language, a) == typeOf(language, b) })
 	tokensOn := func(line int) []string {
@@ -51,13 +51,13 @@ func Measure(language slicer.Language, code *lines.Code, line int, words []strin
 		}
 		return words
 	}
-	c.tokenReach = reach(slices.Clone(c.fixed), line, code.Lines(), tokensOn)
-	c.pieceReach = reach(pieces.Append(nil, c.fixed), line, code.Lines(), func(line int) []int32 { return pieces.Append(nil, tokensOn(line)) })
+	c.tokenDistance = distanceToFind(slices.Clone(c.fixed), line, code.Lines(), tokensOn)
+	c.pieceDistance = distanceToFind(pieces.Append(nil, c.fixed), line, code.Lines(), func(line int) []int32 { return pieces.Append(nil, tokensOn(line)) })
 	return c
 }
 
-// reach is the least distance from a line within which all the wanted items occur.
-func reach[T comparable](wanted []T, line, lines int, on func(line int) []T) int {
+// distanceToFind is the least distance from a line within which all the wanted items occur.
+func distanceToFind[T comparable](wanted []T, line, lines int, on func(line int) []T) int {
 	for distance := 0; line-distance >= 1 || line+distance <= lines; distance++ {
 		above, below := on(line-distance), on(line+distance)
 		wanted = slices.DeleteFunc(wanted, func(item T) bool { return slices.Contains(above, item) || slices.Contains(below, item) })

@@ -48,7 +48,7 @@ type index struct {
 func newIndex(changes []*Change) *index {
 	x := &index{map[string][]int32{}, make([][orders]int32, len(changes)), make([][orders]int32, len(changes))}
 	for i, change := range changes {
-		for order, runs := range gramsOf(change.old) {
+		for order, runs := range ngramsOf(change.old) {
 			for _, run := range slices.Compact(runs) {
 				x.holders[run] = append(x.holders[run], int32(i))
 				x.sizes[i][order]++
@@ -72,7 +72,7 @@ func meanJaccard(shared, ours, theirs *[orders]int32) float64 {
 	return sum / float64(max(counted, 1))
 }
 
-func likeness(a, b grams) float64 {
+func ngramJaccard(a, b ngrams) float64 {
 	var both, ours, theirs [orders]int32
 	for order := range a {
 		first, second := distinct(a[order]), distinct(b[order])
@@ -82,7 +82,7 @@ func likeness(a, b grams) float64 {
 }
 
 // nearest is exact. Of equally near lines it takes the earlier.
-func (x *index) nearest(line grams) (best []match) {
+func (x *index) nearest(line ngrams) (best []match) {
 	var sizes [orders]int32
 	clear(x.shared)
 	for order, runs := range line {

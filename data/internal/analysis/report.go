@@ -36,17 +36,17 @@ func Summarise(changes []Change) *Report {
 		return ratio(part, whole)
 	}
 	all, sameTypes := func(*Change) bool { return true }, func(c *Change) bool { return c.sameTypes }
-	unseen := func(reach func(*Change) int) stats.Unseen {
-		beyond := func(lines int) float64 { return share(all, func(c *Change) bool { return reach(c) > lines }) }
+	unseen := func(distanceToFind func(*Change) int) stats.Unseen {
+		beyond := func(lines int) float64 { return share(all, func(c *Change) bool { return distanceToFind(c) > lines }) }
 		return stats.Unseen{Line: beyond(0), Lines10: beyond(5), Lines20: beyond(10), File: beyond(nowhere - 1)}
 	}
 	return &Report{
 		Changes: len(changes),
-		Unseen:  unseen(func(c *Change) int { return c.tokenReach }), UnseenBPE: unseen(func(c *Change) int { return c.pieceReach }),
+		Unseen:  unseen(func(c *Change) int { return c.tokenDistance }), UnseenBPE: unseen(func(c *Change) int { return c.pieceDistance }),
 		SameTypes: stats.SameTypes{
 			All:     share(all, sameTypes),
-			With:    share(func(c *Change) bool { return c.tokenReach > 0 }, sameTypes),
-			Without: share(func(c *Change) bool { return c.tokenReach == 0 }, sameTypes),
+			With:    share(func(c *Change) bool { return c.tokenDistance > 0 }, sameTypes),
+			Without: share(func(c *Change) bool { return c.tokenDistance == 0 }, sameTypes),
 		},
 		Similarity: similarityOf(changes), Nearest: nearestOf(changes), Commonest: commonestOf(changes),
 	}
@@ -55,15 +55,15 @@ func Summarise(changes []Change) *Report {
 // rounding keeps a score that is exactly on a boundary from falling under it.
 const rounding = 1e-9
 
-func tenth(share float64) int { return min(int(share*bins+rounding), bins-1) }
+func decile(share float64) int { return min(int(share*bins+rounding), bins-1) }
 
 func similarityOf(changes []Change) (s stats.Similarity) {
 	count := float64(len(changes))
 	for _, c := range changes {
 		s.MeanDistance, s.MeanJaccard, s.MeanBLEU = s.MeanDistance+float64(c.distance)/count, s.MeanJaccard+c.jaccard/count, s.MeanBLEU+c.bleu/count
 		s.Distances[min(max(c.distance, 1), len(s.Distances))-1]++
-		s.Jaccards[tenth(c.jaccard)]++
-		s.BLEUs[tenth(c.bleu)]++
+		s.Jaccards[decile(c.jaccard)]++
+		s.BLEUs[decile(c.bleu)]++
 	}
 	s.Distance1, s.Distance2 = ratio(s.Distances[0], len(changes)), ratio(s.Distances[0]+s.Distances[1], len(changes))
 	return s
@@ -74,12 +74,12 @@ func nearestOf(changes []Change) stats.Nearest {
 	n, bugs := stats.Nearest{Among: len(train), Given: []stats.Given{{AtLeast: 0.5}, {AtLeast: 0.6}, {AtLeast: 0.7}, {AtLeast: 0.8}, {AtLeast: 1}}}, newIndex(train)
 	for i := 0; i < len(held); i += (len(held) + mostQueries - 1) / mostQueries {
 		n.HeldOut++
-		bug, patch := gramsOf(held[i].old), gramsOf(held[i].fixed)
+		bug, patch := ngramsOf(held[i].old), ngramsOf(held[i].fixed)
 		for _, found := range bugs.nearest(bug) {
-			otherPatch := gramsOf(train[found.line].fixed)
-			ofBugs, ofPatches := bleu(gramsOf(train[found.line].old), bug), bleu(otherPatch, patch)
-			n.BLEUs[tenth(ofBugs)][tenth(ofPatches)]++
-			n.Jaccards[tenth(found.similarity)][tenth(likeness(otherPatch, patch))]++
+			otherPatch := ngramsOf(train[found.line].fixed)
+			ofBugs, ofPatches := bleu(ngramsOf(train[found.line].old), bug), bleu(otherPatch, patch)
+			n.BLEUs[decile(ofBugs)][decile(ofPatches)]++
+			n.Jaccards[decile(found.similarity)][decile(ngramJaccard(otherPatch, patch))]++
 			for g := range n.Given {
 				if ofBugs+rounding >= n.Given[g].AtLeast {
 					if n.Given[g].Neighbours++; ofPatches+rounding >= 0.5 {

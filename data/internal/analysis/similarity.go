@@ -8,10 +8,10 @@ import (
 
 const orders = 4
 
-// grams holds a line's runs of 1 to 4 tokens, each order sorted, with repeats.
-type grams [orders][]string
+// ngrams holds a line's runs of 1 to 4 tokens, each order sorted, with repeats.
+type ngrams [orders][]string
 
-func gramsOf(tokens []string) (g grams) {
+func ngramsOf(tokens []string) (g ngrams) {
 	for order := range g {
 		for i := order; i < len(tokens); i++ {
 			g[order] = append(g[order], strings.Join(tokens[i-order:i+1], "\n"))
@@ -41,7 +41,7 @@ func shared(a, b []string) (count int) {
 }
 
 // jaccard compares two lines' sets of tokens.
-func jaccard(a, b grams) float64 {
+func jaccard(a, b ngrams) float64 {
 	ours, theirs := distinct(a[0]), distinct(b[0])
 	both := shared(ours, theirs)
 	return ratio(both, len(ours)+len(theirs)-both)
@@ -49,7 +49,7 @@ func jaccard(a, b grams) float64 {
 
 // bleu is sacreBLEU's score of one sentence: the orders that a short line has,
 // and half a match, then a quarter, for each that has none.
-func bleu(line, reference grams) float64 {
+func bleu(line, reference ngrams) float64 {
 	if shared(line[0], reference[0]) == 0 {
 		return 0
 	}

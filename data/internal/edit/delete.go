@@ -32,7 +32,8 @@ func (t Tree) delete(n int) Patch {
 	return erased
 }
 
-// separates reports whether statement or class member n is all that keeps the one before it from running on into the token at an offset.
+// separates reports whether statement or class member n is needed as a separator: without it,
+// the statement before it would continue into the token at the offset.
 func (t Tree) separates(n, next int) bool {
 	previous := t.Previous(n)
 	isItem := t.Nodes[n].Field == "statement" || t.Nodes[n].Field == "body" || t.parentKind(n) == "class_body"
@@ -110,7 +111,7 @@ func (t Tree) deleteElement(n int) Patch {
 }
 
 // hasSeparator reports whether a comma follows node n only to separate it
-// from the next. A hole is nothing but its comma.
+// from the next. An array's hole consists of its comma alone.
 func (t Tree) hasSeparator(n int) bool {
 	return n >= 0 && t.Nodes[n].Kind != "array_hole" && t.at(t.nextToken(t.Nodes[n].Stop), ",")
 }

@@ -19,7 +19,7 @@ type Change struct {
 }
 
 // maxCandidates bounds the parses that one difference can cost. Only runs of
-// equal siblings give several candidates, and any of them serves.
+// equal siblings give several candidates, and any of those will do.
 const maxCandidates = 4
 
 // Diff finds the edit that turns one tree into the other. Among equal choices
@@ -72,7 +72,7 @@ func commonPrefix[T comparable](a, b []T) int {
 // replacements proposes the first leaf that differs, or else the first kind.
 // Leaves are matched by their order, which regrouping operands keeps.
 func replacements(buggy, fixed Tree) []Change {
-	ours, theirs := buggy.valued(), fixed.valued()
+	ours, theirs := buggy.leavesWithValues(), fixed.leavesWithValues()
 	for i := range min(len(ours), len(theirs)) {
 		n, m := ours[i], theirs[i]
 		old, value := buggy.Value(n), fixed.Value(m)
@@ -100,7 +100,7 @@ func replacements(buggy, fixed Tree) []Change {
 	return nil
 }
 
-func (t Tree) valued() []int {
+func (t Tree) leavesWithValues() []int {
 	leaves := make([]int, 0, len(t.Nodes))
 	for n := range t.Nodes {
 		if t.Value(n) != "" {
@@ -125,7 +125,7 @@ func deletions(buggy, fixed Tree) []Change {
 		changes = append(changes, Change{
 			Edit:      Edit{Op: DelNode, Node: n, Sibling: -1},
 			Line:      buggy.Line(buggy.Nodes[n].Start),
-			FixedLine: lineWithout(buggy, fixed, n),
+			FixedLine: lineOfGap(buggy, fixed, n),
 		})
 	}
 	return changes
@@ -138,7 +138,7 @@ func insertions(buggy, fixed Tree) []Change {
 		if value := fixed.SoleToken(n); value != "" {
 			changes = append(changes, Change{
 				Edit:      Edit{Op: AddNode, Node: fixed.Nodes[n].Parent, Sibling: fixed.Previous(n), Type: fixed.Type(n), Value: value},
-				Line:      lineWithout(fixed, buggy, n),
+				Line:      lineOfGap(fixed, buggy, n),
 				FixedLine: fixed.Line(fixed.Nodes[n].Start),
 			})
 		}
@@ -146,7 +146,7 @@ func insertions(buggy, fixed Tree) []Change {
 	return changes
 }
 
-// wrappers are the kinds that a lone leaf implies, given its place.
+// wrappers are the kinds of node that the parser puts around a single token, so inserting the token also makes them.
 var wrappers = setOf(`expression_statement variable_declarator import_specifier export_specifier jsx_attribute
 	type_annotation type_arguments type_parameter`)
 
@@ -170,9 +170,9 @@ func (t Tree) SoleToken(n int) string {
 	return ""
 }
 
-// lineWithout is the line of the smaller tree where the larger has its extra
-// node n. The nodes before n have the same numbers in both.
-func lineWithout(larger, smaller Tree, n int) int {
+// lineOfGap is the line of the smaller tree at which the larger one's extra
+// node n is missing. The nodes before n have the same numbers in both.
+func lineOfGap(larger, smaller Tree, n int) int {
 	parent, sibling := larger.Nodes[n].Parent, larger.Previous(n)
 	before, after := smaller.gap(parent, sibling)
 	if smaller.Next(parent, sibling) >= 0 && (larger.startsLine(larger.Nodes[n].Start) || parent == 0 && sibling < 0) {
@@ -216,7 +216,7 @@ func extraSubtrees(larger, smaller Tree) (nodes []int, prefix int) {
 	return nodes, prefix
 }
 
-// firstChangedLine places a change of any size.
+// firstChangedLine finds the line of a change that need not be one edit.
 func firstChangedLine(buggy, fixed Tree) int {
 	ours, theirs := buggy.tokens(), fixed.tokens()
 	i := 0

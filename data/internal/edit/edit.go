@@ -100,7 +100,7 @@ func (t Tree) Value(n int) string {
 func (t Tree) Allows(n int, op Op) bool {
 	switch op {
 	case AddNode:
-		return t.canGrow(n)
+		return t.canInsertAnywhere(n)
 	case DelNode:
 		return t.canDelete(n)
 	case RepType:

@@ -96,13 +96,13 @@ func (t Tree) insertElement(list, left int, text string) Patch {
 // insertLine adds a line after the token that ends at offset, and after a
 // comment that goes with that token.
 func (t Tree) insertLine(offset int, line string) Patch {
-	at := t.pastRemark(offset)
+	at := t.pastTrailingComment(offset)
 	return Patch{at, at, line}
 }
 
 // insertAlone puts the first child after the opening token that ends at offset.
 func (t Tree) insertAlone(offset int, text string) Patch {
-	if t.endsLine(t.pastRemark(offset)) {
+	if t.endsLine(t.pastTrailingComment(offset)) {
 		return t.insertLine(offset, t.newLine(offset)+t.indentStep()+strings.TrimSpace(text))
 	}
 	return Patch{offset, offset, text}
@@ -164,12 +164,12 @@ func (t Tree) insertStatement(parent, sibling int, text string) Patch {
 		return Patch{at, at, text + semicolon + t.newLine(at)}
 	}
 	for _, n := range []int{right, left} {
-		if n >= 0 && t.startsLine(t.Nodes[n].Start) && t.endsLine(t.pastRemark(end)) {
+		if n >= 0 && t.startsLine(t.Nodes[n].Start) && t.endsLine(t.pastTrailingComment(end)) {
 			return t.insertLine(end, t.newLine(t.Nodes[n].Start)+text+semicolon)
 		}
 	}
 	if left < 0 && right < 0 {
-		if t.endsLine(t.pastRemark(end)) {
+		if t.endsLine(t.pastTrailingComment(end)) {
 			return t.insertAlone(end, text+semicolon)
 		}
 		if t.at(end, "}") {

@@ -99,8 +99,8 @@ func (t Tree) endsLine(offset int) bool {
 	return offset == len(t.Source) || t.at(offset, "\n") || t.at(offset, "\r\n")
 }
 
-// pastRemark skips to the end of the line if it holds no more code.
-func (t Tree) pastRemark(offset int) int {
+// pastTrailingComment skips to the end of the line if it holds no more code.
+func (t Tree) pastTrailingComment(offset int) int {
 	end := t.pastSpaces(offset)
 	for t.pastComment(end) > end {
 		end = t.pastSpaces(t.pastComment(end))

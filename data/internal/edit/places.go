@@ -19,7 +19,7 @@ const (
 	bars                    // A | B
 )
 
-// A place is a field whose children can come and go.
+// A place is a field in which children can be inserted and deleted.
 type place struct {
 	field string
 	style style
@@ -165,8 +165,8 @@ func (t Tree) CanInsert(parent, sibling int) bool {
 	return slices.ContainsFunc(t.placesIn(parent), func(p place) bool { return t.opensAfter(p, parent, sibling) })
 }
 
-// canGrow needs to try only the first few gaps: a place opens there or nowhere.
-func (t Tree) canGrow(n int) bool {
+// canInsertAnywhere tries only the first few gaps between children: if none of them takes a child, no later one does.
+func (t Tree) canInsertAnywhere(n int) bool {
 	for sibling, tries := -1, 0; tries < 3; tries++ {
 		if t.CanInsert(n, sibling) {
 			return true

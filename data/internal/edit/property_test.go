@@ -86,7 +86,7 @@ func TestDiffRecoversRandomEdits(t *testing.T) {
 	}
 }
 
-// Editors hand over half-written code, where the tree breaks the grammar's promises.
+// Editors send half-written code, whose tree may lack children that the grammar requires.
 func TestPatchesStayInsideBrokenSources(t *testing.T) {
 	random, whole := rand.New(rand.NewPCG(3, 4)), medleys(t)
 	for i := range 200 {

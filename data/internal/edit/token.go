@@ -38,13 +38,13 @@ const (
 	textRun   = "(?s:[^`\\\\$]|\\\\.|\\$+(?:[^`\\\\${]|\\\\.))*\\$*"
 )
 
-// whole compiles its pattern on first use, since those with Unicode classes would slow every start.
-func whole(pattern string) func(string) bool {
+// fullMatcher compiles its pattern on first use, since those with Unicode classes would slow every start.
+func fullMatcher(pattern string) func(string) bool {
 	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:` + pattern + `)$`) })
 	return func(value string) bool { return compiled().MatchString(value) }
 }
 
-// isName decides by bytes where it can: a search asks it of thousands of values.
+// isName decides by bytes where it can: a search calls it for thousands of values.
 func isName(value string) bool {
 	for i, b := range []byte(value) {
 		if b >= 0x80 || b == '\\' {
@@ -60,15 +60,15 @@ func isPrivateName(value string) bool { return strings.HasPrefix(value, "#") && 
 
 // Each of these matches the canonical form of one token.
 var (
-	isUnicodeName  = whole(nameStart + namePart + `*`)
-	isJSXName      = whole(nameStart + `(?:-|` + namePart + `)*`)
-	isNumber       = whole(`0[xXoObB][0-9a-fA-F_]+n?|(?:[0-9][0-9_]*\.?[0-9_]*|\.[0-9][0-9_]*)(?:[eE][+-]?[0-9_]+|n)?`)
-	isString       = whole(`"(?:[^"\\\n]|\\.)*"`)
-	isJSXString    = whole(`"[^"]*"`)
-	isRegex        = whole(`/(?:[^/*\\\[\n]|\\.|\[(?:[^\]\\\n]|\\.)*\])(?:[^/\\\[\n]|\\.|\[(?:[^\]\\\n]|\\.)*\])*/[a-z]*`)
-	isTemplateText = whole(textRun)
-	isTemplate     = whole("`" + textRun + "`")
-	isJSXText      = whole(`[^{}<>]+`)
+	isUnicodeName  = fullMatcher(nameStart + namePart + `*`)
+	isJSXName      = fullMatcher(nameStart + `(?:-|` + namePart + `)*`)
+	isNumber       = fullMatcher(`0[xXoObB][0-9a-fA-F_]+n?|(?:[0-9][0-9_]*\.?[0-9_]*|\.[0-9][0-9_]*)(?:[eE][+-]?[0-9_]+|n)?`)
+	isString       = fullMatcher(`"(?:[^"\\\n]|\\.)*"`)
+	isJSXString    = fullMatcher(`"[^"]*"`)
+	isRegex        = fullMatcher(`/(?:[^/*\\\[\n]|\\.|\[(?:[^\]\\\n]|\\.)*\])(?:[^/\\\[\n]|\\.|\[(?:[^\]\\\n]|\\.)*\])*/[a-z]*`)
+	isTemplateText = fullMatcher(textRun)
+	isTemplate     = fullMatcher("`" + textRun + "`")
+	isJSXText      = fullMatcher(`[^{}<>]+`)
 )
 
 func isVariable(value string) bool { return !reservedWords[value] && isName(value) }

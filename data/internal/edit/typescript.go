@@ -3,10 +3,10 @@ package edit
 import "slices"
 
 var (
-	isImportType = whole(`import\(".*"\)`)
+	isImportType = fullMatcher(`import\(".*"\)`)
 	// typeParts are the fields between a declared name and its value.
 	typeParts = setOf("modifier type")
-	// atLeastTwo holds the kinds that are gone once they have one child.
+	// atLeastTwo holds the kinds, such as a union, that need two or more children.
 	atLeastTwo = setOf("union_type intersection_type typed_parameter modified_parameter")
 )
 
@@ -45,7 +45,7 @@ var (
 	typeArguments = place{field: "type_arguments", style: optional, accepts: isType, after: "callee", past: setOf("modifier"), lead: "<", trail: ">"}
 )
 
-// typeScriptPlaces stands in for places, kind by kind.
+// typeScriptPlaces overrides places for the kinds that it lists.
 var typeScriptPlaces = map[string][]place{
 	"type_arguments":      types,
 	"tuple_type":          types,

@@ -51,7 +51,7 @@ func (r *Repository) Blobs(ctx context.Context, blobs []string) iter.Seq2[[]byte
 				err = cmd.Start()
 			}
 			if err != nil {
-				yield(nil, outcome(cmd, err))
+				yield(nil, classifyError(cmd, err))
 				return
 			}
 			for stream := bufio.NewReaderSize(output, pipeBytes); len(left) > 0; left = left[1:] {
@@ -66,7 +66,7 @@ func (r *Repository) Blobs(ctx context.Context, blobs []string) iter.Seq2[[]byte
 				}
 			}
 			_ = output.Close() // so that a git which still writes ends
-			if err := outcome(cmd, cmd.Wait()); err != nil && !Refused(err) {
+			if err := classifyError(cmd, cmd.Wait()); err != nil && !Refused(err) {
 				yield(nil, err)
 				return
 			}

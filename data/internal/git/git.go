@@ -56,7 +56,7 @@ func Clone(ctx context.Context, url, folder string) (*Repository, error) {
 	}
 	cmd := command(ctx, "clone", "--bare", "--quiet", "--no-tags", "--template=", "--", url, dir)
 	cmd.Env = append(cmd.Env, "GIT_ALLOW_PROTOCOL=file:git:http:https:ssh")
-	return &Repository{dir}, outcome(cmd, cmd.Run())
+	return &Repository{dir}, classifyError(cmd, cmd.Run())
 }
 
 // Origin is the URL of the remote named origin, or empty.
@@ -126,11 +126,11 @@ func (r *Repository) run(ctx context.Context, input string, args ...string) (str
 	var output strings.Builder
 	cmd := r.command(ctx, input, args...)
 	cmd.Stdout = &output
-	err := outcome(cmd, cmd.Run())
+	err := classifyError(cmd, cmd.Run())
 	return output.String(), err
 }
 
-func outcome(cmd *exec.Cmd, err error) error {
+func classifyError(cmd *exec.Cmd, err error) error {
 	if err == nil {
 		return nil
 	}

@@ -28,12 +28,12 @@ func (r *Repository) History(ctx context.Context, head string, visit func(Commit
 		err = cmd.Start()
 	}
 	if err != nil {
-		return outcome(cmd, err)
+		return classifyError(cmd, err)
 	}
 	for records := bufio.NewReaderSize(output, pipeBytes); ; {
 		record, err := records.ReadString(0)
 		if err != nil {
-			return outcome(cmd, cmd.Wait())
+			return classifyError(cmd, cmd.Wait())
 		}
 		if fields := strings.SplitN(strings.TrimLeft(record, "\n"), ",", 5); len(fields) == 5 {
 			// A malformed date counts as the oldest.

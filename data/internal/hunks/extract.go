@@ -80,7 +80,7 @@ type file struct {
 type candidate struct {
 	hunk
 	tokens tokenChange // trimmed
-	// rewrite is set where one line of code becomes another.
+	// rewrite is set if one line of code is replaced by another.
 	rewrite bool
 }
 
@@ -145,7 +145,7 @@ func (x *Extractor) Finish(keyword bool) []Pair {
 	for i, f := range x.files {
 		x.files[i] = nil // a commit may have thousands, and their trees are large
 		if f.whole != nil {
-			pair, skipped := x.try(f, f.whole, keyword, copies)
+			pair, skipped := x.toPair(f, f.whole, keyword, copies)
 			if skipped == "" {
 				pairs = append(pairs, pair)
 				continue
@@ -160,7 +160,7 @@ func (x *Extractor) Finish(keyword bool) []Pair {
 			continue
 		}
 		for _, c := range f.hunks {
-			if pair, skipped := x.try(f, c, false, copies); skipped == "" {
+			if pair, skipped := x.toPair(f, c, false, copies); skipped == "" {
 				pairs = append(pairs, pair)
 			} else {
 				x.Skipped[skipped]++
@@ -173,8 +173,8 @@ func (x *Extractor) Finish(keyword bool) []Pair {
 
 var seed = maphash.MakeSeed()
 
-// try turns a candidate into a pair, or says why not. One that may meet the paper's filter is never dropped as a repeat.
-func (x *Extractor) try(f *file, c *candidate, paper bool, copies map[string]int) (pair Pair, skipped string) {
+// toPair turns a candidate into a pair, or says why not. One that may meet the paper's filter is never dropped as a repeat.
+func (x *Extractor) toPair(f *file, c *candidate, paper bool, copies map[string]int) (pair Pair, skipped string) {
 	paper = paper && c.tokens.mayBeOneNode()
 	change := string(c.tokens.old.spanText()) + "\x00" + string(c.tokens.new.spanText())
 	lines := maphash.Comparable(seed, [2]string{

@@ -49,7 +49,7 @@ func changedLines(buggy, fixed []byte) hunk {
 	prefix, _ := CommonEnds(buggy, fixed)
 	start := bytes.LastIndexByte(buggy[:prefix], '\n') + 1
 	_, suffix := CommonEnds(buggy[start:], fixed[start:])
-	// The first line's common start went to the prefix, but the suffix may need it.
+	// CommonEnds keeps the suffix out of the common start of the first line, which the suffix may in fact cover.
 	for suffix < min(len(buggy), len(fixed))-start && buggy[len(buggy)-1-suffix] == fixed[len(fixed)-1-suffix] {
 		suffix++
 	}

@@ -18,7 +18,7 @@ type Signature struct {
 	// Before and After cover the changed lines and one side, so that one of
 	// them survives an edit nearby. Where the file ends too soon, they equal Key.
 	Before, After uint64
-	// OneLine is set where the tokens that go are on one line, as are those that come.
+	// OneLine is set where the removed tokens are on one line, and so are the added ones.
 	OneLine bool
 }
 

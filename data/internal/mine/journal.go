@@ -37,7 +37,7 @@ const saveInterval = 500 * time.Millisecond
 type journal struct {
 	// Settings is a hash of all that the output depends on.
 	Settings string
-	// Bytes is how much of the pairs file counts; a kill may leave more.
+	// Bytes is the length of the valid part of the pairs file. A killed run may have written more.
 	Bytes int64
 	// Finished counts the repositories that are done, and Batches those of the next one.
 	Finished, Batches int
@@ -232,7 +232,7 @@ func (j *journal) remove() error {
 	return os.RemoveAll(j.folder)
 }
 
-// close follows a save or a failure, so its own errors have nothing to add.
+// close ignores errors, because the journal is either saved already or has failed with a more useful one.
 func (j *journal) close() {
 	_ = j.pairs.Close()
 	_ = j.lock.Unlock()

@@ -42,6 +42,8 @@ func decode(line []byte) (r Record) {
 		r.Err = errors.New("not UTF-8 text, but binary data or another encoding; it must be JSON Lines in UTF-8")
 	case line[0] == '{' && errors.Is(err, io.ErrUnexpectedEOF):
 		r.Err = errUnfinished
+	case broken && startsWithTwoObjects(line):
+		r.Err = errors.New("broken JSON: several objects on one line; each needs a line of its own, ended by LF or CRLF")
 	case broken:
 		r.Err = fmt.Errorf("broken JSON at byte %d: %w", syntax.ByteOffset+1, syntax.Err)
 	case line[0] == '[':
@@ -52,6 +54,12 @@ func decode(line []byte) (r Record) {
 		r.Err = r.fill(&f)
 	}
 	return r
+}
+
+// startsWithTwoObjects recognises files that were joined without a line end, or whose lines end in CR alone.
+func startsWithTwoObjects(line []byte) bool {
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(line), lenient)
+	return line[0] == '{' && decoder.SkipValue() == nil && decoder.PeekKind() == '{'
 }
 
 func (r *Record) fill(f *fields) (err error) {

@@ -1,6 +1,8 @@
 package pairfile
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/json"
 	"math/rand/v2"
 	"slices"
@@ -13,6 +15,29 @@ func TestALineCutWithinAnEscapeIsBroken(t *testing.T) {
 	for end := 1; end < len(line); end++ {
 		if decode([]byte(line[:end])).Err == nil {
 			t.Errorf("%s passed", line[:end])
+		}
+	}
+}
+
+func TestMessagesNameTheCause(t *testing.T) {
+	const pair = `{"buggy": "a", "fixed": "b"}`
+	var zipped bytes.Buffer
+	zipper := NewGzipWriter(&zipped)
+	if _, err := zipper.Write([]byte(pair)); err != nil || zipper.Close() != nil {
+		t.Fatal("cannot compress")
+	}
+	for input, want := range map[string]string{
+		pair + "\r" + pair:                "several objects on one line",
+		pair + pair:                       "several objects on one line",
+		pair + ",":                        "broken JSON at byte 29",
+		zipped.String()[:zipped.Len()-12]: "the file is cut short",
+	} {
+		var got error
+		for record, err := range Records(strings.NewReader(input)) {
+			got = cmp.Or(got, err, record.Err)
+		}
+		if got == nil || !strings.Contains(got.Error(), want) {
+			t.Errorf("%q gives %v, want %q", input, got, want)
 		}
 	}
 }

@@ -124,6 +124,9 @@ func Records(r io.Reader) iter.Seq2[Record, error] {
 			for err == errTooLong { // skip the rest of the line
 				_, err = readLine(lines)
 			}
+			if err == io.ErrUnexpectedEOF {
+				err = fmt.Errorf("the file is cut short: %w", err)
+			}
 			if err != nil {
 				if err != io.EOF {
 					yield(Record{}, fmt.Errorf("line %d cannot be read: %w", number, err))

@@ -64,7 +64,7 @@ func bugsOf(file txtar.File, random *rand.Rand) ([]Bug, error) {
 			if fault.Op == edit.None || random.Float64() >= pattern.share {
 				continue
 			}
-			if buggy, line := m.spoil(fault); line > 0 {
+			if buggy, line := m.inject(fault); line > 0 {
 				bugs = append(bugs, Bug{
 					ID: fmt.Sprintf("%s/%s-%d", repo, pattern.name, n), Synthetic: true, Pattern: pattern.name,
 					Repo: repo, Line: line, Buggy: string(buggy), Fixed: fixed, Split: path.Dir(file.Name),
@@ -80,9 +80,9 @@ type module struct {
 	random *rand.Rand
 }
 
-// spoil applies a fault. The line is 0 unless the result is a valid program
+// inject applies a fault. The line is 0 unless the result is a valid program
 // that one edit repairs.
-func (m module) spoil(fault edit.Edit) (buggy []byte, line int) {
+func (m module) inject(fault edit.Edit) (buggy []byte, line int) {
 	patch, err := m.Patch(fault)
 	if err != nil {
 		return nil, 0

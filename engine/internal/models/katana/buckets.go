@@ -14,10 +14,10 @@ type shape struct {
 	values, siblings int // the pointers' candidates
 }
 
-const followers = 3 + 2*data.EdgeTypes
+const dependents = 3 + 2*data.EdgeTypes
 
-// followers lists the sizes that grow with the number of nodes.
-func (s *shape) followers() (sizes [followers]*int) {
+// dependents lists the sizes that grow with the number of nodes.
+func (s *shape) dependents() (sizes [dependents]*int) {
 	sizes[0], sizes[1], sizes[2] = &s.Groups, &s.values, &s.siblings
 	for t := range data.EdgeTypes {
 		sizes[3+2*t], sizes[4+2*t] = &s.Messages[0][t], &s.Messages[1][t]
@@ -27,18 +27,18 @@ func (s *shape) followers() (sizes [followers]*int) {
 
 // buckets pad batches to a few shapes, so that a GPU can replay a step that it has captured.
 //
-// The nodes are rounded up, and every other size follows them at a fixed share. So
+// The nodes are rounded up, and every other size is a fixed multiple of that. So
 // a batch's shape depends on that batch alone, and a resumed run pads as an unbroken one.
-type buckets [followers]float64
+type buckets [dependents]float64
 
-// FitBuckets takes each size's largest share of the nodes.
+// FitBuckets takes, for each size, its largest ratio to the number of nodes.
 func (d *dataset) FitBuckets(typical [][]int) error {
 	b := batch{dataset: d}
 	for _, graphs := range typical {
 		if _, err := b.Collate(model.Shard{Examples: graphs}); err != nil {
 			return err
 		}
-		for i, size := range b.shape.followers() {
+		for i, size := range b.shape.dependents() {
 			d.buckets[i] = max(d.buckets[i], float64(*size)/float64(b.shape.Nodes))
 		}
 	}
@@ -46,7 +46,7 @@ func (d *dataset) FitBuckets(typical [][]int) error {
 }
 
 const (
-	// slackRows absorbs the chance variation of small sizes.
+	// slackRows is added to each size, because small ones vary much from batch to batch.
 	slackRows = 64
 	// In a small step, launches cost a GPU more than rows. So there each edge type
 	// gets equally many messages, and their six products become one launch.
@@ -55,7 +55,7 @@ const (
 
 func (b *buckets) round(s *shape, graphs int) {
 	s.Graphs, s.Nodes = max(s.Graphs, graphs), model.Bucket(s.Nodes)
-	for i, size := range s.followers() {
+	for i, size := range s.dependents() {
 		usual := (int(math.Ceil(b[i]*float64(s.Nodes))) + slackRows + 7) &^ 7
 		if *size <= usual {
 			*size = usual

@@ -36,7 +36,8 @@ func (c choices) needs(s stage) bool {
 	return true
 }
 
-// places appends a node, which stands for its first place, and then its children in order.
+// places appends the choices of where to insert under a node: the node itself, which means
+// before its first child, and then each child, which means after it.
 func places(list []int32, g *data.Graph, node int32) []int32 {
 	list = append(list, node)
 	first := len(list)
@@ -69,8 +70,8 @@ func (m *Model) label(g *data.Graph) choices {
 		}
 	}
 	if c.needs(siblingStage) {
-		var room [32]int32
-		c[siblingStage] = int32(max(0, slices.Index(places(room[:0], g, c[locationStage]), int32(edit.Sibling))))
+		var onStack [32]int32
+		c[siblingStage] = int32(max(0, slices.Index(places(onStack[:0], g, c[locationStage]), int32(edit.Sibling))))
 	}
 	return c
 }
@@ -168,7 +169,7 @@ func (p *packedChoices) add(m *Model, g *data.Graph, firstNode int32, c choices)
 	}
 }
 
-// finish pads the rows and both kinds of candidates to the given numbers, and builds the backward links.
+// finish pads the rows and both kinds of candidates to the given numbers, and builds the transposes.
 func (p *packedChoices) finish(m *Model, nodes, rows, values, siblings int) {
 	for len(p.hasType) < rows {
 		p.add(m, &data.Graph{}, 0, noChoices)

@@ -7,8 +7,8 @@ import (
 	"github.com/tanto-repair/tanto/engine/model"
 )
 
-// usualLargest is the most nodes of a graph that is trained on, unless --node-budget is higher.
-const usualLargest = 20_000
+// defaultMaxNodes is the most nodes of a graph that is trained on, unless --node-budget is higher.
+const defaultMaxNodes = 20_000
 
 type dataset struct {
 	model   *Model
@@ -26,7 +26,7 @@ func (m *Model) Datasets(from model.Corpus, o model.Options) (train, valid model
 		return nil, nil, errNoGraphs
 	}
 	m.Context = c.Context
-	largest := max(o.NodeBudget, usualLargest)
+	largest := max(o.NodeBudget, defaultMaxNodes)
 	if (data.Batching{Largest: largest}).Sampler(c.Train).LeftOut() == c.Train.Len() {
 		return nil, nil, fmt.Errorf("the data set has no training graph of at most %d nodes; raise --node-budget", largest)
 	}

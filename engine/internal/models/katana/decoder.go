@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	usualBeam = 20
+	defaultBeam = 20
 	// maxNodes holds a search to about a gigabyte.
 	maxNodes = 200_000
 	// Many edits give no patch, since they do not parse or repeat another. So a search lists far more than it is asked for.
@@ -44,7 +44,7 @@ func (d *decoder) Start(source *data.Source, line int) (search.Query, error) {
 		s := d.newSearch(site.Graph, func(edit data.Edit) bool {
 			return site.Allows(edit.Node, edit.Op) && (o.Anywhere || site.OnLine(edit))
 		})
-		results, err := s.run(o.Width(usualBeam), leastListed+listedPerPatch*o.Top)
+		results, err := s.run(o.Width(defaultBeam), leastListed+listedPerPatch*o.Top)
 		return func(yield func(search.Prediction) bool) {
 			for _, result := range results {
 				inGraph := s.edit(result.Value)

@@ -27,7 +27,7 @@ func (p graphPredictor) best(g *data.Graph, o search.Options) (edits []search.Pr
 		return nil, fmt.Errorf("graph %q has %d nodes, and the limit is %d", g.ID, len(g.Types), maxNodes)
 	}
 	s := p.newSearch(g, func(data.Edit) bool { return true })
-	results, err := s.run(o.Width(usualBeam), listedPerPatch*o.Top)
+	results, err := s.run(o.Width(defaultBeam), listedPerPatch*o.Top)
 	known := 0
 	for i := 0; i < len(results) && known < o.Top; i++ {
 		edit := s.edit(results[i].Value)

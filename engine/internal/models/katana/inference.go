@@ -88,7 +88,7 @@ func (m *Model) compileStage(r *search.Runtime, at stage) func(*graphSearch) err
 	collect := func(searches []*graphSearch, outputs search.Outputs) {
 		row := 0
 		for i, s := range searches {
-			for range s.choosing {
+			for range s.active {
 				s.scores = append(s.scores, head.Softmax(row, outputs))
 				row++
 			}
@@ -122,7 +122,7 @@ func (p *inference) feed(searches []*graphSearch) {
 	p.packedOwners.Reset()
 	nodes := 0
 	for i, s := range searches {
-		for _, c := range s.choosing {
+		for _, c := range s.active {
 			p.packedChoices.add(p.model, s.graph, int32(nodes), c)
 			p.packedOwners.AddRow(int32(i))
 		}

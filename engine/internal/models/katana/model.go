@@ -1,6 +1,6 @@
 // Package katana is the network of Sintaha, Nashid and Mesbah's "Katana", which
-// is Hoppity's: a graph encoder, and a GRU that spells out one edit choice by
-// choice. docs/katana.md gives the equations.
+// is Hoppity's: a graph encoder, and a GRU that predicts an edit, one choice
+// at a time. docs/katana.md gives the equations.
 package katana
 
 import (

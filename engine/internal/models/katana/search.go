@@ -15,19 +15,19 @@ type graphSearch struct {
 	children [][]int32 // of each node, in order
 	// permits says whether an edit's op, node and sibling are worth trying.
 	permits func(data.Edit) bool
-	// The encoder's results, on their way to the later stages.
+	// The encoder's results, which the later stages read.
 	nodes, state search.Encoded
 
-	at       stage
-	choosing []choices        // the hypotheses that need this stage
-	scores   []search.Softmax // of each of those
+	at     stage
+	active []choices        // the hypotheses that need this stage
+	scores []search.Softmax // of each of those
 }
 
 func (d *decoder) newSearch(g *data.Graph, permits func(data.Edit) bool) *graphSearch {
 	return &graphSearch{decoder: d, graph: g, sample: data.NewSample(g, d.model.Vocabulary), children: childrenOf(g), permits: permits}
 }
 
-func (s *graphSearch) Rows() int { return len(s.graph.Types) + len(s.choosing) }
+func (s *graphSearch) Rows() int { return len(s.graph.Types) + len(s.active) }
 
 func (s *graphSearch) run(width, wanted int) ([]*search.Result[choices], error) {
 	s.at = locationStage - 1
@@ -39,16 +39,16 @@ func (s *graphSearch) run(width, wanted int) ([]*search.Result[choices], error) 
 }
 
 func (s *graphSearch) step(open []search.Hypothesis[choices], floor float64) (all []search.Continuation, err error) {
-	s.at, s.choosing, s.scores = s.at+1, nil, nil
+	s.at, s.active, s.scores = s.at+1, nil, nil
 	var parents []int32
 	for i, h := range open {
 		if h.State.needs(s.at) {
-			s.choosing, parents = append(s.choosing, h.State), append(parents, int32(i))
+			s.active, parents = append(s.active, h.State), append(parents, int32(i))
 		} else {
 			all = append(all, search.Continuation{From: int32(i), Class: skipped, LogP: h.LogP})
 		}
 	}
-	if len(s.choosing) == 0 {
+	if len(s.active) == 0 {
 		return all, nil
 	}
 	if err := s.score[s.at](s); err != nil {
@@ -59,7 +59,7 @@ func (s *graphSearch) step(open []search.Hypothesis[choices], floor float64) (al
 		if err := softmax.Check(); err != nil {
 			return nil, err
 		}
-		c := s.choosing[i]
+		c := s.active[i]
 		for class := range softmax.Scores {
 			c[s.at] = int32(class)
 			if logP := open[parents[i]].LogP + softmax.LogP(class); logP >= floor && s.viable(c, s.at) {

@@ -11,13 +11,13 @@ import (
 )
 
 func init() {
-	for _, a := range []architecture{{false, 0}, {true, 0}, {false, papersWindow}, {true, papersWindow}} {
+	for _, a := range []architecture{{false, 0}, {true, 0}, {false, paperWindow}, {true, paperWindow}} {
 		model.Register(a.name(), a)
 	}
 }
 
 // The paper's limits, in pieces.
-const papersLine, papersWindow, papersBatch = 50, linefeatures.PreparedWindow, 5000
+const paperMaxLine, paperWindow, paperBudget = 50, linefeatures.PreparedWindow, 5000
 
 const fewestPieces, mostPieces = 256, 1 << 16
 
@@ -31,7 +31,7 @@ func (a architecture) name() string { return Config{Edits: a.edits, Window: a.wi
 
 func (a architecture) Defaults() model.Options {
 	return model.Options{
-		Width: 128, Layers: 2, Values: 4000, MaxLine: papersLine, Rows: a.window, Batch: 256, NodeBudget: papersBatch,
+		Width: 128, Layers: 2, Values: 4000, MaxLine: paperMaxLine, Rows: a.window, Batch: 256, NodeBudget: paperBudget,
 		Optimizer: "adamw", WeightDecay: 0.05, Rate: 0.002, Schedule: "linear", Warmup: 100, Clip: 5, Epochs: 3,
 	}
 }

@@ -61,5 +61,5 @@ func (c Config) heads() int {
 	return max(1, c.Width/transformer.HeadWidth)
 }
 
-// mostRows bounds what the encoder reads. A line is followed by its end.
+// mostRows is the longest input of the encoder. A line alone is followed by its end token.
 func (c Config) mostRows() int { return max(c.Window, c.MaxLine+1) }

@@ -9,7 +9,7 @@ import (
 	"github.com/tanto-repair/tanto/engine/internal/search"
 )
 
-const usualBeam = 25
+const defaultBeam = 25
 
 type decoder struct {
 	model *Model
@@ -34,7 +34,7 @@ func (d *decoder) Start(source *data.Source, line int) (search.Query, error) {
 	}
 	v, err := linefeatures.NewView(d.model.Pieces, d.model.Config.settings(), code, source.Tree, line)
 	return func(o search.Options) (iter.Seq[search.Prediction], error) {
-		width := o.Width(usualBeam)
+		width := o.Width(defaultBeam)
 		found, err := d.search(v, width, max(width, o.Top), o.PerSpan)
 		return func(yield func(search.Prediction) bool) {
 			for _, result := range found {

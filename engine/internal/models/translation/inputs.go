@@ -36,7 +36,7 @@ func (s *sequences) addView(m *Model, v *view) {
 func (s *sequences) finish(m *Model, count, rows int) {
 	s.offsets = padded(s.offsets, count+1, int32(s.len()))
 	finish(&s.pieces, rows, m.Pieces.Len())
-	finish(&s.positions, rows, m.places())
+	finish(&s.positions, rows, m.positionCount())
 }
 
 func finish(links *ml.CSR, rows, sources int) {
@@ -59,7 +59,7 @@ type sequenceInputs struct {
 
 func (m *Model) newSequenceInputs(b *nn.Builder, count *ml.Dim) sequenceInputs {
 	rows := ml.Variable()
-	return sequenceInputs{rows, b.Sparse(rows, ml.Fixed(m.Pieces.Len())), b.Sparse(rows, ml.Fixed(m.places())), b.Segments(count, rows)}
+	return sequenceInputs{rows, b.Sparse(rows, ml.Fixed(m.Pieces.Len())), b.Sparse(rows, ml.Fixed(m.positionCount())), b.Segments(count, rows)}
 }
 
 func (in sequenceInputs) feed(s *sequences) {
@@ -90,7 +90,7 @@ func (s *steps) add(m *Model, v *view, firstRow int, at span, written []int32) {
 	if len(written) > 0 {
 		previous = written[len(written)-1]
 	}
-	s.sequences.add(previous, min(m.Config.Window+at[startPointer]+len(written), m.places()-1))
+	s.sequences.add(previous, min(m.Config.Window+at[startPointer]+len(written), m.positionCount()-1))
 	for i := range s.pointed {
 		s.pointed[i].AddRow(int32(firstRow + v.First + at[i]))
 	}

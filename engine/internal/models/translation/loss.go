@@ -8,14 +8,14 @@ import (
 
 // batch is examples, packed for an Objective.
 type batch struct {
-	dataset *dataset
-	views   sequences
-	steps   steps
-	targets []int32 // of each step
-	owned   ml.CSR  // each example's steps
+	dataset      *dataset
+	views        sequences
+	steps        steps
+	targets      []int32 // of each step
+	exampleSteps ml.CSR  // each example's steps
 	// A pointer chooses among places: the encoded rows of the line and of its end.
 	placeRows, places ml.CSR
-	placed            [pointers][]int32
+	pointerTargets    [pointers][]int32
 	rowKeys, stepKeys []uint32 // dropout's
 	described         []description
 }
@@ -23,10 +23,10 @@ type batch struct {
 func (b *batch) reset() {
 	b.views.reset()
 	b.steps.reset()
-	for _, links := range []*ml.CSR{&b.owned, &b.placeRows, &b.places} {
+	for _, links := range []*ml.CSR{&b.exampleSteps, &b.placeRows, &b.places} {
 		links.Reset()
 	}
-	b.placed = [pointers][]int32{b.placed[0][:0], b.placed[1][:0]}
+	b.pointerTargets = [pointers][]int32{b.pointerTargets[0][:0], b.pointerTargets[1][:0]}
 	b.targets, b.rowKeys, b.stepKeys, b.described = b.targets[:0], b.rowKeys[:0], b.stepKeys[:0], b.described[:0]
 }
 
@@ -38,19 +38,19 @@ func (b *batch) add(m *Model, v *view, fixed []int32, key uint64) {
 	}
 	at, written := m.label(v.Line(), fixed)
 	for step := range len(written) + 1 {
-		b.owned.Sources, b.stepKeys = append(b.owned.Sources, int32(b.steps.len())), append(b.stepKeys, uint32(model.Key(key, -1-step)))
+		b.exampleSteps.Sources, b.stepKeys = append(b.exampleSteps.Sources, int32(b.steps.len())), append(b.stepKeys, uint32(model.Key(key, -1-step)))
 		b.steps.add(m, v, firstRow, at, written[:step])
 	}
 	b.steps.end()
-	b.owned.AddRow()
+	b.exampleSteps.AddRow()
 	b.targets = append(append(b.targets, written...), endPiece)
 	for row := v.First; row <= v.Last; row++ {
 		b.places.Sources = append(b.places.Sources, int32(b.placeRows.Len()))
 		b.placeRows.AddRow(int32(firstRow + row))
 	}
 	b.places.AddRow()
-	for i := range b.placed {
-		b.placed[i] = append(b.placed[i], int32(at[i]))
+	for i := range b.pointerTargets {
+		b.pointerTargets[i] = append(b.pointerTargets[i], int32(at[i]))
 	}
 	b.described = append(b.described, description{v.Pieces, v.First, v.Last, at, written})
 }
@@ -64,11 +64,11 @@ func (b *batch) finish(m *Model, size int) {
 	}
 	b.views.finish(m, count, rows)
 	b.steps.finish(m, count, steps, rows)
-	finish(&b.owned, count, steps)
+	finish(&b.exampleSteps, count, steps)
 	finish(&b.placeRows, places, rows)
 	finish(&b.places, count, places)
-	for i := range b.placed {
-		b.placed[i] = padded(b.placed[i], count, -1)
+	for i := range b.pointerTargets {
+		b.pointerTargets[i] = padded(b.pointerTargets[i], count, -1)
 	}
 	b.targets, b.rowKeys, b.stepKeys = padded(b.targets, steps, -1), padded(b.rowKeys, rows, 0), padded(b.stepKeys, steps, 0)
 }
@@ -79,31 +79,31 @@ func (m *Model) Loss(b *nn.Builder, dropout float64) model.Objective {
 	views := m.newSequenceInputs(b, count)
 	steps := m.newStepInputs(b, count, views.rows)
 	rowKeys, stepKeys, targets := b.Input(views.rows, 1), b.Input(steps.rows, 1), b.Input(steps.rows, 1)
-	owned, placeRows, places := b.Sparse(count, steps.rows), b.Sparse(placeCount, views.rows), b.Sparse(count, placeCount)
+	exampleSteps, placeRows, places := b.Sparse(count, steps.rows), b.Sparse(placeCount, views.rows), b.Sparse(count, placeCount)
 	truePlaces := [pointers]tensor{b.Input(count, 1), b.Input(count, 1)}
 
 	rows := m.encode(b, views, &nn.Dropout{Keys: rowKeys, Rate: dropout})
 	pieces := m.decode(b, steps, steps.segments, nil, m.memoryOf(b, rows), views.segments, &nn.Dropout{Keys: stepKeys, Rate: dropout})
 	losses, _ := b.SoftmaxLoss(ml.Scores{Dense: pieces}, targets)
-	loss := b.Gather(losses, owned)
-	made := []ml.Choice{{Scores: ml.Scores{Dense: pieces}, Targets: targets, Samples: new(owned.Segments())}}
+	loss := b.Gather(losses, exampleSteps)
+	choices := []ml.Choice{{Scores: ml.Scores{Dense: pieces}, Targets: targets, Samples: new(exampleSteps.Segments())}}
 	for i := range steps.pointed {
-		placed := ml.Scores{Ragged: b.Gather(m.score[i].Forward(b, rows, affine{}), placeRows), Segments: places.Segments()}
-		losses, _ = b.SoftmaxLoss(placed, truePlaces[i])
-		loss, made = b.Add(loss, losses), append(made, ml.Choice{Scores: placed, Targets: truePlaces[i]})
+		scores := ml.Scores{Ragged: b.Gather(m.score[i].Forward(b, rows, affine{}), placeRows), Segments: places.Segments()}
+		losses, _ = b.SoftmaxLoss(scores, truePlaces[i])
+		loss, choices = b.Add(loss, losses), append(choices, ml.Choice{Scores: scores, Targets: truePlaces[i]})
 	}
-	return model.Objective{Loss: loss, Choices: made, Feed: func(packed model.Batch) {
+	return model.Objective{Loss: loss, Choices: choices, Feed: func(packed model.Batch) {
 		p := packed.(*batch)
 		views.feed(&p.views)
 		steps.feed(&p.steps)
-		owned.Feed(&p.owned)
+		exampleSteps.Feed(&p.exampleSteps)
 		placeRows.Feed(&p.placeRows)
 		places.Feed(&p.places)
 		ml.Feed(rowKeys, p.rowKeys)
 		ml.Feed(stepKeys, p.stepKeys)
 		ml.Feed(targets, p.targets)
 		for i := range truePlaces {
-			ml.Feed(truePlaces[i], p.placed[i])
+			ml.Feed(truePlaces[i], p.pointerTargets[i])
 		}
 	}}
 }

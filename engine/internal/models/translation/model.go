@@ -19,7 +19,7 @@ type (
 	view   = linefeatures.View
 )
 
-// Two bytes that no line has serve as marks.
+// The start and end tokens are two bytes that no line has.
 const (
 	startPiece = 0
 	endPiece   = linefeatures.EndPiece
@@ -48,8 +48,8 @@ type Model struct {
 	pieces, positions nn.Embedding
 	encoder           []nn.EncoderLayer
 	decoder           []nn.DecoderLayer
-	// score rates each place for a pointer, and carry tells the decoder the chosen one.
-	score, carry [pointers]nn.Linear
+	// score rates each place for a pointer. pointerInput projects the chosen place into the decoder's input.
+	score, pointerInput [pointers]nn.Linear
 }
 
 // New lays out the network.
@@ -57,7 +57,7 @@ func New(config Config, pieces *data.Pieces) *Model {
 	m := &Model{Config: config, Pieces: pieces}
 	s, width, kinds := &m.parameters, config.Width, 0
 	spread := 1 / math.Sqrt(float64(width)) // so that the first scores have a variance of 1
-	m.pieces, m.positions = s.Embedding("pieces", pieces.Len(), width, spread), s.Embedding("positions", m.places(), width, spread)
+	m.pieces, m.positions = s.Embedding("pieces", pieces.Len(), width, spread), s.Embedding("positions", m.positionCount(), width, spread)
 	if config.Window > 0 {
 		kinds = rowKinds
 	}
@@ -67,7 +67,7 @@ func New(config Config, pieces *data.Pieces) *Model {
 	}
 	for i, name := range [pointers]string{"start", "end"} {
 		if config.Edits {
-			m.score[i], m.carry[i] = s.Matrix("pointers."+name+".score", width, 1), s.Matrix("pointers."+name+".carry", width, width)
+			m.score[i], m.pointerInput[i] = s.Matrix("pointers."+name+".score", width, 1), s.Matrix("pointers."+name+".carry", width, width)
 		}
 	}
 	return m
@@ -85,8 +85,8 @@ func (m *Model) CopySize(to *model.Options) {
 	to.Width, to.Layers, to.Rows, to.MaxLine, to.Slice = c.Width, c.Layers, c.Window, c.MaxLine, c.Slice
 }
 
-// places counts the positions. They are counted from the line's start, which is at Window.
-func (m *Model) places() int { return m.Config.Window + m.Config.mostRows() }
+// positionCount is the number of position embeddings. The line always starts at position Window.
+func (m *Model) positionCount() int { return m.Config.Window + m.Config.mostRows() }
 
 func (m *Model) embed(b *nn.Builder, in sequenceInputs) tensor {
 	return b.LayerNorm(b.GatherOnto(b.Gather(m.pieces.Table(b), in.pieces), m.positions.Table(b), in.positions, ml.Identity))
@@ -118,7 +118,7 @@ func (m *Model) memoryOf(b *nn.Builder, rows tensor) memory {
 func (m *Model) decode(b *nn.Builder, in *stepInputs, sequences ml.Segments, cache *nn.KVCache, from memory, views ml.Segments, dropout *nn.Dropout) tensor {
 	x := m.embed(b, in.sequenceInputs)
 	for i, pointed := range in.pointed {
-		x = m.carry[i].Forward(b, b.Gather(from.rows, pointed), affine{Add: x})
+		x = m.pointerInput[i].Forward(b, b.Gather(from.rows, pointed), affine{Add: x})
 	}
 	x = dropout.Apply(b, x)
 	mask := ml.AttentionMask{Queries: in.segments, Keys: views, Kinds: in.kinds}

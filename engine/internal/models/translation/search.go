@@ -31,7 +31,7 @@ type state struct {
 
 func (s *lineSearch) Rows() int { return len(s.view.Pieces) + len(s.open) }
 
-// search returns texts that differ from the line, likeliest first. Routes to one text add up.
+// search returns texts that differ from the line, likeliest first. The probabilities of edits that give the same text are summed.
 // If perSpan is positive, it bounds the unfinished lines, and the results, that share a pair of pointers.
 func (d *decoder) search(v *view, width, wanted, perSpan int) ([]*search.Result[string], error) {
 	s, m := &lineSearch{decoder: d, view: v, width: width}, d.model
@@ -94,7 +94,7 @@ func (s *lineSearch) continuations(open []hypothesis, floor float64) (all []sear
 	return all, nil
 }
 
-// bestPieces lists at most so many of the pieces that score over least, apart from the two marks.
+// bestPieces lists at most so many of the pieces that score over least, apart from the start and end tokens.
 func bestPieces(scores []float32, most int, least float32) (best []int32) {
 	for piece, score := range scores {
 		if score <= least || piece == endPiece || piece == startPiece {
