@@ -12,7 +12,7 @@ import (
 	"strconv"
 )
 
-// Corpus is the sources and fixes of some data sets. They stay in files, and each takes 8 bytes of memory.
+// Corpus is the sources and fixes of some data sets. They stay in files, and each takes a few bytes of memory.
 type Corpus struct {
 	train, valid parts
 	hash         string

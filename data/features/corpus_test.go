@@ -53,7 +53,7 @@ func seen(e *Example) string {
 	return fmt.Sprintln(e.Rows, e.parents, e.previousLeaves, e.AppendKinds(nil), e.Inputs, e.Options, e.labels, e.optionEnds)
 }
 
-// seenIn prints each record's summary, its fix, and some sound lines and mutants.
+// seenIn prints each record's fix, and some sound lines and mutants.
 func seenIn(t *testing.T, s *Split) (all []string) {
 	t.Helper()
 	var buffer Example
@@ -63,7 +63,7 @@ func seenIn(t *testing.T, s *Split) (all []string) {
 		mutator, err := s.Mutator(record)
 		must(t, err)
 		random := rand.New(rand.NewPCG(uint64(record), 0))
-		all = append(all, fmt.Sprint(s.Summary(record), example.ID), seen(example), seen(mutator.Sound(random)))
+		all = append(all, example.ID, seen(example), seen(mutator.Sound(random)))
 		for range 8 {
 			all = append(all, seen(mutator.Mutant(random)))
 		}
@@ -97,7 +97,7 @@ func TestPreparingChangesNoExample(t *testing.T) {
 func TestExamplesStayAsReleased(t *testing.T) {
 	pairs := append(cartFixes(), data.Pair{Buggy: scoped, Fixed: strings.Replace(scoped, "log(limit", "log(total", 1)})
 	all := seenIn(t, trainingSplit(t, open(t, writePairs(t, pairs...)), settings))
-	if got, want := fmt.Sprintf("%.8x", sha256.Sum256([]byte(strings.Join(all, "")))), "2ca4c0b371fb7ecc"; got != want {
+	if got, want := fmt.Sprintf("%.8x", sha256.Sum256([]byte(strings.Join(all, "")))), "36dd5bef3cf7bf2e"; got != want {
 		t.Errorf("the examples' hash is %s, want %s", got, want)
 	}
 }
@@ -131,6 +131,24 @@ func TestPreparedRowsHaveTheSliceAndDefUseEdges(t *testing.T) {
 	}
 	if !slices.Equal(outside, []string{"b@2", "2@2"}) || !slices.Equal(edges, []string{"a@1 to a@4", "a@3 to a@4"}) {
 		t.Errorf("the rows outside the slice are %q, and the edges %q", outside, edges)
+	}
+}
+
+func TestSummaries(t *testing.T) {
+	long := strings.Repeat("// a comment\n", 200)
+	pairs := []data.Pair{
+		{Buggy: long + "f(1);", Fixed: long + "f(2);"},
+		{Buggy: "g(1);\nh();\n", Fixed: "g(1);\n", Filter: "hunks"},
+		{Buggy: "k(1);", Fixed: "k(2 + 3);"},
+	}
+	want := []Summary{{Kilobytes: 2, HasFix: true}, {HasFix: true, Wide: true, RemovesLines: true}, {}}
+	for _, folder := range []string{writeChanges(t, t.TempDir(), pairs...), prepared(t, pairs...)} {
+		split := trainingSplit(t, open(t, folder), settings)
+		for record := range want {
+			if got := split.Summary(record); got != want[record] {
+				t.Errorf("record %d is %+v, want %+v", record, got, want[record])
+			}
+		}
 	}
 }
 

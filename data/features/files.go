@@ -3,6 +3,7 @@ package features
 import (
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"sync"
 	"unsafe"
@@ -17,19 +18,29 @@ import (
 // A split has two Arrow files, with a row for each record in both. docs/data.md describes them.
 const recordsSuffix, examplesSuffix = ".tanto-records.arrow", ".tanto-examples.arrow"
 
-// storedRecord is a record as a row. Its summary is all that is kept in memory.
+// storedRecord is a record as a row.
 type storedRecord struct {
-	summary
-	id, project      string
-	language         uint8
-	line, start, end int32
+	bytes                         int32
+	origin, oneEdit, removesLines uint8
+	id, project                   string
+	language                      uint8
+	line, start, end              int32
 	// A fix can cut a character, so its text is no string. The source and the tree are compressed.
 	text, source, tree []byte
 }
 
-type summary struct {
-	bytes                         int32
-	origin, oneEdit, removesLines uint8
+// summary is a [Summary] in two bytes. It is all that stays in memory of a record.
+type summary struct{ kilobytes, flags uint8 }
+
+const (
+	hasFixFlag = 1 << iota
+	wideFlag
+	removesLinesFlag
+)
+
+// summary reads only the columns before id, which opening a file loads.
+func (s *storedRecord) summary() summary {
+	return summary{uint8(min(s.bytes/1000, math.MaxUint8)), s.oneEdit*hasFixFlag | s.origin*wideFlag | s.removesLines*removesLinesFlag}
 }
 
 var recordColumns = []table.Column[storedRecord]{
@@ -62,8 +73,8 @@ var (
 
 func (r *record) store() *storedRecord {
 	s := &storedRecord{
-		summary: summary{bytes: int32(len(r.text)), origin: uint8(r.origin)},
-		id:      r.id, project: r.project, language: uint8(r.language), line: int32(r.line), start: int32(r.fix.Start), end: int32(r.fix.End),
+		bytes: int32(len(r.text)), origin: uint8(r.origin),
+		id: r.id, project: r.project, language: uint8(r.language), line: int32(r.line), start: int32(r.fix.Start), end: int32(r.fix.End),
 		text: []byte(r.fix.Text), source: compressor().EncodeAll([]byte(r.text), nil), tree: r.tree,
 	}
 	if r.oneEdit {

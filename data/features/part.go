@@ -102,7 +102,7 @@ func openPrepared(folder, split string) (p *part, err error) {
 	}
 	p = &part{}
 	p.records, err = table.OpenExamples(filepath.Join(folder, split+recordsSuffix), recordColumns, func(s *storedRecord) {
-		p.summaries = append(p.summaries, s.summary)
+		p.summaries = append(p.summaries, s.summary())
 	})
 	if err != nil {
 		return nil, err
@@ -145,7 +145,7 @@ func copyPairs(pairs iter.Seq2[data.Pair, error]) (p *part, err error) {
 			if err := add(stored); err != nil {
 				return err
 			}
-			p.summaries = append(p.summaries, stored.summary)
+			p.summaries = append(p.summaries, stored.summary())
 			sum.add(r)
 		}
 		if len(p.summaries) > 0 {

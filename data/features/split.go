@@ -34,8 +34,8 @@ func (c *Corpus) Splits(vocabulary *Vocabulary, settings Settings) (train, valid
 
 // Summary is what a sampler knows of a record.
 type Summary struct {
-	// Bytes is the size of its source.
-	Bytes int
+	// Kilobytes is the size of its source in whole thousands of bytes, up to 255.
+	Kilobytes int
 	// HasFix is false for a lone source, and for a change that is known to be more than one edit.
 	HasFix bool
 	// Wide marks a change that was mined by a wider filter than the paper's.
@@ -51,7 +51,7 @@ func (s *Split) Len() int { return s.parts.len() }
 func (s *Split) Summary(record int) Summary {
 	part, row := s.parts.find(record)
 	own := s.parts[part].summaries[row]
-	return Summary{Bytes: int(own.bytes), HasFix: own.oneEdit == 1, Wide: origin(own.origin) == anyChange, RemovesLines: own.removesLines == 1}
+	return Summary{int(own.kilobytes), own.flags&hasFixFlag != 0, own.flags&wideFlag != 0, own.flags&removesLinesFlag != 0}
 }
 
 // Example returns that of a record's fix, which has no rows if the fix is not one edit.

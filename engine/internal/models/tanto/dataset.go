@@ -15,8 +15,8 @@ import (
 const (
 	// A source is read once for a group of examples: first a few of its lines as they are, and then mutants.
 	groupSize, soundInGroup = 8, 2
-	// Without fixes, an epoch has a group for about so many bytes of each source, and no more than so many.
-	bytesPerGroup, mostGroups = 1000, 64
+	// Without fixes, an epoch has a group for each kilobyte of a source, up to so many.
+	mostGroups = 64
 	// validatedRemovals is the share of the held-out changes that remove lines that validation takes.
 	// It does not follow --removals, so that the losses of all runs on one data set can be compared.
 	validatedRemovals = 0.15
@@ -29,7 +29,13 @@ type dataset struct {
 	vocabulary *features.Vocabulary
 	// validated lists the records to take, in their order. It is nil in training, which takes all.
 	validated []int
+	// ballast is never touched. Mutants make much garbage, and Go collects a small heap so
+	// often that it would take an eighth of their time. So this fills the heap up to leastHeap.
+	ballast []byte
 }
+
+// A record takes about so much of the heap: its summary, and its entries in the files' indices and an epoch's order.
+const leastHeap, heapPerRecord = 48 << 20, 10
 
 const examplesPerRecord = 1 + groupSize
 
@@ -57,7 +63,9 @@ func (m *Model) Datasets(from model.Corpus, o model.Options) (train, valid model
 	}
 	validated := append(fixes, wide...)
 	validated = slices.Clone(validated[:min(len(validated), corpus.MostValidated)])
-	return &dataset{training, o, m.Vocabulary, nil}, &dataset{heldOut, model.Options{Wide: 1, Removals: validatedRemovals}, m.Vocabulary, validated}, nil
+	train = &dataset{Split: training, options: o, vocabulary: m.Vocabulary, ballast: make([]byte, max(0, leastHeap-heapPerRecord*training.Len()))}
+	valid = &dataset{Split: heldOut, options: model.Options{Wide: 1, Removals: validatedRemovals}, vocabulary: m.Vocabulary, validated: validated}
+	return train, valid, nil
 }
 
 func (d *dataset) records() int {
@@ -108,7 +116,7 @@ func (d *dataset) draw(random *rand.Rand, epoch int) []int32 {
 		}
 	} else if d.validated == nil {
 		for i := range d.records() {
-			drawn = append(drawn, slices.Repeat([]int32{int32(i*examplesPerRecord + 1)}, min(1+d.Summary(i).Bytes/bytesPerGroup, mostGroups))...)
+			drawn = append(drawn, slices.Repeat([]int32{int32(i*examplesPerRecord + 1)}, min(1+d.Summary(i).Kilobytes, mostGroups))...)
 		}
 	}
 	return drawn
