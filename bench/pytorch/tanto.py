@@ -69,14 +69,14 @@ class TantoCase(WrittenCase):
 
         tables, pointed = [], []
         for name, first in (("rows", 0), ("steps", rows), ("options", rows + steps)):
-            slots = b[name]
+            bags = b[name]
             tables += [
-                block(slots[FEATURE], 0, first),
-                block(slots[WORD], features, first),
+                block(bags[FEATURE], 0, first),
+                block(bags[WORD], features, first),
             ]
             if name != "rows":
-                tables.append(block(slots[OTHER_WORD], features, first + choices))
-                pointed.append(block(slots[ROW], 0, first - rows))
+                tables.append(block(bags[OTHER_WORD], features, first + choices))
+                pointed.append(block(bags[ROW], 0, first - rows))
 
         edges = [(torch.arange(rows), torch.arange(rows) * SENDERS)]
         for sender, (sources, targets) in enumerate(map(entries, b["edges"]), 1):
@@ -86,8 +86,8 @@ class TantoCase(WrittenCase):
             integers(b["row_offsets"]).diff(),
             integers(b["option_offsets"]).diff(),
         )
-        scenes = attended(lengths, self.form)
-        real = torch.arange(scenes.padded.shape[1]) < lengths[:, None]
+        graphs = attended(lengths, self.form)
+        real = torch.arange(graphs.padded.shape[1]) < lengths[:, None]
         pairs = real[:, :, None] & real[:, None, :]
         kinds = torch.frombuffer(
             bytearray(base64.b64decode(b["kinds"])), dtype=torch.uint8
@@ -101,7 +101,7 @@ class TantoCase(WrittenCase):
                 steps,
                 options,
             ),
-            rows=scenes,
+            rows=graphs,
             steps=attended(integers(b["step_offsets"]).diff(), self.form),
             options=sequences(options_of),
             kinds=kinds.new_zeros(pairs.shape).masked_scatter(pairs, kinds),
@@ -178,7 +178,7 @@ class Tanto(nn.Module):
         rows, steps, options = (
             of.packed.shape[0] for of in (b.rows, b.steps, b.options)
         )
-        # One sum for all slots, so that the backward pass fills one gradient of the tables.
+        # One sum for all bags, so that the backward pass fills one gradient of the tables.
         x, choices, others = narrowed(
             Propagate.apply(self.tables.weight, b.tables)
         ).split([rows, steps + options, steps + options])

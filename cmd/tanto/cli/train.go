@@ -26,7 +26,7 @@ func newTrainCommand() *cobra.Command {
 		Use:   "train [DATA...] -o RUN",
 		Short: "Train a model on prepared fixes, or on a tree of sources",
 		Long: `Train a model on what 'tanto prepare' wrote in DATA. The tanto model also takes
-a folder of sources, and learns to undo bugs that it injects into them.
+a pairs file, or a folder of sources, whose injected bugs it learns to undo.
 
 RUN gets model.safetensors, best.safetensors, a checkpoint to resume from,
 run.json and metrics.jsonl. Under mpirun or srun, the ranks share each batch.
