@@ -43,6 +43,14 @@ func TestAccessorFieldsHaveOneTreeInAllLanguages(t *testing.T) {
 	}
 }
 
+// The import makes the grammar fail, and recovery then hides every second modifier from it.
+func TestRecoveryElsewhereKeepsAParametersModifiers(t *testing.T) {
+	tree := parseAs(t, TypeScript, "import type = require('a');\nclass A { constructor(private readonly b: B, public override readonly c = 1) {} }")
+	if got := outline(tree); strings.Count(got, `keyword"readonly"`) != 2 || !strings.Contains(got, `keyword"override"`) {
+		t.Errorf("modifiers are missing from %s", got)
+	}
+}
+
 func TestQualifiedTypeOfACastIsWhole(t *testing.T) {
 	_, want, _ := strings.Cut(outline(parseAs(t, TypeScript, "let a: B.C.D.E")), "type:nested_type_identifier")
 	if got := outline(parseAs(t, TypeScript, "a as B.C.D.E")); want == "" || !strings.HasSuffix(got, want) {

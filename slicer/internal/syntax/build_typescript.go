@@ -182,6 +182,7 @@ func (b *builder) parameter(r int, field string) {
 		for c := r + 1; c < pattern; c = int(b.raw[c].End) {
 			b.child(c)
 		}
+		b.restoreModifiers(pattern)
 	}
 	start, next := int(b.raw[pattern].Start), int(b.raw[pattern].End)
 	switch {
