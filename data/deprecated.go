@@ -24,3 +24,13 @@ type ShelvedDataset = GraphSplits
 //
 // Deprecated: Use CSR.
 type Links = CSR
+
+// Moves is the former name of [Source.CandidateEdits].
+//
+// Deprecated: Use CandidateEdits.
+func (s *Source) Moves(line int) ([]Edit, error) { return s.CandidateEdits(line) }
+
+// Admits is the former name of [Source.CheckPatched].
+//
+// Deprecated: Use CheckPatched.
+func (s *Source) Admits(patched *Source) error { return s.CheckPatched(patched) }

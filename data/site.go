@@ -73,7 +73,7 @@ func (s *Site) InSource(e Edit) (Edit, error) {
 	return exportEdit(inTree), err
 }
 
-// Patch turns an edit into bytes. It fails where [Source.Apply] or [Source.Admits] does.
+// Patch turns an edit into bytes. It fails where [Source.Apply] or [Source.CheckPatched] does.
 func (s *Site) Patch(e Edit) (Patch, error) {
 	inTree, err := s.toTree(e)
 	if err != nil {
@@ -92,7 +92,7 @@ func (s *Site) check(text []byte) error {
 	if err != nil {
 		return err
 	}
-	return source.Admits(patched)
+	return source.CheckPatched(patched)
 }
 
 // Label returns the edit that gives the fixed source, with the op None if no

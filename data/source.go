@@ -45,25 +45,25 @@ func (s *Source) Value(n int) string { return s.editable().Value(n) }
 // Fingerprint is the source's [Fingerprint].
 func (s *Source) Fingerprint() Digest { return s.editable().Fingerprint() }
 
-// Moves lists the edits that change a line or insert next to it, without their
+// CandidateEdits lists the edits that change a line or insert next to it, without their
 // values. A line out of range or without code is an error.
-func (s *Source) Moves(line int) ([]Edit, error) {
-	found, err := s.editable().Moves(line)
-	moves := make([]Edit, len(found))
+func (s *Source) CandidateEdits(line int) ([]Edit, error) {
+	found, err := s.editable().CandidateEdits(line)
+	edits := make([]Edit, len(found))
 	for i, move := range found {
-		moves[i] = exportEdit(move)
+		edits[i] = exportEdit(move)
 	}
-	return moves, err
+	return edits, err
 }
 
-// Accepts reports whether one of the Moves can take the value that it was given.
+// Accepts reports whether one of the CandidateEdits can take the value that it was given.
 func (s *Source) Accepts(e Edit) bool { return s.editable().Accepts(e.internal()) }
 
-// EditTo returns the edit that gives the other version, as one of the Moves with its
+// EditTo returns the edit that gives the other version, as one of the CandidateEdits with its
 // value, and its line. Among equal edits it takes one on the given line. The op is None if no one edit does.
 func (s *Source) EditTo(other *Source, line int) (Edit, int) {
 	change := edit.Diff(s.editable(), other.editable(), line)
-	e := exportEdit(change.Edit.Move())
+	e := exportEdit(change.Edit.WithoutValue())
 	if e.Value = change.Value; s.editable().Touches(change.Edit, line) {
 		return e, line
 	}
@@ -71,7 +71,7 @@ func (s *Source) EditTo(other *Source, line int) (Edit, int) {
 }
 
 // Apply makes an edit. It fails if the edit does not apply or changes nothing.
-// The result may still be invalid: see Admits.
+// The result may still be invalid: see CheckPatched.
 func (s *Source) Apply(e Edit) (Patch, *Source, error) {
 	patch, err := s.editable().Patch(e.internal())
 	if err != nil {
@@ -81,10 +81,10 @@ func (s *Source) Apply(e Edit) (Patch, *Source, error) {
 	return Patch(patch), patched, err
 }
 
-// Admits returns nil if a patched version passes [slicer.Tree.Check]. Where the source
+// CheckPatched returns nil if a patched version passes [slicer.Tree.Check]. Where the source
 // itself does not, a version passes if it leaves the first error as it was and adds
 // none that its tree shows. In Vue, Svelte and HTML, only the <script> blocks may differ.
-func (s *Source) Admits(patched *Source) error {
+func (s *Source) CheckPatched(patched *Source) error {
 	if !bytes.Equal(s.Tree.Markup(), patched.Tree.Markup()) {
 		return errors.New("the patch reaches outside its <script> block")
 	}

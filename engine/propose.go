@@ -84,7 +84,7 @@ func (r ranking) applied(predictions iter.Seq[prediction]) iter.Seq[proposal] {
 				group.Go(func() error {
 					r.prepare(p)
 					if p.patched != nil && !p.isRefused() {
-						_ = r.source.Admits(p.patched) // the patched source remembers its verdict
+						_ = r.source.CheckPatched(p.patched) // the patched source remembers its verdict
 					}
 					return nil
 				})
@@ -109,7 +109,7 @@ func (r ranking) propose(predictions iter.Seq[prediction]) iter.Seq[proposal] {
 			if p.MatchesUnknown == nil {
 				isNew := p.patched != nil && !seen[p.result]
 				if isNew && r.checked != nil {
-					r.checked(r.source.Admits(p.patched) == nil)
+					r.checked(r.source.CheckPatched(p.patched) == nil)
 				}
 				if p.isRefused() {
 					refusals++
@@ -118,7 +118,7 @@ func (r ranking) propose(predictions iter.Seq[prediction]) iter.Seq[proposal] {
 					}
 					continue
 				}
-				if !isNew || r.source.Admits(p.patched) != nil {
+				if !isNew || r.source.CheckPatched(p.patched) != nil {
 					failures++
 					if failures == triesPerPatch {
 						return

@@ -36,7 +36,7 @@ const (
 // Context chooses the rows: every node of the line, and leaves alone from around it.
 // A line out of range or without code is an error.
 func (f *File) Context(line int) (*Context, error) {
-	moves, err := f.source.Moves(line)
+	moves, err := f.source.CandidateEdits(line)
 	if err != nil {
 		return nil, err
 	}

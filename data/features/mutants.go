@@ -197,7 +197,7 @@ func (m *Mutator) offConstant(_ int, v *value) string {
 // restructured drops or adds an argument or a modifier, or changes a keyword.
 func (m *Mutator) restructured(position int) data.Edit {
 	f := m.file
-	moves, _ := f.source.Moves(f.lineOf(int(f.leaves[position])))
+	moves, _ := f.source.CandidateEdits(f.lineOf(int(f.leaves[position])))
 	op := pick(m.random, []data.Op{data.DelNode, data.DelNode, data.AddNode, data.RepType, data.RepType, data.RepType})
 	moves = slices.DeleteFunc(moves, func(move data.Edit) bool { return move.Op != op || !m.plausible(move) })
 	if len(moves) == 0 {

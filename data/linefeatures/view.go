@@ -130,7 +130,13 @@ func lastOf[T any](list []T, most int) []T { return list[max(0, len(list)-most):
 // joinWords puts a line feed after each word. No word has one.
 func joinWords(words []string) string { return strings.Join(append(slices.Clip(words), ""), "\n") }
 
+// splitWords is quicker than strings.Split on words this short.
 func splitWords(joined string) []string {
-	words := strings.Split(joined, "\n")
-	return words[:len(words)-1]
+	words, start := make([]string, 0, strings.Count(joined, "\n")), 0
+	for i := range len(joined) {
+		if joined[i] == '\n' {
+			words, start = append(words, joined[start:i]), i+1
+		}
+	}
+	return words
 }

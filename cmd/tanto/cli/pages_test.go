@@ -64,7 +64,7 @@ func TestNoPatchChangesTheMarkup(t *testing.T) {
 	must(t, err)
 	after, err := before.Reparse([]byte(strings.Replace(source, "// end", "// </script> end", 1)))
 	must(t, err)
-	if before.Admits(after) == nil {
+	if before.CheckPatched(after) == nil {
 		t.Error("a patch that ends its block early is admitted")
 	}
 }

@@ -25,10 +25,12 @@ type Vocabulary struct {
 	texts   []string
 	merged  map[pair]int32
 	numbers map[string]int32
+	// mergedBytes repeats merged for pairs of bytes, which are most of the look-ups.
+	mergedBytes *[bytePieces][bytePieces]int32
 }
 
 func newVocabulary() *Vocabulary {
-	v := &Vocabulary{merges: []pair{}, merged: map[pair]int32{}, numbers: map[string]int32{}}
+	v := &Vocabulary{merges: []pair{}, merged: map[pair]int32{}, numbers: map[string]int32{}, mergedBytes: new([bytePieces][bytePieces]int32)}
 	for b := range bytePieces {
 		v.texts = append(v.texts, string([]byte{byte(b)}))
 	}
@@ -38,6 +40,9 @@ func newVocabulary() *Vocabulary {
 func (v *Vocabulary) add(p pair) int32 {
 	piece, text := int32(len(v.texts)), v.texts[p[0]]+v.texts[p[1]]
 	v.merges, v.texts, v.merged[p], v.numbers[text] = append(v.merges, p), append(v.texts, text), piece, piece
+	if max(p[0], p[1]) < bytePieces {
+		v.mergedBytes[p[0]][p[1]] = piece
+	}
 	return piece
 }
 
@@ -78,9 +83,10 @@ func (v *Vocabulary) appendMerged(result []int32, chunk string) []int32 {
 			merges[i] = cmp.Or(v.merged[pair{pieces[i], pieces[i+1]}], none)
 		}
 	}
-	for i := range pieces {
-		update(i)
+	for i := range len(chunk) - 1 {
+		merges[i] = cmp.Or(v.mergedBytes[chunk[i]][chunk[i+1]], none)
 	}
+	update(len(chunk) - 1)
 	for best := slices.Min(merges); best != none; best = slices.Min(merges) {
 		at := slices.Index(merges, best)
 		pieces[at] = best

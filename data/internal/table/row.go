@@ -63,7 +63,25 @@ func (r *Row) Texts(list []string, column string) []string {
 
 // Ints appends a cell's list of integers to list; null adds nothing.
 func (r *Row) Ints(list []int64, column string) []int64 {
+	// Our own files have these two types, and a graph has thousands of edges.
+	if lists, is := r.column(column).(*array.List); is && lists.ListValues().NullN() == 0 {
+		start, end := lists.ValueOffsets(r.Index)
+		switch elements := lists.ListValues().(type) {
+		case *array.Int32:
+			return appendWidened(list, slices.Clip(elements.Int32Values())[start:end])
+		case *array.Uint8:
+			return appendWidened(list, slices.Clip(elements.Uint8Values())[start:end])
+		}
+	}
 	return appendList(r, list, column, "a list of integers", integer)
+}
+
+func appendWidened[N int32 | uint8](list []int64, elements []N) []int64 {
+	list = slices.Grow(list, len(elements))
+	for _, element := range elements {
+		list = append(list, int64(element))
+	}
+	return list
 }
 
 // mostReserved bounds what is allocated on the word of offsets that may be damaged.

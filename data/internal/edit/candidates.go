@@ -2,17 +2,17 @@ package edit
 
 import "slices"
 
-// Moves lists the edits that touch a line, without their values. An AddNode's
+// CandidateEdits lists the edits that touch a line, without their values. An AddNode's
 // type is its field alone. A line out of range or without code is an error.
-func (t Tree) Moves(line int) ([]Edit, error) {
+func (t Tree) CandidateEdits(line int) ([]Edit, error) {
 	nodes, err := t.NodesOn(line)
 	if err != nil {
 		return nil, err
 	}
-	moves := make([]Edit, 0, 2*len(nodes))
+	edits := make([]Edit, 0, 2*len(nodes))
 	offer := func(e Edit) {
 		if t.Touches(e, line) {
-			moves = append(moves, e)
+			edits = append(edits, e)
 		}
 	}
 	type gap struct{ parent, sibling int }
@@ -47,7 +47,7 @@ func (t Tree) Moves(line int) ([]Edit, error) {
 			insertAfter(t.Nodes[m].Parent, m)
 		}
 	}
-	return moves, nil
+	return edits, nil
 }
 
 func (t Tree) lastChild(n int) int {
@@ -61,8 +61,8 @@ func (t Tree) lastChild(n int) int {
 	return child
 }
 
-// Move strips an edit down to its form in Moves.
-func (e Edit) Move() Edit {
+// WithoutValue strips an edit down to its form in CandidateEdits.
+func (e Edit) WithoutValue() Edit {
 	kind, field := splitType(e.Type)
 	if e.Value, e.Type = "", kind; e.Op == AddNode {
 		e.Type = typeSeparator + field
@@ -70,7 +70,7 @@ func (e Edit) Move() Edit {
 	return e
 }
 
-// Accepts reports whether one of the Moves can take its value: a single token of a sort that fits there.
+// Accepts reports whether one of the CandidateEdits can take its value: a single token of a sort that fits there.
 func (t Tree) Accepts(e Edit) bool {
 	if e.Op == RepVal {
 		return e.Value != "" && e.Value != t.Value(e.Node) && t.fits(e.Node, e.Value)
