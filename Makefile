@@ -35,11 +35,16 @@ BUILD_TAGS := cuda
 BUILD_NEEDS := $(CUDA_BUILD)
 endif
 
-.PHONY: all install dist quickstart test test-race test-race-quick test-asan test-arm64 fuzz test-cuda test-cuda-forward test-cuda-reverse gpu-bundle gpu-check bench lint toolkit tools peer need-toolkit clean
+.PHONY: all program install dist quickstart test test-race test-race-quick test-asan test-arm64 fuzz test-cuda test-cuda-forward test-cuda-reverse gpu-bundle gpu-check bench lint toolkit tools peer need-toolkit clean
 .DELETE_ON_ERROR:
 
 all: $(BUILD_NEEDS)
 	$(GO) build -tags '$(BUILD_TAGS)' -o bin/tanto ./cmd/tanto
+
+# A Go module with models of its own; see docs/adding-a-model.md.
+MODULE ?= $(EXAMPLE_MODELS)
+program: $(BUILD_NEEDS)
+	$(GO) -C "$(MODULE)" build -tags '$(BUILD_TAGS)' -o "$(CURDIR)/bin/" .
 
 install: all
 	install -d "$(DESTDIR)$(PREFIX)/bin"
@@ -139,7 +144,7 @@ $(EMULATOR)/check-fragments: kernels/emulator/check/fragments.cc kernels/emulato
 test-cuda: $(EMULATOR)/check-fragments test-cuda-forward test-cuda-reverse $(EMULATOR)/libnccl.so.2
 	$(EMULATOR)/check-fragments
 	TANTO_EMULATOR="$(CURDIR)/$(EMULATOR)" $(GO) test -count=1 -tags cuda -run CUDA ./cmd/tanto/cli
-	$(EMULATED) $(GO) -C $(EXAMPLE_MODELS) test -count=1 -tags cuda -run 'PyG|Precisions|Resuming/gatv2' .
+	$(EMULATED) $(GO) -C $(EXAMPLE_MODELS) test -count=1 -tags cuda -run 'PyG|GPU|Resuming' .
 
 BUNDLE := build/tanto-gpu-check
 BUNDLE_BYTES := 30000000

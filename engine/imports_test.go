@@ -10,8 +10,8 @@ import (
 func TestSharedPackagesImportNoModel(t *testing.T) {
 	const module = "github.com/tanto-repair/tanto/"
 	for packages, forbidden := range map[string]string{
-		"./model ./internal/train ./internal/loader ./internal/checkpoint ./internal/search": module + "engine/internal/models",
-		"./ml ./nn": module + "data",
+		"./gnn ./model ./internal/train ./internal/loader ./internal/checkpoint ./internal/search": module + "engine/internal/models",
+		"./ml ./nn ./internal/program": module + "data",
 	} {
 		imports, err := exec.Command("go", append([]string{"list", "-deps"}, strings.Fields(packages)...)...).Output()
 		must(t, err)

@@ -10,11 +10,12 @@ import (
 	"github.com/tanto-repair/tanto/kernels/internal/call"
 )
 
-// ErrOutOfMemory is in the error of an allocation that does not fit.
+// ErrOutOfMemory is wrapped by the error of an allocation that does not fit.
 var ErrOutOfMemory = call.ErrOutOfMemory
 
-// SumRanks is the call that adds up floats over the ranks, in place. Its arguments are their address, their
-// number, and 1 to let later calls overtake it. One with 0 there waits for itself and for all earlier ones.
+// SumRanks names the all-reduce call, which adds up floats over the ranks in place. Its arguments are their address, their
+// number, and a flag. With 1, later calls may run while it is under way. With 0, later calls wait for it and for all earlier
+// sums.
 const SumRanks = "sum_ranks"
 
 // Device is an open CPU or GPU. It is safe for concurrent use, and takes one call at a time.
@@ -43,7 +44,7 @@ type backend interface {
 	Close() error
 }
 
-// Any call to a GPU may wait for its queue, and so for the other ranks.
+// enter locks the device. On a GPU it also starts the ranks' watchdog, because any call may wait for a queued all-reduce.
 func (d *Device) enter() {
 	if d.mutex.Lock(); d.Kind == "cuda" {
 		d.ranks.startWaiting()
@@ -102,7 +103,8 @@ func (d *Device) Run(calls []Call) error {
 	defer d.leave()
 	// The conversion copies nothing, and compiles only while both types have the same fields.
 	queue := unsafe.Slice((*call.Call)(unsafe.SliceData(calls)), len(calls))
-	// Sums stay out of replayed lists: NCCL wants all ranks to capture alike, and their shapes differ.
+	// All-reduces are kept out of CUDA graphs. NCCL needs all ranks to capture at the same step, but their batches differ in
+	// shape.
 	for {
 		at := slices.IndexFunc(queue, func(c call.Call) bool { return c.Kernel == SumRanks })
 		if at < 0 {
@@ -120,13 +122,14 @@ func (d *Device) Run(calls []Call) error {
 	}
 }
 
-// Offers says whether the device has a kernel. A GPU has more than the CPU, and the most in bf16.
+// Offers says whether the device has a kernel. Only a GPU has the fused kernels, and only in bf16 those for tensor cores.
 func (d *Device) Offers(kernel string) bool { return d.backend.Level().Offers(kernel) }
 
-// Replays says whether a list of calls runs faster when it comes again unchanged.
+// Replays says whether the device captures a repeated list of calls, as a CUDA graph, and so gains from batches of few
+// shapes.
 func (d *Device) Replays() bool { return d.backend.Replays() }
 
-// Launches counts the kernels started so far, apart from those of replayed lists.
+// Launches counts the kernels launched so far, apart from those in replayed CUDA graphs.
 func (d *Device) Launches() int {
 	d.enter()
 	defer d.leave()

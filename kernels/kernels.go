@@ -33,10 +33,10 @@ type Options struct {
 	Device  string // "auto", "cpu" or "cuda"
 	Threads int    // CPU threads; 0 uses every core, or a rank's share of them
 	Path    string // one of CPUPaths; "" is the fastest
-	// Precision is that of the operands of dense products: "fp32" (the default), "bf16",
-	// or "tf32", which the CPU takes as fp32. Sums and weights stay fp32.
+	// Precision is the number format of dense products' operands: "fp32" (the default), "bf16", or "tf32", which the CPU
+	// treats as fp32. Sums and weights stay fp32.
 	Precision string
-	// Ranks, from [JoinRanks], makes the device one of several. All must then open theirs.
+	// Ranks, from [JoinRanks], connects the device to those of the other processes. Every rank must then call Open.
 	Ranks *Ranks
 }
 

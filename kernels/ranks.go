@@ -19,7 +19,7 @@ import (
 type Ranks struct {
 	// Rank is this process's number, from 0.
 	Rank, Count int
-	// local is its number on its machine, and sharers counts the ranks that may use the same cores.
+	// local is its number among the ranks on its machine. sharers counts the ranks that are bound to the same cores.
 	local, sharers int
 
 	patience time.Duration
@@ -38,7 +38,7 @@ func LaunchedRanks() int {
 	if os.Getenv("RANK") != "" {
 		names = append(names, "WORLD_SIZE") // torchrun's
 	}
-	// A batch script has SLURM_NTASKS too, and starts its one process as number 0.
+	// A Slurm batch script also sets SLURM_NTASKS, though it runs only one process, with number 0.
 	if number, _ := strconv.Atoi(os.Getenv("SLURM_PROCID")); number > 0 {
 		names = append(names, "SLURM_NTASKS")
 	}
@@ -50,8 +50,9 @@ func LaunchedRanks() int {
 	return 1
 }
 
-// JoinRanks starts MPI if this process is one of several; a lone one needs none. If a wait for the others
-// ever lasts longer than patience, giveUp is called, and must end the process: such a wait cannot be cancelled.
+// JoinRanks starts MPI if a launcher started several copies of this process; a single one does not need MPI. If a wait for
+// the other ranks ever lasts longer than patience, giveUp is called. It must end the process, because MPI cannot cancel a
+// wait.
 func JoinRanks(patience time.Duration, giveUp func()) (*Ranks, error) {
 	launched := LaunchedRanks()
 	if launched == 1 {
@@ -113,8 +114,8 @@ func (r *Ranks) Sum(values []float64) error {
 	return r.wait(func() error { return mpi.Sum(values) })
 }
 
-// Leave waits for all ranks to leave, and must come from the goroutine that joined. A rank that
-// has failed should exit without it, so that the launcher ends the others.
+// Leave waits until all ranks have called it, and must be called by the goroutine that called JoinRanks. A rank that has
+// failed should exit without it, so that the launcher ends the others.
 func (r *Ranks) Leave() error { return r.wait(mpi.Stop) }
 
 func (r *Ranks) wait(forOthers func() error) error {
@@ -138,7 +139,7 @@ func (r *Ranks) stopWaiting() {
 	}
 }
 
-// peers is Ranks for a back end.
+// peers adapts Ranks to the interface that back ends use.
 type peers struct{ *Ranks }
 
 func (p peers) Place() (rank, count int) { return p.Rank, p.Count }

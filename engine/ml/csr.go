@@ -2,8 +2,7 @@ package ml
 
 import "slices"
 
-// CSR is a sparse matrix of ones in compressed sparse row form, with its transpose. It is the value
-// of a [Sparse] input. Messages along edges, embedding look-ups, broadcasts and masks are all such matrices.
+// CSR is a sparse matrix of ones in compressed sparse row form, with its transpose. It is the value of a [Sparse] input.
 //
 // Call Reset, add the rows in order, and end with Finish.
 type CSR struct {

@@ -19,7 +19,7 @@ type KVCache struct {
 
 	values         [][]float32
 	newestRows     ml.CSR
-	offsets, first []int32 // of each sequence, among all rows and among the new ones
+	offsets, first []int32 // where each sequence starts among all rows, and among the new ones
 }
 
 // History has a row for each step of a sequence so far, with every layer's key and value.

@@ -55,7 +55,7 @@ classes, against the file's labels.`,
 		)
 		for pair, err := range data.ReadPairs(args[0]) {
 			if err != nil {
-				return err
+				return suggestGraphFile(err, args[0])
 			}
 			row++
 			if *filter == "" || pair.Filter == *filter {

@@ -22,6 +22,14 @@ func isGraphFile(path string) bool {
 	return slices.Contains(columns, "edge_source") || err != nil && strings.HasSuffix(path, ".arrow")
 }
 
+// suggestGraphFile adds to the refusal of a folder that holds graphs.
+func suggestGraphFile(err error, folder string) error {
+	if files, _ := graphs.Files(folder, graphs.Train); len(files) > 0 {
+		return fmt.Errorf("%w, or one of its .arrow graph files", err)
+	}
+	return err
+}
+
 func evalGraphs(cmd *cobra.Command, choice *modelFlags, path string, split graphs.Split, asJSON bool) error {
 	for _, flag := range []string{"filter", "baseline", "raw", "ranks", "per-span"} {
 		if cmd.Flags().Changed(flag) {

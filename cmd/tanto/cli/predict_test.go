@@ -73,6 +73,7 @@ func TestKatanaScoresAndPredictsAGraphFile(t *testing.T) {
 	refuse(t, 2, "--split is \"dev\"", "eval", graphs, "--model", run, "--split", "dev")
 	refuse(t, 2, "--split is for a graph file", "eval", tinyPairs(t, "f"), "--model", run, "--split", "test")
 	refuse(t, 1, "truncated", "eval", writeFile(t, "cut.arrow", readFile(t, graphs)[:100]), "--model", run)
+	refuse(t, 1, "or one of its .arrow graph files", "eval", folder, "--model", run)
 	refuse(t, 2, "with --model", "predict", graphs)
 	if got := tanto("eval", unlabelled, "--model", run); got.status != 1 || !strings.Contains(got.stderr, `column "op" is missing`) {
 		t.Errorf("a file without labels gives %+v", got)

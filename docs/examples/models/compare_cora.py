@@ -60,7 +60,9 @@ def run_tanto(program: str, graph: Path, seed: int, threads: int) -> Result:
     )
 
 
-def run_pyg(data: Data, seed: int, features: str, edges: str, epochs: int) -> Result:
+def run_pyg(
+    data: Data, seed: int, features: str, edges: str, mode: str, epochs: int
+) -> Result:
     torch.manual_seed(seed)
     first = nn.GCNConv(data.num_features, WIDTH, cached=True)
     second = nn.GCNConv(WIDTH, int(data.y.max()) + 1, cached=True)
@@ -80,7 +82,7 @@ def run_pyg(data: Data, seed: int, features: str, edges: str, epochs: int) -> Re
         else utils.to_torch_csr_tensor(data.edge_index.flip(0))
     )
 
-    def logits(training: bool) -> torch.Tensor:
+    def forward(training: bool) -> torch.Tensor:
         values = F.dropout(data.x if features == "dense" else x.values(), 0.5, training)
         if features == "embedding_bag":
             h = F.embedding_bag(
@@ -94,6 +96,7 @@ def run_pyg(data: Data, seed: int, features: str, edges: str, epochs: int) -> Re
             ) @ table
         return second(F.dropout(first(h, adjacency).relu(), 0.5, training), adjacency)
 
+    logits = torch.compile(forward) if mode == "compiled" else forward
     train, valid, test = (
         data[f"{split}_mask"].nonzero().flatten() for split in ("train", "val", "test")
     )
@@ -132,11 +135,16 @@ def main() -> None:
         args.root, "Cora", transform=transforms.NormalizeFeatures()
     )[0]
 
-    forms = itertools.product(["dense", "csr", "embedding_bag"], ["edge_index", "csr"])
-    trials = {form: run_pyg(data, 0, *form, epochs=20).step for form in forms}
-    for (features, edges), step in trials.items():
+    forms = [
+        *itertools.product(
+            ["dense", "csr", "embedding_bag"], ["edge_index", "csr"], ["eager"]
+        ),
+        ("embedding_bag", "edge_index", "compiled"),
+    ]
+    trials = {form: run_pyg(data, 0, *form, epochs=30).step for form in forms}
+    for (features, edges, mode), step in trials.items():
         print(
-            f"PyG with {features} features and {edges} edges: {1e3 * step:.2f} ms a step"
+            f"PyG, {mode}, {features} features, {edges} edges: {1e3 * step:.2f} ms a step"
         )
     fastest = min(trials, key=trials.__getitem__)
 
@@ -146,7 +154,7 @@ def main() -> None:
         pairs = [
             (
                 run_tanto(args.program, graph, seed, args.threads),
-                run_pyg(data, seed, *fastest, EPOCHS),
+                run_pyg(data, seed, *fastest, epochs=EPOCHS),
             )
             for seed in SEEDS
         ]

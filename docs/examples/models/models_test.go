@@ -95,17 +95,29 @@ func TestResumingIsExact(t *testing.T) {
 	})
 }
 
-// On the emulated GPU this also shows that padding changes nothing.
-func TestPrecisionsFollowTheCPUsLosses(t *testing.T) {
+func TestBF16FollowsFP32(t *testing.T) {
 	forEachCase(t, func(t *testing.T, model, data, _ string) {
 		want := losses(t, train(t, model, data, "--device", "cpu", "--steps", "3"))
-		if device != "cpu" {
-			wantClose(t, "fp32", losses(t, train(t, model, data, "--steps", "3")), want, 1e-4)
-		}
-		rounded := losses(t, train(t, model, data, "--steps", "3", "--precision", "bf16"))
-		if wantClose(t, "bf16", rounded, want, 0.05); slices.Equal(rounded, want) {
+		rounded := losses(t, train(t, model, data, "--device", "cpu", "--steps", "3", "--precision", "bf16"))
+		if wantClose(t, "losses", rounded, want, 0.05); slices.Equal(rounded, want) {
 			t.Error("bf16 rounds nothing")
 		}
+	})
+}
+
+// Only a GPU pads its batches, so this also shows that padding changes nothing.
+func TestAGPUFollowsTheCPU(t *testing.T) {
+	if device == "cpu" {
+		t.Skip("skipped: run make test-cuda")
+	}
+	forEachCase(t, func(t *testing.T, model, data, _ string) {
+		compare := func(precision string, tolerance float64) {
+			want := losses(t, train(t, model, data, "--steps", "3", "--precision", precision, "--device", "cpu"))
+			wantClose(t, precision, losses(t, train(t, model, data, "--steps", "3", "--precision", precision)), want, tolerance)
+		}
+		compare("fp32", 1e-4)
+		t.Setenv("TANTO_CPU_ROUNDING", "gpu") // a GPU also stores activations as bfloat16
+		compare("bf16", 1e-2)
 	})
 }
 

@@ -5,13 +5,11 @@ import "unsafe"
 // maxHeadWidth is MAX_HEAD_WIDTH of the kernels.
 const maxHeadWidth = 64
 
-// AttentionMask says which keys each query attends to: those of the segment with its number.
+// AttentionMask has the fields of ml.AttentionMask, which describes them.
 type AttentionMask struct {
 	Queries, Keys Segments
-	// Causal lets a segment's last query see every key, and each earlier query one fewer.
-	Causal bool
-	// Kinds, if set, sorts the pairs of a query and a key, so that each kind can have a bias.
-	Kinds *PairKinds
+	Causal        bool
+	Kinds         *PairKinds
 }
 
 // PairKinds is an input with one byte for each pair of a query and a key.

@@ -31,7 +31,7 @@ type Place struct {
 
 func (p Place) address() uint64 { return p.Buffer.address + uint64(4*p.Offset) }
 
-// EmptyBuffer takes memory that holds nothing yet.
+// EmptyBuffer allocates uninitialised memory.
 func EmptyBuffer(device Device, floats int) (*Buffer, error) {
 	address, err := device.Alloc(4 * floats)
 	if err != nil {

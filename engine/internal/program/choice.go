@@ -6,13 +6,13 @@ import "slices"
 type Choice struct {
 	Scores
 	Targets *Tensor
-	// Samples cuts its rows by sample. Without it, each row is one.
+	// Samples groups the rows by example. Without it, each row is an example.
 	Samples *Segments
 }
 
-// CheckArgmax tells of each row of the last run that has a target whether that scored best.
-// The scores must be kept, and the inputs still as they were fed.
-func (e *Executable) CheckArgmax(c Choice, tell func(sample int, right bool)) (err error) {
+// CheckArgmax reports, for each row of the last run that has a target, whether the target had the highest score. The scores
+// must have been kept, and the inputs not fed again.
+func (e *Executable) CheckArgmax(c Choice, report func(sample int, right bool)) (err error) {
 	read := func(t *Tensor) (values []float32) {
 		if t != nil && err == nil {
 			values, err = e.Read(t, nil)
@@ -32,7 +32,7 @@ func (e *Executable) CheckArgmax(c Choice, tell func(sample int, right bool)) (e
 		if starts != nil {
 			sample, _ = slices.BinarySearch(starts[1:], int32(row+1))
 		}
-		tell(sample, scores[target] == slices.Max(scores))
+		report(sample, scores[target] == slices.Max(scores))
 	}
 	return err
 }

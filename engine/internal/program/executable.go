@@ -21,13 +21,13 @@ type Executable struct {
 	writeInputs func([]byte)
 }
 
-// sizeSlot is an argument that follows a Dim.
+// sizeSlot is a kernel argument that must be set to a Dim's rows before each run.
 type sizeSlot struct {
 	slot *uint64
 	dim  *Dim
 }
 
-// Compile binds a finished program to a device. Memory is taken by the first Run.
+// Compile binds a finished program to a device. The first Run allocates its memory.
 func (p *Program) Compile(device Device) *Executable {
 	p.prune()
 	if device.Offers("fused_sum") {
@@ -66,20 +66,21 @@ func (e *Executable) fits() bool {
 	return e.arena != 0
 }
 
-func (e *Executable) room(dim *Dim) int { return max(dim.rows, e.capacity[dim]) }
+func (e *Executable) plannedRows(dim *Dim) int { return max(dim.rows, e.capacity[dim]) }
 
 const spareRows = 32
 
-// replan leaves headroom, so that it happens only a few times in a run.
+// replan plans and allocates the memory again, for larger inputs. It adds an eighth to each size, so that this is rarely
+// needed.
 func (e *Executable) replan() error {
 	for dim, capacity := range e.capacity {
 		e.capacity[dim] = max(capacity, dim.rows+dim.rows/8+spareRows)
 	}
 	for _, d := range e.program.derived {
-		e.capacity[d.dim] = d.rule(e.room(d.from))
+		e.capacity[d.dim] = d.rule(e.plannedRows(d.from))
 	}
 	e.Close()
-	e.layout = e.program.plan(e.room)
+	e.layout = e.program.plan(e.plannedRows)
 	arena, err := e.device.Alloc(e.layout.bytes)
 	if err != nil {
 		return err
@@ -100,7 +101,7 @@ func (e *Executable) bind() {
 			case *Tensor:
 				*slot = e.address(value)
 			case capacityOf:
-				*slot = uint64(e.room(value.dim))
+				*slot = uint64(e.plannedRows(value.dim))
 			case *Dim:
 				e.sizes = append(e.sizes, sizeSlot{slot, value})
 			case int:
@@ -117,17 +118,17 @@ func (e *Executable) address(t *Tensor) uint64 {
 	switch {
 	case t == nil:
 		return 0
-	case t.outside != nil:
-		return t.outside.address()
+	case t.place != nil:
+		return t.place.address()
 	}
-	room, placed := e.layout.spans[t]
+	span, placed := e.layout.spans[t]
 	require(placed, "a tensor belongs to another program")
-	return e.arena + uint64(room.start+bf16Tag*flag(t.bf16))
+	return e.arena + uint64(span.start+bf16Tag*flag(t.bf16))
 }
 
 // Read waits for the last run and returns a kept tensor, in the memory of `into` if it fits.
 func (e *Executable) Read(t *Tensor, into []float32) ([]float32, error) {
-	require(t.kept || t.input || t.outside != nil, "Read: the tensor was not kept")
+	require(t.kept || t.input || t.place != nil, "Read: the tensor was not kept")
 	into = slices.Grow(into[:0], t.bytes()/4)[:t.bytes()/4]
 	return into, e.device.Download(Bytes(into), e.address(t))
 }

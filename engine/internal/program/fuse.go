@@ -39,24 +39,24 @@ func (p *Program) reads(t *Tensor) (count int) {
 	return count
 }
 
-// producer finds the fused op that writes t, if it can run as one with the op at `reader`.
+// producer finds the fused op that writes t, if nothing between it and the op at index `reader` prevents merging the two.
 func (p *Program) producer(t *Tensor, reader int) (at int, f *fused) {
 	at = slices.IndexFunc(p.ops[:reader], func(o *op) bool { return o.fused() != nil && o.fused().out == t })
-	if at < 0 || p.ops[at].clashes(p.ops[reader]) {
+	if at < 0 || p.ops[at].conflicts(p.ops[reader]) {
 		return -1, nil
 	}
 	for _, between := range p.ops[at+1 : reader] {
-		if between.clashes(p.ops[at]) || between.clashes(p.ops[reader]) {
+		if between.conflicts(p.ops[at]) || between.conflicts(p.ops[reader]) {
 			return -1, nil
 		}
 	}
 	return at, p.ops[at].fused()
 }
 
-// absorbAProducer lets an op compute an input that nothing else reads, and removes the op that did.
+// absorbAProducer merges the op that computes one of the reader's inputs into the reader, if nothing else reads that input.
 func (p *Program) absorbAProducer(reader int) bool {
 	for _, t := range p.ops[reader].inputs {
-		if t == nil || !t.private() {
+		if t == nil || !t.isIntermediate() {
 			continue
 		}
 		at, first := p.producer(t, reader)
@@ -72,7 +72,7 @@ func (p *Program) absorbAProducer(reader int) bool {
 	return false
 }
 
-// joined returns one op that does what two do in turn, or nil if there is none.
+// joined returns one op that does the work of two consecutive ones, or nil if no kernel can.
 func joined(first, second fused) *fused {
 	_, done := first.steps()
 	next, _ := second.steps()
@@ -107,7 +107,7 @@ func joined(first, second fused) *fused {
 	return first.withEpilogueOf(second)
 }
 
-// withEpilogueOf adds the steps of a sum that all come after f's own.
+// withEpilogueOf appends the epilogue steps of a sum to f. They must all come later than f's own.
 func (f fused) withEpilogueOf(sum fused) *fused {
 	f.out, f.factor = sum.out, f.factor*sum.factor
 	f.y, f.normScale, f.base = cmp.Or(f.y, sum.y), cmp.Or(f.normScale, sum.normScale), cmp.Or(f.base, sum.base)
@@ -154,12 +154,13 @@ func (p *Program) fuseColumnSums(norm *op) {
 	norm.outputs[scratchSlot], norm.inputs = nil, append(in, f.columnSums)
 }
 
-// fuseGather lets a product gather one of its terms itself. A wider one would do so again for each tile.
+// fuseGather merges the gather that computes one of a product's terms into the product. It skips products wider than a tile,
+// which would repeat the gather for each tile.
 func (p *Program) fuseGather(product *op, i int) {
 	f, reader := product.fused(), slices.Index(p.ops, product)
 	x := f.terms[i].x
 	at, gather := p.producer(x, reader)
-	if gather == nil || !gather.isBareSum() || len(gather.terms) > 1 || !x.private() || f.out.width > tileColumns {
+	if gather == nil || !gather.isBareSum() || len(gather.terms) > 1 || !x.isIntermediate() || f.out.width > tileColumns {
 		return
 	}
 	t, ownReads := gather.terms[0], (&Program{ops: []*op{product}}).reads(x)

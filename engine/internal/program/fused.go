@@ -44,7 +44,7 @@ const (
 	endStep
 )
 
-// steps returns the first and the last that the epilogue takes, or endStep and noStep if it takes none.
+// steps returns the epilogue's first and last step, or endStep and noStep if it is empty.
 func (f *fused) steps() (first, last step) {
 	first = endStep
 	for s, taken := range [...]bool{
@@ -104,7 +104,7 @@ func (o *op) fused() *fused {
 	return f
 }
 
-// op spells out the kernels' fused_args.
+// op returns the op whose arguments make up the kernels' struct fused_args.
 func (f *fused) op() *op {
 	o := &op{
 		kernel: "fused_sum", detail: f,

@@ -38,7 +38,8 @@ type backward struct {
 	forwardOps int
 }
 
-// accumulate adds to t's gradient. Kernels that take a base skip it, and add as they write.
+// accumulate adds a term to t's gradient. Where a kernel has a base argument, its rule passes the sum so far there instead,
+// which saves an op.
 func (b *backward) accumulate(t, share *Tensor) {
 	if !b.needed[t] {
 		return
@@ -49,7 +50,7 @@ func (b *backward) accumulate(t, share *Tensor) {
 	b.gradient[t] = share
 }
 
-// Places among an op's inputs and scalars, in the order of the kernels' arguments.
+// Indices into an op's inputs and scalars, which are in the order of the kernels' arguments.
 const (
 	linearTransposed                                                = 2
 	linearActivated, linearActivation                               = 5, 3
@@ -58,8 +59,8 @@ const (
 	attentionWidth, attentionHeads, attentionKinds, attentionCausal = 3, 4, 5, 6
 )
 
-// beforeActivation carries dy, the whole gradient of y, through the activation that gave y.
-// Where it can, it has the op that computes dy apply the slope as it writes.
+// beforeActivation turns dy, the complete gradient of y = activation(z), into that of z. If it can, it fuses the derivative
+// into the op that computes dy.
 func (b *backward) beforeActivation(dy, y *Tensor, activation Activation) *Tensor {
 	if activation == Identity {
 		return dy
@@ -94,14 +95,14 @@ func (b *backward) soleSource(dy, y *Tensor) *op {
 	return nil
 }
 
-// rules gives, for each op, the ops that carry dy, the gradient of its first
-// output, back to its inputs.
+// rules has a gradient rule for each kernel. Given dy, the gradient of an op's first output, it appends the ops that compute
+// the gradients of its inputs.
 var rules = map[string]func(b *backward, o *op, dy *Tensor){
 	"segment_sum": func(b *backward, o *op, dy *Tensor) {
 		x, g := o.inputs[0], o.detail.(gathering)
 		dy = b.beforeActivation(dy, o.outputs[0], g.activation)
 		b.accumulate(o.inputs[3], dy)
-		b.gradient[x] = b.gather(b.gradient[x], dy, gathering{relation: g.relation.Transposed(), intoTable: x.outside != nil})
+		b.gradient[x] = b.gather(b.gradient[x], dy, gathering{links: g.links.Transposed(), intoTable: x.place != nil})
 	},
 
 	"weighted_sum": weightedSumGradient,

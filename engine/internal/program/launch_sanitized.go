@@ -11,7 +11,8 @@ void __asan_unpoison_memory_region(uintptr_t address, size_t bytes);
 */
 import "C"
 
-// Launch lets each op touch its own tensors alone. To AddressSanitizer, the whole arena would be one object.
+// Launch runs the ops one at a time, and poisons all of the arena but the current op's tensors. Otherwise AddressSanitizer
+// would see the arena as one object, and miss overruns within it.
 func (e *Executable) Launch() error {
 	arena, bytes := C.uintptr_t(e.arena), C.size_t(e.layout.bytes)
 	defer C.__asan_unpoison_memory_region(arena, bytes)
@@ -26,7 +27,7 @@ func (e *Executable) Launch() error {
 			return err
 		}
 		for _, t := range o.tensors() {
-			if t != nil && t.outside == nil {
+			if t != nil && t.place == nil {
 				C.__asan_poison_memory_region(C.uintptr_t(e.address(t)), C.size_t(t.bytes()))
 			}
 		}

@@ -23,7 +23,7 @@ func (p *Program) lower(tensorCores bool) {
 	p.schedule()
 }
 
-// These are the kernels' constants of the same names.
+// These mirror constants of the same names in kernels/internal/call/fused.h.
 const (
 	bf16Tag        = 1
 	maxTerms       = 5
@@ -40,7 +40,8 @@ const vector = 8
 
 func divideUp(a, b int) int { return (a + b - 1) / b }
 
-// fitsSum says whether fused_sum suits a tensor. A whole buffer seen as one row would leave most threads idle.
+// fitsSum says whether fused_sum suits a tensor. It does not suit a very wide one, such as all weights as one row, for which
+// most threads would be idle.
 func fitsSum(t *Tensor) bool { return t.width%vector == 0 && t.width <= 8192 }
 
 func (p *Program) tileAttention() {
@@ -68,7 +69,8 @@ var activationSlots = map[string][]int{
 func (o *op) takesBF16(slot int) bool {
 	switch o.kernel {
 	case "segment_sum", "combine", "activation_grad", "dropout":
-		// These take it only as a fused_sum. A table's gradient is a parameter's, and stays fp32.
+		// These kernels support bfloat16 only once they are lowered to fused_sum. An embedding's gradient stays fp32, as all
+		// weights' gradients do.
 		if g, _ := o.detail.(gathering); !fitsSum(o.outputs[0]) || g.intoTable && slot != 1 {
 			return false
 		}
@@ -76,7 +78,7 @@ func (o *op) takesBF16(slot int) bool {
 	return slices.Contains(activationSlots[o.kernel], slot)
 }
 
-// useBF16 narrows each tensor that only ops see, if all of them take it so.
+// useBF16 stores an intermediate tensor as bfloat16 if every op that uses it supports that.
 func (p *Program) useBF16() {
 	refused := map[*Tensor]bool{}
 	for _, o := range p.ops {
@@ -87,7 +89,7 @@ func (p *Program) useBF16() {
 		}
 	}
 	for t, no := range refused {
-		t.bf16 = !no && t.private() && t.width%vector == 0
+		t.bf16 = !no && t.isIntermediate() && t.width%vector == 0
 	}
 	for _, o := range p.ops {
 		if o.reusable != nil && o.reusable.bf16 != o.outputs[0].bf16 {
@@ -96,7 +98,8 @@ func (p *Program) useBF16() {
 	}
 }
 
-// splitHubs has a table's gradient add up chunks of links first, since one row may have most of them.
+// splitHubs computes an embedding's gradient in two passes, the first over equal chunks of links. Otherwise one block would
+// do most of the work, since a common word has most of the links.
 func (p *Program) splitHubs() {
 	p.insertBefore(func(f *fused) (added []*op) {
 		for i, t := range f.terms {
@@ -106,7 +109,8 @@ func (p *Program) splitHubs() {
 			chunks := p.derive(t.columns.dim, func(links int) int { return divideUp(links, largeChunk) })
 			sums := matrix(p.derive(chunks, func(chunks int) int { return chunks * chunkSumRows }), t.x.width)
 			f.terms[i].with = sums
-			// The number of links differs in every batch, and would keep a step from being replayed.
+			// The kernel is given the capacity, since the true number of links differs in every batch and would prevent CUDA
+			// graph replay.
 			added = append(added, newOp("chunk_sums", list(sums), list(t.x, t.offsets, t.columns), f.out.dim, t.x.width, capacityOf{chunks}))
 		}
 		return added

@@ -6,9 +6,9 @@ import (
 )
 
 const (
-	// From this depth on, a product's few tiles may not fill a GPU, and it gets room to split its depth.
+	// A product this deep may have too few tiles to fill a GPU, so it gets scratch memory for splitting its depth (split-K).
 	deepProduct = 1024
-	// From this depth and width on, a weight's gradient is bound by arithmetic, and goes to cuBLAS.
+	// A weight gradient whose depth and width reach this is bound by arithmetic, so cuBLAS does it better.
 	largeSide = 512
 )
 
@@ -34,19 +34,20 @@ func (p *Program) castWeights() {
 	})
 }
 
-// sliceRows balances two costs: short slices leave many partial results, and long ones make few blocks.
+// sliceRows is the number of rows in one partial sum of a weight gradient. Fewer would leave many partial sums to add up,
+// and more would make too few blocks.
 func sliceRows(rows, tiles int) int {
 	const fewest, unit = 256, 64
 	return max(fewest, (int(4*math.Sqrt(float64(rows*tiles)))/unit+1)*unit)
 }
 
-// mostSlices bounds the slices of some rows in several groups, and never falls as the rows rise.
+// mostSlices is an upper bound on the number of partial sums. It is monotonic in the rows, as a derivedDim must be.
 func mostSlices(rows, tiles, groups int) int {
 	return int(math.Sqrt(float64(rows/tiles))/4) + 1 + groups
 }
 
-// splitWeightGradients turns each linear_grad into partial sums and their totals. Only the totals wait for
-// the gradient so far, so the partial sums of all layers can share a launch.
+// splitWeightGradients turns each linear_grad into an op for partial sums and an op that totals them. Only the second
+// depends on the gradient accumulated so far, so the first ops of all layers can share a launch.
 func (p *Program) splitWeightGradients() {
 	var ops []*op
 	for _, o := range p.ops {

@@ -53,14 +53,14 @@ type Output struct {
 // ExternalRuntime runs an ONNX export, and returns at least the wanted outputs.
 type ExternalRuntime func(inputs []Input, wanted []string) ([]Output, error)
 
-// ONNXGraph is a program of inference for other runtimes. It takes no padding.
+// ONNXGraph is an inference program, translated for other runtimes. Its inputs must not be padded.
 type ONNXGraph struct {
 	graph   *onnx.Graph
 	inputs  []func() Input
 	outputs map[string]*Tensor
 }
 
-// ONNX translates the ops that the named outputs need. Without weights, the graph is only good for Run.
+// ONNX translates the ops that the named outputs need. With nil weights, the graph supports Run but not Marshal.
 func (p *Program) ONNX(weights []float32) *ONNXGraph {
 	p.Keep(slices.Collect(maps.Values(p.outputs))...)
 	p.prune()
@@ -146,7 +146,7 @@ func (t *translator) floats(x *Tensor) onnx.Value {
 		} else if t.weights == nil {
 			return onnx.Value(name)
 		}
-		return t.Weights(name, Bytes(t.weights[x.outside.Offset:][:x.bytes()/4]), x.dim.rows, x.width)
+		return t.Weights(name, Bytes(t.weights[x.place.Offset:][:x.bytes()/4]), x.dim.rows, x.width)
 	})
 }
 
@@ -176,7 +176,7 @@ func (t *translator) pairKinds(x *Tensor) onnx.Value {
 	})
 }
 
-// groupEnds is named after its last end.
+// groupEnds returns the input that holds a grouped product's ends. It has the name that was given to the last end.
 func (t *translator) groupEnds(ends []*Dim) onnx.Value {
 	return t.integers(ends[len(ends)-1], len(ends), func() (rows []int32) {
 		for _, end := range ends {

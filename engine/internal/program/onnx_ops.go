@@ -134,7 +134,7 @@ func (t *translator) slice(x value, axis, start, end int) value {
 
 func (t *translator) column(vector value) value { return t.Op("Unsqueeze", vector, t.Ints(1)) }
 
-// segmentsOf gives each member the number of its segment: that of the segments which end at or before it.
+// segmentsOf gives each member the index of its segment, which is the number of segments that end at or before it.
 func (t *translator) segmentsOf(offsets *Tensor) value {
 	return t.once([1]*Tensor{offsets}, func() value {
 		ends := t.slice(t.indices(offsets), 0, 1, toTheEnd)
@@ -165,7 +165,7 @@ func (t *translator) attention(o *op) value {
 	byHead := func(x *Tensor, order ...int) value {
 		return t.OpWith("Transpose", attributes{"perm": order}, t.Op("Reshape", t.floats(x), t.Ints(-1, heads, x.width/heads)))
 	}
-	// ofQuery gives each query its segment's entry.
+	// ofQuery turns a vector with an entry for each segment into a column with an entry for each query.
 	ofQuery := func(entries value) value { return t.column(t.Op("Gather", entries, t.segmentsOf(queries))) }
 	lengths := func(offsets *Tensor) value {
 		return ofQuery(t.Op("Sub", t.slice(t.indices(offsets), 0, 1, toTheEnd), t.slice(t.indices(offsets), 0, 0, -1)))

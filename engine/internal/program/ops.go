@@ -12,25 +12,25 @@ const (
 	ReLU
 )
 
-// Gather sums, for each row of the relation, its source rows of x.
+// Gather multiplies x by a sparse matrix.
 func (p *Program) Gather(x *Tensor, r Sparse) *Tensor { return p.GatherOnto(nil, x, r, Identity) }
 
 // gathering is the detail of a segment_sum op.
 type gathering struct {
-	relation   Sparse
+	links      Sparse
 	activation Activation
 	intoTable  bool // it is the gradient of a table, such as an embedding
 }
 
 // GatherOnto computes activation(base + Gather(x, r)) in one pass. base may be nil.
 func (p *Program) GatherOnto(base, x *Tensor, r Sparse, activation Activation) *Tensor {
-	return p.gather(base, x, gathering{relation: r, activation: activation})
+	return p.gather(base, x, gathering{links: r, activation: activation})
 }
 
 func (p *Program) gather(base, x *Tensor, g gathering) *Tensor {
-	r := g.relation
+	r := g.links
 	out := matrix(r.rows, x.width)
-	require(x.dim.matches(r.sources) && (base == nil || base.sameShape(out)), "Gather: the relation does not fit its tensors")
+	require(x.dim.matches(r.sources) && (base == nil || base.sameShape(out)), "Gather: the sparse matrix does not fit its tensors")
 	o := p.emit("segment_sum", list(out), list(x, r.offsets, r.columns, base), r.rows, x.width, int(g.activation))
 	o.detail, o.reusable = g, base
 	return out
@@ -58,7 +58,7 @@ type Affine struct {
 	GroupEnds []*Dim
 }
 
-// groupSlots spells out the kernels' row_groups.
+// groupSlots returns the arguments that make up the kernels' struct row_groups.
 func (a Affine) groupSlots() []any {
 	slots := []any{len(a.GroupEnds)}
 	for g := range maxGroups {
@@ -214,7 +214,8 @@ type Scores struct {
 	Segments      Segments
 }
 
-// Row copies one row's scores out of the values of Dense and Ragged. The segments must still be as they were fed.
+// Row copies one row's scores out of the values of Dense and Ragged. It reads the segments' offsets, so those must not have
+// been fed again.
 func (s Scores) Row(row int, dense, ragged []float32) []float32 {
 	var first, second []float32
 	if s.Dense != nil {
@@ -242,37 +243,4 @@ func (p *Program) SoftmaxLoss(s Scores, target *Tensor) (loss, logSum *Tensor) {
 	loss, logSum = matrix(target.dim, 1), matrix(target.dim, 1)
 	p.emit("softmax_loss", list(loss, logSum), list(s.Dense, s.Ragged, s.Segments.offsets, target), target.dim, classes)
 	return loss, logSum
-}
-
-// L2Norm computes the Euclidean norm of all of x, which has fixed rows. It has no gradient.
-func (p *Program) L2Norm(x *Tensor) *Tensor {
-	require(x.dim.fixed, "L2Norm: x has variable rows")
-	out := matrix(Fixed(1), 1)
-	p.emit("norm", list(out, scratch(1)), list(x), x.dim.rows*x.width)
-	return out
-}
-
-// AdamSettings are the inputs of one optimiser step, in the kernels' order.
-type AdamSettings [9]float32
-
-// The positions in AdamSettings.
-const (
-	Rate = iota
-	Beta1
-	Beta2
-	Epsilon
-	Correction1 // 1 / (1 - beta1^step)
-	Correction2
-	Clip // the largest gradient norm; 0 for none
-	CoupledDecay
-	DecoupledDecay
-)
-
-// Adam updates weights and both moments in place. It clips by the gradient's
-// length, and changes nothing when that is not finite. Only the first `decayed`
-// weights decay.
-func (p *Program) Adam(weights, mean, square, gradient, length, settings *Tensor, decayed int) {
-	require(weights.dim.fixed && weights.sameShape(mean) && weights.sameShape(square) && weights.sameShape(gradient),
-		"Adam: the shapes differ")
-	p.emit("adam", nil, list(weights, mean, square, gradient, length, settings), weights.dim.rows*weights.width, decayed)
 }

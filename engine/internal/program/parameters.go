@@ -67,10 +67,10 @@ func (s *Parameters) Add(name string, role Role, draw func(*rand.Rand) float64, 
 // Floats is the length of the weight buffer.
 func (s *Parameters) Floats() int { return s.ends[Statistic] }
 
-// TrainedFloats is the length of its front part, which the optimiser moves.
+// TrainedFloats is the length of the buffer's first part, which the optimiser updates.
 func (s *Parameters) TrainedFloats() int { return s.ends[Undecayed] }
 
-// DecayedFloats is the length of the part before that, to which weight decay applies.
+// DecayedFloats is the length of the first part of that, to which weight decay applies.
 func (s *Parameters) DecayedFloats() int { return s.ends[Decayed] }
 
 // Trained lists the parameters that have gradients.
@@ -78,7 +78,8 @@ func (s *Parameters) Trained() []*Parameter {
 	return slices.DeleteFunc(slices.Clone(s.list), func(p *Parameter) bool { return p.Role == Statistic })
 }
 
-// Initial draws fresh weights. Each parameter has a stream of its own, keyed by its name.
+// Initial draws fresh weights. Each parameter has its own random generator, seeded by its name, so adding one changes no
+// other.
 func (s *Parameters) Initial(seed uint64) []float32 {
 	weights := make([]float32, s.Floats())
 	for _, p := range s.list {

@@ -8,7 +8,7 @@ import (
 // alignment suits a cache line, a 16-byte load and cuBLAS alike.
 const alignment = 256
 
-// span is a tensor's room in the arena.
+// span is the bytes of the arena that a tensor occupies.
 type span struct{ start, end int }
 
 // layout places tensors in one arena. Inputs come first, so that one copy uploads them all.
@@ -21,7 +21,7 @@ type layout struct {
 // prune drops the inputs and ops that nobody reads. An op without outputs updates in place, and stays.
 func (p *Program) prune() {
 	read := map[*Tensor]bool{}
-	wanted := func(t *Tensor) bool { return t != nil && (read[t] || t.kept || t.outside != nil) }
+	wanted := func(t *Tensor) bool { return t != nil && (read[t] || t.kept || t.place != nil) }
 	for i, o := range slices.Backward(p.ops) {
 		if len(o.outputs) > 0 && !slices.ContainsFunc(o.outputs, wanted) {
 			p.ops = slices.Delete(p.ops, i, i+1)
@@ -34,9 +34,9 @@ func (p *Program) prune() {
 	p.inputs = slices.DeleteFunc(p.inputs, func(t *Tensor) bool { return !wanted(t) })
 }
 
-// plan gives each tensor the lowest free room, and frees it after its last reader.
-// An op's outputs are placed before its inputs are freed, so they overlap only where
-// the op allows it. That keeps a running sum in the cache.
+// plan puts each tensor in the first gap that fits, and frees it after its last reader. An op's outputs are placed before
+// its inputs are freed, so they never overlap, except that the first output takes over the op's reusable input. That keeps a
+// running sum in the cache.
 func (p *Program) plan(capacity func(*Dim) int) layout {
 	l := layout{spans: map[*Tensor]span{}}
 	var live []span // by start
@@ -61,14 +61,14 @@ func (p *Program) plan(capacity func(*Dim) int) layout {
 			lastUse[t] = o
 		}
 	}
-	dies := func(t *Tensor, o *op) bool {
-		return t != nil && t.private() && lastUse[t] == o
+	lastUsedBy := func(t *Tensor, o *op) bool {
+		return t != nil && t.isIntermediate() && lastUse[t] == o
 	}
 	for _, o := range p.ops {
 		for i, t := range o.outputs {
 			switch {
-			case t == nil || t.outside != nil:
-			case i == 0 && dies(o.reusable, o) && o.readsOnce(o.reusable):
+			case t == nil || t.place != nil:
+			case i == 0 && lastUsedBy(o.reusable, o) && o.readsOnce(o.reusable):
 				l.spans[t] = l.spans[o.reusable]
 				delete(lastUse, o.reusable)
 			default:
@@ -76,7 +76,7 @@ func (p *Program) plan(capacity func(*Dim) int) layout {
 			}
 		}
 		for _, t := range o.tensors() {
-			if !dies(t, o) {
+			if !lastUsedBy(t, o) {
 				continue
 			}
 			at, _ := slices.BinarySearchFunc(live, l.spans[t], func(a, b span) int { return cmp.Compare(a.start, b.start) })

@@ -8,14 +8,14 @@ import (
 
 func currentRows(d *Dim) int { return d.rows }
 
-func TestAChainReusesTwoRooms(t *testing.T) {
+func TestAChainReusesTwoSpans(t *testing.T) {
 	p := New()
 	x := p.Input(Fixed(64), 1)
 	for range 20 {
 		x = p.Add(x, x)
 	}
 	if got := p.plan(currentRows).bytes; got != 3*256 {
-		t.Errorf("the plan takes %d bytes, want the input and two rooms of 256", got)
+		t.Errorf("the plan takes %d bytes, want the input and two spans of 256", got)
 	}
 }
 
@@ -42,14 +42,14 @@ func TestTensorsThatAreAliveTogetherNeverOverlap(t *testing.T) {
 	}
 }
 
-func TestASumTakesTheRoomOfAnInputThatDies(t *testing.T) {
+func TestASumReusesAnInputThatIsNotReadAgain(t *testing.T) {
 	p := New()
 	kept := p.Scale(p.Input(Fixed(64), 1), 2)
 	p.Keep(kept)
 	first := p.Scale(kept, 2)
 	second := p.Add(first, kept)
 	if spans := p.plan(currentRows).spans; spans[first] == spans[kept] || spans[second] != spans[first] {
-		t.Errorf("the rooms are %v, %v and %v", spans[kept], spans[first], spans[second])
+		t.Errorf("the spans are %v, %v and %v", spans[kept], spans[first], spans[second])
 	}
 }
 

@@ -70,7 +70,7 @@ func (o *op) attentionProduct() int {
 	return 2 * pairs * o.scalars[attentionWidth].(int)
 }
 
-// unlinked counts the bytes of x that a gather cannot read, since it has too few links.
+// unlinked counts the bytes of x that a gather leaves unread because it has fewer links than x has rows.
 func unlinked(x, columns *Tensor) int { return x.rowBytes() * max(0, x.dim.rows-columns.dim.rows) }
 
 func (e *Executable) traffic(o *op) (bytes int) {

@@ -48,7 +48,7 @@ func (d *Dim) matches(other *Dim) bool {
 	return d == other || d.fixed && other.fixed && d.rows == other.rows
 }
 
-// derivedDim follows another Dim, by a rule that never falls as that one rises.
+// derivedDim is computed from another Dim. The rule must be monotonic, so that the other's capacity gives its own.
 type derivedDim struct {
 	dim, from *Dim
 	rule      func(int) int
@@ -60,7 +60,7 @@ func (p *Program) derive(from *Dim, rule func(int) int) *Dim {
 	return d.dim
 }
 
-// capacityOf is a scalar: the most rows that the planned memory has room for.
+// capacityOf is a scalar argument: the number of rows that memory was planned for, which changes less often than the Dim.
 type capacityOf struct{ dim *Dim }
 
 // Tensor is a matrix that a program reads or computes.
@@ -72,9 +72,9 @@ type Tensor struct {
 	constant bool   // an input that the program feeds itself
 	fed      []byte // an input's value for the next run
 	kept     bool   // readable after a run
-	scratch  bool   // a kernel's room for partial sums
+	scratch  bool   // a kernel's workspace for partial sums
 	bf16     bool
-	outside  *Place // set when the tensor lives in a Buffer
+	place    *Place // set when the tensor lives in a Buffer
 }
 
 // Rows is the tensor's number of rows.
@@ -92,8 +92,8 @@ func (t *Tensor) rowBytes() int {
 
 func (t *Tensor) bytes() int { return t.dim.rows * t.rowBytes() }
 
-// private says whether only the program's ops see the tensor.
-func (t *Tensor) private() bool { return !t.input && !t.kept && t.outside == nil }
+// isIntermediate says whether only the program's ops use the tensor, so that its memory and its type may be changed.
+func (t *Tensor) isIntermediate() bool { return !t.input && !t.kept && t.place == nil }
 
 func (t *Tensor) sameShape(other *Tensor) bool {
 	return t.width == other.width && t.dim.matches(other.dim)
@@ -165,10 +165,10 @@ func (p *Program) Input(rows *Dim, width int) *Tensor {
 
 // At declares a tensor that lives in a buffer and outlasts the run, such as a weight.
 func (p *Program) At(place Place, rows, width int) *Tensor {
-	return &Tensor{dim: Fixed(rows), width: width, outside: &place}
+	return &Tensor{dim: Fixed(rows), width: width, place: &place}
 }
 
-// Keep makes tensors readable after a run; the memory of all others is reused. It passes over nil.
+// Keep makes tensors readable after a run; the memory of all others is reused. It ignores nil.
 func (p *Program) Keep(tensors ...*Tensor) {
 	for _, t := range tensors {
 		if t != nil {
@@ -177,12 +177,12 @@ func (p *Program) Keep(tensors ...*Tensor) {
 	}
 }
 
-// Store makes a tensor land in a buffer, and returns it. One that has a home already is copied.
+// Store has a tensor written to a buffer, and returns it. An input, or a tensor that is in a buffer already, is copied.
 func (p *Program) Store(t *Tensor, place Place) *Tensor {
-	if t.input || t.outside != nil {
+	if t.input || t.place != nil {
 		t = p.Scale(t, 1)
 	}
-	t.outside = &place
+	t.place = &place
 	return t
 }
 
@@ -219,66 +219,4 @@ func require(holds bool, what string) {
 	if !holds {
 		panic("ml: " + what)
 	}
-}
-
-// CSR has the fields of ml.CSR, which describes them.
-type CSR struct{ Offsets, Sources, BackOffsets, Rows []int32 }
-
-// Sparse is an input that says which rows of one tensor sum into each row of another.
-type Sparse struct {
-	rows, sources                           *Dim
-	offsets, columns, backOffsets, backRows *Tensor
-	transposed                              bool // from the matrix that is fed
-	order                                   *linkOrder
-}
-
-// Sparse declares a relation from tensors of `sources` rows to tensors of `rows` rows.
-func (p *Program) Sparse(rows, sources *Dim) Sparse {
-	links := Variable()
-	return Sparse{
-		rows: rows, sources: sources, offsets: p.Input(Variable(), 1), columns: p.Input(links, 1),
-		backOffsets: p.Input(Variable(), 1), backRows: p.Input(links, 1), order: &linkOrder{input: p.Input(links, 1)},
-	}
-}
-
-// Transposed runs from the rows back to the sources.
-func (r Sparse) Transposed() Sparse {
-	return Sparse{r.sources, r.rows, r.backOffsets, r.backRows, r.offsets, r.columns, !r.transposed, r.order}
-}
-
-// Segments cuts the links into one run per row. It suits a relation whose row r
-// has exactly the next few sources, such as a graph and its nodes.
-func (r Sparse) Segments() Segments { return Segments{r.rows, r.sources, r.offsets} }
-
-// Feed gives the relation its links for the next run. Those to a table need no way back, unless it gets a gradient.
-func (r Sparse) Feed(links *CSR) {
-	r.rows.Set(len(links.Offsets) - 1)
-	Feed(r.offsets, links.Offsets)
-	Feed(r.columns, links.Sources)
-	if links.BackOffsets != nil || !r.sources.fixed {
-		r.sources.Set(len(links.BackOffsets) - 1)
-		Feed(r.backOffsets, links.BackOffsets)
-		Feed(r.backRows, links.Rows)
-	}
-	r.order.links = links
-	if r.order.needed {
-		r.order.feed()
-	}
-}
-
-// Segments cuts the rows of a tensor into consecutive runs. Rows after the last are padding.
-type Segments struct {
-	count, members *Dim
-	offsets        *Tensor
-}
-
-// Segments declares an input that cuts tensors of `members` rows into `count` runs.
-func (p *Program) Segments(count, members *Dim) Segments {
-	return Segments{count, members, p.Input(Variable(), 1)}
-}
-
-// Feed gives the start of each run, and then the end of the last.
-func (s Segments) Feed(offsets []int32) {
-	s.count.Set(len(offsets) - 1)
-	Feed(s.offsets, offsets)
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/tanto-repair/tanto/kernels"
 )
 
-// SetRank makes this one of several ranks' programs, each with its part of a batch. It must come before any op.
+// SetRank says which of several ranks runs this program, each on its shard of a batch. Call it before adding any op.
 func (p *Program) SetRank(rank, ranks int) { p.rank, p.ranks = rank, ranks }
 
 func sumOverRanks(t *Tensor, background bool) *op {
@@ -16,8 +16,9 @@ func sumOverRanks(t *Tensor, background bool) *op {
 	return &op{kernel: kernels.SumRanks, inputs: list(t), scalars: []any{t.dim.rows * t.width, flag(background)}}
 }
 
-// SumOverRanks adds up the first floats of a buffer over the ranks, for the ops that follow. It cuts them into
-// buckets of at least `least`, and starts on each as soon as the ops so far are done with it.
+// SumOverRanks all-reduces the first `floats` of a buffer, for the ops that follow. It cuts them into buckets of at least
+// `least` floats, and starts each bucket's sum right after the last op that touches it, so that the sums overlap with the
+// rest of the backward pass.
 func (p *Program) SumOverRanks(buffer *Buffer, floats, least int) {
 	if p.ranks <= 1 {
 		return
@@ -26,8 +27,8 @@ func (p *Program) SumOverRanks(buffer *Buffer, floats, least int) {
 	lastUse := map[int]int{0: -1}
 	for i, o := range p.ops {
 		for _, t := range o.tensors() {
-			if t != nil && t.outside != nil && t.outside.Buffer == buffer {
-				lastUse[t.outside.Offset] = i
+			if t != nil && t.place != nil && t.place.Buffer == buffer {
+				lastUse[t.place.Offset] = i
 			}
 		}
 	}

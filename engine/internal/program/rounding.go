@@ -11,7 +11,8 @@ const roundingVariable = "TANTO_CPU_ROUNDING"
 
 func roundsLikeAGPU() bool { return os.Getenv(roundingVariable) == "gpu" }
 
-// narrowedByAGPU finds the tensors that pass through a GPU's memory as bfloat16. Those within a fused op do not.
+// narrowedByAGPU finds the tensors that a GPU would store as bfloat16, by lowering a copy of the ops. Values inside a fused
+// op are never stored.
 func (p *Program) narrowedByAGPU() map[*Tensor]bool {
 	lowered, narrowed := &Program{}, map[*Tensor]bool{}
 	for _, o := range p.ops {

@@ -5,18 +5,18 @@ import (
 	"slices"
 )
 
-// overlaps says whether two tensors share memory in a buffer. One with variable rows may reach its end.
+// overlaps says whether two tensors share memory in a buffer. One with variable rows is taken to reach the buffer's end.
 func (t *Tensor) overlaps(other *Tensor) bool {
-	if t == nil || other == nil || t.outside == nil || other.outside == nil || t.outside.Buffer != other.outside.Buffer {
+	if t == nil || other == nil || t.place == nil || other.place == nil || t.place.Buffer != other.place.Buffer {
 		return false
 	}
 	end := func(t *Tensor) int {
 		if !t.dim.fixed {
 			return math.MaxInt
 		}
-		return t.outside.Offset + t.dim.rows*t.width
+		return t.place.Offset + t.dim.rows*t.width
 	}
-	return t.outside.Offset < end(other) && other.outside.Offset < end(t)
+	return t.place.Offset < end(other) && other.place.Offset < end(t)
 }
 
 // written lists the outputs, and what the op updates in place.
@@ -29,18 +29,18 @@ func (o *op) written() []*Tensor {
 
 func (o *op) overwrites(other *op) bool {
 	return slices.ContainsFunc(o.written(), func(t *Tensor) bool {
-		return t != nil && t.outside != nil && (slices.ContainsFunc(other.inputs, t.overlaps) || slices.ContainsFunc(other.outputs, t.overlaps))
+		return t != nil && t.place != nil && (slices.ContainsFunc(other.inputs, t.overlaps) || slices.ContainsFunc(other.outputs, t.overlaps))
 	})
 }
 
-// clashes says whether two ops must keep their order because of memory that outlasts the run.
-// An op without outputs, such as Adam or a sum over the ranks, keeps its place among all.
-func (o *op) clashes(other *op) bool {
+// conflicts says whether two ops must keep their order, because one writes buffer memory that the other uses. An op without
+// outputs, such as Adam or an all-reduce, conflicts with every op.
+func (o *op) conflicts(other *op) bool {
 	return len(o.outputs) == 0 || len(other.outputs) == 0 || o.overwrites(other) || other.overwrites(o)
 }
 
 func (o *op) dependsOn(earlier *op) bool {
-	return o.clashes(earlier) || slices.ContainsFunc(earlier.outputs, func(t *Tensor) bool { return t != nil && slices.Contains(o.inputs, t) })
+	return o.conflicts(earlier) || slices.ContainsFunc(earlier.outputs, func(t *Tensor) bool { return t != nil && slices.Contains(o.inputs, t) })
 }
 
 // batchable lists the kernels of which one call can do several independent jobs.
@@ -48,9 +48,8 @@ var batchable = []string{
 	"fused_sum", "product", "chunk_sums", "cast", "weight_partials", "weight_totals", "segment_max", "softmax_loss", "softmax_loss_grad",
 }
 
-// schedule reorders the ops so that independent ones share a launch. Of those that can run, it takes the one
-// with the longest chain after it, and with it all others of its kernel. So an op that is in no hurry waits
-// until it can join one that is.
+// schedule reorders the ops so that independent ones share a launch. It is list scheduling: of the ops that are ready, it
+// takes the one with the longest chain of dependents, and with it all other ready ops of the same kernel.
 func (p *Program) schedule() {
 	waitsFor, followers, urgency := map[*op]int{}, map[*op][]*op{}, map[*op]int{}
 	for i, o := range slices.Backward(p.ops) {
@@ -62,7 +61,7 @@ func (p *Program) schedule() {
 			}
 		}
 		if o.kernel == "weight_partials" || o.kernel == "weight_totals" {
-			urgency[o] = -1 // they wait for the end of the backward pass, to go all together
+			urgency[o] = -1 // delay them to the end of the backward pass, so that all share one launch
 		}
 	}
 	var ops []*op

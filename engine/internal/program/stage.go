@@ -8,14 +8,14 @@ import (
 	"github.com/tanto-repair/tanto/kernels"
 )
 
-// A core copies some gigabytes a second, and a GPU can train on more. So large inputs are copied in parts.
+// One core cannot copy inputs as fast as a GPU trains on them, so large inputs are copied by several goroutines.
 const (
 	bytesPerCopier = 512 << 10
 	mostCopiers    = 8
 )
 
-// Stage uploads the fed inputs in one copy, which a GPU overlaps with the launch before.
-// That launch's results are lost, apart from those stored in buffers.
+// Stage uploads the fed inputs in one copy, which a GPU overlaps with the previous launch. The results of that launch can no
+// longer be read, apart from those stored in buffers.
 func (e *Executable) Stage() error {
 	for _, t := range e.program.inputs {
 		// Offsets have 32 bits, and those of attention's kinds count bytes.
@@ -51,7 +51,7 @@ func (e *Executable) copyInputs(to []byte) {
 	all.Wait()
 }
 
-// copyPart copies one of so many equal parts of each input.
+// copyPart cuts each input into equal parts, and copies one of them.
 func (e *Executable) copyPart(to []byte, part, parts int) {
 	for _, t := range e.program.inputs {
 		start, end := len(t.fed)*part/parts, len(t.fed)*(part+1)/parts

@@ -23,7 +23,7 @@ import (
 	"fmt"
 )
 
-// ErrOutOfMemory is in the error of an allocation that does not fit.
+// ErrOutOfMemory is wrapped by the error of an allocation that does not fit.
 var ErrOutOfMemory = errors.New("out of memory")
 
 // Ranks is what a device needs of the processes that it works with.
@@ -75,7 +75,7 @@ func noSuchKernel(c Call) error {
 	return fmt.Errorf("no kernel %s with %d arguments", c.Kernel, len(c.Args))
 }
 
-// Number checks the form of a plain call, and returns its kernel's position in EACH_KERNEL.
+// Number checks that a call has the right number of arguments, and returns its kernel's position in EACH_KERNEL.
 func Number(c Call) (int, error) {
 	kernel := signatures[c.Kernel]
 	if !Plain.Offers(c.Kernel) || len(c.Args) != kernel.slots {
@@ -84,7 +84,8 @@ func Number(c Call) (int, error) {
 	return kernel.number, nil
 }
 
-// Slots checks the form of a call that may hold several lists of arguments, and returns the length of each.
+// Slots returns the number of arguments that a call's kernel takes. A call may hold several jobs, so it checks that the call
+// has a multiple of that.
 func (l Level) Slots(c Call) (int, error) {
 	slots := signatures[c.Kernel].slots
 	if !l.Offers(c.Kernel) || len(c.Args) == 0 || len(c.Args)%slots != 0 {
@@ -93,7 +94,7 @@ func (l Level) Slots(c Call) (int, error) {
 	return slots, nil
 }
 
-// Precision is that of a dense product's operands. Sums stay fp32.
+// Precision is the number format of a dense product's operands. Sums stay fp32.
 type Precision string
 
 const (

@@ -120,7 +120,7 @@ func (d *Device) Download(to []byte, address uint64) error {
 	return nil
 }
 
-// Run crosses into C once for the whole list.
+// Run makes one cgo call for the whole list.
 func (d *Device) Run(calls []call.Call) error {
 	d.calls = slices.Grow(d.calls[:0], len(calls))[:len(calls)]
 	for i, c := range calls {
@@ -141,7 +141,7 @@ func (d *Device) Connect(ranks call.Ranks) error {
 	return nil
 }
 
-// SumRanks never works in the background: the cores that would carry it are those that compute.
+// SumRanks always blocks. Summing in the background would gain nothing, since it would take cores from the kernels.
 func (d *Device) SumRanks(address uint64, floats int, _ bool) error {
 	return d.ranks.SumFloats(unsafe.Slice((*float32)(pointer(address)), floats))
 }

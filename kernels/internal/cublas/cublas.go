@@ -75,7 +75,7 @@ const WorkspaceBytes = 32 << 20
 // let tensor cores round fp32 operands as they read them.
 var computeTypes = map[call.Precision]C.int{call.FP32: 68, call.TF32: 77, call.BF16: 75}
 
-// Open takes the newest cuBLAS that starts with this driver.
+// Open loads the newest installed cuBLAS that works with this driver.
 func Open(stream unsafe.Pointer, workspace uint64, precision call.Precision) (*Handle, error) {
 	h, err := &Handle{compute: computeTypes[precision]}, errors.New("cuBLAS is not installed: neither libcublas.so.13 nor libcublas.so.12 is on the library path")
 	for _, name := range []string{"libcublas.so.13", "libcublas.so.12"} {

@@ -10,7 +10,7 @@ import (
 	"unsafe"
 )
 
-// headForm picks the narrowest form of an attention kernel that holds a head.
+// headForm picks the narrowest variant of an attention kernel that fits a head, and returns its name and width.
 func headForm(name string, in C.attention_inputs) (string, size) {
 	width := size(C.MAX_HEAD_WIDTH)
 	if in.width/in.heads <= 32 {
@@ -30,7 +30,8 @@ func (l *launcher) perHead(name string, in C.attention_inputs, rows size) {
 	l.launch(name, divideUp(rows, C.BLOCK), in.heads, 1)
 }
 
-// tiledAttention gives each segment enough blocks for one of average length. A longer one's take several turns.
+// tiledAttention launches as many blocks for each segment as one of average length has tiles. In a longer segment, each
+// block loops over several tiles.
 func (l *launcher) tiledAttention(name string, in C.attention_inputs, backward bool) {
 	tiles := func(rows size) size { return max(1, divideUp(rows, max(1, in.segments)*C.ATTENTION_TILE)) }
 	queryTiles, keyTiles := tiles(in.query_rows), size(0)
@@ -39,7 +40,7 @@ func (l *launcher) tiledAttention(name string, in C.attention_inputs, backward b
 	}
 	l.slots = append(l.slots, uint64(queryTiles), uint64(keyTiles))
 
-	// As AttentionTiles lays it out.
+	// The size of shared memory must match the struct AttentionTiles in tiled_attention.cu.
 	name, width := headForm(name, in)
 	shared := C.ATTENTION_TILE * (2*2*(width+C.TILE_PITCH-C.TILE_COLUMNS) + 2*4)
 	if in.bias != nil {

@@ -5,10 +5,10 @@ package cuda
 // #include "../call/launch.h"
 import "C"
 
-// normBlocksEach is how many blocks of a batch norm's passes a multiprocessor gets, in two rounds.
+// normBlocksEach is the number of blocks for each multiprocessor in a pass of batch norm. Two run at a time.
 const normBlocksEach = 4
 
-// normPass launches a row kernel whose blocks share the rows, and counts those blocks.
+// normPass launches a kernel whose blocks divide the rows among them, and returns the number of blocks.
 func (l *launcher) normPass(name string, rows, width, mostBlocks size) size {
 	name, columns := form(name, 8, width)
 	blocks := min(divideUp(rows, 2*C.BLOCK_ROWS), mostBlocks)
@@ -16,7 +16,8 @@ func (l *launcher) normPass(name string, rows, width, mostBlocks size) size {
 	return blocks
 }
 
-// normPartials counts the partial sums, and first makes them unless an epilogue has.
+// normPartials computes the partial column sums, unless the op before has summed them already, and adds their number to the
+// arguments.
 func (l *launcher) normPartials(name string, rows, width size, summed bool) {
 	if summed {
 		l.partials(divideUp(rows, l.tileRows(rows)))

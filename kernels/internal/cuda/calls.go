@@ -14,7 +14,7 @@ import (
 
 // This file turns calls into launches.
 
-// peakBlocks fills the largest GPU several times over.
+// peakBlocks is enough blocks to keep the largest GPU busy while its peak speed is measured.
 const peakBlocks = 4096
 
 func (l *launcher) queueAll(calls []call.Call) error {

@@ -41,7 +41,7 @@ type Device struct {
 	undo    []func() error // what Close releases, in reverse order
 }
 
-// Open starts a GPU, or says why it cannot be used. The ranks on a machine take its GPUs in turn.
+// Open starts a GPU, or says why it cannot be used. The ranks on a machine are assigned to its GPUs round-robin.
 func Open(localRank int, precision call.Precision) (*Device, error) {
 	if err := driver.Load(); err != nil {
 		return nil, err
@@ -125,7 +125,7 @@ func (d *Device) load(precision call.Precision) (err error) {
 	return d.uploads.open(d.stream)
 }
 
-// inContext holds the goroutine to one thread, because a context is current per thread.
+// inContext locks the goroutine to its thread, because each thread has its own current CUDA context.
 func (d *Device) inContext(what string, do func() error) error {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
@@ -163,7 +163,7 @@ func (d *Device) Alloc(bytes int) (address uint64, err error) {
 	return address, err
 }
 
-// Free waits first, as queued kernels may still use the memory. The captured steps that use it go too.
+// Free waits first, as queued kernels may still use the memory. It also drops the CUDA graphs that refer to it.
 func (d *Device) Free(address uint64) error {
 	return d.inContext("free GPU memory", func() error {
 		end := address + uint64(d.sizes[address])

@@ -10,33 +10,34 @@ import (
 	"slices"
 )
 
-// This file chooses how to run fused_sum and product at the sizes in hand. The choices depend on the sizes
-// and the GPU alone, so results repeat.
+// This file chooses the launch configurations of fused_sum and product. They depend only on the tensors' sizes and the GPU,
+// so results repeat bit for bit.
 
 const (
-	// A gather whose source has this many times its rows has too few blocks for its links inside a product.
+	// A gather with more than this many source rows for each result row runs in a launch of its own, because a product would
+	// give it too few blocks.
 	mostFusedFanIn = 4
-	// From about this depth and width on, a product is bound by arithmetic, and goes to cuBLAS.
+	// A product whose depth and width reach this is bound by arithmetic, so cuBLAS does it better.
 	largeSide = 512
 )
 
-// These count rows for each multiprocessor.
+// These thresholds are in rows for each multiprocessor.
 const (
 	middleTilesFrom  = 128
 	tallTilesFrom    = 1024
 	fusedGathersFrom = 64
 	longRunsFrom     = 1024
-	residentRows     = 48 // the rows of threads of a sum that run at once
+	residentRows     = 48 // rows of a sum that one multiprocessor works on at once
 )
 
 const (
-	longRun     = 64 // the rows that a block of a large sum takes in turn
-	tableShares = 4  // the rows of threads that share a row of a table's gradient
+	longRun     = 64 // rows for each block of a large sum
+	tableShares = 4  // linkShares for an embedding's gradient
 )
 
 func columnTiles(width size) size { return divideUp(width, C.TILE_COLUMNS) }
 
-// runs counts the runs that cut each group into so many rows.
+// runs counts the pieces that result from cutting each group into pieces of at most `rows` rows.
 func runs(groups *C.row_groups, rows size) (count size) {
 	start := size(0)
 	for _, end := range groups.ends[:groups.count] {
@@ -45,8 +46,8 @@ func runs(groups *C.row_groups, rows size) (count size) {
 	return count
 }
 
-// tileRows is the height of a product's tile, and of the rows of one partial column sum. Taller tiles read the
-// weights less often, and lower ones make enough blocks of a small batch.
+// tileRows is the height of a product's tile, which is also the number of rows in one partial column sum. Taller tiles read
+// the weights less often, but a small batch needs low ones to make enough blocks.
 func (l *launcher) tileRows(rows size) size {
 	switch each := rows / l.multiprocessors; {
 	case each >= tallTilesFrom:
@@ -57,14 +58,15 @@ func (l *launcher) tileRows(rows size) size {
 	return C.FEWEST_TILE_ROWS
 }
 
-// linkShares is how many rows of threads share the links of one row of a sum.
+// linkShares is the number of parts into which a sum splits each row's links, so that several rows of threads can work on
+// them.
 func (l *launcher) linkShares(a *C.fused_args, slices size) size {
 	wanted := slices / 2
 	for _, t := range a.term[:a.terms] {
 		if t.with != nil {
 			return tableShares
 		} else if t.offsets != nil {
-			// Threads that would be idle anyway may as well shorten the longest row.
+			// If the GPU has idle threads, splitting further shortens the wait for the row with the most links.
 			wanted = max(wanted, t.x_rows/a.rows/8, min(4, residentRows*l.multiprocessors/a.rows))
 		}
 	}
@@ -112,7 +114,8 @@ func usesBLAS(a *C.fused_args) bool {
 	return a.terms == 1 && t.offsets == nil && isBF16(t.x) && isBF16(a.out) && min(t.depth, a.width, a.rows) >= largeSide
 }
 
-// products takes up to three rounds of launches: gathers that run apart, the products, and epilogues that run apart.
+// products launches in up to three phases: the gathers that are not fused, the products, and the epilogues that are not
+// fused.
 func (l *launcher) products(given []C.fused_args) {
 	jobs := slices.DeleteFunc(slices.Clone(given), func(a C.fused_args) bool { return a.rows == 0 })
 	height := size(0)
@@ -149,8 +152,8 @@ func (l *launcher) products(given []C.fused_args) {
 	}
 }
 
-// gatherApart moves the gathers that would hold a product up into a sum of their own. A small product has too
-// few blocks to hide the three dependent loads of each.
+// gatherApart launches a product's gathers separately where fusing them would be slower. A gather makes three dependent
+// loads (offset, index, row), and a small product has too few blocks to hide their latency.
 func (l *launcher) gatherApart(a *C.fused_args) {
 	apart := usesBLAS(a) || a.rows < fusedGathersFrom*l.multiprocessors
 	for i, t := range a.term[:a.terms] {
@@ -162,7 +165,7 @@ func (l *launcher) gatherApart(a *C.fused_args) {
 	}
 }
 
-// depthSlices cuts a deep product until every multiprocessor has a few blocks.
+// depthSlices is the number of parts for a split-K product: enough to give every multiprocessor a few blocks.
 func (l *launcher) depthSlices(a *C.fused_args, height size) size {
 	if a.scratch == nil {
 		return 1
@@ -171,12 +174,12 @@ func (l *launcher) depthSlices(a *C.fused_args, height size) size {
 	return min(columnTiles(a.term[0].depth), 3*l.multiprocessors/blocks, C.SLICED_ROWS/a.rows)
 }
 
-// addProduct takes the height of the call's tallest tile, so that its jobs share a launch.
+// addProduct queues one product. All jobs of a call are given the same tile height, so that they can share a launch.
 func (l *launcher) addProduct(a C.fused_args, slices, height size) {
 	if a.column_sums != nil {
 		height = l.tileRows(a.rows)
 	}
-	// The tiles of x and of the weights, and then a gather's offsets.
+	// Shared memory holds a tile of x, a tile of the weights, and a gather's offsets.
 	shared := (height+C.TILE_COLUMNS)*C.TILE_ROW_BYTES + 4*(height+1)
 	job := C.fused_job{a: a, slices: slices}
 	addJob(l, fmt.Sprint("product_", height), runs(&a.groups, height)*slices*columnTiles(a.width), shared, &job)

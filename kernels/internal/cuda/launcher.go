@@ -29,7 +29,7 @@ type launcher struct {
 	overlaps        bool
 	multiprocessors size
 
-	slots    []uint64 // the arguments of the kernel in hand
+	slots    []uint64 // the arguments of the current kernel
 	batches  []*batch // the first `open` are waiting for flush
 	open     int
 	launches int
@@ -44,7 +44,7 @@ type batch struct {
 	parameter   *jobs
 }
 
-// jobs is the kernels' Jobs.
+// jobs mirrors the struct Jobs in common.cuh.
 type jobs struct {
 	header    C.jobs_header
 	arguments [C.PARAMETER_BYTES - C.sizeof_jobs_header]byte
@@ -61,7 +61,7 @@ func jobsOf[T any](slots []uint64) []T {
 
 func isBF16(tensor *C.float) bool { return uintptr(unsafe.Pointer(tensor))&C.BF16_TAG != 0 }
 
-// address is that of an element, and keeps the tensor's tag.
+// address returns the address of a tensor's element. It keeps the lowest bit, which marks bfloat16.
 func address(tensor *C.float, offset size) uint64 {
 	if !isBF16(tensor) {
 		offset *= 2
@@ -134,8 +134,8 @@ func (l *launcher) flush() {
 
 func (l *launcher) flat(name string, threads size) { l.launch(name, divideUp(threads, C.BLOCK), 1, 1) }
 
-// form picks a kernel's form for so many elements a thread where every row is aligned for it, and else its
-// form for one. It also counts the threads of a row.
+// form picks the variant of a kernel in which a thread handles `lanes` elements, if that divides the width, and otherwise
+// the variant for one element. It also returns the number of threads for a row.
 func form(name string, lanes, width size) (string, size) {
 	if width%lanes != 0 {
 		return name + "_x1", width
@@ -158,7 +158,7 @@ func (l *launcher) tiled(name string, blocks, width, groups size) {
 	l.launch(name, blocks, divideUp(width, C.WARP), groups)
 }
 
-// partials turns the arguments into those of a Reduction.
+// partials appends the number of partial sums to the arguments, which makes them a Reduction of common.cuh.
 func (l *launcher) partials(count size) size {
 	l.slots = append(l.slots, uint64(count))
 	return count

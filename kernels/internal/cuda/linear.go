@@ -13,7 +13,8 @@ import (
 
 // This file has the products that go to cuBLAS.
 
-// rowsPerPartial gives each thread of a tile 16 rows, until the scratch is full.
+// rowsPerPartial is the number of rows in one partial sum, or 16 for each thread. It rises when the scratch cannot hold that
+// many sums.
 const rowsPerPartial = 128
 
 func matrixAt(tensor *C.float, offset size, transposed bool) cublas.Matrix {
@@ -42,7 +43,7 @@ func (l *launcher) multiply(out cublas.Matrix, onto bool, a, b cublas.Matrix, ro
 	}
 }
 
-// eachRun visits runs of groups that have equally many rows, which cuBLAS takes in one launch.
+// eachRun visits consecutive groups with equally many rows together, since cuBLAS can do those in one batched launch.
 func eachRun(groups *C.row_groups, visit func(group, firstRow, rows, count size)) {
 	for group, first := size(0), size(0); group < groups.count; {
 		rows, count := groups.ends[group]-first, size(1)

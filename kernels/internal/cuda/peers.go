@@ -12,7 +12,7 @@ import (
 	"github.com/tanto-repair/tanto/kernels/internal/nccl"
 )
 
-// peers sums over the ranks on a stream of its own, which keeps the sums in order and lets the work run beside them.
+// peers runs the all-reduces on a separate stream. That keeps them in order, and lets them overlap with computation.
 type peers struct {
 	*nccl.Communicator
 	stream        cu.Stream

@@ -55,7 +55,7 @@ func (r *replayer) run(l *launcher, calls []call.Call) (err error) {
 	return known.graph.Launch(l.stream)
 }
 
-// forgetUsersOf drops the graphs with an argument that may point into some memory.
+// forgetUsersOf drops every graph that has an argument within a range of addresses.
 func (r *replayer) forgetUsersOf(start, end uint64) (err error) {
 	for key, known := range r.lists {
 		if slices.ContainsFunc(known.slots, func(slot uint64) bool { return start <= slot && slot < end }) {

@@ -20,10 +20,11 @@ import (
 // compile them for a chip on which they have never run.
 
 const (
-	// Every tensor has at most this side. It leaves tails in the tiles.
+	// No tensor of the test has more rows or columns than this. It is no multiple of a tile, so partial tiles are tested
+	// too.
 	testSide   = 40
 	testFloats = 2048
-	// testError is several roundings to bfloat16. A misplaced element gives an error near 1.
+	// testError is the tolerance: a few roundings to bfloat16. An element in the wrong place gives an error near 1.
 	testError = 0.03
 )
 

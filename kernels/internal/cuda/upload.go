@@ -14,9 +14,9 @@ import (
 
 // uploader sends bytes to the GPU while it computes.
 //
-// The bytes are written to pinned memory, cross the bus on a stream of their own to a landing
-// buffer, and are copied to their place in order with the work. So a captured step
-// reads fixed addresses. Two lanes take turns: one fills while the other is in use.
+// The bytes are written to pinned memory, and copied on a separate stream to a staging buffer on the GPU. The compute stream
+// then copies them to their final address, which is fixed, as a CUDA graph needs. There are two sets of buffers (lanes), so
+// that one is filled while the other is in use.
 type uploader struct {
 	work, bus cu.Stream
 	lanes     [2]lane
@@ -50,7 +50,7 @@ func (u *uploader) send(to cu.DevicePtr, count int, write func([]byte)) error {
 	}
 	u.turn = 1 - u.turn
 	l, bytes := &u.lanes[u.turn], int64(count)
-	// In steady training this event is long past, and nothing waits.
+	// In steady training this event has completed long ago, so this does not block.
 	if err := l.consumed.Synchronize(); err != nil {
 		return err
 	}
@@ -92,7 +92,7 @@ func (l *lane) free() (err error) {
 	return err
 }
 
-// close needs the work to have finished.
+// close must be called only after all queued work has finished.
 func (u *uploader) close() error {
 	err := errors.Join(u.lanes[0].free(), u.lanes[1].free(), u.bus.Destroy())
 	for _, event := range u.events() {

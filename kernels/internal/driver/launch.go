@@ -21,7 +21,7 @@ import (
 	"gorgonia.org/cu"
 )
 
-// Function is a kernel. cu's own cannot ask for more shared memory, or for a dependent launch.
+// Function is a kernel. It replaces cu.Function, which supports neither extra shared memory nor dependent launches.
 type Function struct {
 	handle      C.CUfunction
 	sharedBytes int // the most that it has been allowed
@@ -37,7 +37,7 @@ func FindFunction(module cu.Module, name string) (*Function, error) {
 	return &Function{handle: *(*C.CUfunction)(unsafe.Pointer(&found))}, nil
 }
 
-// Launch is the shape of a launch.
+// Launch is a kernel's launch configuration.
 type Launch struct {
 	Grid                 [3]int
 	Threads, SharedBytes int

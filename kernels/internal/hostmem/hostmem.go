@@ -17,10 +17,11 @@ import (
 	"github.com/tanto-repair/tanto/kernels/internal/call"
 )
 
-// A smaller allocation is not worth a look at the system's memory.
+// Allocations below this size are not checked, since the check costs more than they do.
 const checkedBytes = 64 << 20
 
-// Check returns an error that names the limit, unless so many more bytes fit. Without /proc, all do.
+// Check returns nil if the process can allocate so many more bytes, and otherwise an error that names the limit. Without
+// /proc it always returns nil.
 func Check(bytes int) error {
 	system := os.DirFS("/")
 	if bytes < checkedBytes || check(system, bytes) == nil {

@@ -74,5 +74,5 @@ func (c *Communicator) Sum(address uint64, floats int, stream unsafe.Pointer) er
 	return check(C.add_up(c.handle, C.uint64_t(address), C.size_t(floats), stream))
 }
 
-// Close needs its sums to have finished.
+// Close must be called only after all queued sums have finished.
 func (c *Communicator) Close() error { return check(C.leave(c.handle)) }

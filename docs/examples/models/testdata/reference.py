@@ -7,14 +7,16 @@ Adam's mean is a tenth of the gradient. Each case's graphs are also written agai
 
 import json
 import sys
+from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 import torch
 import write_pyg
 from safetensors.torch import load_file
-from torch import nn
+from torch import Tensor, nn
 from torch.nn import functional as F
 from torch_geometric import nn as gnn
 from torch_geometric.data import Batch, Data
@@ -23,12 +25,12 @@ FEATURES, EDGE_FEATURES, EDGE_TYPES, WIDTH, CLASSES = 11, 2, 10, 8, 3
 
 
 class GCN(nn.Module):
-    def __init__(self):
+    def __init__(self) -> None:
         super().__init__()
         sizes = [FEATURES, WIDTH, WIDTH, CLASSES]
         self.convs = nn.ModuleList(gnn.GCNConv(a, b) for a, b in pairwise(sizes))
 
-    def forward(self, g, node_labels):
+    def forward(self, g: Batch, node_labels: bool) -> Tensor:
         h = g.x
         for conv in self.convs[:-1]:
             h = conv(h, g.edge_index).relu()
@@ -37,14 +39,14 @@ class GCN(nn.Module):
 
 
 class GATv2(nn.Module):
-    def __init__(self):
+    def __init__(self) -> None:
         super().__init__()
         hidden = [
             gnn.GATv2Conv(inputs, WIDTH, heads=8) for inputs in (FEATURES, 8 * WIDTH)
         ]
         self.convs = nn.ModuleList([*hidden, gnn.GATv2Conv(8 * WIDTH, CLASSES)])
 
-    def forward(self, g, node_labels):
+    def forward(self, g: Batch, node_labels: bool) -> Tensor:
         h = g.x
         for conv in self.convs[:-1]:
             h = F.elu(conv(h, g.edge_index))
@@ -53,7 +55,7 @@ class GATv2(nn.Module):
 
 
 class GIN(nn.Module):
-    def __init__(self):
+    def __init__(self) -> None:
         super().__init__()
         self.convs = nn.ModuleList(
             gnn.GINConv(
@@ -68,7 +70,7 @@ class GIN(nn.Module):
         )
         self.head = nn.Linear(WIDTH, CLASSES)
 
-    def forward(self, g, node_labels):
+    def forward(self, g: Batch, node_labels: bool) -> Tensor:
         h = g.x
         for conv in self.convs:
             h = conv(h, g.edge_index).relu()
@@ -76,7 +78,7 @@ class GIN(nn.Module):
 
 
 class Typed(nn.Module):
-    def __init__(self):
+    def __init__(self) -> None:
         super().__init__()
         self.relations = gnn.RGCNConv(
             FEATURES, WIDTH, EDGE_TYPES, aggr="add", root_weight=False, bias=False
@@ -85,7 +87,7 @@ class Typed(nn.Module):
         self.edges = nn.Linear(EDGE_FEATURES, WIDTH)
         self.head = nn.Linear(WIDTH, CLASSES)
 
-    def forward(self, g, node_labels):
+    def forward(self, g: Batch, node_labels: bool) -> Tensor:
         h = self.relations(g.x, g.edge_index, g.edge_type).tanh()
         gates = self.types(g.edge_type) + self.edges(g.edge_attr)
         sources, targets = g.edge_index
@@ -93,7 +95,7 @@ class Typed(nn.Module):
         return self.head(h if node_labels else gnn.global_max_pool(h, g.batch))
 
 
-def read_graphs(path):
+def read_graphs(path: str) -> Iterator[Data]:
     for row in pa.ipc.open_file(path).read_all().to_pylist():
         graph = Data(
             x=torch.tensor(row["features"]),
@@ -110,7 +112,9 @@ def read_graphs(path):
         yield graph
 
 
-def in_torch_layout(tensors, prefix, name, like):
+def in_torch_layout(
+    tensors: dict[str, Tensor], prefix: str, name: str, like: Tensor
+) -> Tensor:
     if name == "relations.weight":
         return torch.stack(
             [tensors[f"{prefix}relations.{t}.weight"] for t in range(EDGE_TYPES)]
@@ -123,7 +127,7 @@ def in_torch_layout(tensors, prefix, name, like):
     )
 
 
-def want_close(what, got, want):
+def want_close(what: str, got: Tensor, want: Tensor) -> None:
     scale = want.abs().max().item()
     assert scale > 0, f"{what} is zero, which shows nothing"
     torch.testing.assert_close(
@@ -131,7 +135,7 @@ def want_close(what, got, want):
     )
 
 
-def check(case):
+def check(case: dict[str, Any]) -> None:
     graphs = list(read_graphs(case["graphs"]))
     write_pyg.write(Path(case["rewritten"]), graphs)
     batch, node_labels = Batch.from_data_list(graphs), len(graphs[0].y) > 1
