@@ -30,12 +30,11 @@ type dataset struct {
 	// validated lists the records to take, in their order. It is nil in training, which takes all.
 	validated []int
 	// ballast is never touched. Mutants make much garbage, and Go collects a small heap so
-	// often that it would take an eighth of their time. So this fills the heap up to leastHeap.
+	// often that it would take an eighth of their time. This makes the heap look larger.
 	ballast []byte
 }
 
-// A record takes about so much of the heap: its summary, and its entries in the files' indices and an epoch's order.
-const leastHeap, heapPerRecord = 48 << 20, 10
+const ballastBytes = 48 << 20
 
 const examplesPerRecord = 1 + groupSize
 
@@ -63,7 +62,7 @@ func (m *Model) Datasets(from model.Corpus, o model.Options) (train, valid model
 	}
 	validated := append(fixes, wide...)
 	validated = slices.Clone(validated[:min(len(validated), corpus.MostValidated)])
-	train = &dataset{Split: training, options: o, vocabulary: m.Vocabulary, ballast: make([]byte, max(0, leastHeap-heapPerRecord*training.Len()))}
+	train = &dataset{Split: training, options: o, vocabulary: m.Vocabulary, ballast: make([]byte, ballastBytes)}
 	valid = &dataset{Split: heldOut, options: model.Options{Wide: 1, Removals: validatedRemovals}, vocabulary: m.Vocabulary, validated: validated}
 	return train, valid, nil
 }
