@@ -51,7 +51,7 @@ func OpenExternal(path string, run func(inputs []Input, wanted []string) ([]Outp
 	} else if _, can := network.(model.Exportable); !can {
 		return nil, fmt.Errorf("%s claims to hold a %s model, which has no ONNX form", path, name)
 	}
-	return newModel(name, network, externalRuntime(run))
+	return newModel(name, network, externalRuntime(run), nil)
 }
 
 // Relay is the former name of [OpenExternal].

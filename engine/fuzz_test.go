@@ -40,7 +40,7 @@ func FuzzModelFiles(f *testing.F) {
 		} else if cut > 0 {
 			t.Fatal("a truncated file was accepted")
 		}
-		if model, err := upload(device, file); err == nil {
+		if model, err := upload(device, file, newModel); err == nil {
 			defer model.Close()
 			_, _ = model.Fix(slicer.JavaScript, []byte("function f(a) {\n  a.go('on', 1);\n}\n"), 2, Search{Top: 1, Beam: 2})
 		}

@@ -31,18 +31,7 @@ func LoadGraphModel(device *kernels.Device, path string) (*GraphModel, error) {
 	if err != nil {
 		return nil, err
 	}
-	weights, err := saved.Upload(device)
-	if err != nil {
-		return nil, err
-	}
-	name, network := saved.Network()
-	m, err := newGraphModel(name, network, search.OnDevice(device, weights))
-	if err != nil {
-		weights.Close()
-		return nil, err
-	}
-	m.weights = weights
-	return m, nil
+	return upload(device, saved, newGraphModel)
 }
 
 // OpenExternalGraphModel is [OpenExternal] for graph files. Tanto reads and collates the graphs, and run runs the ONNX export.
@@ -51,15 +40,15 @@ func OpenExternalGraphModel(path string, run func(inputs []Input, wanted []strin
 	if err != nil {
 		return nil, err
 	}
-	return newGraphModel(name, network, externalRuntime(run))
+	return newGraphModel(name, network, externalRuntime(run), nil)
 }
 
-func newGraphModel(name string, network model.Network, runtime *search.Runtime) (*GraphModel, error) {
+func newGraphModel(name string, network model.Network, runtime *search.Runtime, weights *program.Buffer) (*GraphModel, error) {
 	reader, reads := network.(search.GraphNetwork)
 	if !reads {
 		return nil, fmt.Errorf("the %s model does not read graph files; give one that was trained on graphs, such as a katana model", name)
 	}
-	return &GraphModel{name: name, runtime: runtime, predictor: reader.NewGraphPredictor(runtime)}, nil
+	return &GraphModel{name: name, runtime: runtime, predictor: reader.NewGraphPredictor(runtime), weights: weights}, nil
 }
 
 // Name is that under which the model's architecture is registered.

@@ -45,7 +45,7 @@ func Load(device *kernels.Device, path string) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	return upload(device, saved)
+	return upload(device, saved, newModel)
 }
 
 // LoadEach puts one reading of a model on each of several devices.
@@ -53,7 +53,7 @@ func LoadEach(devices []*kernels.Device, path string) ([]*Model, error) {
 	saved, err := train.OpenModel(path)
 	models := make([]*Model, len(devices))
 	for i := 0; i < len(devices) && err == nil; i++ {
-		if models[i], err = upload(devices[i], saved); err != nil {
+		if models[i], err = upload(devices[i], saved, newModel); err != nil {
 			for _, m := range models[:i] {
 				m.Close()
 			}
@@ -65,27 +65,26 @@ func LoadEach(devices []*kernels.Device, path string) ([]*Model, error) {
 	return models, nil
 }
 
-func upload(device *kernels.Device, saved *checkpoint.File) (*Model, error) {
+// upload puts the weights on a device, and has `wrap` make a model that owns them.
+func upload[M any](device *kernels.Device, saved *checkpoint.File, wrap func(string, model.Network, *search.Runtime, *program.Buffer) (*M, error)) (*M, error) {
 	weights, err := saved.Upload(device)
 	if err != nil {
 		return nil, err
 	}
 	name, network := saved.Network()
-	m, err := newModel(name, network, search.OnDevice(device, weights))
+	m, err := wrap(name, network, search.OnDevice(device, weights), weights)
 	if err != nil {
 		weights.Close()
-		return nil, err
 	}
-	m.weights = weights
-	return m, nil
+	return m, err
 }
 
-func newModel(name string, network model.Network, runtime *search.Runtime) (*Model, error) {
+func newModel(name string, network model.Network, runtime *search.Runtime, weights *program.Buffer) (*Model, error) {
 	repairer, can := network.(search.Repairer)
 	if !can {
 		return nil, fmt.Errorf("the %s model does not repair code", name)
 	}
-	return &Model{name: name, runtime: runtime, decoder: repairer.NewDecoder(runtime)}, nil
+	return &Model{name: name, runtime: runtime, decoder: repairer.NewDecoder(runtime), weights: weights}, nil
 }
 
 // CanSearch refuses the settings of a search that only other models have.

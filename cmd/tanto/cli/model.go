@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tanto-repair/tanto/engine"
+	"github.com/tanto-repair/tanto/kernels"
 )
 
 // The search's memory grows with the beam, and the beam with --top.
@@ -41,8 +42,8 @@ func (m *modelFlags) check() error {
 	return nil
 }
 
-// use runs do with the model on its device.
-func (m *modelFlags) use(do func(*engine.Model) error) error {
+// onDevice checks the flags, and runs do with the device open.
+func (m *modelFlags) onDevice(do func(*kernels.Device) error) error {
 	if err := m.check(); err != nil {
 		return err
 	}
@@ -51,13 +52,20 @@ func (m *modelFlags) use(do func(*engine.Model) error) error {
 		return err
 	}
 	defer device.Close()
-	model, err := engine.Load(device, m.path)
-	if err != nil {
-		return err
-	}
-	defer model.Close()
-	if err := model.CanSearch(m.search); err != nil {
-		return err
-	}
-	return do(model)
+	return do(device)
+}
+
+// use runs do with the model on its device.
+func (m *modelFlags) use(do func(*engine.Model) error) error {
+	return m.onDevice(func(device *kernels.Device) error {
+		model, err := engine.Load(device, m.path)
+		if err != nil {
+			return err
+		}
+		defer model.Close()
+		if err := model.CanSearch(m.search); err != nil {
+			return err
+		}
+		return do(model)
+	})
 }

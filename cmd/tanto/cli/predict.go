@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tanto-repair/tanto/engine"
+	"github.com/tanto-repair/tanto/kernels"
 )
 
 func init() { commands = append(commands, newPredictCommand) }
@@ -53,21 +54,15 @@ its best edits, and a classifier the class of the graph or of each node.`,
 
 // useOnGraphs runs do with a model that is about to read a graph file.
 func (m *modelFlags) useOnGraphs(cmd *cobra.Command, path string, do func(*engine.GraphModel) error) error {
-	if err := m.check(); err != nil {
-		return err
-	}
-	device, err := m.device.open()
-	if err != nil {
-		return err
-	}
-	defer device.Close()
-	model, err := engine.LoadGraphModel(device, m.path)
-	if err != nil {
-		return err
-	}
-	defer model.Close()
-	warnOfUnreadColumns(cmd.ErrOrStderr(), model.Name(), path)
-	return do(model)
+	return m.onDevice(func(device *kernels.Device) error {
+		model, err := engine.LoadGraphModel(device, m.path)
+		if err != nil {
+			return err
+		}
+		defer model.Close()
+		warnOfUnreadColumns(cmd.ErrOrStderr(), model.Name(), path)
+		return do(model)
+	})
 }
 
 func warnOfUnreadColumns(w io.Writer, model string, paths ...string) {

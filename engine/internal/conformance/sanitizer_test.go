@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"github.com/tanto-repair/tanto/engine/internal/program"
-	"github.com/tanto-repair/tanto/engine/ml"
 )
 
 func TestTheSanitizerStopsAReadJustPastATensor(t *testing.T) {
@@ -27,6 +26,6 @@ func TestTheSanitizerStopsAReadJustPastATensor(t *testing.T) {
 	p.Keep(p.Gather(x, links))
 	run := p.Compile(portable(t))
 	program.Feed(x, make([]float32, 4))
-	links.Feed(&ml.CSR{Offsets: []int32{0, 1}, Sources: []int32{1}, BackOffsets: []int32{0, 0}, Rows: []int32{0}})
+	links.Feed(&program.CSR{Offsets: []int32{0, 1}, Sources: []int32{1}, BackOffsets: []int32{0, 0}, Rows: []int32{0}})
 	must(t, run.Run())
 }
