@@ -40,7 +40,16 @@ func TestReleasedCommandsAndFlagsRemain(t *testing.T) {
 	keepsReleased(t, "commands.txt", current)
 }
 
-// apidiff compares an alias of an internal type by its name alone, and would miss a lost field or method.
+// The release's programs could compare these, and use them as the keys of maps.
+var _ = map[struct {
+	engine.Cost
+	engine.Options
+	engine.Outcome
+	engine.Step
+	slicer.Node
+}]bool{}
+
+// In the release these were aliases of internal types, whose fields and methods apidiff does not compare.
 func TestReleasedMembersOfAliasesRemain(t *testing.T) {
 	var current []string
 	for name, value := range map[string]any{
