@@ -145,7 +145,7 @@ func checkLayout(line []byte, cause error, rest *bufio.Reader) error {
 	case arrayStart.Match(line):
 		return errors.New("it is a JSON array, but must be JSON Lines, with one object on each line; convert it with jq -c '.[]'")
 	case errors.Is(cause, errUnfinished) && bytes.HasPrefix(bytes.TrimLeft(next, ", \t\r\n"), []byte(`"`)):
-		return errors.New("it is pretty-printed JSON, but must be JSON Lines, with each object on a single line; convert it with jq -c .")
+		return errors.New("it is pretty-printed JSON, but must be JSON Lines, with each object on a single line; convert it with jq -c '.'")
 	}
 	return nil
 }
