@@ -1,15 +1,13 @@
 package features
 
 import (
-	"crypto/sha256"
-	"encoding/binary"
-	"encoding/hex"
 	"errors"
 	"fmt"
-	"hash"
 	"maps"
 	"slices"
 	"strconv"
+
+	"github.com/tanto-repair/tanto/data/internal/digest"
 )
 
 // Corpus is the sources and fixes of some data sets. They stay in files, and each takes a few bytes of memory.
@@ -31,16 +29,16 @@ func Open(paths []string) (*Corpus, error) {
 		c.hash = c.train[0].hash
 		return c, nil
 	}
-	sum := newHasher()
+	sum := digest.New()
 	for _, p := range c.train {
 		for r, err := range p.all() {
 			if err != nil {
 				return nil, errors.Join(err, c.Close())
 			}
-			sum.add(r)
+			r.addTo(sum)
 		}
 	}
-	c.hash = sum.String()
+	c.hash = sum.Hash()
 	return c, nil
 }
 
@@ -119,25 +117,9 @@ func (all parts) read(index int) (*record, error) {
 	return r, nil
 }
 
-// hasher sums what a model sees of records. Checkpoints store the result, so it must never change.
-type hasher struct {
-	sum    hash.Hash
-	buffer []byte
+// addTo hashes what a model sees of a record. Checkpoints store the result, so it must never change.
+func (r *record) addTo(h *digest.Hasher) {
+	h.Words(r.text, r.fix.Text)
+	h.Numbers(int(r.language), r.fix.Start, r.fix.End, r.line, int(r.origin))
+	h.EndExample()
 }
-
-func newHasher() *hasher { return &hasher{sum: sha256.New()} }
-
-func (h *hasher) add(r *record) {
-	texts := [...]string{r.text, r.fix.Text}
-	b := binary.AppendVarint(h.buffer[:0], int64(len(texts)))
-	for _, text := range texts {
-		b = append(binary.AppendVarint(b, int64(len(text))), text...)
-	}
-	for _, number := range [...]int{int(r.language), r.fix.Start, r.fix.End, r.line, int(r.origin)} {
-		b = binary.AppendVarint(b, int64(number))
-	}
-	h.sum.Write(b)
-	h.buffer = b
-}
-
-func (h *hasher) String() string { return hex.EncodeToString(h.sum.Sum(nil)) }

@@ -1,14 +1,9 @@
 package features
 
 import (
-	"errors"
-	"fmt"
 	"math"
 	"os"
-	"sync"
 	"unsafe"
-
-	"github.com/klauspost/compress/zstd"
 
 	"github.com/tanto-repair/tanto/data"
 	"github.com/tanto-repair/tanto/data/internal/table"
@@ -59,23 +54,11 @@ var recordColumns = []table.Column[storedRecord]{
 	table.List("fixed_tree", func(s *storedRecord) *[]byte { return &s.tree }),
 }
 
-// The table has checksums of its own, and the options are valid.
-var (
-	compressor = sync.OnceValue(func() *zstd.Encoder {
-		encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderCRC(false), zstd.WithWindowSize(1<<20))
-		return encoder
-	})
-	decompressor = sync.OnceValue(func() *zstd.Decoder {
-		decoder, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(0))
-		return decoder
-	})
-)
-
 func (r *record) store() *storedRecord {
 	s := &storedRecord{
 		bytes: int32(len(r.text)), origin: uint8(r.origin),
 		id: r.id, project: r.project, language: uint8(r.language), line: int32(r.line), start: int32(r.fix.Start), end: int32(r.fix.End),
-		text: []byte(r.fix.Text), source: compressor().EncodeAll([]byte(r.text), nil), tree: r.tree,
+		text: []byte(r.fix.Text), source: table.Compress([]byte(r.text)), tree: r.tree,
 	}
 	if r.oneEdit {
 		s.oneEdit = 1
@@ -87,7 +70,7 @@ func (r *record) store() *storedRecord {
 }
 
 func (s *storedRecord) load() (*record, error) {
-	text, err := decompressor().DecodeAll(s.source, nil)
+	text, err := table.Decompress(s.source)
 	return &record{
 		id: s.id, project: s.project, language: slicer.Language(s.language), text: string(text), line: int(s.line), origin: origin(s.origin),
 		fix: data.Patch{Start: int(s.start), End: int(s.end), Text: string(s.text)}, oneEdit: s.oneEdit == 1, tree: s.tree,
@@ -119,26 +102,13 @@ func (b *Bags) numbers() *[]uint16 { return (*[]uint16)(unsafe.Pointer(&b.ids)) 
 
 // writeTemporary returns a file of the rows that fill appends. It has no name, so it is gone when the process ends, however that happens.
 func writeTemporary[T any](columns []table.Column[T], fill func(add func(*T) error) error) (*table.Examples[T], error) {
-	explain := func(err error) error {
-		if err == nil {
-			return nil
-		}
-		return fmt.Errorf("keep training data in a temporary file: %w; set TMPDIR to a folder with room", err)
-	}
-	file, err := os.CreateTemp("", "tanto-*.arrow")
+	file, err := table.CreateExamples(os.TempDir(), columns)
 	if err != nil {
-		return nil, explain(err)
-	}
-	defer file.Close()
-	w, err := table.NewExampleWriter(file, columns)
-	if err := errors.Join(err, os.Remove(file.Name())); err != nil {
-		return nil, explain(err)
-	}
-	if err := fill(func(row *T) error { return explain(w.Append(row)) }); err != nil {
 		return nil, err
 	}
-	if err := w.Close(nil); err != nil {
-		return nil, explain(err)
+	defer file.Discard()
+	if err := fill(file.Append); err != nil {
+		return nil, err
 	}
-	return table.OpenExamples(fmt.Sprint("/dev/fd/", file.Fd()), columns, nil)
+	return file.Finish(nil)
 }

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/tanto-repair/tanto/data"
+	"github.com/tanto-repair/tanto/data/internal/digest"
 	"github.com/tanto-repair/tanto/data/internal/table"
 )
 
@@ -125,7 +126,7 @@ const enoughSources = 20_000
 // copyPairs streams pairs into a temporary file, where they can be read in any order. It leaves out
 // those in Java, and fails with ErrJava if there are no others.
 func copyPairs(pairs iter.Seq2[data.Pair, error]) (p *part, err error) {
-	p, sum := &part{}, newHasher()
+	p, sum := &part{}, digest.New()
 	p.records, err = writeTemporary(recordColumns, func(add func(*storedRecord) error) (onlyJava error) {
 		for pair, err := range pairs {
 			if err != nil {
@@ -146,13 +147,13 @@ func copyPairs(pairs iter.Seq2[data.Pair, error]) (p *part, err error) {
 				return err
 			}
 			p.summaries = append(p.summaries, stored.summary())
-			sum.add(r)
+			r.addTo(sum)
 		}
 		if len(p.summaries) > 0 {
 			return nil
 		}
 		return onlyJava
 	})
-	p.hash = sum.String()
+	p.hash = sum.Hash()
 	return p, err
 }

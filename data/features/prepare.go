@@ -6,7 +6,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
 	"iter"
 	"os"
 	"path/filepath"
@@ -14,7 +13,6 @@ import (
 	"strconv"
 
 	"github.com/tanto-repair/tanto/data"
-	"github.com/tanto-repair/tanto/data/internal/fileutil"
 	"github.com/tanto-repair/tanto/data/internal/parallel"
 	"github.com/tanto-repair/tanto/data/internal/table"
 )
@@ -31,21 +29,10 @@ const (
 	featuresKey   = "tanto.features"   // of the examples: see featuresOf
 )
 
-// stampOf identifies this version, and a split's changes table. The table's end is its footer, which has the checksums of the rest.
+// stampOf identifies this version, and a split's changes table.
 func stampOf(folder, split string) (string, error) {
-	const tail = 1 << 20
-	file, err := os.Open(changesPath(folder, split))
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	size, err := file.Seek(0, io.SeekEnd)
-	if err != nil {
-		return "", err
-	}
-	sum := sha256.New()
-	_, err = io.Copy(sum, io.NewSectionReader(file, max(0, size-tail), tail))
-	return fmt.Sprintf("%d-%d-%x", version, size, sum.Sum(nil)), err
+	stamp, err := table.Stamp(changesPath(folder, split))
+	return fmt.Sprintf("%d-%s", version, stamp), err
 }
 
 // featuresOf identifies all that examples depend on, beside their records.
@@ -120,7 +107,7 @@ func (p preparation) row(_ context.Context, r *record) (preparedRow, error) {
 	training, example := p.split == "train", &Example{}
 	fixed := r.fixedSource()
 	if fixed != nil && training {
-		r.tree = compressor().EncodeAll(fixed.Tree.Encode(), nil) // for its mutants
+		r.tree = table.Compress(fixed.Tree.Encode()) // for its mutants
 	}
 	if r.oneEdit {
 		if found, c := r.featurise(fixed, p.vocabulary, p.settings, training); found != nil {
@@ -140,16 +127,16 @@ func (p preparation) write(ctx context.Context, from *part) error {
 	if err != nil {
 		return err
 	}
-	records, err := createTable(filepath.Join(p.folder, p.split+recordsSuffix), recordColumns)
+	records, err := table.CreateExamples(p.folder, recordColumns)
 	if err != nil {
 		return err
 	}
-	defer records.file.Close()
-	examples, err := createTable(filepath.Join(p.folder, p.split+examplesSuffix), exampleColumns)
+	defer records.Discard()
+	examples, err := table.CreateExamples(p.folder, exampleColumns)
 	if err != nil {
 		return err
 	}
-	defer examples.file.Close()
+	defer examples.Discard()
 
 	// A long queue lets the other threads go on past one slow pair.
 	threads := runtime.GOMAXPROCS(0)
@@ -166,32 +153,16 @@ func (p preparation) write(ctx context.Context, from *part) error {
 		lists, _ := p.vocabulary.MarshalJSON()
 		metadata[vocabularyKey], metadata[wordsKey] = string(lists), strconv.Itoa(p.words)
 	}
-	if err := records.publish(metadata); err != nil {
+	if err := save(records, filepath.Join(p.folder, p.split+recordsSuffix), metadata); err != nil {
 		return err
 	}
-	return examples.publish(map[string]string{stampKey: stamp, featuresKey: featuresOf(p.vocabulary, p.settings)})
+	return save(examples, filepath.Join(p.folder, p.split+examplesSuffix), map[string]string{stampKey: stamp, featuresKey: featuresOf(p.vocabulary, p.settings)})
 }
 
-type tableFile[T any] struct {
-	*table.ExampleWriter[T]
-	file *os.File
-	path string
-}
-
-func createTable[T any](path string, columns []table.Column[T]) (t tableFile[T], err error) {
-	t.path = path
-	if t.file, err = fileutil.CreateUnnamed(filepath.Dir(path)); err != nil {
-		return t, err
-	}
-	if t.ExampleWriter, err = table.NewExampleWriter(t.file, columns); err != nil {
-		t.file.Close()
-	}
-	return t, err
-}
-
-func (t tableFile[T]) publish(metadata map[string]string) error {
-	if err := cmp.Or(t.Close(metadata), t.file.Sync()); err != nil {
+func save[T any](file *table.UnnamedExamples[T], path string, metadata map[string]string) error {
+	finished, err := file.Finish(metadata)
+	if err != nil {
 		return err
 	}
-	return fileutil.SaveAs(t.file, t.path)
+	return errors.Join(finished.SaveAs(path), finished.Close())
 }

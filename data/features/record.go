@@ -6,6 +6,7 @@ import (
 
 	"github.com/tanto-repair/tanto/data"
 	"github.com/tanto-repair/tanto/data/internal/hunks"
+	"github.com/tanto-repair/tanto/data/internal/table"
 	"github.com/tanto-repair/tanto/slicer"
 )
 
@@ -51,7 +52,7 @@ func (r *record) removesLines() bool {
 
 // fixedSource returns nil for one that is past the parser's limits.
 func (r *record) fixedSource() *data.Source {
-	encoded, _ := decompressor().DecodeAll(r.tree, nil) // the file's checksums have passed
+	encoded, _ := table.Decompress(r.tree) // the file's checksums have passed
 	tree, err := r.language.Decode(r.fix.Apply([]byte(r.text)), encoded)
 	if err != nil {
 		return nil
