@@ -148,18 +148,16 @@ test-cuda: $(EMULATOR)/check-fragments test-cuda-forward test-cuda-reverse $(EMU
 
 BUNDLE := build/tanto-gpu-check
 BUNDLE_BYTES := 30000000
-# To save room, the binaries leave out the built-in model, and the commands' test binary doubles as tanto.
-BUNDLE_TEST := $(GO) test -c -vet=off -tags cuda -ldflags '-s -w' -overlay build/no-model.json
 
 # DATA is a prepared folder to train and time on, in place of the built-in sample.
+# To save room there is one binary: the conformance tests, which also run as tanto, without the built-in model.
 gpu-bundle: $(CUDA_BUILD)
 	rm -rf $(BUNDLE) $(BUNDLE).tar.gz
 	mkdir -p $(BUNDLE)/kernels/internal/call $(BUNDLE)/gpucheck $(BUNDLE)/pytorch
 	: >build/no-model
 	echo '{"Replace": {"engine/internal/builtin/tanto.safetensors": "build/no-model"}}' >build/no-model.json
-	$(BUNDLE_TEST) -o $(BUNDLE)/conformance.test ./engine/internal/conformance
-	$(BUNDLE_TEST) -o $(BUNDLE)/commands.test ./cmd/tanto/cli
-	printf '#!/bin/sh\nTANTO_TEST_MAIN=1 exec "$$(dirname "$$0")/commands.test" "$$@"\n' >$(BUNDLE)/tanto
+	$(GO) test -c -vet=off -tags cuda -ldflags '-s -w' -overlay build/no-model.json -o $(BUNDLE)/conformance.test ./engine/internal/conformance
+	printf '#!/bin/sh\nTANTO_TEST_MAIN=1 exec "$$(dirname "$$0")/conformance.test" "$$@"\n' >$(BUNDLE)/tanto
 	chmod +x $(BUNDLE)/tanto
 ifdef DATA
 	mkdir $(BUNDLE)/data

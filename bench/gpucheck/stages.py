@@ -1,6 +1,7 @@
 """The stages that run Tanto alone. Each has a time limit of its own, in seconds."""
 
 import json
+import math
 import re
 import shutil
 import subprocess
@@ -9,6 +10,7 @@ from typing import Any
 from session import BUNDLE, DATA, NO_NODE_BUDGET, TOOLKIT, Session
 
 TANTO = BUNDLE / "tanto"
+TWO_RANKS = ["mpirun", "--allow-run-as-root", "-n", "2", "--bind-to", "none"]
 
 
 def tool(name: str) -> str | None:
@@ -138,6 +140,25 @@ def sanitizer(s: Session) -> None:
         run_tests(s, "sanitizer", name, command, 55, TANTO_TEST_DEVICE="cuda")
 
 
+def compare_ranks(s: Session, model: str, end: float) -> str | None:
+    """Says how a few steps on two GPUs differ from the same steps on one CPU, if they do."""
+    flags = ["--width=16", "--layers=1", "--batch=7", "--steps=4", "--warmup=0"]
+    logs = []
+    for device, launcher in (("cpu", []), ("cuda", TWO_RANKS)):
+        run = s.scratch / f"{model}-ranks-{device}"
+        command = [*launcher, TANTO, "train", DATA, "-o", run, "--model", model]
+        if failure := s.run(
+            [*command, "--device", device, "--dropout=0.2", *flags], end
+        ).failure:
+            return failure
+        logs.append(map(json.loads, (run / "metrics.jsonl").read_text().splitlines()))
+    for want, got in zip(*logs, strict=True):
+        for key in ("loss", "gradient_norm", "valid_loss"):
+            if not math.isclose(got.get(key, 0), want.get(key, 0), rel_tol=2e-4):
+                return f"step {want['step']} has {key} {got[key]}, and {want[key]} on one CPU"
+    return None
+
+
 def ranks(s: Session) -> None:
     listed = (
         tool("nvidia-smi")
@@ -154,11 +175,12 @@ def ranks(s: Session) -> None:
     ):
         s.record("ranks", skipped="it needs two GPUs and mpirun")
         return
-    command = [BUNDLE / "commands.test", "-test.run", "CUDARanksFollow"]
-    run_tests(s, "ranks", "tests", command, 60, TANTO_TEST_GPUS="2")
-    launcher = ["mpirun", "--allow-run-as-root", "-n", 2, "--bind-to", "none"]
+    end = s.deadline(60)
+    for model in ("katana", "tanto"):
+        failure = compare_ranks(s, model, end)
+        s.record("ranks", failure, name=model, passed=int(not failure))
     process = s.run(
-        [*launcher, TANTO, "bench", "--device", "cuda", "--batch", 1024, "--json"],
+        [*TWO_RANKS, TANTO, "bench", "--device", "cuda", "--batch", 1024, "--json"],
         s.deadline(30),
     )
     figures = {} if process.failure else json.loads(process.output())

@@ -128,18 +128,13 @@ func emulatedRanks(t *testing.T, gpu string, libraries []string, ranks int, args
 
 var withNCCL = append([]string{"libnccl.so.2"}, bothLibraries...)
 
-// With TANTO_TEST_GPUS, which gpu-check sets, the ranks take real GPUs.
 func TestCUDARanksFollowTheLossOfOneCPU(t *testing.T) {
 	graphs := tinyData(t)
 	for _, name := range []string{"katana", "katana in parts", "tanto"} {
 		alone, run := t.TempDir(), t.TempDir()
 		succeed(t, rankedRun(graphs, alone, name, "--device", "cpu", "--steps", "4", "--validate-every", "4")...)
 		args := rankedRun(graphs, run, name, "--steps", "4", "--validate-every", "4")
-		if os.Getenv("TANTO_TEST_GPUS") != "" {
-			outputOf(t, mpirun(t, 2, "", append(args, "--device", "cuda")...))
-		} else {
-			outputOf(t, emulatedRanks(t, "four", withNCCL, 2, args...))
-		}
+		outputOf(t, emulatedRanks(t, "four", withNCCL, 2, args...))
 		wantSameLosses(t, run, alone)
 	}
 }
