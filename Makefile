@@ -151,6 +151,7 @@ BUNDLE_BYTES := 30000000
 
 # DATA is a prepared folder to train and time on, in place of the built-in sample.
 # To save room there is one binary: the conformance tests, which also run as tanto, without the built-in model.
+# The data's featurised files are left out too, and gpu-check makes them again.
 gpu-bundle: $(CUDA_BUILD)
 	rm -rf $(BUNDLE) $(BUNDLE).tar.gz
 	mkdir -p $(BUNDLE)/kernels/internal/call $(BUNDLE)/gpucheck $(BUNDLE)/pytorch
@@ -167,6 +168,7 @@ else
 	$(BUNDLE)/tanto prepare --train $(BUNDLE)/sample/train.jsonl --valid $(BUNDLE)/sample/valid.jsonl -o $(BUNDLE)/data
 	rm -r $(BUNDLE)/sample
 endif
+	rm -f $(BUNDLE)/data/*-*.arrow
 	cp bench/gpu-check.sh $(BUNDLE)/gpu-check
 	cp bench/gpucheck/*.py $(BUNDLE)/gpucheck/
 	cp bench/pytorch/*.py $(BUNDLE)/pytorch/

@@ -10,7 +10,15 @@ import (
 	"github.com/tanto-repair/tanto/engine"
 )
 
-func init() { commands = append(commands, newBenchCaseCommand) }
+func init() { commands = append(commands, newBenchCaseCommand, newBenchDataCommand) }
+
+// newBenchDataCommand is for gpu-check, whose archive has no room for the featurised files of its data.
+func newBenchDataCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "bench-data DATA", Short: "Featurise a prepared folder again", Args: cobra.ExactArgs(1), Hidden: true,
+		RunE: func(cmd *cobra.Command, args []string) error { return engine.Featurise(cmd.Context(), args[0]) },
+	}
+}
 
 // newBenchCaseCommand is for gpu-check, whose archive has no room for another binary.
 func newBenchCaseCommand() *cobra.Command {

@@ -1,4 +1,4 @@
-// A linear layer: blocks of rows dealt to threads, each tile finished while it is in the cache.
+// A linear layer: blocks of rows shared among threads, each tile finished while it is in the cache.
 
 // A multiple of every TILE_ROWS.
 enum { BLOCK_ROWS = 96 };
@@ -41,7 +41,7 @@ typedef struct {
   int64_t blocks, columns, width;
 } product_job;
 
-static product_job deal_product(pool *p, const void *args, blocking b, int64_t width) {
+static product_job split_product(pool *p, const void *args, blocking b, int64_t width) {
   const int64_t blocks = blocks_before(b, b.groups->count);
   const int64_t parts = divide_up(pool_threads(p) == 1 ? 1 : 2 * pool_threads(p), most(blocks, 1));
   return (product_job){
@@ -127,6 +127,6 @@ static void linear_task(const void *context, int64_t task) {
 }
 
 static void linear(pool *p, const linear_args *a) {
-  const product_job job = deal_product(p, a, (blocking){&a->groups, BLOCK_ROWS, 0}, a->width);
+  const product_job job = split_product(p, a, (blocking){&a->groups, BLOCK_ROWS, 0}, a->width);
   pool_run(p, task_count(&job), linear_task, &job);
 }

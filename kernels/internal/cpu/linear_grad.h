@@ -107,7 +107,7 @@ static void linear_grad(pool *p, const linear_grad_args *a) {
   // Each block after a group's first follows a whole one, so there are at most rows / size.
   const int64_t rows = all_rows(&a->groups), room = least(MOST_BLOCKS, SHARED_FLOATS / partial_floats(a));
   const int64_t size = FEWEST_BLOCK_ROWS * (1 + rows / ((room + 1) * FEWEST_BLOCK_ROWS));
-  const product_job job = deal_product(p, a, (blocking){&a->groups, size, 1}, a->width);
+  const product_job job = split_product(p, a, (blocking){&a->groups, size, 1}, a->width);
   pool_run(p, task_count(&job), linear_grad_task, &job);
   if (job.blocks > a->groups.count) {
     each_range(p, a->groups.count * (a->depth + 1), divide_up(rows_per_task(a->width), 4), add_partials_range,

@@ -15,15 +15,15 @@ import (
 // uploader sends bytes to the GPU while it computes.
 //
 // The bytes are written to pinned memory, and copied on a separate stream to a staging buffer on the GPU. The compute stream
-// then copies them to their final address, which is fixed, as a CUDA graph needs. There are two sets of buffers (lanes), so
+// then copies them to their final address, which is fixed, as a CUDA graph needs. There are two sets of buffers, so
 // that one is filled while the other is in use.
 type uploader struct {
 	work, bus cu.Stream
-	lanes     [2]lane
+	buffers   [2]bufferSet
 	turn      int
 }
 
-type lane struct {
+type bufferSet struct {
 	pinned           []byte
 	landing          cu.DevicePtr
 	landed, consumed cu.Event
@@ -41,7 +41,7 @@ func (u *uploader) open(work cu.Stream) (err error) {
 }
 
 func (u *uploader) events() []*cu.Event {
-	return []*cu.Event{&u.lanes[0].landed, &u.lanes[0].consumed, &u.lanes[1].landed, &u.lanes[1].consumed}
+	return []*cu.Event{&u.buffers[0].landed, &u.buffers[0].consumed, &u.buffers[1].landed, &u.buffers[1].consumed}
 }
 
 func (u *uploader) send(to cu.DevicePtr, count int, write func([]byte)) error {
@@ -49,52 +49,52 @@ func (u *uploader) send(to cu.DevicePtr, count int, write func([]byte)) error {
 		return nil
 	}
 	u.turn = 1 - u.turn
-	l, bytes := &u.lanes[u.turn], int64(count)
+	set, bytes := &u.buffers[u.turn], int64(count)
 	// In steady training this event has completed long ago, so this does not block.
-	if err := l.consumed.Synchronize(); err != nil {
+	if err := set.consumed.Synchronize(); err != nil {
 		return err
 	}
-	if err := l.grow(count); err != nil {
+	if err := set.grow(count); err != nil {
 		return err
 	}
-	write(l.pinned[:count])
+	write(set.pinned[:count])
 	return errors.Join(
-		cu.MemcpyHtoDAsync(l.landing, unsafe.Pointer(&l.pinned[0]), bytes, u.bus),
-		l.landed.Record(u.bus),
-		u.work.Wait(l.landed, 0),
-		cu.MemcpyDtoDAsync(to, l.landing, bytes, u.work),
-		l.consumed.Record(u.work))
+		cu.MemcpyHtoDAsync(set.landing, unsafe.Pointer(&set.pinned[0]), bytes, u.bus),
+		set.landed.Record(u.bus),
+		u.work.Wait(set.landed, 0),
+		cu.MemcpyDtoDAsync(to, set.landing, bytes, u.work),
+		set.consumed.Record(u.work))
 }
 
-func (l *lane) grow(bytes int) (err error) {
-	if bytes <= len(l.pinned) {
+func (set *bufferSet) grow(bytes int) (err error) {
+	if bytes <= len(set.pinned) {
 		return nil
 	}
-	if err := l.free(); err != nil {
+	if err := set.free(); err != nil {
 		return err
 	}
-	if l.landing, err = cu.MemAlloc(int64(bytes)); err == nil {
-		l.pinned, err = driver.AllocPinned(bytes)
+	if set.landing, err = cu.MemAlloc(int64(bytes)); err == nil {
+		set.pinned, err = driver.AllocPinned(bytes)
 	} else if err == cu.OutOfMemory {
 		return call.ErrOutOfMemory
 	}
 	return err
 }
 
-func (l *lane) free() (err error) {
-	if l.landing != 0 {
-		err = cu.MemFree(l.landing)
+func (set *bufferSet) free() (err error) {
+	if set.landing != 0 {
+		err = cu.MemFree(set.landing)
 	}
-	if l.pinned != nil {
-		err = errors.Join(err, cu.MemFreeHost(unsafe.Pointer(&l.pinned[0])))
+	if set.pinned != nil {
+		err = errors.Join(err, cu.MemFreeHost(unsafe.Pointer(&set.pinned[0])))
 	}
-	l.landing, l.pinned = 0, nil
+	set.landing, set.pinned = 0, nil
 	return err
 }
 
 // close must be called only after all queued work has finished.
 func (u *uploader) close() error {
-	err := errors.Join(u.lanes[0].free(), u.lanes[1].free(), u.bus.Destroy())
+	err := errors.Join(u.buffers[0].free(), u.buffers[1].free(), u.bus.Destroy())
 	for _, event := range u.events() {
 		err = errors.Join(err, cu.DestroyEvent(event))
 	}
