@@ -7,7 +7,7 @@ import shutil
 import subprocess
 from typing import Any
 
-from session import BUNDLE, DATA, NO_NODE_BUDGET, TOOLKIT, Session
+from session import BUNDLE, DATA, NO_NODE_BUDGET, TOOLKIT, Session, Workload
 
 TANTO = BUNDLE / "tanto"
 TWO_RANKS = ["mpirun", "--allow-run-as-root", "-n", "2", "--bind-to", "none"]
@@ -66,34 +66,22 @@ def featurise(s: Session) -> None:
         s.record("data", failure)
 
 
+def bench_command(s: Session, w: Workload) -> list[Any]:
+    command: list[Any] = [TANTO, "bench", "--device", "cuda", "--model", w.model]
+    command += ["--batch", w.batch, "--precision", w.precision, "--json"]
+    command += ["--time", f"{2 * s.options.seconds}s", "--prepacked", 1]
+    if w.model != "katana":
+        command += ["--data", DATA]
+    if w.model == "seq2seq":
+        command += ["--node-budget", NO_NODE_BUDGET]
+    return command
+
+
 def speed(s: Session) -> None:
     end = s.deadline(120)
     featurise(s)
     for w in s.workloads():
-        command = [
-            TANTO,
-            "bench",
-            "--device",
-            "cuda",
-            "--model",
-            w.model,
-            "--batch",
-            w.batch,
-        ]
-        command += [
-            "--precision",
-            w.precision,
-            "--time",
-            f"{2 * s.options.seconds}s",
-            "--prepacked",
-            1,
-            "--json",
-        ]
-        if w.model != "katana":
-            command += ["--data", DATA]
-        if w.model == "seq2seq":
-            command += ["--node-budget", NO_NODE_BUDGET]
-        process = s.run(command, min(end, s.deadline(30)))
+        process = s.run(bench_command(s, w), min(end, s.deadline(30)))
         figures = {} if process.failure else json.loads(process.output())
         s.record("speed", process.failure, **vars(w) | figures)
 
@@ -186,9 +174,7 @@ def ranks(s: Session) -> None:
     for model in ("katana", "tanto"):
         failure = compare_ranks(s, model, end)
         s.record("ranks", failure, name=model, passed=int(not failure))
-    process = s.run(
-        [*TWO_RANKS, TANTO, "bench", "--device", "cuda", "--batch", 1024, "--json"],
-        s.deadline(30),
-    )
+    largest = max(s.workloads(), key=lambda w: w.batch)
+    process = s.run([*TWO_RANKS, *bench_command(s, largest)], s.deadline(30))
     figures = {} if process.failure else json.loads(process.output())
     s.record("ranks", process.failure, **figures | {"name": "bench"})
