@@ -61,7 +61,7 @@ quickstart: all
 
 # The tag adds a build of the AVX-512 kernels that runs on any processor.
 test test-race: export NODE_PATH := $(NODE_PACKAGES)
-test test-race test-race-quick: export PATH := $(PATH):$(CACHE)/node/bin:$(TOOLS)
+test test-race test-race-quick: export PATH := $(CACHE)/node/bin:$(PATH):$(TOOLS)
 test:
 	$(GO) test -tags widelanes ./...
 	$(GO) -C $(EXAMPLE_MODELS) test -tags widelanes .

@@ -2,6 +2,7 @@ package slicer
 
 import (
 	"os"
+	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -54,6 +55,9 @@ func TestSlicesKeepIndirectEffects(t *testing.T) {
 	for _, file := range txtar.Parse(data).Files {
 		c := parseEffectCase(string(file.Data))
 		t.Run(file.Name, func(t *testing.T) {
+			if strings.Contains(string(file.Data), ".toArray()") && exec.Command("node", "-e", "Iterator").Run() != nil {
+				t.Skip("skipped: the methods of iterators need Node.js 22")
+			}
 			for _, probe := range c.probes {
 				for _, action := range c.changes {
 					for _, context := range effectContexts {
