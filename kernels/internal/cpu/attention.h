@@ -114,18 +114,24 @@ INLINE ivec load_kinds(const uint8_t *from) {
 #endif
 }
 
-// Scales a query's scores and adds their biases. Where those fit two vectors, a shuffle looks them up.
+// The vectors that hold a value for each kind of pair. The default model has 24 kinds.
+enum { KIND_VECTORS = LANES == 16 ? 2 : 3 };
+
+// Scales a query's scores and adds their biases. Where those fit a few vectors, shuffles look them up.
 INLINE void add_biases(float *scores, float scale, const float *bias, int kind_count, const uint8_t *kinds,
                        int count) {
-  if (kind_count > 2 * LANES || count < LANES) {
+  if (kind_count > KIND_VECTORS * LANES || count < LANES) {
     for (int j = 0; j < count; j++) scores[j] = scores[j] * scale + bias[kinds[j]];
     return;
   }
-  const vec low = load(bias, kind_count), high = load(bias + LANES, kind_count - LANES);
+  const vec low = load(bias, kind_count), high = load(bias + LANES, kind_count - LANES),
+            third = load(bias + 2 * LANES, kind_count - 2 * LANES);
   for (int j = 0; j < count; j += LANES) {
     // The last vector's kinds are read up to the row's end, and moved down to their lanes.
     const int from = least(j, count - LANES);
-    const vec found = pick_lanes(low, high, load_kinds(kinds + from));
+    const ivec own = load_kinds(kinds + from);
+    vec found = pick_lanes(low, high, own);
+    if (KIND_VECTORS > 2) found = choose(own < 2 * LANES, found, pick_lanes(third, third, own));
     store(scores + j, load(scores + j, LANES) * scale + pick_lanes(found, found, lane_numbers() + (j - from)),
           LANES);
   }
@@ -147,17 +153,20 @@ INLINE void add_by_kind(float *sums, int kind_count, const uint8_t *kinds, const
         sum += choose(load_kinds(kinds + j) == kind, load(slopes + j, LANES), splat(0));
       sums[kind] += lane_sum(sum);
     }
-  } else if (kind_count <= 2 * LANES) {
-    vec low[2] = {load(sums, kind_count)}, high[2] = {load(sums + LANES, kind_count - LANES)};
+  } else if (kind_count <= KIND_VECTORS * LANES) {
+    vec even[KIND_VECTORS], odd[KIND_VECTORS];
+#pragma GCC unroll 3
+    for (int v = 0; v < KIND_VECTORS; v++)
+      even[v] = load(sums + v * LANES, kind_count - v * LANES), odd[v] = splat(0);
     for (; j + 2 <= count; j += 2) {
-      for (int i = 0; i < 2; i++) {
-        const float *window = one_hot[kinds[j + i]];
-        low[i] = multiply_add(splat(slopes[j + i]), load(window, LANES), low[i]);
-        high[i] = multiply_add(splat(slopes[j + i]), load(window + LANES, LANES), high[i]);
+#pragma GCC unroll 3
+      for (int v = 0; v < KIND_VECTORS; v++) {
+        even[v] = multiply_add(splat(slopes[j]), load(one_hot[kinds[j]] + v * LANES, LANES), even[v]);
+        odd[v] = multiply_add(splat(slopes[j + 1]), load(one_hot[kinds[j + 1]] + v * LANES, LANES), odd[v]);
       }
     }
-    store(sums, low[0] + low[1], kind_count);
-    store(sums + LANES, high[0] + high[1], kind_count - LANES);
+#pragma GCC unroll 3
+    for (int v = 0; v < KIND_VECTORS; v++) store(sums + v * LANES, even[v] + odd[v], kind_count - v * LANES);
   }
   for (; j < count; j++) sums[kinds[j]] += slopes[j];
 }
