@@ -252,7 +252,9 @@ func (t *Trainer) advance(p *lossProgram, launch func(*program.Executable) error
 	for left := partsOf(t.options); left > 0; left-- {
 		id = cmp.Or(id, p.nextID)
 		part, err := t.runPart(p, launch, left == 1 && t.update != nil && p == t.training)
-		if err != nil {
+		if err != nil && part.Nodes == 0 { // its batch could not be read
+			return step, fmt.Errorf("step %d: %w", step.Number, withRemedy(err, t.batchFlags()))
+		} else if err != nil {
 			return step, fmt.Errorf("step %d, of %d nodes: %w", step.Number, part.Nodes, withRemedy(err, t.batchFlags()))
 		}
 		t.sums = [3]float64{t.sums[0] + part.Loss, t.sums[1] + float64(part.Graphs), t.sums[2] + float64(part.Nodes)}
