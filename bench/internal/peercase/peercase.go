@@ -93,9 +93,9 @@ func WriteBatches(folder string, set *engine.Data, options engine.Options, timed
 		}
 		return rows, err
 	}
-	// These models warm up. At their full rate from the start, ten steps turn one rounding error into
-	// a difference of several 1e-4 in the loss, even between two runs of the same code.
-	options.Rate /= 10
+	// These models warm up. Even at a tenth of their rate, ten steps can turn one rounding error into
+	// a difference of 1e-4 in the loss, between two runs of the same code.
+	options.Rate /= 100
 	c := &Case{Options: options, Timed: map[int][][]int{}}
 	var err error
 	if c.Batches, err = write(options.Batch, referenceSteps); err != nil {
