@@ -174,8 +174,14 @@ func pageKeepsLineEnds(t *testing.T, b *browser) {
 	}
 	before := b.run(codeOnPage)
 	b.openFile(writeFile(t, "latin1.js", "f('caf\xe9');\n"))
-	b.wantText("#failure .error", "latin1.js is not UTF-8")
+	b.wantText("#refusal .error", "latin1.js is not UTF-8")
 	b.want(codeOnPage, before)
+	// The message outlasts the server's next answer, and goes when the code changes.
+	b.click(lineNumber(6))
+	b.wantText("#status h2", "Patches for line 6")
+	b.wantText("#refusal .error", "latin1.js is not UTF-8")
+	b.paste(brokenBasket)
+	b.want(`one("#refusal").textContent`, "")
 }
 
 func pageMarksChanges(_ *testing.T, b *browser) {

@@ -16,6 +16,7 @@ const saved = restore();
 const buffer = new Buffer(saved.buffer ?? { raw: example, file: { language: "javascript" } });
 const editor = new Editor(buffer, {
   onChange(change) {
+    byId("refusal").replaceChildren();
     review.changed(change);
     describe();
   },
@@ -55,7 +56,8 @@ function describe() {
   byId("redo").disabled = buffer.undone.length === 0;
 }
 
-const refuse = (text) => byId("failure").replaceChildren(notice("error", text));
+// The message has a place of its own, since every answer from the server clears the panel's failure.
+const refuse = (text) => byId("refusal").replaceChildren(notice("error", text));
 
 // Replaces all of the code. Undo brings it back.
 function load(content, name) {
