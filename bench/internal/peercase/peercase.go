@@ -94,9 +94,11 @@ func WriteBatches(folder string, set *engine.Data, options engine.Options, timed
 		return rows, err
 	}
 	// These models warm up. Even at a tenth of their rate, ten steps can turn one rounding error into
-	// a difference of 1e-4 in the loss, between two runs of the same code.
-	options.Rate /= 100
+	// a difference of 1e-4 in the loss, between two runs of the same code. So the compared steps take a
+	// hundredth, and only the one before them, which must move the biases well away from 0, takes a tenth.
+	options.Rate /= 10
 	c := &Case{Options: options, Timed: map[int][][]int{}}
+	c.Options.Rate /= 10
 	var err error
 	if c.Batches, err = write(options.Batch, referenceSteps); err != nil {
 		return err
@@ -146,7 +148,7 @@ func (c *Case) train(folder string, set *engine.Data, options engine.Options) er
 	if err := train(StartRun, 1); err != nil {
 		return err
 	}
-	run.Init = run.Folder
+	run.Init, run.Options.Rate = run.Folder, c.Options.Rate
 	if err := train(FirstRun, 1); err != nil {
 		return err
 	}
