@@ -88,34 +88,29 @@ func changesPath(folder, split string) string { return filepath.Join(folder, spl
 // openSplit takes the prepared files if this version made them from the changes that are there now, and else those changes.
 func openSplit(folder, split string) (*part, error) {
 	p, err := openPrepared(folder, split)
-	if errors.Is(err, os.ErrNotExist) || errors.Is(err, table.ErrLayout) {
+	if p == nil && err == nil {
 		return copyPairs(data.ReadChanges(folder, split))
-	} else if err != nil {
-		return nil, fmt.Errorf("%w; delete it, or run 'tanto prepare' again", err)
 	}
-	return p, nil
+	return p, err
 }
 
+// openPrepared returns nil unless both files are there and current.
 func openPrepared(folder, split string) (p *part, err error) {
 	stamp, err := stampOf(folder, split)
 	if err != nil {
 		return nil, err
 	}
 	p = &part{}
-	p.records, err = table.OpenExamples(filepath.Join(folder, split+recordsSuffix), recordColumns, func(s *storedRecord) {
+	p.records, err = table.OpenDerived(filepath.Join(folder, split+recordsSuffix), stamp, recordColumns, func(s *storedRecord) {
 		p.summaries = append(p.summaries, s.summary())
 	})
-	if err != nil {
+	if p.records == nil {
 		return nil, err
 	}
 	p.hash = p.records.Metadata[hashKey]
-	p.examples, err = table.OpenExamples(filepath.Join(folder, split+examplesSuffix), exampleColumns, nil)
-	if err == nil && (p.records.Metadata[stampKey] != stamp || p.examples.Metadata[stampKey] != stamp) {
-		err = table.ErrLayout
-	}
-	if err != nil {
-		p.close()
-		return nil, err
+	p.examples, err = table.OpenDerived(filepath.Join(folder, split+examplesSuffix), stamp, exampleColumns, nil)
+	if p.examples == nil {
+		return nil, errors.Join(err, p.close())
 	}
 	return p, nil
 }

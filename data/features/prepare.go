@@ -22,7 +22,6 @@ const version = 1
 
 // The keys of the prepared files' metadata.
 const (
-	stampKey      = "tanto.stamp"      // in both: see stampOf
 	hashKey       = "tanto.hash"       // of the records
 	vocabularyKey = "tanto.vocabulary" // of the training records
 	wordsKey      = "tanto.words"      // the limit that it was learned with
@@ -148,7 +147,7 @@ func (p preparation) write(ctx context.Context, from *part) error {
 			return err
 		}
 	}
-	metadata := map[string]string{stampKey: stamp, hashKey: from.hash}
+	metadata := map[string]string{table.StampKey: stamp, hashKey: from.hash}
 	if p.split == "train" {
 		lists, _ := p.vocabulary.MarshalJSON()
 		metadata[vocabularyKey], metadata[wordsKey] = string(lists), strconv.Itoa(p.words)
@@ -156,7 +155,7 @@ func (p preparation) write(ctx context.Context, from *part) error {
 	if err := save(records, filepath.Join(p.folder, p.split+recordsSuffix), metadata); err != nil {
 		return err
 	}
-	return save(examples, filepath.Join(p.folder, p.split+examplesSuffix), map[string]string{stampKey: stamp, featuresKey: featuresOf(p.vocabulary, p.settings)})
+	return save(examples, filepath.Join(p.folder, p.split+examplesSuffix), map[string]string{table.StampKey: stamp, featuresKey: featuresOf(p.vocabulary, p.settings)})
 }
 
 func save[T any](file *table.UnnamedExamples[T], path string, metadata map[string]string) error {

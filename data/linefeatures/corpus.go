@@ -10,6 +10,7 @@ import (
 
 	"github.com/tanto-repair/tanto/data"
 	"github.com/tanto-repair/tanto/data/internal/digest"
+	"github.com/tanto-repair/tanto/data/internal/table"
 )
 
 // Corpus is the changes within one line of some data sets. They stay in files.
@@ -59,11 +60,11 @@ func (l location) open(withContext bool) (*part, error) {
 	if withContext {
 		wanted.Window = PreparedWindow
 	}
-	if p.lines, err = openPrepared(l.path(linesSuffix), lineColumns, stamp); err != nil {
+	if p.lines, err = table.OpenDerived(l.path(linesSuffix), stamp, lineColumns, nil); err != nil {
 		return nil, err
 	} else if p.lines != nil {
 		if withContext {
-			p.windows, err = openPrepared(l.path(windowsSuffix), windowColumns, stamp)
+			p.windows, err = table.OpenDerived(l.path(windowsSuffix), stamp, windowColumns, nil)
 		}
 		if p.covers(wanted) {
 			return p, nil

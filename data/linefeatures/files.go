@@ -3,7 +3,6 @@ package linefeatures
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strconv"
 
@@ -22,7 +21,6 @@ const version = 1
 
 // The keys of the files' metadata.
 const (
-	stampKey  = "tanto.stamp"  // the version, and the changes table that the rows came from
 	hashKey   = "tanto.hash"   // what a run stores: in the lines, a line model's; in the windows, a context model's
 	windowKey = "tanto.window" // the largest window that the rows can fill
 	slicedKey = "tanto.sliced" // whether they have slices
@@ -99,7 +97,7 @@ type location struct{ folder, split string }
 
 func (l location) path(suffix string) string { return filepath.Join(l.folder, l.split+suffix) }
 
-// stamp fails with [os.ErrNotExist] if the split has no changes.
+// stamp identifies this version and the split's changes table. It fails with [os.ErrNotExist] if there is none.
 func (l location) stamp() (string, error) {
 	stamp, err := table.Stamp(l.path(changesSuffix))
 	return fmt.Sprint(version, "-", stamp), err
@@ -126,18 +124,4 @@ func (p *part) covers(settings Settings) bool {
 	}
 	window, _ := strconv.Atoi(p.windows.Metadata[windowKey])
 	return settings.Window <= window && (!settings.Slice || p.windows.Metadata[slicedKey] == "true")
-}
-
-// openPrepared returns nil unless this version made the file from the changes that are there now.
-func openPrepared[T any](path string, columns []table.Column[T], stamp string) (*table.Examples[T], error) {
-	file, err := table.OpenExamples(path, columns, nil)
-	switch {
-	case errors.Is(err, os.ErrNotExist) || errors.Is(err, table.ErrLayout):
-		return nil, nil
-	case err != nil:
-		return nil, fmt.Errorf("%w; delete it, or run 'tanto prepare' again", err)
-	case file.Metadata[stampKey] != stamp:
-		return nil, file.Close()
-	}
-	return file, nil
 }

@@ -80,11 +80,11 @@ func (l location) featurise(ctx context.Context, folder string, settings Setting
 	}
 
 	p := &part{location: l}
-	if p.lines, err = lines.Finish(map[string]string{stampKey: stamp, hashKey: lineHash.Hash()}); err != nil {
+	if p.lines, err = lines.Finish(map[string]string{table.StampKey: stamp, hashKey: lineHash.Hash()}); err != nil {
 		return nil, err
 	}
 	p.windows, err = windows.Finish(map[string]string{
-		stampKey: stamp, hashKey: windowHash.Hash(), windowKey: strconv.Itoa(settings.Window), slicedKey: strconv.FormatBool(sliced),
+		table.StampKey: stamp, hashKey: windowHash.Hash(), windowKey: strconv.Itoa(settings.Window), slicedKey: strconv.FormatBool(sliced),
 	})
 	if err != nil {
 		return nil, errors.Join(err, p.close())

@@ -3,6 +3,7 @@ package table
 import (
 	"cmp"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -26,6 +27,24 @@ func Stamp(path string) (string, error) {
 	sum := sha256.New()
 	_, err = io.Copy(sum, io.NewSectionReader(file, max(0, size-tail), tail))
 	return fmt.Sprintf("%d-%x", size, sum.Sum(nil)), err
+}
+
+// StampKey is where a derived file's metadata names what it was made from.
+const StampKey = "tanto.stamp"
+
+// OpenDerived is [OpenExamples] for a file that `tanto prepare` derives from another. It returns
+// nil if the file is missing, has other columns or has another stamp, since the caller can then do without.
+func OpenDerived[T any](path, stamp string, columns []Column[T], visit func(*T)) (*Examples[T], error) {
+	file, err := OpenExamples(path, columns, visit)
+	switch {
+	case errors.Is(err, os.ErrNotExist) || errors.Is(err, ErrLayout):
+		return nil, nil
+	case err != nil:
+		return nil, fmt.Errorf("%w; delete it, or run 'tanto prepare' again", err)
+	case file.Metadata[StampKey] != stamp:
+		return nil, file.Close()
+	}
+	return file, nil
 }
 
 // UnnamedExamples is an example file that is being written. It has no name, so it is gone when the process ends,
