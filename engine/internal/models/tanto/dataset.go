@@ -48,12 +48,8 @@ func (m *Model) Datasets(from model.Corpus, o model.Options) (train, valid model
 	if training.Len() == 0 {
 		return nil, nil, errNoSources
 	}
-	records := make([]int, heldOut.Len())
-	for i := range records {
-		records[i] = i
-	}
 	fixes, wide := []int{}, []int{}
-	for _, record := range corpus.Shuffled(records) {
+	for _, record := range corpus.ValidationOrder(heldOut.Len()) {
 		if summary := heldOut.Summary(record); summary.HasFix && summary.Wide {
 			wide = append(wide, record)
 		} else if summary.HasFix {

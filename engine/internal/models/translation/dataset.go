@@ -19,7 +19,7 @@ type dataset struct {
 	batchSize int
 	split     *linefeatures.Split
 	// chosen lists the split's changes that are taken, or is nil for all of them in order.
-	chosen []int32
+	chosen []int
 	costs  []uint16
 	// tooLong has, for each change that is left out, the number of examples before it.
 	tooLong []int32
@@ -35,11 +35,8 @@ func (m *Model) Datasets(from model.Corpus, o model.Options) (_, _ model.Dataset
 	if train.split, valid.split, err = c.Splits(m.Pieces, m.Config.settings()); err != nil {
 		return nil, nil, err
 	}
-	held := make([]int32, valid.split.Len())
-	for i := range held {
-		held[i] = int32(i)
-	}
-	valid.chosen = slices.Clone(corpus.Shuffled(held)[:min(len(held), corpus.MostValidated)])
+	held := corpus.ValidationOrder(valid.split.Len())
+	valid.chosen = slices.Clone(held[:min(len(held), corpus.MostValidated)])
 	train.costs = make([]uint16, 0, train.split.Len())
 	if err = cmp.Or(train.measure(train.split.Lines()), valid.measure(valid.readChosen)); err == nil && train.Len() == 0 {
 		err = fmt.Errorf("the data set has no change within one line of at most %d pieces", m.Config.MaxLine)
@@ -52,7 +49,7 @@ func (m *Model) Datasets(from model.Corpus, o model.Options) (_, _ model.Dataset
 
 func (d *dataset) readChosen(yield func(linefeatures.Example, error) bool) {
 	for _, change := range d.chosen {
-		if !yield(d.split.Example(int(change))) {
+		if !yield(d.split.Example(change)) {
 			return
 		}
 	}
@@ -78,7 +75,7 @@ func (d *dataset) read(example int) (linefeatures.Example, error) {
 	leftOut, _ := slices.BinarySearch(d.tooLong, int32(example+1))
 	change := example + leftOut
 	if d.chosen != nil {
-		change = int(d.chosen[change])
+		change = d.chosen[change]
 	}
 	return d.split.Example(change)
 }
