@@ -24,6 +24,8 @@ type Pair struct {
 	// Filter is "paper" for a pair that [Mine] finds by default, and else the
 	// options that it needs, such as "any-message+hunks".
 	Filter string `json:"filter,omitempty"`
+	// ImportedExports is what the buggy source's relative imports export, as [FormatExports] writes it.
+	ImportedExports string `json:"imported_exports,omitempty"`
 }
 
 // ReadPairs streams a pairs file: JSON Lines, optionally gzipped. It stops

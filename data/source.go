@@ -15,6 +15,8 @@ import (
 // its Tree does, and are safe for concurrent use.
 type Source struct {
 	Tree *slicer.Tree
+	// Exports has, for each relative import whose file is known, the names that the file exports. It may be nil.
+	Exports map[string][]string
 
 	syntaxError func() error
 }
@@ -28,13 +30,19 @@ func newSource(tree *slicer.Tree, err error) (*Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Source{tree, sync.OnceValue(tree.Check)}, nil
+	return &Source{Tree: tree, syntaxError: sync.OnceValue(tree.Check)}, nil
 }
 
 func (s *Source) editable() edit.Tree { return edit.Tree{Tree: s.Tree} }
 
 // Reparse parses another version of the file, cheaply where the two differ little.
-func (s *Source) Reparse(text []byte) (*Source, error) { return newSource(s.Tree.Reparse(text)) }
+func (s *Source) Reparse(text []byte) (*Source, error) {
+	other, err := newSource(s.Tree.Reparse(text))
+	if err == nil {
+		other.Exports = s.Exports
+	}
+	return other, err
+}
 
 // Type joins the kind of node n with its field in the parent.
 func (s *Source) Type(n int) string { return s.editable().Type(n) }

@@ -144,3 +144,14 @@ func (t *Tree) NodesOn(line int) ([]int, error) {
 // Declaration is the leaf that first declares the variable named by leaf n:
 // n itself for that leaf, and -1 for globals and nodes that name no variable.
 func (t *Tree) Declaration(n int) int { return declarationOf(t.variables()[n]) }
+
+// Token is a leaf, keyword or punctuation mark.
+type Token struct {
+	Start, Stop int32 // its text is Source[Start:Stop]
+	Owner       int32 // the innermost node that holds it
+}
+
+// Tokens lists the tokens in source order, without comments. The list must not be modified.
+func (t *Tree) Tokens() []Token {
+	return unsafe.Slice((*Token)(unsafe.SliceData(t.syntax.Tokens)), len(t.syntax.Tokens))
+}

@@ -41,6 +41,36 @@ func (t *Tree) isUse(n int) bool {
 	return variable != nil && !slices.Contains(variable.Declarations, n)
 }
 
+// NamesVariable reports whether node n is a leaf that declares or uses a variable or a type, global or not.
+func (t *Tree) NamesVariable(n int) bool { return t.variables()[n] != nil }
+
+// Uses lists the leaves that name the same variable as leaf n, apart from its declarations. The list must not be modified.
+func (t *Tree) Uses(n int) []int {
+	if variable := t.variables()[n]; variable != nil {
+		return variable.Uses
+	}
+	return nil
+}
+
+// Visible lists, in order, the [Tree.Declaration] of each variable and type that a name at node n could refer to.
+func (t *Tree) Visible(n int) []int {
+	innermost := map[string]*scope.Variable{}
+	for leaf, variable := range t.variables() {
+		if declarationOf(variable) != leaf || !t.inScope(variable, n) {
+			continue
+		}
+		if outer := innermost[variable.Name]; outer == nil || variable.Scope > outer.Scope {
+			innermost[variable.Name] = variable
+		}
+	}
+	declarations := make([]int, 0, len(innermost))
+	for _, variable := range innermost {
+		declarations = append(declarations, declarationOf(variable))
+	}
+	slices.Sort(declarations)
+	return declarations
+}
+
 // lookUp returns the innermost declared variable of that name whose scope contains node n, or nil.
 func (t *Tree) lookUp(name string, n int) (found *scope.Variable) {
 	for _, variable := range t.variables() {

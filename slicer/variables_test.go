@@ -75,3 +75,22 @@ func TestDefinitions(t *testing.T) {
 		}
 	}
 }
+
+func TestVisibleHasTheDeclarationOfEachUse(t *testing.T) {
+	tree, err := slicer.Parse([]byte(manyScopes))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for n, node := range tree.Nodes {
+		if !slices.Contains(tree.Uses(n), n) {
+			continue
+		}
+		visible, found := tree.Visible(n), -1
+		if i := slices.IndexFunc(visible, func(declaration int) bool { return tree.Nodes[declaration].Value == node.Value }); i >= 0 {
+			found = visible[i]
+		}
+		if !tree.NamesVariable(n) || found != tree.Declaration(n) {
+			t.Errorf("%s at byte %d sees the declaration %d, want %d", node.Value, node.Start, found, tree.Declaration(n))
+		}
+	}
+}

@@ -30,6 +30,8 @@ type Pair struct {
 	Language string `json:"language,omitempty"`
 	Op       string `json:"op,omitempty"`
 	Filter   string `json:"filter,omitempty"`
+
+	ImportedExports string `json:"imported_exports,omitempty"`
 }
 
 // Record is one line of a pairs file. It may lack the fixed source.
