@@ -24,6 +24,8 @@ type Pair struct {
 	// Filter is "paper" for a pair that [Mine] finds by default, and else the
 	// options that it needs, such as "any-message+hunks".
 	Filter string `json:"filter,omitempty"`
+	// Kind names the kind of bug, in a set that labels them. Evaluation scores each kind apart.
+	Kind string `json:"kind,omitempty"`
 	// ImportedExports is what the buggy source's relative imports export, as [FormatExports] writes it.
 	ImportedExports string `json:"imported_exports,omitempty"`
 }

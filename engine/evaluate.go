@@ -1,10 +1,16 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/tanto-repair/tanto/data"
 )
@@ -12,50 +18,98 @@ import (
 // Evaluate compares the model's five best patches with each pair's fix, or its 25 best if
 // search.Top is that or more. It reports the number of pairs done to progress, which may be nil.
 func (m *Model) Evaluate(pairs []data.Pair, search Search, progress func(done int)) (*Evaluation, error) {
-	if len(pairs) == 0 {
-		return nil, errors.New("there are no pairs to score")
-	} else if err := m.CanSearch(search); err != nil {
+	return (&Evaluator{Pairs: pairs, Search: search, Progress: progress}).Evaluate(context.Background(), m)
+}
+
+// Evaluator scores models on one set of pairs, and compares them. Its Pairs must not change once it is used.
+type Evaluator struct {
+	Pairs []data.Pair
+	// Search gives each pair five patches, or 25 if its Top is that or more.
+	Search Search
+	// Workers is the number of pairs in progress at once: by default, one for each core.
+	Workers int
+	// Progress, unless nil, is told the number of pairs done. It is never called concurrently.
+	Progress func(done int)
+
+	// traits are kept from the first pass over the pairs, so that Compare need not parse them again.
+	traits []traits
+}
+
+var errNoPairs = errors.New("there are no pairs to score")
+
+func (e *Evaluator) isDeep() bool { return e.Search.Top >= deepestRank }
+
+// Evaluate scores one model. Given replicas of it, as [LoadEach] makes them, it spreads the workers over those.
+func (e *Evaluator) Evaluate(ctx context.Context, model *Model, replicas ...*Model) (*Evaluation, error) {
+	if len(e.Pairs) == 0 {
+		return nil, errNoPairs
+	} else if err := model.CanSearch(e.Search); err != nil {
 		return nil, err
 	}
-	search.Top = min(search.Top, deepestRank)
-	if search.Top < deepestRank {
-		search.Top = usualRank
+	search := e.Search
+	search.Top = usualRank
+	if e.isDeep() {
+		search.Top = deepestRank
 	}
-	evaluation := &Evaluation{ByEdit: map[string]Scores{}}
-	var all, oneNode, noLineRemoved []outcome
-	byEdit := map[data.Op][]outcome{}
-	for i, pair := range pairs {
-		if progress != nil {
-			progress(i)
+	replicas = append([]*Model{model}, replicas...)
+	outcomes, known := make([]outcome, len(e.Pairs)), make([]traits, len(e.Pairs))
+	err := e.eachPair(ctx, func(ctx context.Context, worker, i int) (err error) {
+		sample, unusable := label(e.Pairs[i])
+		if unusable == nil {
+			sample.ranking, sample.ask, unusable = replicas[worker%len(replicas)].read(sample.buggy, sample.line, search)
 		}
-		var result outcome
-		sample, err := m.newLabelled(pair, search)
-		if err != nil {
-			evaluation.Unusable++
-		} else if result, err = sample.score(); err != nil {
-			return nil, err
+		if unusable == nil {
+			outcomes[i], err = sample.score(ctx)
 		}
-		result.op, result.commit, result.bringsTokens = sample.truth.Op, pair.Commit, len(sample.newTokens) > 0
-		result.deep, evaluation.Ranks = search.Top == deepestRank, append(evaluation.Ranks, result.strict)
-		all, byEdit[result.op] = append(all, result), append(byEdit[result.op], result)
-		if result.op != data.None {
-			oneNode = append(oneNode, result)
-			if strings.Count(pair.Fixed, "\n") >= strings.Count(pair.Buggy, "\n") || result.op != data.DelNode {
-				noLineRemoved = append(noLineRemoved, result)
+		known[i] = sample.traits
+		outcomes[i].traits, outcomes[i].deep, outcomes[i].unusable = sample.traits, e.isDeep(), unusable != nil
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	e.traits = known
+	return evaluationOf(outcomes), nil
+}
+
+// eachPair calls do with the index of each pair, and with the number of the worker that took it.
+func (e *Evaluator) eachPair(ctx context.Context, do func(ctx context.Context, worker, i int) error) error {
+	var (
+		taken atomic.Int64
+		mutex sync.Mutex
+		done  int
+	)
+	report := func(more int) {
+		mutex.Lock()
+		defer mutex.Unlock()
+		done += more
+		if e.Progress != nil {
+			e.Progress(done)
+		}
+	}
+	report(0)
+	group, ctx := errgroup.WithContext(ctx)
+	for worker := range cmp.Or(max(e.Workers, 0), runtime.GOMAXPROCS(0)) {
+		group.Go(func() error {
+			for ctx.Err() == nil {
+				i := int(taken.Add(1)) - 1
+				if i >= len(e.Pairs) {
+					return nil
+				}
+				if err := do(ctx, worker, i); err != nil {
+					return err
+				}
+				report(1)
 			}
-		}
+			return ctx.Err()
+		})
 	}
-	evaluation.Scores, evaluation.OneNode = summarise(all), summarise(oneNode)
-	evaluation.NoLineRemoved, evaluation.Confidence = summarise(noLineRemoved), confidenceOf(noLineRemoved)
-	for op, outcomes := range byEdit {
-		evaluation.ByEdit[op.String()] = summarise(outcomes)
-	}
-	evaluation.NewTokens, evaluation.Parsing = newTokensOf(all), parsingOf(all)
-	return evaluation, nil
+	return group.Wait()
 }
 
 // labelled is a buggy line with its true fix.
 type labelled struct {
+	traits
 	buggy, fixed *data.Source
 	truth        data.Edit
 	ranking      ranking
@@ -65,33 +119,38 @@ type labelled struct {
 	newTokens []string
 }
 
-// newLabelled records the true fix whenever both sources parse, even if no model can use the line.
-func (m *Model) newLabelled(pair data.Pair, search Search) (sample labelled, err error) {
+// label finds a pair's true fix. If it fails, the sample still has the traits that could be found.
+func label(pair data.Pair) (sample labelled, err error) {
+	sample.commit, sample.kind = pair.Commit, pair.Kind
 	language, err := pair.SourceLanguage()
 	if err != nil {
 		return sample, err
 	}
+	sample.language = language.String()
 	if sample.buggy, err = data.ParseSource(language, []byte(pair.Buggy)); err != nil {
 		return sample, err
 	}
+	sample.buggy.Exports = pair.Exports()
 	if sample.fixed, err = sample.buggy.Reparse([]byte(pair.Fixed)); err != nil {
 		return sample, err
 	}
-	line, err := pair.BuggyLine()
-	if err != nil {
+	size := measureChange(sample.buggy.Tree, sample.fixed.Tree)
+	sample.size, sample.small = size.group(), size.small
+	sample.fewerLines = strings.Count(pair.Fixed, "\n") < strings.Count(pair.Buggy, "\n")
+	sample.deletesLines = sample.fewerLines && size.inserted == 0
+	if sample.line, err = pair.BuggyLine(); err != nil {
 		return sample, err
 	}
-	sample.truth, _ = sample.buggy.EditTo(sample.fixed, line)
-	if change := pair.LineChange(); change.Line == line {
-		sample.newTokens = missingFrom(change.Code.Words(line), change.New)
+	sample.truth, _ = sample.buggy.EditTo(sample.fixed, sample.line)
+	if change := pair.LineChange(); change.Line == sample.line {
+		sample.newTokens = missingFrom(change.Code.Words(sample.line), change.New)
 	}
-	sample.line = line
-	sample.ranking, sample.ask, err = m.read(sample.buggy, line, search)
-	return sample, err
+	sample.op, sample.bringsTokens = sample.truth.Op, len(sample.newTokens) > 0
+	return sample, nil
 }
 
 // score ranks patches as Fix does. For the lenient rule, UNKNOWN predictions take ranks too.
-func (sample labelled) score() (result outcome, err error) {
+func (sample labelled) score(ctx context.Context) (result outcome, err error) {
 	sample.ranking.checked = func(parses bool) {
 		if result.checked < sample.ranking.search.Top {
 			result.checked++
@@ -100,7 +159,7 @@ func (sample labelled) score() (result outcome, err error) {
 			}
 		}
 	}
-	best, err := sample.ranking.best(context.Background(), sample.ask)
+	best, err := sample.ranking.best(ctx, sample.ask)
 	if err != nil {
 		return result, err
 	}
@@ -145,7 +204,16 @@ func (sample labelled) bringsTheNewTokens(p proposal) bool {
 		return false
 	}
 	code, err := data.ReadCode(p.patched.Tree.Language, string(p.patched.Tree.Source))
-	return err == nil && len(missingFrom(code.Words(sample.line), sample.newTokens)) == 0
+	if err != nil {
+		return false
+	}
+	words := code.Words(sample.line)
+	if p.Op == data.None { // a patch of the text may move the line, or spread it over several
+		for line := p.patched.Tree.Line(p.Patch.Start); line <= p.patched.Tree.Line(p.Patch.Start+len(p.Patch.Text)); line++ {
+			words = append(words, code.Words(line)...)
+		}
+	}
+	return len(missingFrom(words, sample.newTokens)) == 0
 }
 
 // missingFrom lists the tokens of some words that a line lacks.

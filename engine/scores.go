@@ -1,10 +1,7 @@
 package engine
 
 import (
-	"math/rand/v2"
-	"slices"
-
-	"github.com/tanto-repair/tanto/data"
+	"math"
 )
 
 // Accuracy is the share of samples with a hit among the first 1, 3 and 5 answers.
@@ -38,10 +35,13 @@ type Evaluation struct {
 	ByEdit  map[string]Scores `json:"by_edit"`
 	// NoLineRemoved covers the one-node pairs whose fix removes no whole line, which are harder.
 	NoLineRemoved Scores `json:"no_line_removed"`
+	Breakdown[Scores]
 	// Unusable counts the pairs that gave no graph, such as those whose line is out of range. They are misses.
 	Unusable int `json:"unusable"`
 	// Confidence shows how far the best patch's score can be trusted, on the pairs of NoLineRemoved.
 	Confidence []Confidence `json:"confidence"`
+	// Calibration shows the same on all the pairs.
+	Calibration Calibration `json:"calibration"`
 	// NewTokens covers the one-line fixes that bring a token which the buggy line lacks.
 	NewTokens NewTokens `json:"new_tokens"`
 	// Parsing is the share that parses of the model's best new versions of a source, before the rest are dropped.
@@ -66,17 +66,56 @@ type Confidence struct {
 	MeanScore float64 `json:"mean_score"`
 }
 
+// Calibration compares the best patch's score with how often that patch is right.
+type Calibration struct {
+	// Samples counts the pairs that got a patch with a score.
+	Samples int `json:"samples"`
+	// Error is the expected calibration error: the gap between precision and mean score, averaged over the bins by their samples.
+	Error float64 `json:"error"`
+	// Bins divide the scores from 0 to 1 into ten equal ranges.
+	Bins []CalibrationBin `json:"bins"`
+}
+
+// CalibrationBin describes the best patches whose score is from From up to the next bin's.
+type CalibrationBin struct {
+	From      float64 `json:"from"`
+	Samples   int     `json:"samples"`
+	Precision float64 `json:"precision"`
+	MeanScore float64 `json:"mean_score"`
+}
+
 const usualRank, deepestRank = 5, 25
 
 // outcome holds the rank of a sample's first hit by each rule, or 0 for none.
 type outcome struct {
-	op                                 data.Op
+	traits
 	strict, lenient, unknown, location int
 	score                              float64 // of the best patch
-	commit                             string
-	deep, bringsTokens                 bool
+	deep, unusable                     bool
 	newTokens                          int
 	checked, parsed                    int
+}
+
+func evaluationOf(outcomes []outcome) *Evaluation {
+	noLineRemoved := where(outcomes, outcome.isOneNodeWithLinesKept)
+	e := &Evaluation{
+		Scores:        summarise(outcomes),
+		OneNode:       summarise(where(outcomes, outcome.isOneNode)),
+		ByEdit:        byGroup(outcomes, func(t traits) string { return t.op.String() }, summarise),
+		NoLineRemoved: summarise(noLineRemoved),
+		Breakdown:     breakDown(outcomes, summarise),
+		Confidence:    confidenceOf(noLineRemoved),
+		Calibration:   calibrationOf(outcomes),
+		NewTokens:     newTokensOf(outcomes),
+		Parsing:       parsingOf(outcomes),
+	}
+	for _, o := range outcomes {
+		e.Ranks = append(e.Ranks, o.strict)
+		if o.unusable {
+			e.Unusable++
+		}
+	}
+	return e
 }
 
 // rankCounts counts the first hits at each rank, from 1.
@@ -111,7 +150,7 @@ func accuracyOf(outcomes []outcome, rank func(outcome) int) Accuracy {
 }
 
 func newTokensOf(outcomes []outcome) NewTokens {
-	outcomes = slices.DeleteFunc(slices.Clone(outcomes), func(o outcome) bool { return !o.bringsTokens })
+	outcomes = where(outcomes, func(o outcome) bool { return o.bringsTokens })
 	return NewTokens{len(outcomes), accuracyOf(outcomes, func(o outcome) int { return o.newTokens })}
 }
 
@@ -125,7 +164,7 @@ func parsingOf(outcomes []outcome) float64 {
 
 func summarise(outcomes []outcome) Scores {
 	accuracy := func(rank func(outcome) int) Accuracy { return accuracyOf(outcomes, rank) }
-	low, high := strictInterval(outcomes)
+	low, high := bootstrap(outcomes, func(o outcome) hits { return hitsOf(o.strict, o.deep) })
 	lenient, unknown := accuracy(func(o outcome) int { return o.lenient }), accuracy(func(o outcome) int { return o.unknown })
 	return Scores{
 		Samples:      len(outcomes),
@@ -145,40 +184,6 @@ func ratio(part, whole float64) float64 {
 	return part / whole
 }
 
-const resamples = 1000
-
-// strictInterval is a bootstrap over commits, since the samples of one commit are alike.
-func strictInterval(outcomes []outcome) (low, high Accuracy) {
-	var commits [][]outcome
-	places := map[string]int{}
-	for _, o := range outcomes {
-		if _, known := places[o.commit]; !known || o.commit == "" {
-			places[o.commit], commits = len(commits), append(commits, nil)
-		}
-		commits[places[o.commit]] = append(commits[places[o.commit]], o)
-	}
-	var (
-		tops  [4][]float64
-		drawn []outcome
-	)
-	random := rand.New(rand.NewPCG(1, 1))
-	for range resamples {
-		drawn = drawn[:0]
-		for range commits {
-			drawn = append(drawn, commits[random.IntN(len(commits))]...)
-		}
-		a := accuracyOf(drawn, func(o outcome) int { return o.strict })
-		for i, share := range []float64{a.Top1, a.Top3, a.Top5, a.Top25} {
-			tops[i] = append(tops[i], share)
-		}
-	}
-	for _, shares := range tops {
-		slices.Sort(shares)
-	}
-	at := func(rank int) Accuracy { return Accuracy{tops[0][rank], tops[1][rank], tops[2][rank], tops[3][rank]} }
-	return at(resamples / 40), at(resamples - 1 - resamples/40)
-}
-
 func confidenceOf(outcomes []outcome) (table []Confidence) {
 	for _, threshold := range []float64{0, 0.1, 0.2, 0.3, 0.5, 0.7, 0.9} {
 		var covered, right, scores float64
@@ -193,4 +198,30 @@ func confidenceOf(outcomes []outcome) (table []Confidence) {
 		table = append(table, Confidence{threshold, ratio(covered, float64(len(outcomes))), ratio(right, covered), ratio(scores, covered)})
 	}
 	return table
+}
+
+const calibrationBins = 10
+
+func calibrationOf(outcomes []outcome) Calibration {
+	c := Calibration{Bins: make([]CalibrationBin, calibrationBins)}
+	var right, scores [calibrationBins]float64
+	for _, o := range outcomes {
+		if o.score <= 0 {
+			continue
+		}
+		bin := min(int(o.score*calibrationBins), calibrationBins-1)
+		c.Samples++
+		c.Bins[bin].Samples++
+		scores[bin] += o.score
+		if o.strict == 1 {
+			right[bin]++
+		}
+	}
+	for i := range c.Bins {
+		bin := &c.Bins[i]
+		bin.From = float64(i) / calibrationBins
+		bin.Precision, bin.MeanScore = ratio(right[i], float64(bin.Samples)), ratio(scores[i], float64(bin.Samples))
+		c.Error += ratio(math.Abs(right[i]-scores[i]), float64(c.Samples))
+	}
+	return c
 }

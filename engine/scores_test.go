@@ -13,7 +13,7 @@ func TestIntervalsWidenWithTheSamplesOfOneCommit(t *testing.T) {
 		outcomes := make([]outcome, samples)
 		for i := range outcomes {
 			commit := i / perCommit
-			outcomes[i] = outcome{commit: strconv.Itoa(commit), strict: 1 + commit%5}
+			outcomes[i] = outcome{traits: traits{commit: strconv.Itoa(commit)}, strict: 1 + commit%5}
 		}
 		want := 1.96 * math.Sqrt(share*(1-share)*float64(perCommit)/samples)
 		s := summarise(outcomes)
@@ -29,5 +29,13 @@ func TestConfidenceCountsOnlyFirstPatches(t *testing.T) {
 		if !slices.Contains(table, want) {
 			t.Errorf("%+v lacks %+v", table, want)
 		}
+	}
+}
+
+func TestCalibrationWeighsEachBinByItsSamples(t *testing.T) {
+	c := calibrationOf([]outcome{{score: 1, strict: 1}, {score: 0.9, strict: 2}, {score: 0.25, strict: 1}, {score: 0.05}, {}})
+	want := (2*(0.95-0.5) + (1 - 0.25) + 0.05) / 4
+	if c.Samples != 4 || math.Abs(c.Error-want) > 1e-12 || c.Bins[9] != (CalibrationBin{0.9, 2, 0.5, 0.95}) || c.Bins[2] != (CalibrationBin{0.2, 1, 1, 0.25}) {
+		t.Errorf("got %+v, want an error of %g", c, want)
 	}
 }

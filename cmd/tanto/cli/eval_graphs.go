@@ -31,7 +31,7 @@ func suggestGraphFile(err error, folder string) error {
 }
 
 func evalGraphs(cmd *cobra.Command, choice *modelFlags, path string, split graphs.Split, asJSON bool) error {
-	for _, flag := range []string{"filter", "baseline", "raw", "ranks", "per-span"} {
+	for _, flag := range []string{"filter", "baseline", "raw", "ranks", "stored", "per-span"} {
 		if cmd.Flags().Changed(flag) {
 			return usagef("--%s is for pairs, and %s is a graph file", flag, path)
 		}

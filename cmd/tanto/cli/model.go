@@ -26,6 +26,33 @@ func addModelFlags(cmd *cobra.Command) *modelFlags {
 	return m
 }
 
+// repeatModelFlag lets --model be given several times, and passes each path to add.
+func (m *modelFlags) repeatModelFlag(cmd *cobra.Command, add func(path string)) {
+	flag := cmd.Flags().Lookup("model")
+	flag.Usage += "; may be repeated"
+	flag.Value = &repeatedFlag{last: m.path, add: func(path string) {
+		m.path = path
+		add(path)
+	}}
+}
+
+// repeatedFlag is a string flag that passes on each value as it is given. Unlike pflag's
+// arrays it keeps the type "string", which the released flags have, and the order among several flags.
+type repeatedFlag struct {
+	last string
+	add  func(string)
+}
+
+func (f *repeatedFlag) Type() string { return "string" }
+
+func (f *repeatedFlag) String() string { return f.last }
+
+func (f *repeatedFlag) Set(value string) error {
+	f.last = value
+	f.add(value)
+	return nil
+}
+
 func (m *modelFlags) addTopFlag(cmd *cobra.Command, usage string) {
 	cmd.Flags().IntVar(&m.search.Top, "top", m.search.Top, usage)
 }

@@ -27,6 +27,7 @@ var lenient = json.JoinOptions(
 type fields struct {
 	ID, Repo, Commit, Line                   jsontext.Value
 	Buggy, Fixed, Path, Language, Op, Filter any
+	Kind                                     any
 }
 
 // decode gives even a record with an error its id, where that can be read.
@@ -76,6 +77,7 @@ func (r *Record) fill(f *fields) (err error) {
 	// Other tools may use these names for other things.
 	r.Op, _ = f.Op.(string)
 	r.Filter, _ = f.Filter.(string)
+	r.Kind, _ = f.Kind.(string)
 	if f.Buggy == nil {
 		return errors.New(`field "buggy" is missing`)
 	}

@@ -30,6 +30,7 @@ type Pair struct {
 	Language string `json:"language,omitempty"`
 	Op       string `json:"op,omitempty"`
 	Filter   string `json:"filter,omitempty"`
+	Kind     string `json:"kind,omitempty"`
 
 	ImportedExports string `json:"imported_exports,omitempty"`
 }
