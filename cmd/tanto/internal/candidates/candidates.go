@@ -1,0 +1,101 @@
+// Package candidates ranks the patches that a repair tries on a line: the model's and the templates', in one list.
+package candidates
+
+import (
+	"context"
+	"errors"
+	"math"
+	"sync"
+
+	"github.com/tanto-repair/tanto/cmd/tanto/internal/templates"
+	"github.com/tanto-repair/tanto/data"
+	"github.com/tanto-repair/tanto/engine"
+)
+
+// Hints are what is known of the failure.
+type Hints struct {
+	// Output is that of the failing command. The expected literals and the names in it become ingredients of patches.
+	Output string
+}
+
+// Candidate is a patch to try.
+type Candidate struct {
+	data.Patch
+	// Score is the probability that this is the fix, given that its line is the faulty one.
+	Score float64
+	// Origin is "model" or a family of templates, such as "operator": whichever gave most of the score.
+	Origin string
+	// LastResort marks a patch that deletes a statement, or keeps an operation but takes its effect away, as x * 1 does.
+	// Such a patch often passes tests without being right, so any other that passes is better.
+	LastResort bool
+}
+
+// File proposes the patches of one source. It is safe for concurrent use.
+type File struct {
+	model  *engine.Model
+	source *data.Source
+	// keepsNeutral is set if a compiler or a linter failed, which a patch can satisfy without changing what the program does.
+	keepsNeutral bool
+	suspicions   func() map[int]float64
+
+	mutex     sync.Mutex
+	templates *templates.File
+	// checked has, for each program that has passed Check, the first patch that gave it.
+	checked map[data.Digest]data.Patch
+}
+
+// New prepares a source. With a nil model, only the templates propose.
+func New(model *engine.Model, source *data.Source, hints Hints) *File {
+	f := &File{
+		model: model, source: source, keepsNeutral: diagnostic.MatchString(hints.Output),
+		templates: templates.New(source.Tree, hints.Output), checked: map[data.Digest]data.Patch{source.Fingerprint(): {}},
+	}
+	f.suspicions = sync.OnceValue(f.scan)
+	return f
+}
+
+// modelDepth is the number of patches that the model gives for a line.
+const modelDepth = 30
+
+// Line lists the candidates for a line, best first. A line without code has none. They are yet to pass [File.Check].
+func (f *File) Line(ctx context.Context, line int) ([]Candidate, error) {
+	if _, _, err := f.source.Tree.LineSpan(line); err != nil {
+		return nil, err
+	}
+	f.mutex.Lock()
+	edits, err := f.templates.Line(line)
+	f.mutex.Unlock()
+	if err != nil {
+		return nil, nil
+	}
+	var predicted engine.Suggestions
+	if f.model != nil {
+		// ErrInput means that the model finds nothing to edit here.
+		predicted, err = f.model.SuggestSource(ctx, f.source, line, engine.Search{Top: modelDepth})
+		if err != nil && !errors.Is(err, engine.ErrInput) {
+			return nil, err
+		}
+	}
+	return rank(f.source.Tree, predicted.Patches, edits), ctx.Err()
+}
+
+// leastSuspicion is the probability of a line that the model finds sound, or cannot judge.
+const leastSuspicion = 1e-4
+
+// Suspicion is the model's log-odds that a line is broken.
+func (f *File) Suspicion(line int) float64 {
+	p := min(max(f.suspicions()[line], leastSuspicion), 1-leastSuspicion)
+	return math.Log(p / (1 - p))
+}
+
+func (f *File) scan() map[int]float64 {
+	scores := map[int]float64{}
+	if f.model == nil {
+		return scores
+	}
+	findings, _ := f.model.Scan(f.source.Tree.Language, f.source.Tree.Source, leastSuspicion) // a model that cannot scan suspects no line
+	for _, finding := range findings {
+		scores[finding.Line] = finding.Score
+	}
+	return scores
+}

@@ -1,0 +1,105 @@
+package templates
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// hints are the literals and names in the output of failing tests, in order of first mention.
+type hints struct {
+	numbers, names []string
+	// strings are without their quotes.
+	strings []string
+	// differences turn an actual string into the expected one, or the reverse.
+	differences []difference
+	// missing are the names that an error says are undefined, or were read from nothing.
+	missing []string
+}
+
+type difference struct{ from, to string }
+
+var (
+	colours = regexp.MustCompile(`\x1b\[[0-9;]*m`)
+	// valueLine matches the lines on which assertions show values: sentences, and the lines of a diff.
+	valueLine     = regexp.MustCompile(`(?i)expected|received|actual|error|!==?|did you mean|^\s*[-+] ?\s*\S`)
+	quotedText    = regexp.MustCompile(`"((?:[^"\\]|\\.){0,120})"|'((?:[^'\\]|\\.){0,120})'`)
+	numberPattern = regexp.MustCompile(`(?:^|[\s\[(,])(-?\d+(?:\.\d+)?)\b`)
+	keyPattern    = regexp.MustCompile(`^\s*[-+]\s+"?([A-Za-z_$][\w$]*)"?:`)
+	namePattern   = regexp.MustCompile(`^[A-Za-z_$][\w$]*$`)
+	missingName   = regexp.MustCompile(`\(reading '([\w$]+)'\)|([\w$]+) is not (?:a function|defined|iterable)|(?:Property|find name) '([\w$]+)'`)
+)
+
+const maxHints, maxHintLineBytes = 16, 1000
+
+func readHints(output string) (h hints) {
+	add := func(list *[]string, text string) {
+		if len(*list) < maxHints && !slices.Contains(*list, text) {
+			*list = append(*list, text)
+		}
+	}
+	for line := range strings.Lines(colours.ReplaceAllString(output, "")) {
+		if len(line) > maxHintLineBytes || !valueLine.MatchString(line) {
+			continue
+		}
+		for _, match := range quotedText.FindAllStringSubmatch(line, -1) {
+			text := match[1] + match[2]
+			add(&h.strings, text)
+			if namePattern.MatchString(text) {
+				add(&h.names, text)
+			}
+		}
+		for _, match := range numberPattern.FindAllStringSubmatch(line, -1) {
+			add(&h.numbers, match[1])
+		}
+		for _, match := range missingName.FindAllStringSubmatch(line, -1) {
+			add(&h.missing, match[1]+match[2]+match[3])
+		}
+		if match := keyPattern.FindStringSubmatch(line); match != nil {
+			add(&h.names, match[1])
+		}
+	}
+	for i := 1; i < len(h.strings); i++ {
+		h.differences = append(h.differences, differencesOf(h.strings[i-1], h.strings[i])...)
+	}
+	return h
+}
+
+// differencesOf finds where two similar strings differ. It gives that part alone, and with the characters
+// beside it, since only those say where an insertion goes.
+func differencesOf(first, second string) (found []difference) {
+	a, b := []rune(first), []rune(second)
+	before, after := 0, 0
+	for before < min(len(a), len(b)) && a[before] == b[before] {
+		before++
+	}
+	for before+after < min(len(a), len(b)) && a[len(a)-1-after] == b[len(b)-1-after] {
+		after++
+	}
+	if before+after == 0 {
+		return nil
+	}
+	for _, context := range [][2]int{{0, 0}, {min(before, 2), 0}, {0, min(after, 2)}} {
+		start, rest := before-context[0], after-context[1]
+		x, y := string(a[start:len(a)-rest]), string(b[start:len(b)-rest])
+		found = append(found, difference{x, y}, difference{y, x})
+	}
+	return found
+}
+
+// ranked weighs hints by their order.
+func ranked(texts []string) []option {
+	options := make([]option, len(texts))
+	for i, text := range texts {
+		options[i] = option{atom(text), 1 / float64(i+2)}
+	}
+	return options
+}
+
+// blame is the factor for edits of a name: more than 1 if an error names it.
+func (h hints) blame(name string) float64 {
+	if slices.Contains(h.missing, name) {
+		return 6
+	}
+	return 1
+}
