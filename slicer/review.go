@@ -1,5 +1,7 @@
 package slicer
 
+import "github.com/tanto-repair/tanto/slicer/internal/review"
+
 // Verdict is what a patch does to a source.
 type Verdict struct {
 	// Harm says why the patch must not be offered, or is nil.
@@ -23,3 +25,7 @@ func (t *Tree) Review(patched *Tree) Verdict {
 
 // HasDefect reports whether a line has a defect that a patch could repair in the sense of Review.
 func (t *Tree) HasDefect(line int) bool { return t.Language != Java && t.defects().HasDefectOn(line) }
+
+// IsGlobal reports whether the language, browsers or Node.js define a value of that name, or else a type if isType is set.
+// It leaves out the members of window that code nearly always means as variables of its own, such as name and event.
+func IsGlobal(name string, isType bool) bool { return review.IsGlobal(name, isType) }

@@ -1,47 +1,68 @@
 // Package infer guesses types and names from one file, without a compiler.
+//
+// In
+//
+//	const user = users.find(u => u.id === id)
+//	return user.name.toLowercase()
+//
+// it notes that user may be null if users is an array, and that toLowercase is spelt like a standard name.
+// The answers are features for a model, so a wrong one costs little. A variable has one type in the whole
+// file, apart from checks for null, and generic types of the file's own are not instantiated.
+// docs/clues.md lists what is known.
 package infer
 
-import "github.com/tanto-repair/tanto/slicer"
-
-// Type is a rough class of values. Stored weights depend on the numbers, which are under MaxTypes.
-type Type uint8
-
-// Unknown is the type of most nodes.
-const Unknown Type = 0
-
-// MaxTypes bounds the numbers of types.
-const MaxTypes = 32
-
-// Clue is something that a node's surroundings say about it. Stored weights depend on the numbers, which are under MaxClues.
-type Clue uint8
-
-// MaxClues bounds the numbers of clues.
-const MaxClues = 96
+import (
+	"github.com/tanto-repair/tanto/data/internal/infer/standard"
+	"github.com/tanto-repair/tanto/slicer"
+)
 
 // File answers questions about a tree, and remembers the answers. One goroutine may use it at a time.
-type File struct{}
+type File struct {
+	tree    *slicer.Tree
+	nodes   []slicer.Node
+	exports map[string][]string
+
+	values, expectations []*value // by node
+	depth                int      // of the inferences in progress
+	shapes               map[shapeKey]*shape
+	functions            map[int]*function
+	variables            map[int]*variable // by declaration
+	dependencies         map[int][]string  // by call of a hook
+	misspelt             map[string]bool
+	accesses             map[string][]int // by property name
+	repeated             map[int][]int
+	declarations         map[string][]int // by name
+	roles                []uint16         // by node
+}
 
 // New takes what the tree's relative imports export, which may be nil.
-func New(tree *slicer.Tree, exports map[string][]string) *File { return &File{} }
+func New(tree *slicer.Tree, exports map[string][]string) *File {
+	return &File{tree: tree, nodes: tree.Nodes, exports: exports}
+}
 
 // Type is that of an expression, or of the variable or member that a leaf declares.
-func (f *File) Type(n int) Type { return Unknown }
+func (f *File) Type(n int) Type { return f.value(n).class }
 
 // Expected is the type that an expression's place calls for.
-func (f *File) Expected(n int) Type { return Unknown }
-
-// Clues appends those of a node.
-func (f *File) Clues(to []Clue, n int) []Clue { return to }
-
-// Names lists the values that are known to fit in the place of a leaf, apart from the file's variables. Strings have double quotes.
-// The list is shared, and must not be modified. It is complete if nothing else can be right there.
-func (f *File) Names(leaf int) (names []string, complete bool) { return nil, false }
-
-// Members is Names for a property of expression n that is not written yet.
-func (f *File) Members(n int) (names []string, complete bool) { return nil, false }
+func (f *File) Expected(n int) Type { return f.expected(n).class }
 
 // IsStandard reports whether ECMAScript, the DOM, Node.js or React has a global, member or attribute of that name.
-func IsStandard(name string) bool { return false }
+func IsStandard(name string) bool {
+	return standard.Has(name) || slicer.IsGlobal(name, false) || slicer.IsGlobal(name, true)
+}
 
 // SimilarStandard lists a few other standard names that are spelt like a name, the nearest first.
-func SimilarStandard(name string) []string { return nil }
+func SimilarStandard(name string) []string { return standard.Similar(name) }
+
+// remember returns what a table holds for a key, and computes it first if need be.
+func remember[K comparable, V any](table *map[K]V, key K, compute func() V) V {
+	if known, ok := (*table)[key]; ok {
+		return known
+	}
+	if *table == nil {
+		*table = map[K]V{}
+	}
+	result := compute()
+	(*table)[key] = result
+	return result
+}

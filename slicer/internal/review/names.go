@@ -193,3 +193,6 @@ func (f *File) isScript() bool {
 	uses := func(text string) bool { return f.undeclared[name{text: text}] != nil }
 	return f.Dialect == dialect.JavaScript && !f.isModule && !uses("require") && !uses("module") && !uses("exports")
 }
+
+// IsGlobal reports whether the language, browsers or Node define a value, or a type, of that name.
+func IsGlobal(text string, isType bool) bool { return globals()[name{text, isType}] }
