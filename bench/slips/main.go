@@ -25,7 +25,10 @@ import (
 //go:embed valid.txtar
 var validSet []byte
 
-var sets = map[string][]byte{"valid": validSet}
+//go:embed test.txtar
+var testSet []byte
+
+var sets = map[string][]byte{"valid": validSet, "test": testSet}
 
 // slip is a pair and the kind of mistake that it shows.
 type slip struct {
