@@ -25,7 +25,6 @@ func Export(model, path string, options ExportOptions) error {
 	if err != nil {
 		return err
 	}
-	saved.Moments, saved.Training = nil, nil
 	if options.Temperature != 0 && options.Temperature != 1 {
 		network, can := saved.Model.(interface {
 			Temper(weights []float32, temperature float32)

@@ -22,12 +22,16 @@ type Options struct {
 	Balance    bool   `json:"balance"`
 	Seed       uint64 `json:"seed"`
 
-	Optimizer   string  `json:"optimizer"` // "adam" or "adamw"
+	Optimizer   string  `json:"optimizer"` // "adam", "adamw" or "muon"
 	Rate        float64 `json:"lr"`
-	Schedule    string  `json:"schedule"` // "constant", "linear" or "cosine"
+	Schedule    string  `json:"schedule"` // "constant", "linear", "cosine" or "wsd"
 	Warmup      int     `json:"warmup"`   // steps
 	Clip        float64 `json:"clip"`
 	WeightDecay float64 `json:"weight-decay"`
+	// Cooldown is the share of the steps, at the end, over which the wsd schedule falls to zero. 0 is a fifth.
+	Cooldown float64 `json:"cooldown"`
+	// Average, unless 0, is the decay of a moving average of the weights, which validation and the saved models use.
+	Average float64 `json:"average"`
 
 	// Rows is how much the encoder reads: nodes for tanto, and pieces for a context model.
 	Rows int `json:"rows"`
@@ -60,6 +64,9 @@ const (
 	maxPretraining = 100_000_000 // samples
 )
 
+// maxAverage leaves a step's share of the average well above the rounding of a float32.
+const maxAverage = 0.99999
+
 // Check names the first option that is out of range.
 func (o Options) Check() error {
 	architecture, err := Lookup(o.Model)
@@ -80,9 +87,11 @@ func (o Options) Check() error {
 		{o.Accumulate >= 0 && o.Accumulate <= o.Batch, "accumulate", o.Accumulate, "1 to --batch"},
 		{o.Patience >= 0, "patience", o.Patience, "0 or more"},
 		{o.ValidateEvery >= 0, "validate-every", o.ValidateEvery, "0 or more"},
-		{o.Optimizer == "adam" || o.Optimizer == "adamw", "optimizer", o.Optimizer, "adam or adamw"},
+		{slices.Contains([]string{"adam", "adamw", "muon"}, o.Optimizer), "optimizer", o.Optimizer, "adam, adamw or muon"},
 		{o.Rate > 0 && o.Rate <= math.MaxFloat32, "lr", o.Rate, "a positive number"},
-		{slices.Contains([]string{"constant", "linear", "cosine"}, o.Schedule), "schedule", o.Schedule, "constant, linear or cosine"},
+		{slices.Contains([]string{"constant", "linear", "cosine", "wsd"}, o.Schedule), "schedule", o.Schedule, "constant, linear, cosine or wsd"},
+		{within(o.Cooldown, 0, 1), "cooldown", o.Cooldown, "over 0 and at most 1"},
+		{within(o.Average, 0, maxAverage), "average", o.Average, fmt.Sprint("0 to ", maxAverage)},
 		{o.Warmup >= 0, "warmup", o.Warmup, "0 or more"},
 		{within(o.Clip, 0, math.MaxFloat32), "clip", o.Clip, "0 or more"},
 		{within(o.WeightDecay, 0, math.MaxFloat32), "weight-decay", o.WeightDecay, "0 or more"},

@@ -1,4 +1,5 @@
-// The gradient's norm and Adam. The norm stays on the device, so clipping needs no host.
+// The gradient's norm, Adam, and the weighted sums of Muon and of weight averaging.
+// The norm stays on the device, so clipping needs no host.
 #include "common.cuh"
 
 KERNEL(norm_partials, Reduction<norm_args>) {
@@ -39,3 +40,17 @@ __device__ void adam(const adam_args &a) {
   store(a.square + at, square);
 }
 PACKED_KERNELS(adam, adam_args)
+
+// blend, flat over one row of `count`. Moves 12 bytes an element: memory bound.
+template <int N>
+__device__ void blend(const blend_args &a) {
+  const int64_t at = (int64_t(blockIdx.x) * BLOCK + threadIdx.x) * N;
+  if (at >= a.count) return;
+  const blend_settings s = *a.settings;
+  const float x_factor = s.clip > 0 && *a.norm > s.clip ? s.x_factor * s.clip / *a.norm : s.x_factor;
+  const Pack<N> y = load_optional<N>(a.y, at);
+  Pack<N> x = load<N>(a.x + at);
+  EACH_LANE(k) x.v[k] = x_factor * x.v[k] + s.y_factor * y.v[k];
+  store(a.out + at, x);
+}
+PACKED_KERNELS(blend, blend_args)

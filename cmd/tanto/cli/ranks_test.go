@@ -54,6 +54,7 @@ var rankedRuns = map[string]string{
 	"katana":          "--model katana --width 16 --layers 2 --batch 7",
 	"katana in parts": "--model katana --width 16 --layers 2 --batch 7 --accumulate 2",
 	"tanto":           "--model tanto --width 16 --layers 1 --batch 13",
+	"muon":            "--model tanto --width 16 --layers 1 --batch 13 --optimizer muon --average 0.9",
 	"edits-context":   "--model edits-context --width 16 --layers 1 --values 300 --rows 60 --batch 7",
 }
 

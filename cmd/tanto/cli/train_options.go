@@ -21,12 +21,14 @@ func addOptionFlags(flags *pflag.FlagSet, o *engine.Options) {
 	flags.IntVar(&o.NodeBudget, "node-budget", o.NodeBudget, "most `nodes` in a step of a graph model (default 400 a sample, and at least 20000), or pieces in one of a line model")
 	flags.BoolVar(&o.Balance, "balance", o.Balance, "katana: draw the kinds of edit equally often")
 	flags.Uint64Var(&o.Seed, "seed", o.Seed, "seed of the weights, the order and dropout")
-	flags.StringVar(&o.Optimizer, "optimizer", o.Optimizer, "adam or adamw")
+	flags.StringVar(&o.Optimizer, "optimizer", o.Optimizer, "adam, adamw, or muon for the hidden matrices with adamw for the rest")
 	flags.Float64Var(&o.Rate, "lr", o.Rate, "learning rate")
-	flags.StringVar(&o.Schedule, "schedule", o.Schedule, "how the rate falls: constant, linear or cosine")
+	flags.StringVar(&o.Schedule, "schedule", o.Schedule, "how the rate falls: constant, linear, cosine, or wsd, which is constant until its --cooldown")
+	flags.Float64Var(&o.Cooldown, "cooldown", o.Cooldown, "wsd: the last `share` of the steps, over which the rate falls to zero (default 0.2)")
 	flags.IntVar(&o.Warmup, "warmup", o.Warmup, "`steps` over which the rate first rises")
 	flags.Float64Var(&o.Clip, "clip", o.Clip, "largest gradient norm; 0 for no clipping")
-	flags.Float64Var(&o.WeightDecay, "weight-decay", o.WeightDecay, "decay of the matrices: L2 with adam, decoupled with adamw")
+	flags.Float64Var(&o.WeightDecay, "weight-decay", o.WeightDecay, "decay of the matrices: L2 with adam, decoupled with the others")
+	flags.Float64Var(&o.Average, "average", o.Average, "validate and save a moving average of the weights with this `decay`, such as 0.999")
 	flags.Float64Var(&o.Dropout, "dropout", o.Dropout, "share dropped after each layer")
 	flags.IntVar(&o.Width, "width", o.Width, "width of a node's vector")
 	flags.IntVar(&o.Layers, "layers", o.Layers, "layers of attention; for a graph model, rounds of message passing")
@@ -55,6 +57,9 @@ func settleOptions(options *engine.Options, base engine.Options, flags *pflag.Fl
 	}
 	if err := options.Check(); err != nil {
 		return usageError{err}
+	}
+	if flags.Changed("cooldown") && (options.Schedule != "wsd" || options.Cooldown == 0) {
+		return usagef("--cooldown must be over 0, and needs --schedule wsd")
 	}
 	return nil
 }

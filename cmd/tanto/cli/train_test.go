@@ -124,6 +124,7 @@ func TestTrainRefusesBadInput(t *testing.T) {
 	for flags, cause := range map[string]string{
 		"--model gpt": "katana", "--batch 0": "--batch", "--lr NaN": "--lr", "--dropout 1": "--dropout",
 		"--steps 0": "--steps", "--epochs -1": "--epochs", "--width 0": "width", "--schedule step": "cosine",
+		"--average 1": "--average", "--cooldown 0.1": "--schedule wsd", "--schedule wsd --cooldown 2": "--cooldown",
 		"--device tpu": "auto, cpu or cuda", "--precision int8": "fp32", "--resume --overwrite": "not both",
 	} {
 		refuse(t, 2, cause, trainTiny(graphs, run, strings.Fields(flags)...)...)
@@ -131,4 +132,18 @@ func TestTrainRefusesBadInput(t *testing.T) {
 	if _, err := os.Stat(run); err == nil {
 		t.Error("a refused run made its folder")
 	}
+}
+
+// Before its cooldown, the wsd schedule does not depend on the run's length.
+func TestAnExtendedRunOfMuonWithAveragingEqualsALongOne(t *testing.T) {
+	graphs, whole, parts := tinyData(t), t.TempDir(), t.TempDir()
+	flags := []string{"--optimizer", "muon", "--weight-decay", "0.1", "--average", "0.9", "--schedule", "wsd", "--warmup", "2", "--accumulate", "2"}
+	succeed(t, trainTiny(graphs, whole, append(flags, "--steps", "30", "--cooldown", "0.5")...)...)
+	succeed(t, trainTiny(graphs, parts, append(flags, "--steps", "10", "--cooldown", "0.1")...)...)
+	succeed(t, "train", "-o", parts, "--resume", "--steps", "30", "--cooldown", "0.5", "--threads", "2")
+	wantSameModel(t, parts, whole)
+	if log := logOf(t, whole); log[len(log)-1].Loss > log[0].Loss/2 {
+		t.Errorf("the loss goes from %g to %g", log[0].Loss, log[len(log)-1].Loss)
+	}
+	refuse(t, 1, "--average 0.9 (not 0)", "train", "-o", parts, "--resume", "--average", "0")
 }

@@ -18,9 +18,10 @@ import (
 )
 
 const (
-	version      = 2
-	meanPrefix   = "adam.mean."
-	squarePrefix = "adam.square."
+	version       = 2
+	meanPrefix    = "adam.mean."
+	squarePrefix  = "adam.square."
+	averagePrefix = "average."
 )
 
 // Checkpoint is a model and, if it can be resumed, the state of its training.
@@ -28,9 +29,18 @@ type Checkpoint struct {
 	Name    string // the architecture's
 	Model   model.Network
 	Weights []float32
-	// Moments and Training are both set, or both nil.
-	Moments  *optim.Moments
-	Training json.RawMessage
+	// Optimizer and Training are both set, or both nil.
+	Optimizer *optim.State
+	Training  json.RawMessage
+}
+
+// ForInference returns the model without the state of its training. Where the run averages its weights, it has that average.
+func (c *Checkpoint) ForInference() *Checkpoint {
+	weights := c.Weights
+	if c.Optimizer != nil && c.Optimizer.Average != nil {
+		weights = c.Optimizer.Average
+	}
+	return &Checkpoint{Name: c.Name, Model: c.Model, Weights: weights}
 }
 
 // section is a buffer whose parameters are stored under a common prefix.
@@ -44,10 +54,13 @@ type section struct {
 func (c *Checkpoint) sections() []section {
 	all := bridge.Parameters(c.Model)
 	sections := []section{{"", all.All(), &c.Weights, all.Floats()}}
-	if c.Moments != nil {
+	if c.Optimizer != nil {
 		sections = append(sections,
-			section{meanPrefix, all.Trained(), &c.Moments.Mean, all.TrainedFloats()},
-			section{squarePrefix, all.Trained(), &c.Moments.Square, all.TrainedFloats()})
+			section{meanPrefix, all.Trained(), &c.Optimizer.Mean, all.TrainedFloats()},
+			section{squarePrefix, all.Trained(), &c.Optimizer.Square, all.TrainedFloats()})
+	}
+	if c.Optimizer != nil && c.Optimizer.Average != nil {
+		sections = append(sections, section{averagePrefix, all.All(), &c.Optimizer.Average, all.Floats()})
 	}
 	return sections
 }

@@ -26,7 +26,7 @@ func small() *Checkpoint {
 	model := katana.New(katana.Config{Width: 3, Layers: 1}, data.NewVocabulary(graphs, 2), data.File)
 	all := bridge.Parameters(model)
 	return &Checkpoint{"katana", model, all.Initial(1),
-		&optim.Moments{Mean: all.Initial(2)[:all.TrainedFloats()], Square: all.Initial(3)[:all.TrainedFloats()]}, []byte(`{"step":3}`)}
+		&optim.State{Mean: all.Initial(2)[:all.TrainedFloats()], Square: all.Initial(3)[:all.TrainedFloats()]}, []byte(`{"step":3}`)}
 }
 
 func written(t *testing.T, c *Checkpoint) (path string, content []byte) {
@@ -43,7 +43,7 @@ func written(t *testing.T, c *Checkpoint) (path string, content []byte) {
 
 func parts(c *Checkpoint) []any {
 	header, err := c.Model.Header()
-	return []any{c.Name, header, err, c.Weights, c.Moments, c.Training}
+	return []any{c.Name, header, err, c.Weights, c.Optimizer, c.Training}
 }
 
 func TestEverythingSurvivesTheFile(t *testing.T) {

@@ -75,7 +75,10 @@ func (f *File) parse(content []byte) error {
 		return err
 	}
 	if training, resumable := header["training"]; resumable {
-		c.Moments, c.Training = &optim.Moments{}, json.RawMessage(training)
+		c.Optimizer, c.Training = &optim.State{}, json.RawMessage(training)
+		if slices.ContainsFunc(bridge.Parameters(c.Model).All(), func(p *program.Parameter) bool { return f.tensors[averagePrefix+p.Name] != nil }) {
+			c.Optimizer.Average = []float32{} // Decode fills it
+		}
 	}
 	for _, s := range c.sections() {
 		for _, p := range s.parameters {
@@ -106,8 +109,8 @@ func (f *File) decode(name string, first int, values []float32) error {
 // Decode returns all that the file holds.
 func (f *File) Decode() (*Checkpoint, error) {
 	c := f.header
-	if c.Moments != nil {
-		c.Moments = &optim.Moments{}
+	if c.Optimizer != nil {
+		c.Optimizer = new(*c.Optimizer)
 	}
 	for _, s := range c.sections() {
 		if err := kernels.CheckHostMemory(4 * s.floats); err != nil {
@@ -126,14 +129,18 @@ func (f *File) Decode() (*Checkpoint, error) {
 // chunkFloats is how many weights are decoded at a time: few enough to stay in the cache until they are uploaded.
 const chunkFloats = 1 << 15
 
-// Upload puts the weights on a device for inference. It makes no copy of them all, which would slow a cold start.
+// Upload puts the weights of [Checkpoint.ForInference] on a device. It makes no copy of them all, which would slow a cold start.
 func (f *File) Upload(device program.Device) (*program.Buffer, error) {
 	layout, chunk := bridge.Parameters(f.header.Model), make([]float32, chunkFloats)
+	prefix := ""
+	if state := f.header.Optimizer; state != nil && state.Average != nil {
+		prefix = averagePrefix
+	}
 	weights, err := program.EmptyBuffer(device, layout.Floats())
 	for _, p := range layout.All() {
 		for first := 0; first < p.Size() && err == nil; first += chunkFloats {
 			values := chunk[:min(chunkFloats, p.Size()-first)]
-			if err = f.decode(p.Name, first, values); err == nil {
+			if err = f.decode(prefix+p.Name, first, values); err == nil {
 				err = weights.Write(p.Offset+first, values)
 			}
 		}

@@ -71,3 +71,46 @@ func TestAdam(t *testing.T) {
 		})
 	}
 }
+
+func TestBlend(t *testing.T) {
+	for _, tc := range []struct {
+		name     string
+		count    int
+		settings program.BlendSettings
+		withY    bool
+	}{
+		{"a SIMD tail", 37, program.BlendSettings{XFactor: -0.5, YFactor: 0.75}, true},
+		{"clipped, over several tasks", 70_000, program.BlendSettings{XFactor: 2, YFactor: 0.5, Clip: 5}, true},
+		{"under the clip", 8, program.BlendSettings{XFactor: 2, YFactor: 0.5, Clip: 500}, true},
+		{"without y", 100, program.BlendSettings{XFactor: 4, YFactor: 3, Clip: 0.25}, false},
+	} {
+		t.Run(tc.name, func(t *testing.T) {
+			random, s := seeded(), tc.settings
+			x, y := normal(random, 1, tc.count, 1), normal(random, 1, tc.count, 1)
+			if s.Clip > 0 {
+				s.XFactor *= min(1, s.Clip/math.Sqrt(dot(x.values, x.values)))
+			}
+			want := make([]float64, tc.count)
+			for i := range want {
+				want[i] = s.XFactor * x.values[i]
+				if tc.withY {
+					want[i] += s.YFactor * y.values[i]
+				}
+			}
+			onEachDevice(t, func(t *testing.T, device program.Device) {
+				b, settings := newBench(t, device), tc.settings.Values()
+				var gotY, norm tensor
+				gotX := b.input(x)
+				if tc.withY {
+					gotY = b.input(y)
+				}
+				if s.Clip > 0 {
+					norm = b.L2Norm(gotX)
+				}
+				out := b.output(b.Blend(gotX, gotY, norm, column(b.Program, settings[:])), tc.count)
+				b.run()
+				wantClose(t, "blend", b.read(out), want, tolerance, 0)
+			})
+		})
+	}
+}

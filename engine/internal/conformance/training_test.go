@@ -61,6 +61,11 @@ func shortRun(width, layers, values, steps int) model.Options {
 	return options
 }
 
+func withMuon(options model.Options) model.Options {
+	options.Optimizer, options.Average = "muon", 0.9
+	return options
+}
+
 func portable(t *testing.T) program.Device {
 	return open(t, kernels.Options{Device: "cpu", Path: "portable", Threads: 1})
 }
@@ -71,6 +76,7 @@ func TestTrainingMatchesThePortableCPU(t *testing.T) {
 	for name, options := range map[string]model.Options{
 		"the paper's size":          shortRun(128, 4, 5000, 3),
 		"tanto":                     shortTantoRun(64, 3),
+		"muon":                      withMuon(shortTantoRun(16, 3)),
 		"edits-context":             shortLineRun("edits-context", 64, 3),
 		"odd width, several epochs": shortRun(18, 2, 30, 8),
 	} {
@@ -91,6 +97,7 @@ func TestTrainingMatchesThePortableCPU(t *testing.T) {
 func TestTrainingRepeatsBitForBit(t *testing.T) {
 	t.Run("katana", func(t *testing.T) { wantRepeats(t, shortRun(64, 2, 300, 4)) })
 	t.Run("tanto", func(t *testing.T) { wantRepeats(t, shortTantoRun(16, 2)) })
+	t.Run("muon", func(t *testing.T) { wantRepeats(t, withMuon(shortTantoRun(16, 2))) })
 	t.Run("seq2seq", func(t *testing.T) { wantRepeats(t, shortLineRun("seq2seq", 16, 2)) })
 }
 

@@ -74,7 +74,7 @@ func asFused(o *op, tensorCores bool) *fused {
 	f.groupEnds = []*Dim{f.out.dim}
 	switch {
 	case o.kernel == "linear" && (tensorCores || f.out.width%vector == 0):
-		f.product, f.transposed, f.groupEnds = true, o.scalars[linearTransposed] == flag(true), o.detail.(Affine).GroupEnds
+		f.product, f.transposed, f.groupEnds = true, o.scalars[linearTransposed] != flag(false), o.detail.(Affine).GroupEnds
 		f.terms, f.bias, f.scale, f.base, f.y = []term{{x: in[0], with: in[1]}}, in[2], in[3], in[4], in[linearActivated]
 		f.activation, f.sloped = Activation(o.scalars[linearActivation].(int)), f.y != nil
 	case !fitsSum(f.out):

@@ -45,8 +45,8 @@ func (p *Program) MaxPool(x *Tensor, s Segments) *Tensor {
 	return out
 }
 
-// maxGroups is MAX_GROUPS of the kernels.
-const maxGroups = 8
+// MaxGroups is MAX_GROUPS of the kernels.
+const MaxGroups = 8
 
 // Affine holds the optional parts of a Linear op.
 type Affine struct {
@@ -61,7 +61,7 @@ type Affine struct {
 // groupSlots returns the arguments that make up the kernels' struct row_groups.
 func (a Affine) groupSlots() []any {
 	slots := []any{len(a.GroupEnds)}
-	for g := range maxGroups {
+	for g := range MaxGroups {
 		slots = append(slots, a.GroupEnds[min(g, len(a.GroupEnds)-1)])
 	}
 	return slots
@@ -74,7 +74,7 @@ func (p *Program) Linear(x, w *Tensor, a Affine) *Tensor {
 		a.GroupEnds = []*Dim{x.dim}
 	}
 	groups := len(a.GroupEnds)
-	require(groups <= maxGroups && a.GroupEnds[groups-1] == x.dim, "Linear: the groups do not cover x")
+	require(groups <= MaxGroups && a.GroupEnds[groups-1] == x.dim, "Linear: the groups do not cover x")
 	require(w.dim.matches(Fixed(groups*x.width)), "Linear: w does not fit x")
 	require(a.Bias == nil || a.Bias.sameShape(matrix(Fixed(groups), w.width)), "Linear: the bias does not fit w")
 	require(a.BiasScale == nil || a.BiasScale.sameShape(matrix(x.dim, 1)), "Linear: the bias's scale does not fit x")

@@ -47,6 +47,9 @@ type Parameters struct {
 // Each parameter starts on a cache line; the gaps stay zero.
 const alignFloats = 16
 
+// Aligned rounds a number of floats up to whole cache lines.
+func Aligned(floats int) int { return divideUp(floats, alignFloats) * alignFloats }
+
 // Add appends a parameter, whose initial values come from draw. It may move the offsets of the others.
 func (s *Parameters) Add(name string, role Role, draw func(*rand.Rand) float64, shape ...int) *Parameter {
 	require(s.Find(name) == nil, "two parameters are named "+name)
@@ -56,7 +59,7 @@ func (s *Parameters) Add(name string, role Role, draw func(*rand.Rand) float64, 
 	end := 0
 	for _, p := range s.list {
 		p.Offset = end
-		end += (p.Size() + alignFloats - 1) / alignFloats * alignFloats
+		end += Aligned(p.Size())
 		for role := p.Role; role <= Statistic; role++ {
 			s.ends[role] = end
 		}

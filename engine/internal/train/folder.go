@@ -35,13 +35,17 @@ var weightFiles = []string{modelFile, bestFile, checkpointFile}
 // BuiltIn names the model that comes with Tanto. A file of that name is ./builtin.
 const BuiltIn = "builtin"
 
-// ReadModel loads what OpenModel opens.
+// ReadModel loads what OpenModel opens, without any state of its training.
 func ReadModel(path string) (*checkpoint.Checkpoint, error) {
 	file, err := OpenModel(path)
 	if err != nil {
 		return nil, err
 	}
-	return file.Decode()
+	saved, err := file.Decode()
+	if err != nil {
+		return nil, err
+	}
+	return saved.ForInference(), nil
 }
 
 // OpenModel opens a run's folder, a safetensors file, or the BuiltIn model.
@@ -140,7 +144,7 @@ func tidy(folder string, from *checkpoint.Checkpoint, r *record) error {
 	if r.Step == 0 {
 		return markStale(folder)
 	}
-	return saveModels(folder, *from, r) // the run may have died between its files
+	return saveModels(folder, from, r) // the run may have died between its files
 }
 
 // markStale keeps --resume from taking an earlier run's weights for this one's.
@@ -164,11 +168,11 @@ func save(folder string, snapshot *checkpoint.Checkpoint, r *record) (err error)
 	if err := removeFiles(folder, staleFile); err != nil {
 		return err
 	}
-	return saveModels(folder, *snapshot, r)
+	return saveModels(folder, snapshot, r)
 }
 
-func saveModels(folder string, weights checkpoint.Checkpoint, r *record) error {
-	weights.Moments, weights.Training = nil, nil
+func saveModels(folder string, snapshot *checkpoint.Checkpoint, r *record) error {
+	weights := snapshot.ForInference()
 	switch err := weights.Write(filepath.Join(folder, modelFile)); {
 	case err != nil:
 		return err

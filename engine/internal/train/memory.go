@@ -32,6 +32,12 @@ func checkMemory(device program.Device, network model.Network, o model.Options, 
 	if partsOf(o) > 1 {
 		onDevice += 4 * floats
 	}
+	if o.Optimizer == "muon" {
+		onDevice += 4 * floats
+	}
+	if o.Average > 0 { // each checkpoint has a copy too
+		onHost, onDevice = onHost+4*floats*(hostCopies/checkpointCopies), onDevice+4*floats
+	}
 	if opened, known := device.(*kernels.Device); !known || opened.Kind == "cpu" {
 		onHost, onDevice = onHost+onDevice, 0
 	}

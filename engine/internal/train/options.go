@@ -1,6 +1,7 @@
 package train
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -23,19 +24,23 @@ func DefaultOptions(name string) (o model.Options) {
 // partsOf is the number of shards that a rank runs one after another in a step.
 func partsOf(o model.Options) int { return max(o.Accumulate, 1) }
 
-// schedules scale the rate by the share of the run that is done.
-var schedules = map[string]func(done float64) float64{
-	"constant": func(float64) float64 { return 1 },
-	"linear":   func(done float64) float64 { return 1 - done },
-	"cosine":   func(done float64) float64 { return (1 + math.Cos(math.Pi*done)) / 2 },
-}
+// usualCooldown is the share of the steps over which the wsd schedule falls, unless the options give one.
+const usualCooldown = 0.2
 
 // rateAt gives the learning rate of a step, counted from 1.
 func rateAt(o model.Options, step, steps int) float64 {
-	if step <= o.Warmup {
+	done := float64(step-o.Warmup-1) / float64(steps-o.Warmup)
+	switch {
+	case step <= o.Warmup:
 		return o.Rate * float64(step) / float64(o.Warmup)
+	case o.Schedule == "constant":
+		return o.Rate
+	case o.Schedule == "wsd": // before the fall, nothing depends on the run's length
+		return o.Rate * min(1, float64(steps-step+1)/(cmp.Or(o.Cooldown, usualCooldown)*float64(steps)))
+	case o.Schedule == "linear":
+		return o.Rate * (1 - done)
 	}
-	return o.Rate * schedules[o.Schedule](float64(step-o.Warmup-1)/float64(steps-o.Warmup))
+	return o.Rate * ((1 + math.Cos(math.Pi*done)) / 2)
 }
 
 // canResume names, as flags, what o changes of a recorded run and may not.
@@ -44,6 +49,7 @@ func canResume(o, recorded model.Options) error {
 		return fmt.Errorf("it was started with --model %s (not %s)", recorded.Model, o.Model)
 	}
 	o.Steps, o.Epochs, o.Patience, o.ValidateEvery, o.Accumulate = recorded.Steps, recorded.Epochs, recorded.Patience, recorded.ValidateEvery, recorded.Accumulate
+	o.Cooldown = recorded.Cooldown
 	now, then := byFlag(o), byFlag(recorded)
 	var changes []string
 	for _, flag := range slices.Sorted(maps.Keys(now)) {

@@ -109,7 +109,6 @@ func (run Run) start(device program.Device, corpus model.Corpus) (*checkpoint.Ch
 	if from.Name != run.Options.Model {
 		return nil, nil, fmt.Errorf("%s is a %s model, and cannot start a %s one", run.Init, from.Name, run.Options.Model)
 	}
-	from.Moments = nil
 	from.Model.CopySize(&r.Options)
 	return from, r, checkMemory(device, from.Model, r.Options, savingCopies-1) // its weights are read already
 }

@@ -16,11 +16,12 @@ import (
 func TestTheRateWarmsUpThenFollowsItsSchedule(t *testing.T) {
 	for schedule, want := range map[string][6]float64{
 		"constant": {1, 2, 2, 2, 2, 2},
+		"wsd":      {1, 2, 2, 2, 4.0 / 3, 2.0 / 3},
 		"linear":   {1, 2, 2, 1.5, 1, 0.5},
 		"cosine":   {1, 2, 2, 1 + math.Sqrt2/2, 1, 1 - math.Sqrt2/2},
 	} {
 		for i, rate := range want {
-			if got := rateAt(model.Options{Rate: 2, Warmup: 2, Schedule: schedule}, i+1, len(want)); math.Abs(got-rate) > 1e-12 {
+			if got := rateAt(model.Options{Rate: 2, Warmup: 2, Schedule: schedule, Cooldown: 0.5}, i+1, len(want)); math.Abs(got-rate) > 1e-12 {
 				t.Errorf("%s: step %d has rate %g, want %g", schedule, i+1, got, rate)
 			}
 		}

@@ -32,7 +32,7 @@ type Step struct {
 	TooLong                  int
 }
 
-// Trainer holds a model on a device. A step is one program: forward, backward, clipping and Adam.
+// Trainer holds a model on a device. A step is one program: forward, backward, clipping and the update.
 // A step in several parts runs the first two for each part, and then the others.
 type Trainer struct {
 	options        model.Options
@@ -46,7 +46,7 @@ type Trainer struct {
 	total, tooLong int
 
 	weights          *program.Buffer
-	adam             *optim.Adam
+	optimizer        *optim.Optimizer
 	training, scored *lossProgram
 	update           *program.Executable // for a step in parts
 	// results holds the gradient's norm and each graph's loss, so that one copy fetches them.
@@ -80,8 +80,7 @@ func New(device program.Device, corpus model.Corpus, o model.Options, from *chec
 		t.results, err = program.NewBuffer(device, t.fetched)
 	}
 	if err == nil {
-		adamOptions := optim.AdamOptions{Clip: o.Clip, WeightDecay: o.WeightDecay, Decoupled: o.Optimizer == "adamw", InParts: partsOf(o) > 1}
-		t.adam, err = optim.NewAdam(device, bridge.Parameters(t.network), adamOptions, from.Moments)
+		err = t.compile(from.Optimizer)
 	}
 	if err != nil {
 		t.weights.Close()
@@ -89,7 +88,6 @@ func New(device program.Device, corpus model.Corpus, o model.Options, from *chec
 		closeDatasets(t.datasets...)
 		return nil, withRemedy(err, "--width, --layers or --values")
 	}
-	t.compile()
 	t.total, t.tooLong = o.Steps, t.train.LeftOut()
 	if o.Epochs > 0 {
 		t.total = t.train.CountSteps(o.Epochs, o.Steps)
@@ -141,38 +139,55 @@ func (t *Trainer) batchFlags() string {
 	return "--batch, or raise --accumulate"
 }
 
+// scoredWeights are those that validation uses: the moving average, if the run keeps one.
+func (t *Trainer) scoredWeights() *program.Buffer { return cmp.Or(t.optimizer.Average, t.weights) }
+
 // newLoss starts a program with the network's forward pass.
-func (t *Trainer) newLoss(training bool, dropout float64) (*program.Program, *lossProgram) {
-	b := bridge.NewBuilder(t.weights, training)
+func (t *Trainer) newLoss(weights *program.Buffer, training bool, dropout float64) (*program.Program, *lossProgram) {
+	b := bridge.NewBuilder(weights, training)
 	bridge.Program(b).SetRank(t.ranks.Rank, t.ranks.Count)
 	return bridge.Program(b), &lossProgram{Objective: t.network.Loss(b, dropout)}
 }
 
-func (t *Trainer) compile() {
+// newOptimizer takes the program of the forward pass, which shows what each parameter is used for.
+func (t *Trainer) newOptimizer(forward *program.Program, from *optim.State) (*optim.Optimizer, error) {
+	o, parameters := t.options, bridge.Parameters(t.network)
+	options := optim.Options{Clip: o.Clip, WeightDecay: o.WeightDecay, Decoupled: o.Optimizer != "adam", Average: o.Average, InParts: partsOf(o) > 1}
+	if o.Optimizer == "muon" {
+		options.Muon = forward.HiddenMatrices(parameters.Trained())
+	}
+	return optim.New(t.device, parameters, t.weights, options, from)
+}
+
+func (t *Trainer) compile(from *optim.State) (err error) {
 	losses := program.Place{Buffer: t.results, Offset: lossesAt}
 	var p *program.Program
-	p, t.training = t.newLoss(true, t.options.Dropout)
+	p, t.training = t.newLoss(t.weights, true, t.options.Dropout)
+	if t.optimizer, err = t.newOptimizer(p, from); err != nil {
+		return err
+	}
 	loss := bridge.Tensor(t.training.Loss)
 	t.training.weight = p.Input(loss.Rows(), 1)
-	t.adam.Differentiate(p, loss, t.training.weight)
+	t.optimizer.Differentiate(p, loss, t.training.weight)
 	p.Store(loss, losses)
 	if partsOf(t.options) > 1 {
 		t.training.run, p = p.Compile(t.device), program.New()
 		p.SetRank(t.ranks.Rank, t.ranks.Count)
 	}
-	p.Store(t.adam.Update(p, t.weights), program.Place{Buffer: t.results, Offset: normAt})
+	p.Store(t.optimizer.Update(p), program.Place{Buffer: t.results, Offset: normAt})
 	if partsOf(t.options) > 1 {
 		t.update = p.Compile(t.device)
 	} else {
 		t.training.run = p.Compile(t.device)
 	}
 
-	p, t.scored = t.newLoss(false, 0)
+	p, t.scored = t.newLoss(t.scoredWeights(), false, 0)
 	p.Store(bridge.Tensor(t.scored.Loss), losses)
 	for _, choice := range t.scored.Choices {
 		p.Keep(bridge.Tensor(choice.Dense), bridge.Tensor(choice.Ragged))
 	}
 	t.scored.run = p.Compile(t.device)
+	return nil
 }
 
 func (t *Trainer) stepOf(batch *loader.Batch, waited time.Duration) Step {
@@ -192,7 +207,7 @@ func (t *Trainer) stage(p *lossProgram) {
 		err = t.feed(p, batch)
 	}
 	if err == nil {
-		t.adam.Feed(batch.Step, p.next.Rate)
+		t.optimizer.Feed(batch.Step, p.next.Rate)
 		err = p.run.Stage()
 	}
 	p.err = err
@@ -233,7 +248,7 @@ func (t *Trainer) runPart(p *lossProgram, launch func(*program.Executable) error
 		err = launch(p.run)
 	}
 	if err == nil && update {
-		t.adam.Feed(part.Number, part.Rate)
+		t.optimizer.Feed(part.Number, part.Rate)
 		err = t.update.Run()
 	}
 	if err == nil {
@@ -278,16 +293,16 @@ func (t *Trainer) Step() (Step, error) { return t.advance(t.training, (*program.
 func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
 
 // Gradient returns the last step's gradient, before clipping, in the weights' layout. A step in parts leaves none.
-func (t *Trainer) Gradient() ([]float32, error) { return t.adam.Gradient.Read() }
+func (t *Trainer) Gradient() ([]float32, error) { return t.optimizer.Gradient.Read() }
 
-// Snapshot copies the weights and Adam's moments from the device.
+// Snapshot copies the weights and the optimiser's state from the device.
 func (t *Trainer) Snapshot() (*checkpoint.Checkpoint, error) {
 	weights, err := t.weights.Read()
 	if err != nil {
 		return nil, err
 	}
-	moments, err := t.adam.Moments()
-	return &checkpoint.Checkpoint{Name: t.options.Model, Model: t.network, Weights: weights, Moments: moments}, err
+	state, err := t.optimizer.State()
+	return &checkpoint.Checkpoint{Name: t.options.Model, Model: t.network, Weights: weights, Optimizer: state}, err
 }
 
 // Bytes is the device memory in use: weights, gradient, moments and the planned step.
@@ -305,7 +320,7 @@ func (t *Trainer) Close() {
 	if t.update != nil {
 		t.update.Close()
 	}
-	t.adam.Close()
+	t.optimizer.Close()
 	t.results.Close()
 	t.weights.Close()
 }

@@ -46,7 +46,7 @@ func (t *Trainer) Validate() (*Validation, error) {
 	}
 	v := &Validation{Loss: sums[lossSum] / sums[allSamples], Choices: 1 - sums[wrongChoices]/max(sums[allChoices], 1), Samples: 1 - sums[wrongSamples]/sums[allSamples]}
 	if evaluator, can := t.datasets[1].(search.Evaluator); can && t.ranks.Rank == 0 && finite(v.Loss) {
-		runtime := search.OnDevice(t.device, t.weights)
+		runtime := search.OnDevice(t.device, t.scoredWeights())
 		defer runtime.Close()
 		top5, err := evaluator.Top5(runtime)
 		v.Top5 = &top5

@@ -80,6 +80,10 @@ typedef struct {
   int64_t segments, rows, width;
 } segment_max_grad_args;
 
+// As a linear's `transposed`, this also promises that each group's result is a symmetric matrix.
+// A back end may then compute one triangle, and copy it to the other.
+#define TRANSPOSED_SYMMETRIC 2
+
 // out = activation(x W[g] + scale * bias[g] + base) for the rows of each group g.
 // W[g] is [depth, width], or [width, depth] when transposed. Given `activated`, the sum is
 // multiplied instead by the activation's slope where it gave those values, and has no bias.
@@ -301,6 +305,20 @@ typedef struct {
   int64_t count, decayed;
 } adam_args;
 
+typedef struct {
+  float x_factor, y_factor;
+  float clip;  // the largest norm that x may have; 0 for no limit
+} blend_settings;
+
+// out = x_factor * min(1, clip / norm) * x + y_factor * y. y may be null, and so may norm if clip is 0.
+// out may be y.
+typedef struct {
+  float *out;
+  const float *x, *y, *norm;
+  const blend_settings *settings;
+  int64_t count;
+} blend_args;
+
 // Not an op: does about `operations` of arithmetic on registers alone, to measure the
 // device's peak. What it leaves in out[0] means nothing.
 typedef struct {
@@ -318,5 +336,5 @@ typedef struct {
   X(segment_sum) X(segment_max) X(segment_max_grad) X(linear) X(linear_grad) X(batch_norm) X(batch_norm_grad) \
   X(combine) X(activation_grad) X(gru) X(gru_grad) X(softmax_loss) X(softmax_loss_grad) X(norm) X(adam) X(peak) \
   X(layer_norm) X(layer_norm_grad) X(dropout) X(attention) X(attention_grad) X(multiply) X(round_bf16) \
-  X(weighted_sum) X(link_dots) X(segment_softmax) X(segment_softmax_grad) X(add_bias) X(column_sums)
+  X(weighted_sum) X(link_dots) X(segment_softmax) X(segment_softmax_grad) X(add_bias) X(column_sums) X(blend)
 // clang-format on

@@ -85,6 +85,26 @@ static void finish(const linear_args *a, range rows, range columns) {
   }
 }
 
+// The number of a task's columns that reach the diagonal, for the rows before `end`, in whole tiles.
+static int64_t lower_width(const linear_args *a, int64_t group, int64_t end, range columns) {
+  const int64_t reach = divide_up(end - group * a->width, TILE_WIDTH) * TILE_WIDTH;
+  return least(columns.last, reach) - columns.first;
+}
+
+// Fills the upper triangle of one group's symmetric result from the lower.
+static void mirror_task(const void *args, int64_t group) {
+  const int64_t size = ((const linear_args *)args)->width;
+  float *matrix = ((const linear_args *)args)->out + group * size * size;
+  // A strip of columns at a time, so that the rows being written stay in the cache.
+  for (int64_t left = 0; left < size; left += LINE_FLOATS / 2) {
+    for (int64_t row = left + 1; row < size; row++) {
+      const int64_t right = least(row, left + LINE_FLOATS / 2);
+      for (int64_t column = left; column < right; column++)
+        matrix[column * size + row] = matrix[row * size + column];
+    }
+  }
+}
+
 static void linear_task(const void *context, int64_t task) {
   const product_job *job = context;
   const linear_args *a = job->args;
@@ -94,13 +114,13 @@ static void linear_task(const void *context, int64_t task) {
   slab *packed = pool_workspace();
   for (int64_t k = 0; k < a->depth; k += SLAB_DEPTH) {
     const float *start = k == 0 ? a->base : a->out;
-    const slab_product m = {.panels = packed->panels,
-                            .start = start ? start + columns.first : NULL,
-                            .c = a->out + columns.first,
-                            .depth = least(SLAB_DEPTH, a->depth - k),
-                            .width = columns.last - columns.first,
-                            .stride = a->width,
-                            .bf16 = pool_bf16(job->pool)};
+    slab_product m = {.panels = packed->panels,
+                      .start = start ? start + columns.first : NULL,
+                      .c = a->out + columns.first,
+                      .depth = least(SLAB_DEPTH, a->depth - k),
+                      .width = columns.last - columns.first,
+                      .stride = a->width,
+                      .bf16 = pool_bf16(job->pool)};
     const float *b = w + (a->transposed ? columns.first * a->depth + k : k * a->width + columns.first);
     if (packed->job != pool_job(job->pool) || packed->source != b) {
       pack_slab(packed->panels, b, a->transposed ? a->depth : a->width, a->transposed, m.depth, m.width,
@@ -118,6 +138,7 @@ static void linear_task(const void *context, int64_t task) {
       ahead.streams[0] = upcoming_rows(a->x, a->depth, next, after);
       ahead.streams[1] = upcoming_rows(a->out, a->width, next, after);
       ahead.streams[2] = upcoming_rows(a->activated ? a->activated : a->base, a->width, next, after);
+      if (a->transposed == TRANSPOSED_SYMMETRIC) m.width = lower_width(a, rows.number, next, columns);
       const strided x = {a->x + row * a->depth + k, a->depth, 1};
       multiply_rows(&m, m.bf16 ? pair_along_rows(paired, x, next - row, m.depth) : x, row, next - row,
                     &ahead);
@@ -129,4 +150,5 @@ static void linear_task(const void *context, int64_t task) {
 static void linear(pool *p, const linear_args *a) {
   const product_job job = split_product(p, a, (blocking){&a->groups, BLOCK_ROWS, 0}, a->width);
   pool_run(p, task_count(&job), linear_task, &job);
+  if (a->transposed == TRANSPOSED_SYMMETRIC) pool_run(p, a->groups.count, mirror_task, a);
 }

@@ -1,4 +1,4 @@
-// The gradient's norm, and Adam or AdamW with clipping, over the one parameter buffer.
+// The gradient's norm, Adam or AdamW with clipping, and the weighted sums of Muon and of weight averaging.
 
 static void squares_range(const void *args, range r) {
   const norm_args a = *(const norm_args *)args;
@@ -40,3 +40,13 @@ static void adam_range(const void *args, range r) {
 static void adam(pool *p, const adam_args *a) {
   if (isfinite(*a->norm)) each_range(p, a->count, 4 * TASK_FLOATS, adam_range, a);
 }
+
+static void blend_range(const void *args, range r) {
+  const blend_args a = *(const blend_args *)args;
+  const blend_settings s = *a.settings;
+  const float x_factor = s.clip > 0 && *a.norm > s.clip ? s.x_factor * s.clip / *a.norm : s.x_factor;
+  EACH_VECTOR(i, n, r.first, r.last,
+              { store(a.out + i, x_factor * load(a.x + i, n) + s.y_factor * load_optional(a.y, i, n), n); });
+}
+
+static void blend(pool *p, const blend_args *a) { each_range(p, a->count, 4 * TASK_FLOATS, blend_range, a); }

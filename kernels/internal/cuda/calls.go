@@ -155,6 +155,8 @@ func (l *launcher) queueOne(name string) {
 		l.launch("norm_total", 1, 1, 1)
 	case "adam":
 		l.packed(name, 1, arguments[C.adam_args](l).count)
+	case "blend":
+		l.packed(name, 1, arguments[C.blend_args](l).count)
 	case "peak":
 		l.launch(name, peakBlocks, 1, 1)
 	default:
