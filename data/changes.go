@@ -34,6 +34,7 @@ var changeColumns = []arrow.Field{
 	{Name: "start", Type: arrow.PrimitiveTypes.Int32},
 	{Name: "end", Type: arrow.PrimitiveTypes.Int32},
 	{Name: "text", Type: arrow.BinaryTypes.String},
+	{Name: "imported_exports", Type: arrow.BinaryTypes.String},
 }
 
 var requiredChangeColumns = []string{"op", "line", "buggy", "start", "end", "text"}
@@ -54,7 +55,7 @@ func writeChange(w *table.Writer, pair Pair, slice lines.Runs) error {
 	patch := patchBetween(pair.Buggy, pair.Fixed)
 	cells := []any{
 		pair.ID, pair.Repo, pair.Commit, pair.Path, pair.Language, pair.Filter, pair.Op,
-		pair.Line, pair.Buggy, patch.Start, patch.End, patch.Text,
+		pair.Line, pair.Buggy, patch.Start, patch.End, patch.Text, pair.ImportedExports,
 	}
 	size := 0
 	for column, cell := range cells {
@@ -144,6 +145,7 @@ func decodeChange(row *table.Row) (Pair, error) {
 	pair := Pair{
 		ID: label("id"), Repo: label("repo"), Commit: label("commit"), Path: label("path"), Language: label("language"),
 		Filter: label("filter"), Op: label("op"), Buggy: strings.Clone(row.Text("buggy")), Line: int(row.Int("line", 0)),
+		ImportedExports: label("imported_exports"),
 	}
 	start, end, text := row.Int("start", -1), row.Int("end", -1), row.Text("text")
 	switch {

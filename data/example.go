@@ -75,6 +75,9 @@ func (e *example) build(options *PrepareOptions) (skipped string) {
 	} else if !buggy.SameMarkup(fixed) {
 		return skipNotOneNode
 	}
+	if change.Op == edit.None && !e.signature.OneLine {
+		change.Line = cmp.Or(e.signature.Line, change.Line)
+	}
 	pair.Op, pair.Line = Op(change.Op).String(), cmp.Or(pair.Line, change.Line)
 	if change.Op == edit.None || options.NoGraphs || language == slicer.Java {
 		if skipped = e.keepWithoutGraph(options); e.isChange && !options.NoGraphs && e.split != testSplit {
@@ -126,7 +129,7 @@ func (e *example) build(options *PrepareOptions) (skipped string) {
 // keepWithoutGraph judges a pair whose op and line are known, for the changes table alone.
 func (e *example) keepWithoutGraph(options *PrepareOptions) (skipped string) {
 	switch {
-	case e.pair.Op == None.String() && !e.signature.OneLine:
+	case e.pair.Op == None.String() && !e.signature.OneLine && !e.signature.Small:
 		return skipNotOneNode
 	case !e.pair.hasLine():
 		return skipBadLine

@@ -32,6 +32,19 @@ type MineFilter struct {
 	Since        time.Time
 	MaxFileBytes int               // DefaultMaxFileBytes if 0
 	Languages    []slicer.Language // all if empty
+
+	// Statements also takes a change within five lines that writes at most 32 tokens in up to three places.
+	Statements bool
+	// SkipCosmetic leaves out changes that only restyle code or change what it logs, and files of translations, fixtures or declarations.
+	SkipCosmetic bool
+	// NoParse judges changes by their tokens alone, which is many times faster. Their Op is then NONE. It needs Statements.
+	NoParse bool
+	// Exports fills in each pair's ImportedExports.
+	Exports bool
+	// MaxFiles, if positive, skips a commit without a keyword that modifies more sources.
+	MaxFiles int
+	// MaxPairs, if positive, takes hunks and commits without a keyword only until a repository has given so many pairs.
+	MaxPairs int
 }
 
 // MineOptions says what [Mine] reads and writes.

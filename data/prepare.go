@@ -179,7 +179,7 @@ func (r *PrepareReport) emptyError() error {
 	for _, reason := range slices.Sorted(maps.Keys(r.Skipped)) {
 		reasons = append(reasons, fmt.Sprintf("%d %s", r.Skipped[reason], reason))
 	}
-	err := fmt.Errorf("the data set would be empty: no training pair is a usable change of one node or one line (skipped: %s)", strings.Join(reasons, ", "))
+	err := fmt.Errorf("the data set would be empty: no training pair is a usable change of one node or a few lines (skipped: %s)", strings.Join(reasons, ", "))
 	if len(r.Changes) > 0 {
 		return fmt.Errorf("%w; %w", err, errAllHeldOut)
 	}

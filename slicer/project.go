@@ -41,6 +41,13 @@ func (s *Slice) Imports(project fs.FS, path string) (map[string]*Slice, error) {
 	return found, errors.Join(problems...)
 }
 
+// ResolveImport returns the path of the file that a relative specifier names: as written, with an
+// extension, or as a folder's index. An importer with the name of a TypeScript file prefers TypeScript.
+func ResolveImport(project fs.FS, importer, specifier string) (string, error) {
+	language, _ := LanguageOf(importer)
+	return module.Resolve(project, importer, specifier, language == TypeScript || language == TSX)
+}
+
 // linker slices files again until no more is wanted of any, which ends on cycles too.
 type linker struct {
 	project  fs.FS

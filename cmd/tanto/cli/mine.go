@@ -29,13 +29,19 @@ A REPO is a folder, bare or not, a URL, or a file that lists one on each line.
 By default a pair is a file that differs by one node, in a commit whose message
 has "bug", "fix" or "resolve" in it. Repeat the command to resume an interrupted run.`,
 		Example: `  tanto mine . -o pairs.jsonl
-  tanto mine repositories.tsv -o pairs.jsonl.gz --any-message --hunks --lines`,
+  tanto mine repositories.tsv -o pairs.jsonl.gz --any-message --hunks --statements --skip-cosmetic --exports`,
 	}
 	flags, filter := cmd.Flags(), &options.Filter
 	flags.StringVarP(&options.Output, "output", "o", "", "pairs `file` to write; gzipped if it ends in .gz")
 	flags.BoolVar(&filter.AnyMessage, "any-message", false, "also take commits without a keyword")
 	flags.BoolVar(&filter.Hunks, "hunks", false, "also take each isolated one-line hunk of a larger change")
 	flags.BoolVar(&filter.Lines, "lines", false, "also take a line that is rewritten by more than one node")
+	flags.BoolVar(&filter.Statements, "statements", false, "also take a small change within five lines, such as an inserted statement")
+	flags.BoolVar(&filter.SkipCosmetic, "skip-cosmetic", false, "skip restyling, logging, translations, fixtures and .d.ts files")
+	flags.BoolVar(&filter.NoParse, "no-parse", false, "judge changes by their tokens alone, many times faster; needs --statements")
+	flags.BoolVar(&filter.Exports, "exports", false, "record the names that each file's relative imports export")
+	flags.IntVar(&filter.MaxFiles, "max-files", 0, "skip a commit without a keyword that modifies more sources than this (default no limit)")
+	flags.IntVar(&filter.MaxPairs, "max-pairs", 0, "take hunks and commits without a keyword only until a repository has this many pairs (default no limit)")
 	flags.IntVar(&filter.MaxHunks, "max-hunks", 0, "take no hunks from a commit that has more than this (default no limit)")
 	flags.IntVar(&filter.WideCommits, "wide-commits", 0, "widen the filter for only this many commits of each repository (default all)")
 	flags.IntVar(&filter.MaxFileBytes, "max-bytes", data.DefaultMaxFileBytes, "skip files larger than this")
@@ -97,6 +103,12 @@ func readMineFlags(options *data.MineOptions, since string, languages []string) 
 		return usagef("give a pairs file to write with -o")
 	case min(options.Threads, filter.MaxHunks, filter.WideCommits) < 0:
 		return usagef("--threads, --max-hunks and --wide-commits cannot be negative")
+	case min(filter.MaxFiles, filter.MaxPairs) < 0:
+		return usagef("--max-files and --max-pairs cannot be negative")
+	case filter.NoParse && !filter.Statements:
+		return usagef("--no-parse needs --statements")
+	case filter.MaxFiles > 0 && !filter.AnyMessage:
+		return usagef("--max-files needs --any-message")
 	case filter.MaxHunks > 0 && !filter.Hunks:
 		return usagef("--max-hunks needs --hunks")
 	case filter.MaxFileBytes < 1:

@@ -28,6 +28,7 @@ func newPrepareCommand() *cobra.Command {
 		contextName string
 		splitName   string
 		asJSON      bool
+		changesOnly bool
 	)
 	cmd := &cobra.Command{
 		Use:   "prepare PAIRS... -o DATA",
@@ -42,7 +43,7 @@ and repeats, are counted and skipped.`,
 		Example: `  tanto prepare pairs.jsonl.gz -o corpus
   tanto prepare --train train.jsonl --valid valid.jsonl -o corpus --context single`,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			options.Pairs = args
+			options.Pairs, options.NoGraphs = args, options.NoGraphs || changesOnly
 			if options.Context, err = data.ParseContext(contextName); err != nil {
 				return usageError{err}
 			}
@@ -62,7 +63,7 @@ and repeats, are counted and skipped.`,
 			options.Progress = func(done, total int) { progress.update(int64(done), int64(total), "") }
 			report, err := data.Prepare(ctx, options)
 			progress.clear()
-			if err == nil {
+			if err == nil && !changesOnly {
 				err = featurise(ctx, cmd.ErrOrStderr(), &options)
 			}
 			if err != nil {
@@ -81,7 +82,8 @@ and repeats, are counted and skipped.`,
 	flags.StringArrayVar(&options.Test, "test", nil, "pairs `file` to test on; may be repeated")
 	flags.StringVar(&contextName, "context", string(data.Dual), "what a graph covers: dual, dual-union, single, file, function, class or line")
 	flags.StringVar(&splitName, "split", string(data.ByRepository), "what stays in one split: repository or commit; or random, as in the paper")
-	flags.BoolVar(&options.NoGraphs, "no-graphs", false, "write only the changes, trusting each pair's op and line where it has them")
+	flags.BoolVar(&options.NoGraphs, "no-graphs", false, "write no graphs, and trust each pair's op and line where it has them")
+	flags.BoolVar(&changesOnly, "changes-only", false, "as --no-graphs, and leave the featurising to 'tanto train'")
 	flags.Uint64Var(&options.Seed, "seed", 1, "seed of the split")
 	flags.IntVar(&options.Threads, "threads", 0, "number of threads (default all cores)")
 	flags.IntVar(&options.MaxNodes, "max-nodes", data.DefaultMaxNodes, "skip graphs with more nodes than this")

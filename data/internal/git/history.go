@@ -50,6 +50,7 @@ func (r *Repository) History(ctx context.Context, head string, visit func(Commit
 // File is a file that a commit modifies, and perhaps renames.
 type File struct {
 	Path     string // after the commit
+	OldPath  string
 	Old, New string // blobs
 }
 
@@ -110,6 +111,7 @@ func (r *Repository) diffTrees(ctx context.Context, commits []string, options ..
 			return nil, fmt.Errorf("git diff-tree printed %q, which is not the next commit or a file of it", entry)
 		}
 		changes, file := &all[len(all)-1], File{Path: next(), Old: fields[2], New: fields[3]}
+		file.OldPath = file.Path
 		if fields[4][0] == 'R' {
 			file.Path = next()
 		}

@@ -28,6 +28,8 @@ const (
 	MassEdit    = "mass edit"
 	Repeated    = "repeated"
 	ManyHunks   = "over the hunk limit"
+	Cosmetic    = "cosmetic"
+	Dependent   = "needs other hunks"
 )
 
 // The most pairs that one commit gives for one change of tokens. The paper's
@@ -39,9 +41,10 @@ const (
 
 // Extractor handles one commit after another: call Add for each file, then Finish.
 type Extractor struct {
-	// Hunks and Lines widen the paper's filter, and may change between commits; see data.MineFilter.
-	Hunks, Lines bool
-	MaxHunks     int
+	// These options may change between commits; see data.MineFilter.
+	Hunks, Lines, Statements bool
+	SkipCosmetic, NoParse    bool
+	MaxHunks                 int
 	// Skipped counts what is left out, by reason.
 	Skipped map[string]int
 
@@ -62,6 +65,8 @@ type Pair struct {
 	Line         int
 	// Hunk is the first line of the hunk, or 0 if the pair is the file's whole change.
 	Hunk int
+	// Statement is set if only Extractor.Statements lets the change pass.
+	Statement bool
 }
 
 type file struct {
@@ -82,11 +87,13 @@ type candidate struct {
 	tokens tokenChange // trimmed
 	// rewrite is set if one line of code is replaced by another.
 	rewrite bool
+	// small is set if Extractor.Statements takes the change.
+	small bool
 }
 
 func newCandidate(h hunk, tokens tokenChange) *candidate {
 	tokens = tokenChange{tokens.old.within(h.old.start, h.old.stop), tokens.new.within(h.new.start, h.new.stop)}
-	return &candidate{h, tokens.trimmed(), h.oldLines == 1 && h.newLines == 1 && min(len(tokens.old.list), len(tokens.new.list)) > 0}
+	return &candidate{hunk: h, tokens: tokens.trimmed(), rewrite: h.oldLines == 1 && h.newLines == 1 && min(len(tokens.old.list), len(tokens.new.list)) > 0}
 }
 
 // detached copies the tokens, whose buffer the next scan reuses.
@@ -107,6 +114,7 @@ func (x *Extractor) Add(path string, language slicer.Language, buggy, fixed []by
 		x.Skipped[Unchanged]++
 		return
 	}
+	whole.small = x.Statements && whole.tokens.isSmall()
 	if x.worthParsing(whole) {
 		f.whole = whole.detached()
 	}
@@ -116,7 +124,9 @@ func (x *Extractor) Add(path string, language slicer.Language, buggy, fixed []by
 			if part.tokens.empty() {
 				continue
 			}
-			if x.hunks++; h.isolated && h.oneLine() && part.tokens.balanced() && x.worthParsing(part) {
+			x.hunks++
+			part.small = x.Statements && h.isolated && part.tokens.isSmall()
+			if h.isolated && (h.oneLine() || part.small) && part.tokens.balanced() && x.worthParsing(part) {
 				f.hunks = append(f.hunks, part.detached())
 			}
 		}
@@ -133,10 +143,10 @@ func (x *Extractor) Add(path string, language slicer.Language, buggy, fixed []by
 func (x *Extractor) overHunkLimit() bool { return x.MaxHunks > 0 && x.hunks > x.MaxHunks }
 
 func (x *Extractor) worthParsing(c *candidate) bool {
-	return x.takesAnyOp(c) || c.tokens.mayBeOneNode()
+	return x.takesAnyOp(c) || !x.NoParse && c.tokens.mayBeOneNode()
 }
 
-func (x *Extractor) takesAnyOp(c *candidate) bool { return x.Lines && c.rewrite }
+func (x *Extractor) takesAnyOp(c *candidate) bool { return x.Lines && c.rewrite || c.small }
 
 // Finish returns the commit's pairs. keyword says whether its message passes the paper's filter.
 func (x *Extractor) Finish(keyword bool) []Pair {
@@ -175,7 +185,7 @@ var seed = maphash.MakeSeed()
 
 // toPair turns a candidate into a pair, or says why not. One that may meet the paper's filter is never dropped as a repeat.
 func (x *Extractor) toPair(f *file, c *candidate, paper bool, copies map[string]int) (pair Pair, skipped string) {
-	paper = paper && c.tokens.mayBeOneNode()
+	paper = paper && !x.NoParse && c.tokens.mayBeOneNode()
 	change := string(c.tokens.old.spanText()) + "\x00" + string(c.tokens.new.spanText())
 	lines := maphash.Comparable(seed, [2]string{
 		string(bytes.TrimSpace(f.buggy[c.old.start:c.old.stop])), string(bytes.TrimSpace(f.fixed[c.new.start:c.new.stop])),
@@ -188,27 +198,44 @@ func (x *Extractor) toPair(f *file, c *candidate, paper bool, copies map[string]
 	case c.tokens.isVersionBump():
 		return pair, VersionBump
 	}
-	if skipped := x.open(f); skipped != "" {
+	if skipped := f.checkText(); skipped != "" {
 		return pair, skipped
 	}
-	pair = Pair{Path: f.path, Language: f.language, Buggy: f.text}
+	pair = Pair{Path: f.path, Language: f.language, Buggy: f.text, Op: edit.None}
 	fixed, firstLine := f.fixed, bytes.Count(f.buggy[:c.old.start], []byte("\n"))+1
 	if c != f.whole {
 		fixed = slices.Concat(f.buggy[:c.old.start], f.fixed[c.new.start:c.new.stop], f.buggy[c.old.stop:])
 		pair.Hunk = firstLine
 	}
-	after, err := f.tree.Reparse(fixed)
-	if err != nil || !isProgram(after) {
+	var around window
+	if x.Statements || x.SkipCosmetic {
+		around = windowOf(lex.ScriptsOnly(f.language, f.buggy), lex.ScriptsOnly(f.language, fixed))
+		if around.changed.empty() {
+			return pair, Unchanged
+		} else if x.SkipCosmetic && around.isCosmetic() {
+			return pair, Cosmetic
+		}
+	}
+	// Only a parse shows whether the markup around a page's scripts has changed too.
+	if !x.NoParse || f.language.IsMarkup() {
+		if pair.Op, pair.Line, skipped = x.diff(f, fixed); skipped != "" {
+			return pair, skipped
+		}
+	} else if usesFlow(f.text) && f.language.Check(f.buggy) != nil {
 		return pair, Unparsable
 	}
-	found := edit.Diff(f.tree, after, 0)
-	switch pair.Op, pair.Line = found.Op, found.Line; {
-	case pair.Line == 0:
-		return pair, Unchanged
-	case pair.Op == edit.None && (!x.takesAnyOp(c) || !f.tree.SameMarkup(after)):
-		return pair, NotOneNode
-	case pair.Op == edit.None:
+	switch {
+	case pair.Op != edit.None:
+		pair.Statement = pair.Hunk > 0 && !c.oneLine()
+	case x.Lines && c.rewrite:
 		pair.Line = firstLine
+	case c.small && around.changed.isSmall():
+		pair.Line, pair.Statement = around.line(), true
+	default:
+		return pair, NotOneNode
+	}
+	if pair.Statement && pair.Hunk > 0 && around.needsOtherHunks() {
+		return pair, Dependent
 	}
 	if x.seen == nil {
 		x.seen = map[uint64]bool{}
@@ -222,19 +249,41 @@ func (x *Extractor) toPair(f *file, c *candidate, paper bool, copies map[string]
 // isProgram asks the second parser only where the first sees errors, as data.Diff does.
 func isProgram(tree edit.Tree) bool { return len(tree.SyntaxErrors()) == 0 || tree.Check() == nil }
 
-// open parses a file's buggy source once, or says why the file is left out.
-func (x *Extractor) open(f *file) (skipped string) {
-	if f.tree.Tree != nil || f.skipped != "" {
+// diff parses both versions, and finds the edit of one node between them, if there is one.
+func (x *Extractor) diff(f *file, fixed []byte) (op edit.Op, line int, skipped string) {
+	if f.tree.Tree == nil && !x.parse(f) {
+		f.skipped = Unparsable
+		return op, 0, Unparsable
+	}
+	after, err := f.tree.Reparse(fixed)
+	if err != nil || !isProgram(after) {
+		return op, 0, Unparsable
+	}
+	switch found := edit.Diff(f.tree, after, 0); {
+	case found.Line == 0:
+		return op, 0, Unchanged
+	case found.Op == edit.None && !f.tree.SameMarkup(after):
+		return op, 0, NotOneNode
+	default:
+		return found.Op, found.Line, ""
+	}
+}
+
+// checkText looks at a file's content once, and says why the file is left out.
+func (f *file) checkText() (skipped string) {
+	if f.text != "" || f.skipped != "" {
 		return f.skipped
 	}
 	f.text = string(f.buggy)
 	if !utf8.Valid(f.buggy) || !utf8.Valid(f.fixed) {
 		f.skipped = NotText
-	} else if f.skipped = noise.OfContent(lex.ScriptText(f.language, f.text)); f.skipped == "" && !x.parse(f) {
-		f.skipped = Unparsable
+	} else {
+		f.skipped = noise.OfContent(lex.ScriptText(f.language, f.text))
 	}
 	return f.skipped
 }
+
+func usesFlow(source string) bool { return strings.Contains(source[:min(len(source), 1024)], "@flow") }
 
 // maxKeptBytes bounds the sources whose trees are kept.
 const maxKeptBytes = 2 << 20
@@ -244,7 +293,7 @@ func (x *Extractor) parse(f *file) bool {
 	var err error
 	last, known := x.trees[f.path]
 	// Flow's types are not JavaScript, and recovering from each of them is slow.
-	suspect := known && len(last.SyntaxErrors()) > 0 || strings.Contains(f.text[:min(len(f.text), 1024)], "@flow")
+	suspect := known && len(last.SyntaxErrors()) > 0 || usesFlow(f.text)
 	if suspect && f.language.Check(f.buggy) != nil {
 		return false
 	}

@@ -20,20 +20,22 @@ type Signature struct {
 	Before, After uint64
 	// OneLine is set where the removed tokens are on one line, and so are the added ones.
 	OneLine bool
+	// Small is set for a change that Extractor.Statements takes, and Line is then its buggy line.
+	Small bool
+	Line  int
 }
 
 // SignatureOf hashes the change between two sources.
 func SignatureOf(buggy, fixed []byte) Signature {
-	lines := changedLines(buggy, fixed)
-	scanned := tokenChange{}.rescan(buggy, fixed, lines.old, contextTokens)
-	change, prefix := scanned.trimmedAt()
-	before, after := scanned.old.list[:prefix], scanned.old.list[prefix+len(change.old.list):]
+	w := windowOf(buggy, fixed)
+	lines, change := w.lines, w.changed
+	before, after := w.old.list[:w.prefix], w.old.list[w.prefix+len(change.old.list):]
 	key := func(left, right int) uint64 {
 		var text []byte
 		for _, run := range []tokens{{buggy, before[max(0, len(before)-left):]}, change.old, change.new, {buggy, after[:min(right, len(after))]}} {
 			for i := range run.list {
 				token := run.text(i)
-				if len(token) >= 2 && (token[0] == '"' || token[0] == '\'') {
+				if isString(token) {
 					token = append(unquote(token), '"')
 				}
 				text = append(append(text, token...), 0)
@@ -59,5 +61,8 @@ func SignatureOf(buggy, fixed []byte) Signature {
 	}
 	spansLines := bytes.ContainsRune(change.old.spanText(), '\n') || bytes.ContainsRune(change.new.spanText(), '\n')
 	signature.OneLine = lines.oneLine() || !change.empty() && !spansLines
+	if signature.Small = change.isSmall(); signature.Small {
+		signature.Line = w.line()
+	}
 	return signature
 }

@@ -30,7 +30,7 @@ type Token struct {
 type Scanner struct {
 	Source     []byte
 	Offset     int
-	separators bool   // commas and semicolons are tokens too
+	Separators bool   // commas and semicolons are tokens too
 	afterValue bool   // a slash would divide
 	inTemplate bool   // the next token is template text, or ends it
 	braces     uint64 // a stack of bits: whether each open brace is a template's
@@ -42,6 +42,9 @@ var isWordByte = func() (words [256]bool) {
 	}
 	return words
 }()
+
+// IsWordByte reports whether a byte can be part of a name.
+func IsWordByte(b byte) bool { return isWordByte[b] }
 
 // Next returns the next token, which is empty at the end of the source.
 func (s *Scanner) Next() Token {
@@ -95,7 +98,7 @@ func (s *Scanner) skipBlank() int {
 		switch b := source[at]; {
 		case b <= ' ':
 			at++
-		case (b == ',' || b == ';') && !s.separators:
+		case (b == ',' || b == ';') && !s.Separators:
 			at, s.afterValue = at+1, false
 		case b == 0xEF && bytes.HasPrefix(source[at:], []byte("\uFEFF")):
 			at += len("\uFEFF")
@@ -163,7 +166,7 @@ func (s *Scanner) template() Token {
 
 // EachToken visits the span of each token, commas and semicolons included.
 func EachToken(source []byte, visit func(start, stop int)) {
-	s := Scanner{Source: source, separators: true}
+	s := Scanner{Source: source, Separators: true}
 	for t := s.Next(); t.Start < len(source); t = s.Next() {
 		visit(t.Start, t.Stop)
 	}

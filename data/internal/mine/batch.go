@@ -13,6 +13,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/tanto-repair/tanto/data/internal/edit"
+	"github.com/tanto-repair/tanto/data/internal/exports"
 	"github.com/tanto-repair/tanto/data/internal/git"
 	"github.com/tanto-repair/tanto/data/internal/hunks"
 	"github.com/tanto-repair/tanto/data/internal/noise"
@@ -31,61 +32,105 @@ type batch struct {
 	output bytes.Buffer // its part of the pairs file
 }
 
-func (m *Miner) mineBatch(ctx context.Context, b *batch) (*batch, error) {
+// worker holds what one batch needs while it is mined.
+type worker struct {
+	*batch
+	filter    *Filter
+	extractor hunks.Extractor
+	noHunks   bool // there is no room for more
+	out       io.Writer
+	objects   *git.Objects
+	exports   exports.Reader
+	previous  minedPair // the last one written, whose imports the next hunk of its file shares
+	imported  string
+}
+
+// minedPair is a change that passed, and where it is from.
+type minedPair struct {
+	hunks.Pair
+	commit  commit
+	oldPath string
+}
+
+func (m *Miner) mineBatch(ctx context.Context, b *batch) (_ *batch, err error) {
 	b.counts = newReport()
 	b.counts.Commits = len(b.commits)
-	extractor := &hunks.Extractor{MaxHunks: m.Filter.MaxHunks, Skipped: b.counts.Skipped}
-	files, err := m.wantedFiles(ctx, b)
-	if err != nil {
-		return nil, err
-	}
-	var output io.Writer = &b.output
+	w := &worker{batch: b, filter: &m.Filter, out: &b.output, objects: b.history.repository.Objects(ctx)}
+	defer w.objects.Close()
+	w.extractor = hunks.Extractor{MaxHunks: m.Filter.MaxHunks, SkipCosmetic: m.Filter.SkipCosmetic, Skipped: b.counts.Skipped}
 	finish := func() error { return nil }
 	if strings.HasSuffix(m.Output, ".gz") {
-		zipper := pairfile.NewGzipWriter(output)
-		output, finish = zipper, zipper.Close
+		zipper := pairfile.NewGzipWriter(w.out)
+		w.out, finish = zipper, zipper.Close
 	}
-	blobs := newBlobCache(ctx, b.history.repository, slices.Concat(files...))
+	if m.Filter.MaxPairs > 0 {
+		err = w.mineBest(ctx)
+	} else {
+		err = w.extract(ctx, b.commits, w.write)
+	}
+	return b, cmp.Or(err, finish())
+}
+
+// extract visits the pairs of some commits in order.
+func (w *worker) extract(ctx context.Context, commits []commit, visit func(minedPair) error) error {
+	files, err := w.wantedFiles(ctx, commits)
+	if err != nil {
+		return err
+	}
+	blobs := newBlobCache(ctx, w.history.repository, slices.Concat(files...))
 	defer blobs.stop()
-	for i, commit := range b.commits {
-		extractor.Hunks, extractor.Lines = m.Filter.Hunks && commit.wide, m.Filter.Lines && commit.wide
+	x := &w.extractor
+	for i, commit := range commits {
+		x.Hunks = w.filter.Hunks && commit.wide && !w.noHunks
+		x.Lines, x.Statements, x.NoParse = w.filter.Lines && commit.wide, w.filter.Statements && commit.wide, w.filter.NoParse && commit.wide
+		oldPaths := map[string]string{}
 		for _, file := range files[i] {
 			fixed, fixedErr := blobs.take(file.New)
 			buggy, buggyErr := blobs.take(file.Old)
 			if err := cmp.Or(fixedErr, buggyErr); err != nil {
-				return nil, err
+				return err
 			}
 			if buggy == nil || fixed == nil {
-				b.counts.Skipped[skipMissing]++
+				w.counts.Skipped[skipMissing]++
 				continue
 			}
 			language, _ := slicer.LanguageOf(file.Path)
-			extractor.Add(file.Path, language, buggy, fixed)
+			x.Add(file.Path, language, buggy, fixed)
+			oldPaths[file.Path] = file.OldPath
 		}
-		for _, found := range extractor.Finish(commit.keyword) {
-			pair := b.history.pair(commit, found)
-			b.counts.Pairs++
-			b.counts.Ops[pair.Op]++
-			b.counts.Filters[pair.Filter]++
-			if err := pairfile.WriteLine(output, pair); err != nil {
-				return nil, err
+		for _, found := range x.Finish(commit.keyword) {
+			if err := visit(minedPair{found, commit, oldPaths[found.Path]}); err != nil {
+				return err
 			}
 		}
 	}
-	return b, finish()
+	return nil
+}
+
+func (w *worker) write(p minedPair) error {
+	pair := w.history.pair(p.commit, p.Pair)
+	if w.filter.Exports && (p.commit != w.previous.commit || p.Path != w.previous.Path) {
+		parent := w.objects.Snapshot(p.commit.id + "^")
+		w.imported = exports.Format(w.exports.Imported(parent, p.oldPath, p.Language, []byte(p.Buggy)))
+	}
+	w.previous, pair.ImportedExports = p, w.imported
+	w.counts.Pairs++
+	w.counts.Ops[pair.Op]++
+	w.counts.Filters[pair.Filter]++
+	return cmp.Or(w.objects.Err, pairfile.WriteLine(w.out, pair))
 }
 
 // wantedFiles lists, for each commit, the files that are worth reading.
-func (m *Miner) wantedFiles(ctx context.Context, b *batch) ([][]git.File, error) {
+func (w *worker) wantedFiles(ctx context.Context, commits []commit) ([][]git.File, error) {
 	var ids []string
-	for _, commit := range b.commits {
+	for _, commit := range commits {
 		ids = append(ids, commit.id)
 	}
-	changes, err := b.history.repository.Changes(ctx, ids)
+	changes, err := w.history.repository.Changes(ctx, ids)
 	if err != nil {
 		return nil, err
 	}
-	skipped, files := b.counts.Skipped, make([][]git.File, len(changes))
+	skipped, files := w.counts.Skipped, make([][]git.File, len(changes))
 	for i, change := range changes {
 		if change.Missing {
 			skipped[skipMissing]++
@@ -98,18 +143,25 @@ func (m *Miner) wantedFiles(ctx context.Context, b *batch) ([][]git.File, error)
 		}
 		files[i] = slices.DeleteFunc(change.Files, func(file git.File) bool {
 			language, known := slicer.LanguageOf(file.Path)
-			if !known || len(m.Filter.Languages) > 0 && !slices.Contains(m.Filter.Languages, language) {
+			if !known || len(w.filter.Languages) > 0 && !slices.Contains(w.filter.Languages, language) {
 				return true
 			}
 			reason := noise.OfPath(file.Path)
+			if reason == "" && w.filter.SkipCosmetic && noise.IsData(file.Path) {
+				reason = skipData
+			}
 			if reason != "" {
 				skipped[reason]++
 			}
 			return reason != ""
 		})
+		if limit := w.filter.MaxFiles; limit > 0 && len(files[i]) > limit && !commits[i].keyword {
+			skipped[skipManyFiles]++
+			files[i] = nil
+		}
 	}
 	blobs, _ := blobsOf(slices.Concat(files...))
-	sizes, err := b.history.repository.Sizes(ctx, blobs)
+	sizes, err := w.history.repository.Sizes(ctx, blobs)
 	for i := range files {
 		files[i] = slices.DeleteFunc(files[i], func(file git.File) bool {
 			oldSize, hasOld := sizes[file.Old]
@@ -117,7 +169,7 @@ func (m *Miner) wantedFiles(ctx context.Context, b *batch) ([][]git.File, error)
 			switch {
 			case !hasOld || !hasNew:
 				skipped[skipMissing]++
-			case max(oldSize, newSize) > min(m.Filter.MaxFileBytes, slicer.MaxSourceBytes):
+			case max(oldSize, newSize) > min(w.filter.MaxFileBytes, slicer.MaxSourceBytes):
 				skipped[skipLargeFile]++
 			default:
 				return false
@@ -184,7 +236,9 @@ func (h *history) pair(c commit, found hunks.Pair) pairfile.Pair {
 		flags = append(flags, "hunks")
 		id += ":" + strconv.Itoa(found.Hunk)
 	}
-	if found.Op == edit.None {
+	if found.Statement {
+		flags = append(flags, "statements")
+	} else if found.Op == edit.None {
 		flags = append(flags, "lines")
 	}
 	return pairfile.Pair{

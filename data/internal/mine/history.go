@@ -130,8 +130,12 @@ func (m *Miner) batches(ctx context.Context, sources []source, from resumePoint)
 				yield(nil, err)
 				return
 			}
+			size := batchCommits
+			if m.Filter.MaxPairs > 0 { // which pairs are kept depends on the whole history
+				size = len(h.commits)
+			}
 			for index, last := first, false; !last; index++ {
-				start, stop := min(index*batchCommits, len(h.commits)), min((index+1)*batchCommits, len(h.commits))
+				start, stop := min(index*size, len(h.commits)), min((index+1)*size, len(h.commits))
 				last = stop == len(h.commits)
 				if !yield(&batch{history: h, commits: h.commits[start:stop], first: index == 0, last: last, commitsLeft: len(h.commits) - stop}, nil) {
 					return

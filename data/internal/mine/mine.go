@@ -35,6 +35,10 @@ type Filter struct {
 	Since                    time.Time
 	MaxFileBytes             int
 	Languages                []slicer.Language
+
+	// These are left out of the JSON unless they are set, so that a run which an older version began can resume.
+	Statements, SkipCosmetic, NoParse, Exports bool `json:",omitempty"`
+	MaxFiles, MaxPairs                         int  `json:",omitempty"`
 }
 
 // Report is data.MineReport.
@@ -59,6 +63,8 @@ const (
 	skipSubmodule  = "submodule"
 	skipLargeFile  = "over the size limit"
 	skipRenames    = "over the rename limit"
+	skipManyFiles  = "over the file limit"
+	skipData       = "data file"
 	skipMerge      = "merge"
 	skipNoKeyword  = "no keyword"
 	skipTooOld     = "too old"
@@ -83,8 +89,10 @@ func (m *Miner) Run(ctx context.Context) (*Report, error) {
 	switch {
 	case m.Output == "":
 		return nil, errors.New("no pairs file was given to write")
-	case min(m.Threads, m.Filter.MaxFileBytes, m.Filter.MaxHunks, m.Filter.WideCommits) < 0:
+	case min(m.Threads, m.Filter.MaxFileBytes, m.Filter.MaxHunks, m.Filter.WideCommits, m.Filter.MaxFiles, m.Filter.MaxPairs) < 0:
 		return nil, errors.New("the number of threads and the limits cannot be negative")
+	case m.Filter.NoParse && !m.Filter.Statements:
+		return nil, errors.New("only a parse finds changes of one node, so mining without one needs the filter for statements")
 	}
 	sources, err := listSources(ctx, m.Repositories, m.Threads)
 	if err != nil {

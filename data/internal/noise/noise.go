@@ -72,6 +72,22 @@ func HasSuspectName(file string) bool {
 	return suspectName.MatchString(strings.ToLower(path.Base(file)))
 }
 
+var (
+	dataFolders = strings.Fields("locale locales lang langs i18n l10n translations nls fixture fixtures __fixtures__ __testfixtures__ testdata test-data snapshots __snapshots__ baselines")
+	dataName    = regexp.MustCompile(`\.d\.[cm]?ts$|[.-](snap|snapshot|fixtures?)\.[a-z]+$|^(fixtures?|translations?|expected|output|[a-z]{2}[-_](us|gb|cn|tw|br|de|fr|es|ru|jp|kr))\.[a-z]+$`)
+)
+
+// IsData reports whether a path names a source that holds no behaviour: translations, a test's fixtures or snapshots, or a .d.ts file.
+func IsData(file string) bool {
+	folders, name := path.Split(strings.ToLower(file))
+	for folder := range strings.SplitSeq(folders, "/") {
+		if slices.Contains(dataFolders, folder) {
+			return true
+		}
+	}
+	return dataName.MatchString(name)
+}
+
 // minifiedLineBytes is a mean line length that people do not write.
 const minifiedLineBytes = 300
 

@@ -28,6 +28,7 @@ type fields struct {
 	ID, Repo, Commit, Line                   jsontext.Value
 	Buggy, Fixed, Path, Language, Op, Filter any
 	Kind                                     any
+	Exports                                  any `json:"imported_exports"`
 }
 
 // decode gives even a record with an error its id, where that can be read.
@@ -78,6 +79,7 @@ func (r *Record) fill(f *fields) (err error) {
 	r.Op, _ = f.Op.(string)
 	r.Filter, _ = f.Filter.(string)
 	r.Kind, _ = f.Kind.(string)
+	r.ImportedExports, _ = f.Exports.(string)
 	if f.Buggy == nil {
 		return errors.New(`field "buggy" is missing`)
 	}
