@@ -6,7 +6,6 @@ import (
 	"io"
 	"iter"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -45,9 +44,9 @@ const (
 	bytesPerRecord = 4 << 20
 )
 
-func newChangeWriter(w io.WriteSeeker) (*table.Writer, error) {
+func newChangeWriter(w io.Writer, recordBytes int) (*table.Writer, error) {
 	columns := append(slices.Clip(changeColumns), arrow.Field{Name: lines.SliceColumn, Type: arrow.ListOf(arrow.PrimitiveTypes.Int32), Nullable: true})
-	return table.NewWriter(w, columns, bytesPerRecord, map[string]string{versionKey: strconv.Itoa(formatVersion)})
+	return table.NewWriter(w, columns, recordBytes, map[string]string{versionKey: strconv.Itoa(formatVersion)})
 }
 
 // writeChange takes nil for a slice that was not made.
@@ -76,6 +75,12 @@ func writeChange(w *table.Writer, pair Pair, slice lines.Runs) error {
 	return w.EndRow(size + 4*len(slice))
 }
 
+// changeBytes is at least what a pair adds to a changes table.
+func changeBytes(pair Pair) int {
+	labels := pair.ID + pair.Repo + pair.Commit + pair.Path + pair.Language + pair.Filter + pair.Op + pair.ImportedExports
+	return len(labels) + len(pair.Buggy) + len(patchBetween(pair.Buggy, pair.Fixed).Text) + 8*len(changeColumns)
+}
+
 // patchBetween is the shortest patch, of whole characters, that gives exactly the fixed source.
 func patchBetween(buggy, fixed string) Patch {
 	prefix, suffix := hunks.CommonEnds(buggy, fixed)
@@ -93,26 +98,40 @@ func startsCharacter(text string, offset int) bool {
 }
 
 // ReadChanges streams the changes of a split, "train", "valid" or "test", from
-// a folder that [Prepare] wrote. Each pair has its Op, and a Line within its
+// a folder that [Prepare] or [Pack] wrote. Each pair has its Op, and a Line within its
 // buggy source. It stops after the first error, which names the file and the
 // row. For a split without changes, the error is [os.ErrNotExist].
 func ReadChanges(folder, split string) iter.Seq2[Pair, error] {
 	return func(yield func(Pair, error) bool) {
-		if !slices.Contains(splitNames[:], split) {
-			yield(Pair{}, fmt.Errorf("unknown split %q; use train, valid or test", split))
-			return
-		}
-		file, err := os.Open(filepath.Join(folder, split+changesSuffix))
+		paths, err := changesFiles(folder, split)
 		if err != nil {
-			yield(Pair{}, fmt.Errorf("read changes, which 'tanto prepare' writes: %w", err))
+			yield(Pair{}, err)
 			return
 		}
-		defer file.Close()
-		// Pulling keeps the caller's loop, and its panics, out of table.Read, which takes those for damage.
-		next, stop := iter.Pull2(decodeChanges(file))
-		defer stop()
-		for pair, err, more := next(); more && yield(pair, err); {
-			pair, err, more = next()
+		for _, path := range paths {
+			if !readChangesFile(path, yield) {
+				return
+			}
+		}
+	}
+}
+
+// readChangesFile reports whether to go on to the next file.
+func readChangesFile(path string, yield func(Pair, error) bool) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		yield(Pair{}, err)
+		return false
+	}
+	defer file.Close()
+	// Pulling keeps the caller's loop, and its panics, out of table.Read, which takes those for damage.
+	next, stop := iter.Pull2(decodeChanges(file))
+	defer stop()
+	for {
+		if pair, err, more := next(); !more {
+			return true
+		} else if !yield(pair, err) || err != nil {
+			return false
 		}
 	}
 }

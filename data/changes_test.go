@@ -30,9 +30,11 @@ func TestChangesComeBackAsTheyWent(t *testing.T) {
 		{ID: "shares a last byte", Buggy: "f('é')", Fixed: "f('ũ')", Op: "REP_VAL", Line: 1},
 		{ID: "repeats itself", Buggy: "f(a, a)", Fixed: "f(a, a, a)", Op: "ADD_NODE", Line: 1},
 		{ID: "beyond one node", Buggy: "g()\nif (a) b()", Fixed: "g()\nif (!a) b(1)", Op: "NONE", Line: 2},
+		{ID: "two lines", Buggy: "h()\nf(a)\ng(a)", Fixed: "h()\nf(b)\ng(b)", Op: "NONE", Line: 2, ImportedExports: "./a\tb c\n"},
+		{ID: "a guard", Buggy: "function f(a) {\n  g(a)\n}", Fixed: "function f(a) {\n  if (!a) {\n    return\n  }\n  g(a)\n}", Op: "NONE", Line: 2},
 		{ID: "over the node limit", Buggy: "f(1, 2, 3, 4, 5, 6, 7, 8)", Fixed: "f(1, 2, 3, 4, 5, 6, 7)", Op: "DEL_NODE", Line: 1},
 	}
-	given := []Pair{{Buggy: "f(a)\ng(a)", Fixed: "f(b)\ng(b)"}}
+	given := []Pair{{Buggy: "f(a)\n\n\n\n\ng(a)", Fixed: "f(b)\n\n\n\n\ng(b)"}}
 	for i, pair := range want {
 		want[i].Language, pair.Op, pair.Line = "javascript", "", 0
 		given = append(given, pair)
@@ -97,7 +99,8 @@ func TestReadChangesChecksEveryRow(t *testing.T) {
 	}
 	must(t, read(changeColumns, "1", row))
 	wantError(t, read(changeColumns, "2", row), "upgrade tanto")
-	wantError(t, read(changeColumns[:len(changeColumns)-1], "1", row), `"text" is missing`)
+	wantError(t, read(changeColumns[:len(changeColumns)-2], "1", row), `"text" is missing`)
+	must(t, read(changeColumns[:len(changeColumns)-1], "1", row))
 	for _, tc := range [][3]string{
 		{`"NONE"`, `"SWAP"`, "op is"},
 		{`"line": 1`, `"line": 0`, "line 0"},

@@ -36,9 +36,9 @@ func existingDataset(options *PrepareOptions) ([]string, error) {
 		stem, hasSuffix := strings.CutSuffix(name, changesSuffix)
 		isTable := graphs != nil || hasSuffix && slices.Contains(splitNames[:], stem)
 		switch {
-		case !isTable && !isPairs:
-		case graphs != nil && graphs[2] != "":
+		case graphs != nil && graphs[2] != "", shardName.MatchString(name):
 			return nil, fmt.Errorf("%s would be read as part of the new data set; choose another folder", path)
+		case !isTable && !isPairs:
 		case isRegular(path) && !isInput(path, options) && (isTable && isTableFile(path) || isHeldOutFile(path)):
 			paths = append(paths, path)
 		case isTable || len(options.Pairs) > 0:

@@ -70,6 +70,11 @@ func TestMineWidensAndNarrows(t *testing.T) {
 		{MineFilter{AnyMessage: true}, []string{"paper 1", "any-message 1", "paper 1"}},
 		{MineFilter{Lines: true}, []string{"paper 1", "lines 3", "paper 1"}},
 		{MineFilter{Hunks: true}, []string{"paper 1", "hunks 1", "hunks 3", "paper 1"}},
+		{MineFilter{Statements: true}, []string{"paper 1", "statements 1", "statements 3", "paper 1"}},
+		{MineFilter{Statements: true, Lines: true}, []string{"paper 1", "statements 1", "lines 3", "paper 1"}},
+		{MineFilter{Statements: true, NoParse: true, AnyMessage: true}, []string{
+			"statements 1", "statements 1", "any-message+statements 1", "statements 3", "any-message+statements 1",
+		}},
 		{MineFilter{Hunks: true, AnyMessage: true, MaxHunks: 2}, []string{"paper 1", "hunks 1", "hunks 3", "any-message 1", "paper 1"}},
 		{MineFilter{Hunks: true, AnyMessage: true, Lines: true, WideCommits: 2}, []string{"paper 1", "lines 3", "paper 1"}},
 		{MineFilter{Hunks: true, AnyMessage: true, Lines: true}, []string{

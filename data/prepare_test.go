@@ -144,7 +144,7 @@ func TestFailureLeavesTheFolderAsItWas(t *testing.T) {
 		"line 1: broken": {Pairs: append(good, writeFile(t, "bad.jsonl", "{")), Overwrite: true},
 		"no such file":   {Pairs: []string{"missing.jsonl"}, Overwrite: true},
 		"holds no pairs": {Pairs: writePairs(t), Overwrite: true},
-		"1 not one node": {Train: writePairs(t, Pair{Buggy: "a;\nb;", Fixed: "c();\nd();"}), Valid: good, Overwrite: true},
+		"1 not one node": {Train: writePairs(t, Pair{Buggy: "a;\n\n\n\n\nb;", Fixed: "c();\nd();"}), Valid: good, Overwrite: true},
 		"is in the way":  {Pairs: []string{filepath.Join(folder, "test.jsonl.gz")}, Overwrite: true},
 	} {
 		options.Folder = folder

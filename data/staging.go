@@ -62,7 +62,7 @@ func (s *staging) writeChange(split split, pair Pair, slice lines.Runs) error {
 		if err != nil {
 			return err
 		}
-		if s.changes[split], err = newChangeWriter(file); err != nil {
+		if s.changes[split], err = newChangeWriter(file, bytesPerRecord); err != nil {
 			return err
 		}
 	}

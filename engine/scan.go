@@ -45,6 +45,14 @@ func (m *Model) ScanContext(ctx context.Context, language slicer.Language, text 
 	if err != nil {
 		return nil, err
 	}
+	return m.ScanSource(ctx, source, threshold)
+}
+
+// ScanSource is ScanContext for a source that is already parsed.
+func (m *Model) ScanSource(ctx context.Context, source *data.Source, threshold float64) ([]Finding, error) {
+	if err := m.CanScan(); err != nil {
+		return nil, err
+	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}

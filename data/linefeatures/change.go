@@ -54,7 +54,9 @@ func (l location) changes() iter.Seq2[*change, error] {
 // storedSlices yields each change's slice, which a data.Pair does not hold. It yields nothing if the table has no such column.
 func (l location) storedSlices(yield func(lines.Runs, error) bool) {
 	file, err := os.Open(l.path(changesSuffix))
-	if err != nil {
+	if errors.Is(err, os.ErrNotExist) { // packed changes have no slices
+		return
+	} else if err != nil {
 		yield(nil, err)
 		return
 	}

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strconv"
 
+	"github.com/tanto-repair/tanto/data"
 	"github.com/tanto-repair/tanto/data/internal/digest"
 	"github.com/tanto-repair/tanto/data/internal/table"
 )
@@ -99,7 +100,7 @@ func (l location) path(suffix string) string { return filepath.Join(l.folder, l.
 
 // stamp identifies this version and the split's changes table. It fails with [os.ErrNotExist] if there is none.
 func (l location) stamp() (string, error) {
-	stamp, err := table.Stamp(l.path(changesSuffix))
+	stamp, err := data.StampChanges(l.folder, l.split)
 	return fmt.Sprint(version, "-", stamp), err
 }
 

@@ -57,7 +57,7 @@ A line may also have a "language" or a "path", which override --language.`,
 	flags.BoolVar(&f.write, "write", false, "apply the best patch to its file")
 	flags.BoolVar(&f.asJSON, "json", false, "the same as --format json")
 	flags.StringVar(&f.format, "format", "text", "text, diff (one patch a line, for git apply), json or sarif")
-	flags.StringVar(&f.stdinPath, "stdin-path", "stdin", "the `path` that standard input goes by, for its language and in diffs")
+	flags.StringVar(&f.stdinPath, "stdin-path", unnamedStdin, "the `path` that standard input goes by, for its language, its imports and in diffs")
 	flags.StringVar(&f.batch, "batch", "", "JSON Lines `file` of sources to fix, or - for standard input")
 	f.language.addTo(cmd)
 	f.check.addTo(cmd)
@@ -104,6 +104,9 @@ A line may also have a "language" or a "path", which override --language.`,
 	return cmd
 }
 
+// unnamedStdin is what standard input goes by without --stdin-path.
+const unnamedStdin = "stdin"
+
 // read returns a source and its path, which for standard input is --stdin-path.
 func (f *fixFlags) read(cmd *cobra.Command, path string) (text []byte, name string, err error) {
 	if path == "-" {
@@ -112,6 +115,15 @@ func (f *fixFlags) read(cmd *cobra.Command, path string) (text []byte, name stri
 	}
 	text, err = data.ReadFile(path, slicer.MaxSourceBytes)
 	return text, path, err
+}
+
+// parse also reads what the file's imports export, unless it has no path.
+func (f *fixFlags) parse(path string, text []byte) (*data.Source, error) {
+	source, err := data.ParseSource(f.language.of(path), text)
+	if err == nil && path != unnamedStdin {
+		source.Exports = data.ReadExports(path, source.Tree.Language, text)
+	}
+	return source, err
 }
 
 func (f *fixFlags) suggestAnywhere(cmd *cobra.Command, path string) (suggestions []suggestion, emptyMessage string, err error) {
@@ -135,7 +147,7 @@ func (f *fixFlags) suggestAtLine(cmd *cobra.Command, path string) (suggestions [
 	if err != nil {
 		return nil, "", err
 	}
-	parse := sync.OnceValues(func() (*data.Source, error) { return data.ParseSource(f.language.of(path), text) })
+	parse := sync.OnceValues(func() (*data.Source, error) { return f.parse(path, text) })
 	go parse() // while the model loads
 	err = f.use(func(model *engine.Model) error {
 		var found engine.Suggestions

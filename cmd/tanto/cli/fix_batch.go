@@ -83,7 +83,12 @@ func (f *fixFlags) suggestForLine(ctx context.Context, model *engine.Model, line
 	if err != nil {
 		return none, err
 	}
-	return model.Suggest(ctx, language, []byte(pair.Buggy), number, f.search)
+	source, err := data.ParseSource(language, []byte(pair.Buggy))
+	if err != nil {
+		return none, err
+	}
+	source.Exports = pair.Exports()
+	return model.SuggestSource(ctx, source, number, f.search)
 }
 
 // folderAsLines reads a folder of pairs as if it were a pairs file.

@@ -27,7 +27,11 @@ func (f *fixFlags) scan(cmd *cobra.Command, model *engine.Model, path string) ([
 	}
 	suggestions := []suggestion{}
 	scanFile := func(path string, source []byte) error {
-		findings, err := model.Scan(f.language.of(path), source, f.threshold)
+		var findings []engine.Finding
+		parsed, err := f.parse(path, source)
+		if err == nil {
+			findings, err = model.ScanSource(cmd.Context(), parsed, f.threshold)
+		}
 		for _, finding := range findings {
 			suggestions = append(suggestions, suggestion{Finding: finding, Path: path, Source: source})
 		}

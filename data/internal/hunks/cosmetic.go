@@ -288,7 +288,10 @@ func (w window) restylesFunction(old, new words) bool {
 
 // bodyUsesThis looks through the first block after the start of the change. An arrow gives this another meaning there.
 func (w window) bodyUsesThis() bool {
-	s := lex.Scanner{Source: w.old.source, Offset: w.old.list[min(w.prefix, len(w.old.list)-1)].Start}
+	if w.prefix == len(w.old.list) {
+		return false
+	}
+	s := lex.Scanner{Source: w.old.source, Offset: w.old.list[w.prefix].Start}
 	for depth := 0; ; {
 		token := s.Next()
 		switch string(s.Source[token.Start:token.Stop]) {

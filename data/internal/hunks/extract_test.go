@@ -153,7 +153,7 @@ func TestMassEditsAreCappedAndWideRepeatsDropped(t *testing.T) {
 // Whatever the bytes, the hunks must give the fixed source, and scanning must end.
 func TestHunksRebuildTheFixedSource(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	pieces := strings.Split("a|b|\n|\n|\r\n| |`|${|}|{|'|\"|/|/*|*/|//|\\|(|)|=>|<|>|é|1.2.3", "|")
+	pieces := strings.Split("a|b|\n|\n|\r\n| |`|${|}|{|'|\"|/|/*|*/|//|\\|(|)|=>|<|>|é|1.2.3|,|[|]|:|const |function |import |console.log(|'a'", "|")
 	text := func(n int) (text string) {
 		for range random.IntN(n) {
 			text += pieces[random.IntN(len(pieces))]
@@ -174,5 +174,12 @@ func TestHunksRebuildTheFixedSource(t *testing.T) {
 		change.mayBeOneNode()
 		change.isVersionBump()
 		SignatureOf(buggy, fixed)
+		if around := windowOf(buggy, fixed); !around.changed.empty() {
+			around.isCosmetic()
+			around.needsOtherHunks()
+			if line := around.line(); line < 1 || line > max(1, countLines(buggy)) {
+				t.Fatalf("%q to %q is on line %d", buggy, fixed, line)
+			}
+		}
 	}
 }

@@ -78,6 +78,13 @@ func (w *Writer) EndRow(size int) error {
 	return w.Flush()
 }
 
+// MaxSize is the most that the file takes if it is closed now, given that its rows take no more than EndRow was told.
+func (w *Writer) MaxSize() int {
+	// The schema comes again in the footer. Its size also covers a batch's header and padding, which grow with the columns too.
+	const footerPerBatch = 32
+	return int(w.written) + w.size + w.size/128 + footerPerBatch*len(w.BatchRows) + 4*len(w.schema)
+}
+
 // Flush ends the record batch, unless it is empty.
 func (w *Writer) Flush() error {
 	if w.size == 0 {

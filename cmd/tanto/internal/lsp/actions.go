@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
 	"slices"
 	"strings"
 
 	protocol "github.com/tliron/glsp/protocol_3_16"
 
 	"github.com/tanto-repair/tanto/cmd/tanto/internal/position"
+	"github.com/tanto-repair/tanto/data"
 	"github.com/tanto-repair/tanto/engine"
 	"github.com/tanto-repair/tanto/slicer"
 )
@@ -41,7 +43,14 @@ func (s *server) quickFixes(ctx context.Context, d document, asked protocol.Code
 	if !found || len(kinds) > 0 && !slices.Contains(kinds, protocol.CodeActionKindQuickFix) {
 		return actions, nil
 	}
-	suggested, err := s.model.Suggest(ctx, d.language, []byte(d.text), 1+strings.Count(d.text[:start], "\n"), s.search)
+	source, err := data.ParseSource(d.language, []byte(d.text))
+	if err != nil {
+		return actions, nil
+	}
+	if address, err := url.Parse(asked.TextDocument.URI); err == nil && address.Scheme == "file" {
+		source.Exports = data.ReadExports(address.Path, d.language, []byte(d.text))
+	}
+	suggested, err := s.model.SuggestSource(ctx, source, 1+strings.Count(d.text[:start], "\n"), s.search)
 	if errors.Is(err, engine.ErrInput) {
 		return actions, nil
 	}

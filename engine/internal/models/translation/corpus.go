@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/tanto-repair/tanto/data"
 	"github.com/tanto-repair/tanto/data/linefeatures"
 	"github.com/tanto-repair/tanto/engine/model"
 )
@@ -42,7 +43,7 @@ func (a architecture) checkFolder(folder string) error {
 		return fmt.Errorf("read data set: %w", err)
 	case !info.IsDir():
 		return fmt.Errorf("%s is a file, but a data set is a folder; 'tanto prepare' makes one from pairs", folder)
-	case !lacks("train.changes.arrow"):
+	case data.HasChanges(folder, "train"):
 		return nil
 	case !lacks("train.arrow"):
 		return fmt.Errorf("%s has graphs alone, and the %s model learns from sources; use --model katana, or prepare it from pairs", folder, a.name())
