@@ -22,10 +22,11 @@ func (w window) isCosmetic() bool {
 
 // word is a token, with what the source has before it.
 type word struct {
-	text string
-	kind lex.Kind
-	// newLine and separated are set after a line end, and after a comma or semicolon.
-	newLine, separated bool
+	text           string
+	kind           lex.Kind
+	newLine        bool // after a line end
+	separated      bool // after a comma or semicolon
+	afterSemicolon bool
 }
 
 func (w word) isString() bool { return w.kind == lex.Literal && w.text[0] == '"' }
@@ -35,7 +36,7 @@ type words []word
 func wordsOf(t tokens) words {
 	list := make(words, len(t.list))
 	for i, text := range t.texts() {
-		list[i] = word{text, t.list[i].Kind, t.startsLine(i), endsWithSeparator(t.gapBefore(i))}
+		list[i] = word{text, t.list[i].Kind, t.startsLine(i), hasSeparator(t.gapBefore(i)), bytes.HasPrefix(t.gapBefore(i), []byte(";"))}
 	}
 	return list
 }
@@ -179,7 +180,7 @@ func (list words) isOneStatementBlock(i int) bool {
 	}
 	end := list.bracket(i, 1)
 	return (head == "if" || head == "else" || head == "for" || head == "while") && end > i+1 && end < len(list) &&
-		!slices.ContainsFunc(list[i+2:end], func(w word) bool { return w.newLine })
+		!slices.ContainsFunc(list[i+2:end], func(w word) bool { return w.newLine || w.afterSemicolon })
 }
 
 // concatenated is the same for 'a' + b and `a${b}`.

@@ -2,6 +2,7 @@ package hunks
 
 import (
 	"bytes"
+	"iter"
 	"slices"
 
 	"github.com/aymanbagabas/go-udiff/lcs"
@@ -101,18 +102,19 @@ func (w window) line() int {
 	switch old, new := w.changed.old, w.changed.new; {
 	case len(old.list) > 0 && len(new.list) > 0 && old.list[0].Kind == lex.TemplateText: // one token of several lines
 		same, _ := CommonEnds(old.text(0), new.text(0))
-		return w.old.lineOf(at) + bytes.Count(old.text(0)[:same], []byte("\n"))
+		return min(w.old.lineOf(at)+bytes.Count(old.text(0)[:same], []byte("\n")), countLines(old.source))
 	case at == 0 || !w.old.startsLine(at):
 	case len(new.list) == 0:
 	case !whole && !w.new.startsLine(at): // the line before gains tokens at its end
 		at--
-	case whole && endsWithSeparator(w.old.gapBefore(at)) && !endsWithSeparator(w.new.gapBefore(at)): // the insertion comes before a semicolon
+	case whole && hasSeparator(w.old.gapBefore(at)) && !hasSeparator(w.new.gapBefore(at)): // the insertion comes before a semicolon
 		at--
 	}
 	return w.old.lineOf(at)
 }
 
-func endsWithSeparator(gap []byte) bool { return len(gap) > 0 && (gap[0] == ';' || gap[0] == ',') }
+// hasSeparator reports whether the token before a gap is directly followed by a comma or semicolon.
+func hasSeparator(gap []byte) bool { return len(gap) > 0 && (gap[0] == ';' || gap[0] == ',') }
 
 // wholeLines finds where the change starts, and whether it only inserts or only removes whole lines.
 // Trimming puts such a change too late if the lines after it start with the same tokens, so it is moved back.
@@ -196,7 +198,7 @@ func hasWord(source, name []byte) bool {
 }
 
 // wordEnds yields the offset after each occurrence of a name.
-func wordEnds(source, name []byte) func(yield func(int) bool) {
+func wordEnds(source, name []byte) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		for stop := 0; ; {
 			i := bytes.Index(source[stop:], name)

@@ -21,7 +21,7 @@ func TestStatementsAndTheirLines(t *testing.T) {
 		{"the end of a line, and the next", "a = b\nf()", "a = b - 1\ng()", "2"},
 		{"a call before the semicolon", "a\n.b();\nf();", "a\n.b()\n.c(1);\nf();", "3"},
 		{"two lines removed", "f()\ng(1)\ng(2)\ng(3)", "f()\ng(3)", "3"},
-		{"a line that is also laid out anew", "// a\nf(a,\nb)", "// b\nf(a, !b)", "4"},
+		{"after lines that are only laid out anew", "// a\nf(a,\nb, c)", "// b\nf(a, b, !c)", "4"},
 		{"five lines wrapped", "a()\nb()\nc()\nd()\ne()", "if (x) {\na()\nb()\nc()\nd()\ne()\n}", "2"},
 		{"six lines apart", "a(1)\nb()\nc()\nd()\ne()\nf(1)", "a(2)\nb()\nc()\nd()\ne()\nf(2)", NotOneNode},
 		{"the most tokens", "f()", "f(" + many(maxNewTokens) + ")", "2"},
@@ -41,7 +41,7 @@ func TestStatementsAndTheirLines(t *testing.T) {
 func TestHunksOfStatementsMustStandAlone(t *testing.T) {
 	rest := strings.Repeat("keep(used)\n", maxOldLines)
 	for _, tc := range [][3]string{
-		{"f()\n", "if (a) {\nf()\n}\n", "1 7"},
+		{"f()\n", "if (a) {\n  f()\n}\n", "1 7"},
 		{"", "import used from 'a'\n", "1 6"},
 		{"", "import other from 'a'\n", "6"},
 		{"import {a} from 'a'\n", "import {a, other} from 'a'\n", "7"},
