@@ -71,6 +71,8 @@ func TestMineRefusesBadInput(t *testing.T) {
 	refuse(t, 2, "2012-07-01", "mine", folder, "-o", pairs, "--since", "July")
 	refuse(t, 2, "unknown language", "mine", folder, "-o", pairs, "--languages", "cobol")
 	refuse(t, 2, "needs --hunks", "mine", folder, "-o", pairs, "--max-hunks", "3")
+	refuse(t, 2, "needs --statements", "mine", folder, "-o", pairs, "--no-parse")
+	refuse(t, 2, "needs --any-message", "mine", folder, "-o", pairs, "--max-files", "3")
 	refuse(t, 1, "no repository could be read", "mine", folder, "-o", pairs)
 	refuse(t, 1, "not a plain file", "mine", folder, "-o", folder)
 	refuse(t, 1, "no repository was given", "mine", writeFile(t, "list", "# none\n"), "-o", pairs)
