@@ -23,10 +23,10 @@ func (m *module) add(name string) {
 	}
 }
 
-// exports reads the export statements, or if there are none, the uses of CommonJS's exports.
+// exports reads the export statements and the uses of CommonJS's exports.
 func (t tokens) exports() *module {
 	es, common := &module{whole: true}, &module{whole: true}
-	depth, isES := 0, false
+	depth, isES, isCommon := 0, false, false
 	for i, token := range t.list {
 		switch {
 		case token.Kind == lex.Opener:
@@ -37,13 +37,15 @@ func (t tokens) exports() *module {
 		case t.is(i, "export") && depth == 0 && !t.is(i-1, "."):
 			isES, es.whole = true, es.readStatement(t, i+1) && es.whole
 		case t.is(i-2, "module", ".", "exports"):
-			common.whole = common.readUse(t, i-2, i+1) && common.whole
+			isCommon, common.whole = true, common.readUse(t, i-2, i+1) && common.whole
 		case t.is(i, "exports") && !t.is(i-1, "."):
 			common.whole = common.readUse(t, i, i+1) && common.whole
 		}
 	}
 	m := common
-	if isES {
+	if isES && (isCommon || len(common.names) > 0) { // Flow's export type goes with module.exports
+		m = &module{names: append(es.names, common.names...), stars: append(es.stars, common.stars...), whole: es.whole && common.whole}
+	} else if isES { // a variable may be named exports
 		m = es
 	}
 	// Brackets that do not add up mean that the scanner misread something, such as JSX text.
