@@ -26,7 +26,7 @@ func (f *fixFlags) report(cmd *cobra.Command, path string, suggestions []suggest
 	if len(suggestions) > 0 {
 		emptyMessage = "No patch passes the check."
 	}
-	if suggestions, err = f.check.passing(cmd, path, suggestions); err != nil {
+	if suggestions, err = f.check.passing(cmd, path, suggestions, f.write); err != nil {
 		return err
 	}
 	if len(suggestions) == 0 {

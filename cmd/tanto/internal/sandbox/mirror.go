@@ -51,26 +51,28 @@ func newMirror(project *Project, base string) (view, error) {
 	return &mirror{Project: project, base: base, made: map[string]stamp{}}, nil
 }
 
-func (m *mirror) prepare(ctx context.Context, line string, files map[string][]byte) (*process, error) {
+func (m *mirror) prepare(ctx context.Context, command Command) (*process, error) {
 	if err := m.restore(ctx); err != nil {
 		return nil, fmt.Errorf("copy the project to %s: %w", os.TempDir(), err)
 	}
-	for path, content := range files {
+	for path, content := range command.Files {
 		m.made[m.base+path] = stamp{} // no file has this stamp, so the next run restores it
-		if err := os.RemoveAll(m.base + path); err != nil {
+		if err := errors.Join(os.RemoveAll(m.base+path), os.MkdirAll(filepath.Dir(m.base+path), 0o755)); err != nil {
 			return nil, err
 		}
 		if err := writePatched(m.base+path, path, content); err != nil {
 			return nil, err
 		}
 	}
-	return m.redirected(line)
+	return m.redirected(command.Line, append(os.Environ(), command.Environment...))
 }
 
-// writePatched makes a file with the permissions of the original.
+// writePatched makes a file with the permissions of the original, if there is one.
 func writePatched(path, original string, content []byte) error {
 	info, err := os.Stat(original)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		return os.WriteFile(path, content, 0o644)
+	} else if err != nil {
 		return err
 	}
 	return errors.Join(os.WriteFile(path, content, 0o600), os.Chmod(path, info.Mode().Perm()))
@@ -78,6 +80,14 @@ func writePatched(path, original string, content []byte) error {
 
 func (m *mirror) withUserPaths(output []byte) []byte {
 	return bytes.ReplaceAll(output, []byte(m.base), nil)
+}
+
+func (m *mirror) commandPath(path string) string { return m.base + path }
+func (m *mirror) storedAt(i int) string          { return m.base + m.trees[i] }
+
+func (m *mirror) isOriginal(stored string) bool {
+	now, err := stampOf(stored)
+	return err == nil && now == m.made[stored]
 }
 
 // restore removes what a command added or changed, and then copies what is missing: the first time, everything.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -36,11 +37,11 @@ func newOverlay(ctx context.Context, project *Project, layers string) view {
 		}
 	}
 	o := &overlay{project, layers}
-	probe, err := o.prepare(ctx, "exit 0", nil)
+	probe, err := o.prepare(ctx, Command{Line: "exit 0"})
 	if err != nil {
 		return nil
 	}
-	if result, err := probe.run(ctx, time.Minute); err != nil || !result.Passed() {
+	if result, err := probe.run(ctx, Command{Timeout: time.Minute}); err != nil || !result.Passed() {
 		return nil
 	}
 	return o
@@ -60,17 +61,19 @@ func listMountPoints() (points []string, err error) {
 }
 
 func (o *overlay) withUserPaths(output []byte) []byte { return output }
+func (o *overlay) commandPath(path string) string     { return path }
+func (o *overlay) isOriginal(string) bool             { return false }
+func (o *overlay) storedAt(i int) string              { return filepath.Join(o.layers, strconv.Itoa(i), "upper") }
 
-func (o *overlay) prepare(_ context.Context, line string, files map[string][]byte) (*process, error) {
+func (o *overlay) prepare(_ context.Context, command Command) (*process, error) {
 	if err := removeAll(o.layers); err != nil {
 		return nil, err
 	}
-	p := &process{Line: line, Folder: o.workingFolder, attributes: namespaces()}
+	p := &process{Line: command.Line, Folder: o.workingFolder, environment: append(os.Environ(), command.Environment...), attributes: namespaces()}
 	for i, tree := range o.trees {
-		layer := filepath.Join(o.layers, strconv.Itoa(i))
-		m := mount{Folder: tree, Upper: filepath.Join(layer, "upper"), Work: filepath.Join(layer, "work")}
+		m := mount{Folder: tree, Upper: o.storedAt(i), Work: filepath.Join(o.storedAt(i), "..", "work")}
 		err := errors.Join(os.MkdirAll(m.Work, 0o700), m.makeFolder(tree))
-		for path, content := range files {
+		for path, content := range command.Files {
 			if within(tree, path) {
 				err = errors.Join(err, m.makeFolder(filepath.Dir(path)), writePatched(m.inUpper(path), path, content))
 			}
@@ -97,7 +100,9 @@ func (m mount) makeFolder(folder string) error {
 		}
 	}
 	info, err := os.Stat(folder)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		return os.Mkdir(m.inUpper(folder), 0o755)
+	} else if err != nil {
 		return err
 	}
 	path, owner := m.inUpper(folder), info.Sys().(*syscall.Stat_t)

@@ -6,7 +6,9 @@ import (
 	"encoding/gob"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
+	"strconv"
 	"syscall"
 	"time"
 )
@@ -15,27 +17,35 @@ import (
 type process struct {
 	Line, Folder string
 	Mounts       []mount
-	environment  []string
-	attributes   syscall.SysProcAttr
+	// Pipes counts the extraFiles, which become the command's descriptors from 3 up.
+	Pipes       int
+	extraFiles  []*os.File
+	environment []string
+	attributes  syscall.SysProcAttr
 }
 
 // mount is an overlay on a folder. Writes go to Upper; the kernel needs Work beside it.
 type mount struct{ Folder, Upper, Work string }
 
-// run starts a supervisor, and waits for it.
-func (p *process) run(ctx context.Context, timeout time.Duration) (Result, error) {
+// run starts a supervisor, and waits for it. Of the command, it uses the limits.
+func (p *process) run(ctx context.Context, command Command) (Result, error) {
 	self, err := executable()
 	if err != nil {
 		return Result{}, err
 	}
-	limited, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
+	limited, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	if command.Timeout > 0 {
+		defer time.AfterFunc(command.Timeout, func() { cancel(context.DeadlineExceeded) }).Stop()
+	}
+	started := time.Now()
 	var (
 		output  clippedBuffer
 		failure bytes.Buffer
 	)
 	supervisor := exec.Command(self)
 	supervisor.Args[0], supervisor.Env = supervisorName, p.environment
+	supervisor.ExtraFiles, p.Pipes = p.extraFiles, len(p.extraFiles)
 	supervisor.Stdout, supervisor.Stderr = &output, &failure
 	// In a session of its own, it outlives a signal to our process group, and no command can wait for the terminal.
 	p.attributes.Setsid = true
@@ -50,8 +60,12 @@ func (p *process) run(ctx context.Context, timeout time.Duration) (Result, error
 	}
 	_ = gob.NewEncoder(input).Encode(p) // a supervisor that has already failed says why below
 	stopWatching := context.AfterFunc(limited, func() { input.Close() })
+	peak := make(chan int64, 1)
+	go func() { peak <- watchMemory(limited, supervisor.Process.Pid, command.MemoryLimit, cancel) }()
 	err = supervisor.Wait()
-	timedOut := !stopWatching()
+	stopped := !stopWatching()
+	cancel(nil)
+	outOfMemory := context.Cause(limited) == errOutOfMemory
 	switch {
 	case ctx.Err() != nil:
 		return Result{}, ctx.Err()
@@ -60,7 +74,33 @@ func (p *process) run(ctx context.Context, timeout time.Duration) (Result, error
 	case supervisor.ProcessState == nil:
 		return Result{}, err
 	}
-	return Result{Status: statusOf(supervisor.ProcessState.Sys().(syscall.WaitStatus)), TimedOut: timedOut, Output: output.bytes()}, nil
+	return Result{
+		Status:      statusOf(supervisor.ProcessState.Sys().(syscall.WaitStatus)),
+		TimedOut:    stopped && !outOfMemory,
+		OutOfMemory: outOfMemory,
+		Duration:    time.Since(started),
+		PeakMemory:  <-peak,
+		Output:      output.bytes(),
+	}, nil
+}
+
+var errOutOfMemory = errors.New("out of memory")
+
+// watchMemory measures a process and its descendants until ctx ends, and returns their peak.
+func watchMemory(ctx context.Context, pid int, limit int64, stop context.CancelCauseFunc) (peak int64) {
+	ticker := time.NewTicker(100 * time.Millisecond)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return peak
+		case <-ticker.C:
+			peak = max(peak, residentBytes(strconv.Itoa(pid)))
+			if limit > 0 && peak > limit {
+				stop(errOutOfMemory)
+			}
+		}
+	}
 }
 
 // statusOf follows the shell.

@@ -93,6 +93,15 @@ func (p *Project) holds(path string) bool {
 	return slices.ContainsFunc(p.trees, func(tree string) bool { return within(tree, path) })
 }
 
+// realPath resolves the links in a path, which must lead into the project.
+func (p *Project) realPath(path string) (string, error) {
+	real := resolve(path)
+	if !p.holds(real) {
+		return "", fmt.Errorf("%s is outside the project, %s", path, p.Root)
+	}
+	return real, nil
+}
+
 // add takes in one more tree, and returns the paths that it leads to.
 func (p *Project) add(tree string) (reached []string, err error) {
 	if tree == "/" {

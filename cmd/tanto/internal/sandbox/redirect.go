@@ -12,9 +12,8 @@ import (
 
 // redirected returns a process whose working folder, command line and environment lead to the copy.
 // The environment matters under 'npm run', which puts the project's node_modules/.bin on the PATH, and in git's hooks.
-func (m *mirror) redirected(line string) (*process, error) {
+func (m *mirror) redirected(line string, environment []string) (*process, error) {
 	p := &process{Folder: m.base + m.workingFolder}
-	environment := os.Environ()
 	names := slices.Clone(m.trees)
 	for _, alias := range m.aliasesIn(append(environment, line)) {
 		if err := m.linkAlias(alias); err != nil {
@@ -35,12 +34,14 @@ func (m *mirror) redirected(line string) (*process, error) {
 }
 
 // redirect puts the copy's base before each path in a text that is one of the names, or lies under one.
+// What TempDir made has no copy, so its paths stay.
 func (m *mirror) redirect(text string, names []string) string {
 	continuesName := func(at int) bool { return at >= 0 && at < len(text) && strings.IndexByte(separators, text[at]) < 0 }
 	var result strings.Builder
+	temporary := filepath.Join(filepath.Dir(filepath.Dir(m.base)), scratchPrefix)
 	for i := range len(text) {
 		startsPath := text[i] == '/' && (!continuesName(i-1) || strings.HasSuffix(text[:i], "file://"))
-		if startsPath && slices.ContainsFunc(names, func(name string) bool {
+		if startsPath && !strings.HasPrefix(text[i:], temporary) && slices.ContainsFunc(names, func(name string) bool {
 			end := i + len(name)
 			return strings.HasPrefix(text[i:], name) && (!continuesName(end) || text[end] == '/')
 		}) {

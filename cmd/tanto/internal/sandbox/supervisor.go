@@ -42,6 +42,9 @@ func supervise() (status int, err error) {
 	shell := exec.Command("sh", "-c", p.Line)
 	shell.Env = os.Environ() // keeps PWD, which names the working folder as the user entered it
 	shell.Dir, shell.Stdout, shell.Stderr = p.Folder, os.Stdout, os.Stdout
+	for i := range p.Pipes {
+		shell.ExtraFiles = append(shell.ExtraFiles, os.NewFile(uintptr(3+i), "pipe"))
+	}
 	shell.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if err := shell.Start(); err != nil {
 		return 0, err

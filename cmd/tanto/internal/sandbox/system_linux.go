@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"bytes"
+	"fmt"
 	"os"
 	"strconv"
 	"syscall"
@@ -41,6 +42,21 @@ func killOrphans() {
 			_, _ = syscall.Wait4(child, nil, 0, nil) // if this is interrupted, the next round waits again
 		}
 	}
+}
+
+// residentBytes adds up the memory of a process and its descendants. One that has just ended counts as 0.
+func residentBytes(pid string) (total int64) {
+	var size, resident int64
+	statm, _ := os.ReadFile("/proc/" + pid + "/statm")
+	_, _ = fmt.Sscan(string(statm), &size, &resident)
+	threads, _ := os.ReadDir("/proc/" + pid + "/task")
+	for _, thread := range threads {
+		list, _ := os.ReadFile("/proc/" + pid + "/task/" + thread.Name() + "/children")
+		for child := range bytes.FieldsSeq(list) {
+			total += residentBytes(string(child))
+		}
+	}
+	return total + resident*int64(os.Getpagesize())
 }
 
 func children() (pids []int) {

@@ -1,0 +1,171 @@
+package repair
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/tanto-repair/tanto/cmd/tanto/internal/testrun"
+	"github.com/tanto-repair/tanto/engine"
+)
+
+// searcher hands jobs to the workers, and collects what they find.
+type searcher struct {
+	suite     *testrun.Suite
+	proposals proposals
+	options   Options
+	// Rechecks start once nothing else is left, or at recheckTime.
+	maxRechecks int
+	recheckTime time.Time
+
+	mutex sync.Mutex
+	// finished is signalled when a job ends, since that may add others.
+	finished *sync.Cond
+	queue    queue
+	running  map[*job]context.CancelFunc
+	result   *Result
+}
+
+func search(ctx context.Context, suite *testrun.Suite, proposals proposals, options Options, result *Result) error {
+	// The buffer lets the model work on the next line while tests run.
+	edits := make(chan edit, 32)
+	deadline, _ := ctx.Deadline()
+	s := &searcher{
+		suite: suite, proposals: proposals, options: options, result: result,
+		maxRechecks: min(10, int(options.Budget/10/suite.Unpatched.Duration)), recheckTime: deadline.Add(-options.Budget / 4),
+		queue: queue{source: edits}, running: map[*job]context.CancelFunc{},
+	}
+	s.finished = sync.NewCond(&s.mutex)
+
+	proposing, stopProposing := context.WithCancel(ctx)
+	defer stopProposing()
+	proposerErr := make(chan error, 1)
+	go func() {
+		defer close(edits)
+		proposerErr <- proposals.send(proposing, edits)
+	}()
+	workers, working := errgroup.WithContext(ctx)
+	for _, worker := range suite.Workers {
+		workers.Go(func() error { return s.work(working, worker) })
+	}
+	err := workers.Wait()
+	stopProposing()
+	if failure := <-proposerErr; err == nil && !errors.Is(failure, context.Canceled) {
+		err = failure
+	}
+	if errors.Is(err, testrun.ErrFlaky) {
+		result.Patches = nil
+	}
+	result.Patches = result.Patches[:min(len(result.Patches), options.Top)]
+	result.Exhausted = err == nil && ctx.Err() == nil && len(result.Patches) < options.Top
+	return err
+}
+
+func (s *searcher) work(ctx context.Context, worker *testrun.Worker) error {
+	for {
+		j, jobContext := s.take(ctx)
+		if j == nil {
+			return ctx.Err()
+		}
+		verdict, confirmation, err := s.test(jobContext, worker, j)
+		isOutranked := jobContext.Err() != nil && ctx.Err() == nil
+		s.finish(j, verdict, confirmation)
+		if err != nil && !isOutranked {
+			return err
+		}
+	}
+}
+
+// take returns nil when the search is over.
+func (s *searcher) take(ctx context.Context) (*job, context.Context) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	for ctx.Err() == nil && len(s.result.Patches) < s.options.Top {
+		var j job
+		ok := false
+		if time.Now().After(s.recheckTime) {
+			j, ok = s.queue.takeRecheck(s.maxRechecks)
+		}
+		if !ok {
+			j, ok = s.queue.take()
+		}
+		if !ok && len(s.running) == 0 {
+			if j, ok = s.queue.takeRecheck(s.maxRechecks); !ok {
+				break
+			}
+		}
+		if !ok {
+			s.finished.Wait()
+		} else if !s.extendsAPatch(j) {
+			jobContext, cancel := context.WithCancel(ctx)
+			s.running[&j] = cancel
+			return &j, jobContext
+		}
+	}
+	return nil, nil
+}
+
+// extendsAPatch reports whether a job, or one of its edits alone, has already passed.
+func (s *searcher) extendsAPatch(j job) bool {
+	path := j.edits[0].path
+	return slices.ContainsFunc(s.result.Patches, func(found Patch) bool {
+		return found.Path == path && (found.Patch.Patch == j.patch(found.Source) ||
+			slices.ContainsFunc(j.edits, func(e edit) bool { return e.Patch == found.Patch.Patch }))
+	})
+}
+
+func (s *searcher) test(ctx context.Context, worker *testrun.Worker, j *job) (verdict testrun.Verdict, _ testrun.Confirmation, err error) {
+	path := j.edits[0].path
+	source := s.proposals.sources[path].Tree.Source
+	patch := testrun.Patch{Path: path, Source: j.patch(source).Apply(source)}
+	for _, e := range j.edits {
+		patch.Lines = append(patch.Lines, e.line)
+	}
+	if !j.isRecheck {
+		verdict, err = worker.Try(ctx, testrun.Attempt{Patch: patch, Patience: j.patience, Failing: j.failing})
+		if err == nil && j.patience == 1 {
+			s.options.Tried.Add(1)
+		}
+		if err != nil || !verdict.Passed {
+			return verdict, testrun.Rejected, err
+		}
+	}
+	confirmation, err := s.suite.Confirm(ctx, patch)
+	return verdict, confirmation, err
+}
+
+func (s *searcher) finish(j *job, verdict testrun.Verdict, confirmation testrun.Confirmation) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	defer s.finished.Broadcast()
+	s.running[j]()
+	delete(s.running, j)
+	switch {
+	case confirmation == testrun.Rejected:
+		s.queue.learn(*j, verdict)
+	case confirmation == testrun.Flaky && !s.result.Flaky:
+		s.result.Flaky = true
+		s.options.Notify("Warning: the tests are flaky. With one candidate, the command passed and then failed, so that one is not reported.")
+	case confirmation != testrun.Flaky && !s.extendsAPatch(*j):
+		s.keep(j, confirmation == testrun.PassedOnce)
+	}
+}
+
+// keep records a patch. Once there are enough, it ends the jobs that could not rank among them.
+func (s *searcher) keep(j *job, passedOnce bool) {
+	first := j.edits[0]
+	source := s.proposals.sources[first.path].Tree.Source
+	patches := append(s.result.Patches, Patch{first.path, source, first.line, engine.Patch{Patch: j.patch(source), Score: j.chance}, passedOnce})
+	slices.SortStableFunc(patches, func(a, b Patch) int { return cmp.Compare(b.Score, a.Score) })
+	s.result.Patches = patches
+	for other, cancel := range s.running {
+		if len(patches) >= s.options.Top && other.chance <= patches[s.options.Top-1].Score {
+			cancel()
+		}
+	}
+}

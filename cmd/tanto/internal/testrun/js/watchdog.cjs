@@ -1,0 +1,53 @@
+// A thread that ends the test command when the project's code keeps the main thread busy for too long,
+// as in an endless loop. It saves the main thread's stack, which says where the loop is.
+'use strict';
+const fs = require('node:fs');
+const inspector = require('node:inspector');
+const { heartbeat, limit, report } = require('node:worker_threads').workerData;
+
+const maxGrowth = 1 << 30; // bytes, without a return to the event loop
+const framesLookedAt = 6;
+const samplesNeeded = 3;
+
+function processorTime() {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1000;
+}
+
+function mainStack() {
+  const session = new inspector.Session();
+  session.connectToMainThread();
+  return new Promise((resolve) => {
+    session.post('Runtime.evaluate', { expression: 'new Error("endless loop").stack' }, (error, reply) => {
+      session.disconnect();
+      resolve(String(reply?.result.value));
+    });
+  });
+}
+
+// Compilers are busy for long too, but they are in node_modules.
+function isInProject(stack) {
+  const frames = stack.split('\n').slice(1, 1 + framesLookedAt);
+  return frames.some((frame) => /[ (](file:\/\/)?\//.test(frame) && !frame.includes('/node_modules/'));
+}
+
+async function watch() {
+  let stall = {};
+  for (;;) {
+    await new Promise((resolve) => setTimeout(resolve, stall.samples ? 10 : 100));
+    const now = { beat: Atomics.load(heartbeat, 0), wall: performance.now(), processor: processorTime(), memory: process.memoryUsage.rss(), samples: 0 };
+    if (now.beat !== stall.beat) stall = now;
+    const busy = Math.min(now.wall - stall.wall, now.processor - stall.processor);
+    if (busy < limit && now.memory - stall.memory < maxGrowth) continue;
+    const stack = await mainStack();
+    if (!isInProject(stack)) {
+      stall.samples = 0;
+    } else if (++stall.samples === samplesNeeded) {
+      fs.writeFileSync(report, stack);
+      process.kill(0, 'SIGKILL'); // the command has a process group of its own
+    }
+  }
+}
+
+setInterval(() => {}, 1 << 30); // a reply from the inspector does not keep a thread alive
+watch();

@@ -1,0 +1,179 @@
+package testrun
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/tanto-repair/tanto/cmd/tanto/internal/sandbox"
+	"github.com/tanto-repair/tanto/slicer"
+)
+
+// method is one of the three ways to test a patch.
+type method int
+
+const (
+	byWholeCommand method = iota
+	byFailedProcess
+	inHost
+)
+
+// plan says how the patches of one file are tested.
+type plan struct {
+	path     string
+	original []byte
+	tree     *slicer.Tree
+	// target is the file that the tests load: path itself, or what the build made of it.
+	target string
+	method method
+
+	// hasGuards says whether a host gets the file with guards. They can upset a test that reads a function's text.
+	hasGuards bool
+	// hostRun is how the first tests go in a host, without a patch.
+	hostRun report
+	// commandRun is the same for the other two methods.
+	commandRun sandbox.Result
+}
+
+type lazyPlan struct {
+	once sync.Once
+	plan *plan
+	err  error
+}
+
+// planFor makes a file's plan the first time that it is needed.
+func (w *Worker) planFor(ctx context.Context, path string) (*plan, error) {
+	stored, _ := w.suite.plans.LoadOrStore(path, &lazyPlan{})
+	lazy := stored.(*lazyPlan)
+	lazy.once.Do(func() {
+		if lazy.plan, lazy.err = w.suite.newPlan(path); lazy.err == nil {
+			lazy.err = w.suite.inTurn(func() error { return w.chooseMethod(ctx, lazy.plan) })
+		}
+		if lazy.err == nil {
+			w.suite.announce(lazy.plan.method)
+		}
+	})
+	return lazy.plan, lazy.err
+}
+
+func (s *Suite) newPlan(path string) (p *plan, err error) {
+	p = &plan{path: path, target: path, commandRun: s.Unpatched}
+	if p.original, err = os.ReadFile(path); err != nil {
+		return nil, err
+	}
+	if built := s.survey.Generated[path]; s.built[built] != nil {
+		p.target = built
+	}
+	language, _ := slicer.LanguageOf(path)
+	p.tree, err = language.Parse(p.original)
+	return p, err
+}
+
+// announce tells the user of each method once.
+func (s *Suite) announce(m method) {
+	if s.announced[m].Swap(true) {
+		return
+	}
+	switch m {
+	case inHost:
+		s.options.Notify("Testing candidates on the failing tests first, with the runner kept loaded.")
+	case byFailedProcess:
+		s.options.Notify(fmt.Sprintf("Testing candidates by starting %s for each.", filepath.Base(cmp.Or(s.failed.script(), "node"))))
+	default:
+		s.options.Notify("Testing candidates by running the whole command for each.")
+	}
+}
+
+// chooseMethod takes the fastest that gives the command's failure, and that fails in another way if the file is broken.
+// A method that misses the broken file would miss each patch too, as when tests load a bundle.
+func (w *Worker) chooseMethod(ctx context.Context, p *plan) error {
+	s := w.suite
+	broken := slices.Concat([]byte(") broken (\n"), p.original)
+	if len(s.survey.failing) > 0 {
+		for _, p.hasGuards = range []bool{true, false} {
+			if works, err := w.worksInHost(ctx, p, broken); works || err != nil {
+				p.method = inHost
+				return err
+			}
+		}
+	}
+	p.hasGuards = false
+	if s.failed == nil || s.failed.isAlone {
+		return nil
+	}
+	unpatched, err := w.run(ctx, s.failedProcess(p, p.original, s.firstTimeout(s.Unpatched)+time.Second))
+	if err != nil || unpatched.Passed() || unpatched.TimedOut != s.Unpatched.TimedOut || !isSubset(failuresIn(unpatched.Output), failuresIn(s.Unpatched.Output)) {
+		return err
+	}
+	result, err := w.run(ctx, s.failedProcess(p, broken, s.firstTimeout(s.Unpatched)+time.Second))
+	if err == nil && !slices.Equal(steadyOutput(result), steadyOutput(unpatched)) {
+		p.method, p.commandRun = byFailedProcess, unpatched
+	}
+	return err
+}
+
+func (w *Worker) worksInHost(ctx context.Context, p *plan, broken []byte) (works bool, err error) {
+	s := w.suite
+	defer func() {
+		if errors.Is(err, sandbox.ErrSessionEnded) {
+			works, err = false, nil
+		}
+	}()
+	// The first run may compile much that later ones find in a cache, so the second gives the times.
+	for range 2 {
+		if p.hostRun, err = w.ask(ctx, s.unpatchedRequest(), s.edits(p, p.original)); err != nil || !s.reproduces(p.hostRun) {
+			return false, err
+		}
+	}
+	result, err := w.ask(ctx, s.unpatchedRequest(), s.edits(p, broken))
+	sameFailure := func(a, b Test) bool { return a.ID == b.ID && a.Message == b.Message }
+	return !slices.EqualFunc(result.failures(), p.hostRun.failures(), sameFailure), err
+}
+
+// reproduces reports whether a run without a patch fails as the survey did.
+func (s *Suite) reproduces(result report) bool {
+	kindOf := func(test Test) string { return strings.SplitN(test.Message, ":", 2)[0] }
+	return slices.ContainsFunc(result.failures(), func(test Test) bool {
+		return slices.ContainsFunc(s.survey.failing, func(first Test) bool {
+			return first.ID == test.ID && (first.TimedOut && test.TimedOut || kindOf(first) == kindOf(test))
+		})
+	})
+}
+
+// edits returns what a host must write to test a version of a file.
+func (s *Suite) edits(p *plan, source []byte) map[string]edit {
+	edits := s.loopGuards()
+	original := p.original
+	if p.hasGuards {
+		if tree, err := p.tree.Reparse(source); err == nil {
+			source = guarded(tree)
+		}
+	}
+	if p.target != p.path {
+		original = s.built[p.target]
+		source = compileLike(original, source, p.tree.Language)
+	}
+	edits[p.target] = edit{source, original}
+	return edits
+}
+
+// loopGuards guards the files that loop without a patch, since a patch to another file leaves them so.
+func (s *Suite) loopGuards() map[string]edit { return maps.Clone(s.guardedLoops) }
+
+// failedProcess returns a command that starts only the process that failed, with a version of a file.
+func (s *Suite) failedProcess(p *plan, source []byte, timeout time.Duration) sandbox.Command {
+	command := s.again(s.failed.Args...)
+	command.Timeout, command.MemoryLimit, command.Files[p.path] = timeout, s.memoryLimit(), source
+	if p.target != p.path {
+		command.Files[p.target] = compileLike(s.built[p.target], source, p.tree.Language)
+	}
+	return command
+}
