@@ -50,6 +50,15 @@ var argumentRules = []rule{
 		}
 		return n.removeItem()
 	}},
+	// The first argument of a Node.js callback is the error.
+	{kind: "missing-standard-argument", on: "callback() cb() done()", where: func(n node) bool { return n.argument(0).is("null") && n.argument(1).exists() },
+		slip: func(n node) Slip { return n.argument(0).removeItem() }},
+	{kind: "missing-comparator", on: "localeCompare()", where: func(n node) bool {
+		return isComparatorResult(n) && n.arguments().count() == 1 && n.argument(0).isPath()
+	},
+		slip: func(n node) Slip {
+			return n.replace(n.receiver().text() + n.pick(" - ", " - ", " > ") + n.argument(0).text())
+		}},
 }
 
 var isUsualArgument = wordSet(`0 1 2 -1 10 16 '' "" '0' "0" [] {} ',' "," '\n' "\n" 'hex' "hex" false`)

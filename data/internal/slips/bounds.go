@@ -55,6 +55,10 @@ var boundRules = []rule{
 		}
 		return Slip{Start: n.operator().start(), End: n.stop(), Text: test}
 	}},
+	{kind: "wrong-index", on: "- +", where: func(n node) bool {
+		return n.right().value() == "2" && n.parent().is("arguments") || n.right().value() == "1" && n.field() == "index"
+	}, weight: 0.4,
+		slip: func(n node) Slip { return n.right().replace(n.pick("1", "2")) }},
 }
 
 var isCounterName = wordSet("i j n idx index pos mid row col")

@@ -55,6 +55,26 @@ var callRules = []rule{
 		c := n.body()
 		return c.receiver().is("this") && c.arguments().inside() == strings.Trim(n.child("parameters").text(), "()")
 	}, slip: func(n node) Slip { return n.replace(n.body().first().text()) }},
+	// A function of the file that is then never called.
+	{kind: "missing-wrapper", on: call, where: func(n node) bool {
+		return n.first().is(identifier) && n.arguments().count() == 1 && n.argument(0).isPath() && !n.parent().isAny(statement, await, member, call) && !n.isTested()
+	}, slip: func(n node) Slip {
+		if len(n.first().uses()) > 1 || !n.first().declaration().exists() {
+			return Slip{}
+		}
+		return toFirstArgument(n)
+	}},
+	// Only one side of a comparison is converted.
+	{kind: "missing-method", on: "toLowerCase() toUpperCase()", where: func(n node) bool { return n.isMethodCall() && (n.parent().isEquality() || n.field() != "value") }, weight: 2,
+		slip: func(n node) Slip { return n.receiver().cutAfter(n) }},
+	{kind: "missing-method", on: "filter()", where: func(n node) bool { return n.argument(0).value() == "Boolean" }, slip: func(n node) Slip { return n.receiver().cutAfter(n) }},
+	// el.textContent(text) for el.textContent = text, and the reverse.
+	{kind: "call-for-assignment", on: ".textContent .innerHTML .innerText .value .current .className .statusCode .disabled .href .src", where: func(n node) bool {
+		return n.isAssigned() && n.parent().op() == "=" && n.parent().right().isShort() && !n.first().is("this")
+	}, slip: func(n node) Slip { return n.parent().replace(n.text() + "(" + n.parent().right().text() + ")") }},
+	{kind: "call-for-assignment", on: "push() status() setState() add()", where: func(n node) bool {
+		return n.parent().is(statement) && n.isMethodCall() && n.first().isPath() && !n.first().mentions("?.") && n.arguments().count() == 1 && !n.argument(0).is(spread)
+	}, weight: 0.4, slip: func(n node) Slip { return n.replace(n.first().text() + " = " + n.argument(0).text()) }},
 }
 
 // worksWithoutNew lists the constructors that do the same when they are called.

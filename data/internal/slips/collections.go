@@ -51,6 +51,17 @@ var collectionRules = []rule{
 	{kind: "missing-index", on: subscript, where: func(n node) bool { return n.last().is("number") && !n.isAssigned() && n.last().value() <= "1" }, slip: func(n node) Slip {
 		return n.first().cutAfter(n)
 	}},
+	{kind: "wrong-brackets", on: "array", where: func(n node) bool { return allAre(n, spread) && n.standsAlone() && !n.startsBody() }, slip: func(n node) Slip { return n.rebracket("{", "}") }},
+	{kind: "wrong-brackets", on: "object", where: func(n node) bool { return allAre(n, spread) }, weight: 0.5, slip: func(n node) Slip { return n.rebracket("[", "]") }},
+	// setItems(...items, item), and return a, b.
+	{kind: "missing-braces", on: "array", where: func(n node) bool {
+		return n.count() == 2 && n.isShort() && (n.first().is(spread) && n.parent().is("arguments") || n.parent().is("return_statement") && allAre(n, identifier))
+	}, weight: 3, slip: func(n node) Slip { return n.rebracket("", "") }},
+	{kind: "array-mutator", on: "splice()", where: func(n node) bool {
+		return n.parent().is(statement) && n.receiver().isPath() && n.arguments().count() == 2 && n.argument(1).value() == "1" && !n.argument(0).is(spread)
+	}, slip: func(n node) Slip {
+		return n.replace("delete " + n.receiver().text() + "[" + n.argument(0).text() + "]")
+	}},
 }
 
 // isMap reports whether the file gives the variable or property a new Map or Set.

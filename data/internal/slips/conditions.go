@@ -35,7 +35,7 @@ var conditionRules = []rule{
 			return n.right().rename(n.pick(name, upperFirst(name)))
 		}
 	}},
-	{kind: "wrong-type-test", on: "isArray()", where: func(n node) bool { return n.argument(0).isPath() }, slip: func(n node) Slip {
+	{kind: "wrong-type-test", on: "isArray()", where: func(n node) bool { return n.receiver().value() == "Array" && n.argument(0).isPath() }, slip: func(n node) Slip {
 		return asComparison(n, "typeof "+n.argument(0).text(), n.quoted(n.pick("array", "array", "object")))
 	}},
 	{kind: "wrong-type-test", on: "isNaN()", where: func(n node) bool { return n.argument(0).isPath() }, weight: 3,
@@ -83,6 +83,14 @@ var conditionRules = []rule{
 	// !a === b for a !== b.
 	{kind: "missing-parentheses", on: "!==", where: func(n node) bool { return n.left().isPrimary() }, weight: 0.1,
 		slip: func(n node) Slip { return n.replace("!" + n.left().text() + " === " + n.right().text()) }},
+	// What is absent is often undefined, and not null.
+	{kind: "null-undefined", on: "if_statement", where: func(n node) bool { return n.first().isNegation() && n.first().last().is(identifier) }, slip: func(n node) Slip {
+		value := n.first().last()
+		if source := value.declaration().next().name(); source != "find" && source != "get" && source != "pop" && source != "shift" {
+			return Slip{}
+		}
+		return n.first().replace(value.text() + " === " + n.pick("null", "null", "-1", "false"))
+	}},
 }
 
 var wrongTypeNames = parseConfusions(`string: String str text strng; number: Number int integer float numeric; boolean: bool Boolean

@@ -78,6 +78,22 @@ var functionRules = []rule{
 	}},
 	// A method that calls itself in place of its parent's.
 	{kind: "missing-modifier", on: "super", where: func(n node) bool { return n.parent().is(member) }, slip: func(n node) Slip { return n.replace("this") }},
+	{kind: "lost-this", on: member, where: func(n node) bool { return isAliasOfThis(n.first().value()) }, slip: func(n node) Slip {
+		declared := n.first().declaration()
+		if !declared.next().is("this") || declared.function() == n.function() || n.function().is(arrow) {
+			return Slip{}
+		}
+		return n.first().replace("this")
+	}},
+	// (index) for (_, index), and (data) for (error, data).
+	{kind: "missing-parameter", on: "formal_parameters", where: func(n node) bool {
+		return n.parent().parent().is("arguments") && n.size() == 3 && allAre(n, identifier)
+	}, slip: func(n node) Slip {
+		if len(n.first().uses()) > 0 || len(n.last().uses()) == 0 {
+			return Slip{}
+		}
+		return n.first().removeItem()
+	}},
 }
 
 // withoutModifier applies only where the file shows how the method is used.
@@ -87,3 +103,5 @@ func withoutModifier(n node, modifier string) Slip {
 	}
 	return n.keyword(modifier).removeWord()
 }
+
+var isAliasOfThis = wordSet("self that _this me vm")

@@ -1,5 +1,7 @@
 package slips
 
+import "strings"
+
 const (
 	effectHooks = "useEffect() useLayoutEffect()"
 	memoHooks   = "useCallback() useMemo()"
@@ -20,7 +22,12 @@ var hookRules = []rule{
 		}
 		return item.removeItem()
 	}},
-	{kind: "missing-dependency-list", on: effectHooks + " useMemo()", where: func(n node) bool { return n.argument(1).is("array") && n.argument(1).size() <= 4 }, slip: withoutLastArgument},
+	{kind: "missing-dependency-list", on: effectHooks + " useMemo()", where: func(n node) bool { return n.argument(1).is("array") && n.argument(1).size() <= 4 }, slip: func(n node) Slip {
+		if strings.Contains(n.in.source[n.argument(0).stop():n.argument(1).start()], "/") {
+			return Slip{} // a comment would go with the list
+		}
+		return withoutLastArgument(n)
+	}},
 	{kind: "missing-dependency-list", on: effectHooks + " " + memoHooks, where: func(n node) bool { return n.argument(1).is("array") && n.argument(1).size() == 2 }, weight: 0.2,
 		slip: func(n node) Slip { return n.argument(1).rebracket("", "") }},
 	// An effect that depends on the state that it sets runs forever.

@@ -23,7 +23,7 @@ var jsxRules = []rule{
 	}},
 	{kind: "string-for-expression", on: "jsx_attribute", where: func(n node) bool {
 		v := attributeValue(n)
-		return v.isShort() && (v.isPath() || v.isAny("number", "boolean")) && !strings.Contains(v.text(), `"`)
+		return v.isShort() && (v.isPath() || v.is("boolean") || v.is("number") && isCapitalized(n.parent().first().value())) && !strings.Contains(v.text(), `"`)
 	}, slip: func(n node) Slip {
 		text := attributeValue(n).text()
 		return n.last().replace(`"` + n.pick(text, text, "{"+text+"}") + `"`)
@@ -37,6 +37,11 @@ var jsxRules = []rule{
 	}},
 	{kind: "lowercase-component", on: "jsx_self_closing_element", where: func(n node) bool { return isCapitalized(n.first().value()) }, slip: func(n node) Slip { return n.first().rename(lowerFirst(n.first().value())) }},
 	{kind: "misspelt-variable", on: "jsx_self_closing_element", where: func(n node) bool { return isCapitalized(n.first().value()) }, weight: 0.3, slip: func(n node) Slip { return misspell(n.first(), typo) }},
+	// onChange={setName} passes the event, and not its value.
+	{kind: "called-handler", on: "onChange=", where: func(n node) bool { return soleCall(attributeValue(n)).argument(0).first().name() == "target" }, slip: func(n node) Slip {
+		handler := attributeValue(n)
+		return handler.replace(n.pick(handler.body().first().text(), handler.body().text()))
+	}},
 }
 
 var (

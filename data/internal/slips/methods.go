@@ -1,11 +1,15 @@
 package slips
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/tanto-repair/tanto/data/internal/infer"
+)
 
 var methodRules = []rule{
 	// The result of forEach is undefined, so it only goes wrong where the result is used.
 	memberRule("array-method", `map: forEach forEach forEach filter; filter: find map map forEach some; find: filter filter findIndex some; findIndex: find find indexOf
-		some: every every forEach filter; every: some some forEach; flatMap: map; reduce: map forEach; indexOf: findIndex includes lastIndexOf; lastIndexOf: indexOf; includes: indexOf
+		some: every every every forEach filter includes; every: some some forEach; flatMap: map; reduce: map forEach; indexOf: findIndex includes lastIndexOf; lastIndexOf: indexOf; includes: indexOf indexOf find
 		slice: splice; concat: push; toSorted: sort; toReversed: reverse; reverse: sort; join: concat split; findLast: find`, isUsedCall),
 	memberRule("array-mutator", "pop shift; unshift: push shift; splice: slice; push: concat concat unshift; shift: unshift", node.isCallee),
 	memberRule("string-method", `toLowerCase toUpperCase; startsWith endsWith; startsWith: includes; padStart padEnd; trimStart trimEnd; trim: trimStart trimEnd; replaceAll: replace
@@ -41,6 +45,26 @@ var methodRules = []rule{
 	{kind: "global-function", on: wrongGlobals.on("", "()"), where: func(n node) bool { return n.first().is(identifier) },
 		slip: func(n node) Slip { return n.first().replace(n.pick(wrongGlobals[n.name()]...)) }},
 	{kind: "global-function", on: "now()", where: func(n node) bool { return n.text() == "Date.now()" }, weight: 0.5, slip: func(n node) Slip { return n.replace(n.pick("new Date()", "Date()")) }},
+	{kind: "global-function", on: "map()", where: func(n node) bool { return n.argument(0).value() == "Number" }, weight: 3, slip: func(n node) Slip { return n.argument(0).replace("parseInt") }},
+	{kind: "dom-member", on: member, where: func(n node) bool {
+		return n.first().value() == "document" && n.isCallee() && n.name() != "addEventListener" && n.name() != "removeEventListener"
+	}, weight: 0.3,
+		slip: func(n node) Slip { return n.first().replace("window") }},
+	memberRule("dom-member", "current: value", func(n node) bool { return strings.HasSuffix(n.first().name(), "Ref") }),
+	// Another standard member of the same object, with a name that starts or ends alike.
+	{kind: "similar-member", on: member, where: func(n node) bool { return n.isCallee() && len(n.name()) > 5 }, slip: func(n node) Slip {
+		if !infer.IsStandard(n.name()) {
+			return Slip{}
+		}
+		members, _ := n.in.types.Members(n.first().i)
+		var similar []string
+		for _, name := range members {
+			if name != n.name() && shareWord(name, n.name()) {
+				similar = append(similar, name)
+			}
+		}
+		return n.nameLeaf().rename(n.pick(similar...))
+	}},
 }
 
 var wrongGlobals = parseConfusions(`setTimeout setInterval; clearInterval: clearTimeout setInterval; clearTimeout: clearInterval setTimeout; parseFloat: parseInt; Number: parseInt String; parseInt: parseFloat parseInteger

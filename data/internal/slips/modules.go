@@ -29,7 +29,7 @@ var moduleRules = []rule{
 		return n.removeItem()
 	}},
 	{kind: "import-path", on: "string", where: func(n node) bool {
-		return strings.HasPrefix(n.unquoted(), "./") && (n.field() == "source" || n.calledWith().name() == "require")
+		return strings.HasPrefix(n.unquoted(), "./") && (n.parent().is("import_statement") || n.calledWith().name() == "require")
 	}, slip: func(n node) Slip {
 		if strings.Count(n.unquoted(), "/") > 1 || len(n.unquoted()) < 3 {
 			return Slip{}
@@ -47,6 +47,13 @@ var moduleRules = []rule{
 		return n.replace(n.pick("exports", "module.export", "module.export", "modules.exports"))
 	}},
 	{kind: "export-form", on: "export_statement .exports", where: func(n node) bool { return exported(n).is(identifier) }, weight: 0.4, slip: func(n node) Slip { return exported(n).append("()") }},
+	// import { React, useState } for import React, { useState }.
+	{kind: "import-form", on: "import_clause", where: func(n node) bool {
+		return n.first().is(identifier) && n.last().is("named_imports") && n.last().size() > 1 && n.onOneLine()
+	},
+		slip: func(n node) Slip {
+			return n.replace("{ " + n.first().value() + ", " + strings.TrimSpace(n.last().inside()) + " }")
+		}},
 }
 
 func exported(n node) node {

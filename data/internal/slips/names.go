@@ -58,6 +58,8 @@ func nearName(leaf node) string {
 	first, last := firstWord(name), lastWord(name)
 	compound := len(first) < len(name) && isCapitalized(last) && len(last) > 1 && isLower(name[0])
 	switch {
+	case len(name) > 1 && name[0] == '_':
+		return name[1:]
 	case compound && verbSynonyms[first] != nil && leaf.chance(0.4):
 		return leaf.pick(verbSynonyms[first]...) + name[len(first):]
 	case compound && leaf.chance(0.5):

@@ -48,6 +48,31 @@ var operatorRules = []rule{
 	{kind: "in-for-of", on: "includes() has()", where: func(n node) bool {
 		return n.isMethodCall() && n.isShort() && n.standsAlone() && n.isTested() && n.arguments().count() == 1 && n.argument(0).isPrimary()
 	}, weight: 0.2, slip: func(n node) Slip { return n.replace(n.argument(0).text() + " in " + n.receiver().text()) }},
+	operatorRule("inverted-equality", "=== !==", isReturned),
+	{kind: "arithmetic", on: "pow()", where: func(n node) bool { return n.standsAlone() && n.argument(0).isPrimary() && n.argument(1).is("number") }, weight: 0.5,
+		slip: func(n node) Slip { return n.replace(n.argument(0).text() + " ^ " + n.argument(1).text()) }},
+	// A term that is left out, although the file plainly has it for this purpose.
+	{kind: "missing-operand", on: "* + - / && ||", where: func(n node) bool { return !n.hasText() && n.size() <= 20 }, slip: func(n node) Slip {
+		dropped, kept := n.right(), n.left()
+		if n.op() != "-" && n.op() != "/" && n.chance(0.3) {
+			dropped, kept = kept, dropped
+		}
+		name := dropped
+		if name.isNegation() {
+			name = name.last()
+		}
+		onlyUse := name.is(identifier) && len(name.uses()) == 1 && name.declaration().exists()
+		sameObject := name.is(member) && kept.is(member) && name.first().text() == kept.first().text() && name.nameLeaf().isRepeated()
+		if kept.isLiteral() || !onlyUse && !sameObject {
+			return Slip{}
+		}
+		return n.reduceTo(kept)
+	}},
+	{kind: "missing-operand", on: "+", where: func(n node) bool {
+		v := n.right().unquoted()
+		return v == "px" || v == "%" || v == " " && n.field() == "left"
+	},
+		slip: func(n node) Slip { return n.reduceTo(n.left()) }},
 }
 
 func operatorRule(kind, table string, where func(node) bool) rule {

@@ -45,6 +45,14 @@ var orderRules = []rule{
 		slip: func(n node) Slip { return n.first().last().swap(n.last()) }},
 	// What is spread last wins.
 	{kind: "swapped-spread", on: "object", where: func(n node) bool { return n.first().is(spread) && n.count() == 2 }, slip: swapNeighbours},
+	// [a, b] = [a, b] exchanges nothing.
+	{kind: "swapped-elements", on: "array", where: func(n node) bool {
+		return n.count() == 2 && n.first().isPath() && n.last().isPath() && (n.field() == "right" || isReturned(n))
+	}, weight: 2, slip: swapNeighbours},
+	{kind: "swapped-elements", on: "object", where: func(n node) bool {
+		return n.size() <= 24 && allAre(n, "pair") && n.first().last().isPath() && n.first().next().last().isPath()
+	}, weight: 0.5,
+		slip: func(n node) Slip { return n.first().last().swap(n.first().next().last()) }},
 }
 
 var isSymmetric = wordSet("min max equal strictEqual deepEqual isEqual is")

@@ -1,6 +1,9 @@
 package slips
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 var propertyRules = []rule{
 	{kind: "missing-this", on: "this", where: func(n node) bool { return n.parent().is(member) && n.parent().field() != "name" },
@@ -95,6 +98,56 @@ var propertyRules = []rule{
 		return n.replace(n.first().text() + "." + n.last().value())
 	}},
 	{kind: "dot-for-brackets", on: "computed_property_name", where: func(n node) bool { return n.first().is(identifier) }, weight: 2, slip: func(n node) Slip { return n.rename(n.first().value()) }},
+	// Another member of the interface, enum, class or object that declares this one.
+	{kind: "wrong-property", on: member, where: func(n node) bool { return n.first().isPath() && n.field() != "name" }, slip: func(n node) Slip {
+		for m := range n.nearby(1500) {
+			if m.value() == n.name() && declaredName(m.parent()) == m {
+				sibling := m.parent().next()
+				if !sibling.exists() || n.chance(0.5) {
+					sibling = m.parent().previous()
+				}
+				if name := declaredName(sibling); sibling.kind() == m.parent().kind() && name.value() != "constructor" {
+					return n.nameLeaf().rename(name.value())
+				}
+				break
+			}
+		}
+		return Slip{}
+	}},
+	{kind: "misremembered-property", on: member, where: func(n node) bool { return propertySynonyms[n.name()] != nil && n.field() != "name" }, slip: func(n node) Slip {
+		if !n.nameLeaf().isRepeated() {
+			return Slip{}
+		}
+		return n.nameLeaf().rename(n.pick(propertySynonyms[n.name()]...))
+	}},
+	{kind: "misremembered-property", on: "private_property_identifier", where: func(n node) bool { return n.field() == "property" && n.parent().is(member) },
+		slip: func(n node) Slip { return n.rename(n.value()[1:]) }},
+	{kind: "misremembered-property", on: "pair jsx_attribute", where: func(n node) bool { return n.first().is(property) && len(n.first().value()) > 3 }, weight: 0.5, slip: func(n node) Slip {
+		name := n.first()
+		if !name.isRepeated() || !isName(name.value()) {
+			return Slip{}
+		}
+		return name.rename(cmp.Or(n.pick(propertySynonyms[name.value()]...), nearName(name)))
+	}},
+	// Objects compared or subtracted whole: a - b for a.price - b.price.
+	{kind: "missing-link", on: "=== !== - < >", where: func(n node) bool {
+		return n.left().kind() == n.right().kind() && n.left().name() == n.right().name() && (n.left().is(member) || n.left().isMethodCall() && n.left().arguments().size() == 1)
+	}, weight: 3, slip: func(n node) Slip {
+		a, b := n.left(), n.right()
+		if a.is(call) {
+			return n.in.both(a.receiver().cutAfter(a), b.receiver().cutAfter(b))
+		}
+		if !a.nameLeaf().isGuessable() {
+			return Slip{}
+		}
+		return n.in.both(withoutProperty(a), withoutProperty(b))
+	}},
+	// The running total of reduce, taken for an element.
+	{kind: "extra-property", on: "reduce()", where: func(n node) bool {
+		sum := n.argument(0).body()
+		return sum.op() == "+" && sum.left().is(identifier) && sum.right().is(member)
+	}, weight: 8,
+		slip: func(n node) Slip { sum := n.argument(0).body(); return sum.left().append("." + sum.right().name()) }},
 }
 
 var isNamespace = wordSet("Math JSON Object Promise Array document path fs props console")
@@ -104,4 +157,20 @@ func withoutProperty(n node) Slip {
 		return Slip{}
 	}
 	return n.first().cutAfter(n)
+}
+
+var propertySynonyms = parseConfusions(`id: _id ID key; _id userId: id; name: title username; title label: name; text: title label; username: name userName; email: mail emailAddress; price: cost amount
+	quantity qty; amount: value total; count: total; total: sum; items: list data; done completed; completed: complete isCompleted; active isActive; loading isLoading; open isOpen; value: val
+	description: desc; message: msg; url: uri link; type: kind; status: state; date createdAt; children: child; data: result; error: err; index: idx; next: nextNode`)
+
+// declaredName is the key of a member of an object, a class, an interface or an enum.
+func declaredName(n node) node {
+	if !n.isAny("pair", "pair_pattern", method, "field_definition", "property_signature", "enum_assignment", "jsx_attribute") {
+		return n.none()
+	}
+	name := n.first()
+	for name.is("keyword") {
+		name = name.next()
+	}
+	return name
 }

@@ -1,10 +1,6 @@
 package slips
 
-import (
-	"strings"
-
-	"github.com/tanto-repair/tanto/data/internal/infer"
-)
+import "strings"
 
 var spellingRules = []rule{
 	{kind: "misspelt-variable", on: identifier, where: func(n node) bool { return len(n.value()) > 3 && n.isReference() }, slip: func(n node) Slip { return misspell(n, typo) }},
@@ -15,10 +11,7 @@ var spellingRules = []rule{
 		slip: func(n node) Slip { return misspell(n.nameLeaf(), wrongCase) }},
 	// The one place that defines a name, while its uses have it right.
 	{kind: "misspelt-definition", on: "pair pair_pattern " + method + " field_definition jsx_attribute property_signature", slip: func(n node) Slip {
-		name := n.first()
-		for name.is("keyword") {
-			name = name.next()
-		}
+		name := declaredName(n)
 		if !name.is(property) || len(name.value()) < 4 {
 			return Slip{}
 		}
@@ -35,13 +28,6 @@ var spellingRules = []rule{
 		return name == "constructor" || strings.HasPrefix(name, "component")
 	},
 		slip: func(n node) Slip { name := n.child("name"); return name.rename(anyMisspelling(name, name.value())) }},
-	{kind: "similar-standard-name", on: member, where: func(n node) bool { return n.isCallee() && len(n.name()) > 4 }, slip: func(n node) Slip {
-		if !infer.IsStandard(n.name()) {
-			return Slip{}
-		}
-		similar := infer.SimilarStandard(n.name())
-		return n.nameLeaf().rename(n.pick(similar[:min(2, len(similar))]...))
-	}},
 }
 
 func misspell(leaf node, how func(node, string) string) Slip {

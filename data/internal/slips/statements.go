@@ -65,10 +65,35 @@ var statementRules = []rule{
 		return n.parent().is(statement) && n.right().isMethodCall() && n.right().receiver().text() == n.left().text()
 	},
 		weight: 2, slip: func(n node) Slip { return n.cutTo(n.right()) }},
-	{kind: "assigned-mutator", on: "push() splice() forEach() unshift()", where: func(n node) bool {
-		return n.parent().is(statement) && n.receiver().isPath() && n.receiver().isShort() && !n.receiver().is("this") && !n.receiver().mentions("?.") && n.name() != "forEach"
+	{kind: "assigned-mutator", on: "push() splice() unshift()", where: func(n node) bool {
+		return n.parent().is(statement) && n.receiver().isPath() && n.receiver().isShort() && !n.receiver().is("this") && !n.receiver().mentions("?.")
 	},
 		slip: func(n node) Slip { return n.prepend(n.receiver().text() + " = ") }},
+	// Both branches may then run.
+	{kind: "missing-else", on: "else_clause", where: func(n node) bool {
+		return n.first().is("if_statement") && n.previous().is(block) && n.parent().field() == "statement"
+	}, slip: func(n node) Slip {
+		before := n.in.source[:n.parent().start()]
+		indent := before[strings.LastIndexByte(before, '\n')+1:]
+		if strings.TrimSpace(indent) != "" || n.previous().last().isAny("return_statement", "throw_statement", "continue_statement", "break_statement") || n.first().last().is(block) && n.first().first().op() == "===" {
+			return Slip{}
+		}
+		return Slip{Start: n.previous().stop(), End: n.first().start(), Text: lineEnd(before) + indent}
+	}},
+	// A variable that is used before it has its value.
+	{kind: "swapped-statements", on: "const_declaration let_declaration " + statement, where: func(n node) bool {
+		return n.field() == "statement" && n.size() <= 8 && n.next().size() <= 8 && n.next().isAny("const_declaration", statement) && n.first().first().is(identifier) && n.first().isAny(declarator, assignment)
+	}, slip: func(n node) Slip {
+		if !n.next().mentions(n.first().first().value()) || strings.TrimSpace(n.in.source[n.stop():n.next().start()]) != "" || !strings.HasSuffix(n.text(), ";") || !strings.HasSuffix(n.next().text(), ";") {
+			return Slip{}
+		}
+		return n.swap(n.next())
+	}},
+	// A promise's executor must call resolve; what it returns is ignored.
+	{kind: "wrong-jump", on: "resolve() reject()", where: func(n node) bool {
+		return n.first().is(identifier) && n.parent().is(statement) && n.argument(0).isShort()
+	},
+		weight: 0.5, slip: func(n node) Slip { return n.replace("return " + n.argument(0).text()) }},
 }
 
 var usesResult = wordSet("map filter find findIndex some every reduce sort then flatMap useMemo")
@@ -93,4 +118,12 @@ func isInLoop(n node) bool {
 		n = n.parent()
 	}
 	return isLoop(n)
+}
+
+// lineEnd is the one that the text uses.
+func lineEnd(text string) string {
+	if strings.Contains(text, "\r\n") {
+		return "\r\n"
+	}
+	return "\n"
 }

@@ -17,7 +17,7 @@ var stringRules = []rule{
 	}},
 	// Another of the strings that the file uses in the same way.
 	{kind: "wrong-string", on: "string", where: func(n node) bool {
-		return isWordString(n) && (isCompared(n) || n.field() == "value" || n.field() == "right" || n.field() == "argument")
+		return isWordString(n) && (isCompared(n) || n.field() == "value" || n.field() == "right" || n.field() == "argument" && n.parent().size() == 2)
 	}, slip: func(n node) Slip {
 		role := stringRole(n)
 		other := n.best(150, func(m node) float64 {
@@ -35,6 +35,8 @@ var stringRules = []rule{
 			return Slip{}
 		case strings.HasSuffix(n.name(), "Listener") && n.chance(0.45):
 			return event.restring("on" + n.pick(name, name, upperFirst(name)))
+		case wrongEvents[name] != nil && n.chance(0.4):
+			return event.restring(n.pick(wrongEvents[name]...))
 		default:
 			return event.restring(anyMisspelling(n, name))
 		}
@@ -129,8 +131,10 @@ var regexErrors = [][2]string{{`\.`, "."}, {"/^", "/"}, {"+$/", "+/"}, {"}$/", "
 var isStandardEvent = wordSet(`click dblclick submit change input keydown keyup keypress load resize scroll focus blur mousedown mouseup mousemove mouseover mouseout mouseenter mouseleave
 	DOMContentLoaded message error close data connection connect disconnect finish exit open touchstart touchend drop`)
 
+var wrongEvents = parseConfusions("submit: click; input: change; change: click; keydown keyup; mouseenter mouseleave; mousedown mouseup; focus blur; resize scroll; data end; DOMContentLoaded: ready")
+
 var wrongStrings = parseConfusions(`POST: GET GET PSOT; PUT DELETE PATCH: GET POST; GET: POST; application/json: application/text aplication/json application/jsno json text/json; Content-Type: ContentType Content_Type
-	Authorization: Authorisation Authentication; utf8 utf-8: uft8 utf; Enter: enter Return; Escape: escape Esc; none: hidden; production: prod; submit: sumbit; checkbox: check; ArrowUp ArrowDown; ArrowLeft ArrowRight; asc desc; ENOENT: ENOENTT NOENT`)
+	Authorization: Authorisation Authentication; utf8 utf-8: uft8 utf; Enter: enter Return; Escape: escape Esc; none: hidden; production: prod; submit: sumbit; checkbox: check; ArrowUp ArrowDown; ArrowLeft ArrowRight; ENOENT: ENOENTT NOENT`)
 
 // isWordString reports whether n is a string that works as a name, and is not prose or a path.
 func isWordString(n node) bool {
@@ -140,7 +144,7 @@ func isWordString(n node) bool {
 			return false
 		}
 	}
-	return len(word) > 1 && len(word) < 30 && n.field() != "source" && n.calledWith().name() != "require"
+	return len(word) > 1 && len(word) < 30 && !isDigit(word[0]) && n.field() != "source" && n.calledWith().name() != "require"
 }
 
 func isCompared(n node) bool { return n.parent().is("switch_case") || n.parent().isEquality() }

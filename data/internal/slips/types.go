@@ -51,11 +51,15 @@ var typeRules = []rule{
 		}).value())
 	}},
 	{kind: "type-operator", on: "index_type_query type_query", where: func(n node) bool { return n.first().isAny(identifier, "type_identifier", "type_query") }, slip: func(n node) Slip { return n.cutTo(n.first()) }},
-	{kind: "type-operator", on: "union_type", where: func(n node) bool { return n.count() == 2 }, weight: 0.3, slip: func(n node) Slip { return Slip{Start: n.first().stop(), End: n.last().start(), Text: " & "} }},
+	{kind: "type-operator", on: "union_type", where: func(n node) bool { return n.count() == 2 && allAre(n, "string") }, weight: 0.3, slip: func(n node) Slip { return Slip{Start: n.first().stop(), End: n.last().start(), Text: " & "} }},
 	{kind: "type-operator", on: "type_arguments", where: func(n node) bool {
 		return n.count() == 2 && (n.parent().first().value() == "Record" || n.parent().first().value() == "Map")
 	}, slip: swapNeighbours},
-	{kind: "type-operator", on: "non_null_expression", weight: 0.5, slip: func(n node) Slip { return n.first().cutAfter(n) }},
+	{kind: "type-operator", on: "non_null_expression", weight: 0.2, slip: func(n node) Slip { return n.first().cutAfter(n) }},
+	{kind: "type-operator", on: "useState() useRef()", where: func(n node) bool {
+		return n.first().next().is("type_arguments") && n.first().next().size() <= 5 && n.argument(0).isAny("array", "null")
+	}, weight: 4,
+		slip: func(n node) Slip { return n.first().cutAfter(n.first().next()) }},
 }
 
 var wrongPrimitives = parseConfusions("string: number number number boolean; number: string string string boolean int; boolean: string number void bool; void: string boolean")

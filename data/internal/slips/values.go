@@ -2,7 +2,8 @@ package slips
 
 var valueRules = []rule{
 	{kind: "wrong-boolean", on: "boolean", where: func(n node) bool {
-		return n.parent().isAny("return_statement", assignment, declarator, "field_definition") || hasPrefixWord(n.calledWith().name(), "set") || n.calledWith().name() == "useState"
+		return n.parent().isAny("return_statement", assignment, declarator, "field_definition") && !n.parent().parent().is("const_declaration") ||
+			hasPrefixWord(n.calledWith().name(), "set") || n.calledWith().name() == "useState"
 	}, slip: flipBoolean},
 	// A property that the file sets both ways, such as loading.
 	{kind: "wrong-boolean", on: "boolean", where: func(n node) bool { return n.parent().is("pair") }, weight: 0.4, slip: func(n node) Slip {

@@ -23,7 +23,17 @@ var variableRules = []rule{
 	{kind: "stale-variable", on: declarator, where: func(n node) bool {
 		return n.first().is(identifier) && n.last().isAny(call, binary, ternary, await, "array", "object", construction)
 	},
-		slip: func(n node) Slip { return replaceOneUse(n.first(), sourceVariable(n.last())) }},
+		slip: func(n node) Slip {
+			source := sourceVariable(n.last())
+			if !source.exists() {
+				return Slip{}
+			}
+			// The two are seldom confused unless they hold the same sort of value.
+			if n.in.types.Type(source.i) != n.in.types.Type(n.first().i) && !shareWord(source.value(), n.first().value()) && n.chance(0.8) {
+				return Slip{}
+			}
+			return replaceOneUse(n.first(), source)
+		}},
 	// The list for its element.
 	{kind: "list-for-element", on: "for_of_statement for_in_statement", where: func(n node) bool { return n.right().is(identifier) },
 		slip: func(n node) Slip { return replaceOneUse(n.left().first().first(), n.right()) }},
@@ -130,10 +140,18 @@ func otherVariable(n node) node {
 		if (other.function() == own.function()) == own.function().exists() {
 			s++
 		}
-		if t := n.in.types.Type(m.i); t != infer.Unknown && ownType != infer.Unknown {
-			return s * (0.3 + 1.7*score(t == ownType))
+		if (m.field() == "object") != (n.field() == "object") {
+			s /= 2
 		}
-		return s
+		switch t := n.in.types.Type(m.i); {
+		case t == ownType && t != infer.Unknown:
+			return 2 * s
+		case t == ownType:
+			return s
+		case t == infer.Unknown || ownType == infer.Unknown:
+			return s / 2
+		}
+		return s / 8
 	})
 }
 
