@@ -106,13 +106,18 @@ func (f *File) resolve(notation string, receiver *value, call int) *value {
 		return containerOf(Array, f.resolve(rest, receiver, call))
 	}
 	name, argument, generic := strings.Cut(notation, "<")
-	if name == "do" || name == "fn" || name == "is" {
+	if isCallback(notation) {
 		return &value{class: Function, callback: notation, element: receiver}
 	}
 	if v := standardValue(name); generic {
 		return v.with(func(v *value) { v.element = f.resolve(argument[:len(argument)-1], receiver, call) })
 	}
 	return standardValue(name)
+}
+
+func isCallback(notation string) bool {
+	name, _, _ := strings.Cut(notation, "<")
+	return name == "do" || name == "fn" || name == "is"
 }
 
 func (f *File) callbackResult(call int) *value {
@@ -156,6 +161,12 @@ func (f *File) callbackParameter(expected *value, index int) *value {
 func (f *File) global(name string) *value {
 	if member := standard.Lookup("global").Member(name); member != nil {
 		return f.standardMember(member, unknown)
+	}
+	// Excerpts and pages use React without importing it.
+	if react := standardValue("module.react"); name == "React" {
+		return react
+	} else if strings.HasPrefix(name, "use") {
+		return f.member(react, name)
 	}
 	return unknown
 }

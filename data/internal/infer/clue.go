@@ -108,8 +108,14 @@ const (
 	LacksKey
 	StateMutated
 	SetsStateInRender
+
+	NullAtFirst
+	NamedLikeUnread
 	clueCount
 )
+
+// These fail to compile if there are too many.
+const _, _ = MaxClues - clueCount, MaxTypes - typeCount
 
 // clueSet collects the clues of one node.
 type clueSet [2]uint64
@@ -162,6 +168,12 @@ func (f *File) findClues(s *clueSet, n int) {
 	case "string", "jsx_string":
 		f.stringClues(s, n)
 		f.valueClues(s, n)
+	case "template_text":
+		s.addIf(TemplateInQuotes, f.lacksDollar(n))
+	case "type_annotation":
+		f.annotationClues(s, n)
+	case "arguments":
+		f.arityClues(s, f.parent(n))
 	case "operator":
 		f.operatorClues(s, f.parent(n))
 	case "binary_expression", "assignment_expression", "unary_expression", "update_expression", "ternary_expression":
@@ -181,7 +193,8 @@ func (f *File) findClues(s *clueSet, n int) {
 			f.asyncClues(s, f.parent(n))
 		}
 	case "this":
-		s.addIf(LosesThis, f.isInUnboundCallback(n))
+		holder, _ := f.thisHolder(n)
+		s.addIf(LosesThis, f.losesThis(holder))
 	case "array":
 		s.addIf(LacksDependencies, len(f.missingDependencies(n)) > 0)
 		f.valueClues(s, n)

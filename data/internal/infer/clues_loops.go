@@ -131,17 +131,24 @@ func (f *File) skipsEnd(loop, condition int) bool {
 	return true
 }
 
-// isPastEnd reports whether an index is the list's length, or negative, or a counter that starts at the length.
+// isPastEnd reports whether an index is the list's length, or -1.
 func (f *File) isPastEnd(index int) bool {
 	access := f.parent(index)
 	list := f.first(access)
 	return !f.isAssigned(access) && (f.same(f.lengthOf(index), list) || f.operator(index) == "-" && f.text(f.last(index)) == "1" && f.kind(index) == "unary_expression")
 }
 
-// startsPastEnd reports whether a loop counts down from a list's length, and indexes the list with its counter.
-func (f *File) startsPastEnd(loop int) bool {
+// startsPastEnd reports whether an expression is a list's length, from which a loop counts down an index into the list.
+func (f *File) startsPastEnd(n int) bool {
+	loop := f.parent(f.parent(n))
+	if f.field(loop) == "initializer" {
+		loop = f.parent(loop)
+	}
+	if f.kind(loop) != "for_statement" {
+		return false
+	}
 	counter, start := f.counter(loop)
-	return f.lengthOf(start) != none && f.step(f.child(loop, "increment")) < 0 && f.isUsedAsIndex(counter, f.lengthOf(start))
+	return start == n && f.lengthOf(n) != none && f.step(f.child(loop, "increment")) < 0 && f.isUsedAsIndex(counter, f.lengthOf(n))
 }
 
 // isWrongLoopKind finds for…in over a list, and for…of over a plain object.

@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -14,6 +15,9 @@ func (f *File) memberClues(s *clueSet, leaf int) {
 	if f.kind(p) == "import_clause" {
 		f.defaultImportClues(s, leaf)
 	}
+	if f.isTag(leaf) && !f.tree.NamesVariable(leaf) && name != "" && standard.Lookup("strings.tag").Member(`"`+name+`"`) == nil {
+		s.addIf(NamedLikeUnread, f.isUnreadAt(strings.ToUpper(name[:1])+name[1:], leaf))
+	}
 	owner := f.ownerOfName(leaf)
 	if owner == nil {
 		if f.kind(p) == "method_definition" {
@@ -23,6 +27,7 @@ func (f *File) memberClues(s *clueSet, leaf int) {
 		return
 	}
 	isAttribute := f.kind(p) == "jsx_attribute"
+	s.addIf(NamedLikeUnread, f.kind(leaf) == "property_identifier" && (f.kind(p) == "pair" || f.kind(p) == "member_expression") && f.isUnreadAt(name, leaf))
 	if f.hasMember(owner, name) {
 		s.add(KnownMember)
 		return
@@ -34,17 +39,24 @@ func (f *File) memberClues(s *clueSet, leaf int) {
 	s.addIf(StandardName, isStandard)
 	isAccessed := f.kind(p) == "member_expression"
 	s.addIf(NearStandard, !isStandard && isAccessed && len(f.properties(name)) == 1 && f.isNearStandard(name))
+	if isAttribute {
+		// A component's props mostly follow the attributes of tags.
+		attributes, _ := standard.Lookup("jsx.attributes").Names()
+		s.addIf(NearStandard, name == "class" || name == "for" || slices.ContainsFunc(attributes, func(a string) bool { return a != name && strings.EqualFold(a, name) }))
+	}
 	names, complete := f.membersOf(owner)
 	if len(names) == 0 {
 		return
 	}
 	// A member that the file assigns or tests for may have been added.
 	complete = complete && !(isAccessed && (f.rolesOf(p)|f.usageOfName(p).some)&assigned != 0)
+	// Reflection does not list the types that Node's modules export.
+	complete = complete && !(owner.class == Module && owner.node == 0 && isCapitalized(name))
 	s.addIf(NotExported, complete && owner.class == Module)
 	s.addIf(UnknownMember, complete && owner.class != Module)
 	s.addIf(UnlistedMember, !complete)
 	s.addIf(NearMember, resemblesAny(name, names))
-	s.addIf(MemberOfOtherType, complete && isStandard && owner.node == 0)
+	s.addIf(MemberOfOtherType, (complete || owner.open && owner.class != Element) && isStandard && owner.node == 0)
 }
 
 func resemblesAny(name string, names []string) bool {
@@ -52,7 +64,7 @@ func resemblesAny(name string, names []string) bool {
 }
 
 func (f *File) isNearStandard(name string) bool {
-	return len(name) > 3 && remember(&f.misspelt, name, func() bool { return len(standard.Similar(name)) > 0 })
+	return len(name) > 2 && remember(&f.misspelt, name, func() bool { return standard.IsMisspelt(name) })
 }
 
 func (f *File) defaultImportClues(s *clueSet, leaf int) {
@@ -72,6 +84,7 @@ func (f *File) stringClues(s *clueSet, leaf int) {
 		s.addIf(Repeated, f.repeatsKey(leaf))
 		return
 	}
+	s.addIf(NamedLikeUnread, f.field(leaf) != "source" && f.isUnreadAt(f.name(leaf), leaf))
 	names, complete := f.stringsFor(leaf)
 	if slices.Contains(names, text) {
 		s.add(KnownString)
@@ -88,7 +101,7 @@ func (f *File) undeclaredClues(s *clueSet, leaf int) {
 		return
 	}
 	// The names before a dot in a type are namespaces, and typeof is how code asks whether a global is there.
-	if f.kind(f.parent(leaf)) == "nested_type_identifier" || f.operator(f.parent(leaf)) == "typeof" {
+	if f.kind(f.parent(leaf)) == "nested_type_identifier" || f.operator(f.parent(leaf)) == "typeof" || f.isListedGlobal(name) {
 		return
 	}
 	s.add(Undeclared)
@@ -97,114 +110,16 @@ func (f *File) undeclaredClues(s *clueSet, leaf int) {
 	s.addIf(NearStandard, len(f.tree.Uses(leaf)) == 1 && !standard.Has(name) && f.isNearStandard(name))
 }
 
-// variableClues judges a leaf that declares or uses a variable or a type.
-func (f *File) variableClues(s *clueSet, leaf int) {
-	declaration := f.tree.Declaration(leaf)
-	if declaration == none {
-		if f.tree.NamesVariable(leaf) {
-			f.undeclaredClues(s, leaf)
-		}
-		return
-	}
-	if declaration == leaf {
-		f.declarationClues(s, leaf)
-		return
-	}
-	v, keyword := f.variable(declaration), f.declaringKeyword(declaration)
-	s.addIf(NeverRead, v.reads == 0 && f.isAssigned(leaf))
-	s.addIf(NeverAssigned, v.writes == 0 && f.isNeverGivenValue(declaration))
-	s.addIf(ConstantAssigned, keyword == "const_declaration" && f.isAssigned(leaf))
-	s.addIf(UsedBeforeDeclaration, keyword != "" && f.isBeforeValue(leaf, declaration))
-	s.addIf(NamedLikeMember, f.kind(leaf) == "identifier" && f.hasMember(f.this(leaf), f.text(leaf)))
-	s.addIf(UnlistedDependency, f.isUnlistedDependency(leaf))
-	f.loopVariableClues(s, leaf, declaration)
-}
-
-func (f *File) declarationClues(s *clueSet, leaf int) {
-	v := f.variable(leaf)
-	if function := f.parameterOf(leaf); function != none {
-		isProperty := f.kind(f.parent(leaf)) == "modified_parameter" || f.kind(f.parent(f.parent(leaf))) == "modified_parameter"
-		s.addIf(UnusedParameter, v.reads == 0 && f.first(f.child(function, "body")) != none && !isProperty && f.text(leaf)[0] != '_' ||
-			v.reads == 0 && f.text(f.child(function, "body")) != "")
-	} else if v.reads == 0 {
-		s.addIf(NeverRead, f.mustBeRead(leaf))
-	}
-	keyword := f.declaringKeyword(leaf)
-	s.addIf(NeverReassigned, keyword == "let_declaration" && v.writes == 0)
-	s.addIf(NeverAssigned, v.writes == 0 && v.reads > 0 && f.isNeverGivenValue(leaf))
-	s.addIf(ConstantAssigned, keyword == "const_declaration" && v.writes > 0)
-	s.addIf(Shadows, f.shadows(leaf))
-}
-
-// mustBeRead rules out the declarations that have a purpose even if the file never reads them.
-func (f *File) mustBeRead(leaf int) bool {
-	owner := f.parent(leaf)
-	switch f.kind(owner) {
-	case "function_expression", "class", "catch_clause", "index_signature":
-		return false
-	case "variable_declarator":
-		owner = f.parent(owner)
-	}
-	return f.kind(f.parent(owner)) != "export_statement" && f.text(leaf) != "React" && !strings.HasPrefix(f.text(leaf), "_")
-}
-
-// declaringKeyword is the kind of the var, let or const that declares a leaf, or empty.
-func (f *File) declaringKeyword(declaration int) string {
-	n := f.parent(declaration)
-	for strings.HasSuffix(f.kind(n), "_pattern") {
-		n = f.parent(n)
-	}
-	if f.kind(n) != "variable_declarator" {
-		return ""
-	}
-	return f.kind(f.parent(n))
-}
-
-func (f *File) isNeverGivenValue(declaration int) bool {
-	return f.isUninitialized(declaration) && f.kind(f.parent(f.parent(f.parent(declaration)))) != "ambient_declaration"
-}
-
-// isBeforeValue reports whether a use runs before its variable's declaration has finished.
-func (f *File) isBeforeValue(use, declaration int) bool {
-	early := use < declaration || f.kind(f.parent(declaration)) == "variable_declarator" && f.contains(f.parent(declaration), use)
-	return early && f.kind(f.parent(use)) != "export_specifier" && f.enclosingFunction(use) == f.enclosingFunction(declaration)
-}
-
-// shadows reports whether a variable of the same name is declared in a scope around a declaration's own.
-func (f *File) shadows(leaf int) bool {
-	if f.declarations == nil {
-		f.declarations = make(map[string][]int, len(f.nodes)/32)
-		for n := range f.nodes {
-			if f.nodes[n].End == n+1 && f.tree.Declaration(n) == n {
-				f.declarations[f.text(n)] = append(f.declarations[f.text(n)], n)
-			}
-		}
-	}
-	for _, other := range f.around(f.declarations[f.text(leaf)], leaf) {
-		if other != leaf && f.kind(other) != "type_identifier" && f.kind(leaf) != "type_identifier" {
-			if scope := f.scopeOf(other); f.contains(scope, leaf) && scope != f.scopeOf(leaf) {
-				return true
-			}
+// isListedGlobal reports whether a linter's /* global a, b */ comment near the top of the file has a name.
+func (f *File) isListedGlobal(name string) bool {
+	_, rest, _ := bytes.Cut(f.tree.Source[:min(len(f.tree.Source), 2048)], []byte("/* global"))
+	list, _, _ := bytes.Cut(rest, []byte("*/"))
+	for word := range bytes.FieldsFuncSeq(list, func(r rune) bool { return r <= ' ' || r == ',' || r == ':' }) {
+		if string(word) == name {
+			return true
 		}
 	}
 	return false
-}
-
-// scopeOf is the innermost block, loop or function around a declaration.
-func (f *File) scopeOf(declaration int) int {
-	n := f.parent(declaration)
-	if f.kind(n) == "function_declaration" {
-		n = f.parent(n)
-	}
-	for ; n > 0; n = f.parent(n) {
-		switch kind := f.kind(n); kind {
-		case "statement_block", "for_statement", "for_in_statement", "for_of_statement", "catch_clause", "switch_body":
-			return n
-		case "formal_parameters":
-			return f.parent(n)
-		}
-	}
-	return n
 }
 
 // repeatsKey reports whether an earlier member of the same object or class, or attribute of the same tag, has a leaf's name.

@@ -9,12 +9,12 @@ import (
 func (f *File) statementClues(s *clueSet, n int) {
 	kind := f.kind(n)
 	switch kind {
-	case "switch_case":
-		s.addIf(FallsThrough, f.fallsThrough(n))
+	case "switch_case", "switch_default":
+		s.addIf(FallsThrough, f.fallsThrough(f.previous(n)))
+	case "empty_statement":
+		s.addIf(ResultDiscarded, f.kind(f.next(f.parent(n))) == "statement_block")
 	case "for_in_statement", "for_of_statement":
 		s.addIf(WrongLoopKind, f.isWrongLoopKind(n))
-	case "for_statement":
-		s.addIf(BoundPastLength, f.startsPastEnd(n))
 	case "let_declaration", "const_declaration":
 		for declarator := range f.children(n) {
 			if name := f.first(declarator); f.kind(name) == "identifier" {

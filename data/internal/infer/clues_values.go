@@ -16,22 +16,58 @@ func (f *File) valueClues(s *clueSet, n int) {
 	if expected.isFunction() && f.kind(n) == "call_expression" && f.field(n) != "callee" {
 		s.addIf(CallForFunction, v.class != Unknown && !v.isFunction() && v.class != Class)
 	}
-	if v.conflicts(expected) && f.field(n) != "callee" && !(isFunction(f.kind(n)) && expected.loose) && !(expected.loose && expected.isFunction()) {
-		s.addIf(TypeMismatch, !expected.loose)
-		// Strings and numbers are often mixed on purpose.
-		s.addIf(LooseMismatch, expected.loose && !(v.isPrimitive() && expected.class == String) && !(v.class == Date && expected.class == Number))
-	}
-	if v.class == Array && (f.kind(p) == "arguments" || f.kind(p) == "array") || v.class == Object && f.kind(p) == "object" {
+	f.mismatchClues(s, n, v, expected)
+	if v.class == Array && f.kind(p) == "arguments" || f.kind(p) == "array" && (v.class == Array || v.class == Unknown) || f.kind(p) == "object" && !v.isPrimitive() {
 		s.addIf(LacksSpread, f.lacksSpread(n, v))
 	}
 	if f.kind(p) == "arguments" {
 		f.argumentClues(s, n)
 	}
 	s.addIf(IndexAsCondition, expected.class == Condition && isSearch(f.calleeName(n)))
+	s.addIf(BoundPastLength, f.startsPastEnd(n))
 	s.addIf(IndexPastEnd, f.field(n) == "index" && f.isPastEnd(n))
 	s.addIf(Repeated, f.repeatsCondition(n))
 	s.addIf(ResultDiscarded, f.isDiscarded(n) && f.hasNoEffect(n))
 	s.addIf(ConstantCondition, expected.class == Condition && (f.kind(n) == "array" || f.kind(n) == "object" || f.kind(n) == "string"))
+}
+
+func (f *File) mismatchClues(s *clueSet, n int, v, expected *value) {
+	p := f.parent(n)
+	if v.class == Promise && (f.kind(p) == "return_statement" || f.kind(p) == "arrow_function") && f.hasKeyword(f.enclosingFunction(n), "async") {
+		v = v.awaited()
+	}
+	switch {
+	case !v.conflicts(expected) || f.field(n) == "callee":
+	case !expected.loose && !v.open:
+		s.add(TypeMismatch)
+	case expected.isFunction(), isFunction(f.kind(n)), v.class == Date && expected.class == Number:
+	case v.isPrimitive() && (expected.class == String || f.operator(p) == "+"): // these are converted on purpose
+	case v.class == Object && expected.standard != nil: // options in place of an encoding
+	case f.kind(p) == "member_expression" && f.hasMember(v, f.lastName(p)):
+	default:
+		s.add(LooseMismatch)
+	}
+}
+
+// annotationClues judges a declared type by the values that it is given.
+func (f *File) annotationClues(s *clueSet, annotation int) {
+	owner, declared := f.parent(annotation), f.value(annotation)
+	given := []int{f.next(annotation)}
+	if f.field(annotation) == "return_type" {
+		given = f.function(owner).results
+		if f.hasKeyword(owner, "async") && !f.hasKeyword(owner, "*") {
+			s.addIf(TypeMismatch, declared.class != Promise && declared.class != Unknown)
+			declared = declared.awaited()
+		}
+	}
+	for _, n := range given[:min(len(given), maxParts)] {
+		v := f.value(n)
+		if f.hasKeyword(owner, "async") {
+			v = v.awaited()
+		}
+		s.addIf(TypeMismatch, !v.open && v.conflicts(declared))
+		s.addIf(LooseMismatch, v.class == Nullish && !declared.nullable && declared.class != Unknown && declared.class != Void && declared.class != Nullish)
+	}
 }
 
 func isSearch(method string) bool {
@@ -89,7 +125,7 @@ func (f *File) isResultUsed(call int) bool {
 func (f *File) needsPlainValue(n int, v *value) bool {
 	p, expected := f.parent(n), f.expected(n)
 	switch {
-	case f.field(n) == "callee" || f.isAssigned(n):
+	case f.field(n) == "callee" || f.isAssigned(n) || f.kind(n) == "assignment_expression":
 		return false
 	case f.isDiscarded(n), f.kind(p) == "await_expression", f.kind(p) == "jsx_expression" && f.field(p) == "child":
 		return true
@@ -98,7 +134,7 @@ func (f *File) needsPlainValue(n int, v *value) bool {
 		return !v.nullable && (isFunction(f.kind(v.node)) || v.method != nil) && !f.isCalledUnder(n)
 	case f.kind(p) == "member_expression":
 		name := f.lastName(p)
-		return !f.hasMember(v, name) && (v.method != nil && !isCapitalized(f.lastName(n)) || distinctiveMembers[name] != Unknown)
+		return !f.hasMember(v, name) && (v.method != nil && v.method.Type != "" && f.kind(n) == "member_expression" || distinctiveMembers[name] != Unknown)
 	}
 	return v.conflicts(expected) && f.kind(p) != "assignment_expression"
 }
@@ -116,6 +152,9 @@ func (f *File) isCalledUnder(test int) bool {
 func (f *File) lacksSpread(n int, v *value) bool {
 	switch p := f.parent(n); f.kind(p) {
 	case "arguments":
+		if f.kind(f.parent(f.tree.Declaration(n))) == "rest_pattern" && f.next(n) == none && f.calleeName(f.parent(p)) != "apply" && f.expected(n).class == Unknown {
+			return true
+		}
 		s := f.signature(f.parent(p))
 		if s.method != nil {
 			return s.method.Variadic && v.conflicts(f.expected(n))
@@ -123,11 +162,24 @@ func (f *File) lacksSpread(n int, v *value) bool {
 		return f.kind(f.parameterAt(s.function, f.position(n))) == "rest_pattern" && f.next(n) == none
 	case "array":
 		// As in setItems([items, item]), or items = [items, item].
-		return f.kind(n) != "array" && f.expected(p).class == Array && f.expected(p).elementOrUnknown().class != Array && f.nodes[p].End > f.nodes[n].End ||
-			f.kind(n) != "array" && (f.kind(f.next(n)) == "spread_element" || f.kind(f.previous(n)) == "spread_element") && !takesDependencies(f.calleeName(f.callOf(p)))
+		besideSpread := f.kind(f.next(n)) == "spread_element" || f.kind(f.previous(n)) == "spread_element"
+		return f.isUpdateOf(p, n) || v.class == Array && (v.conflicts(f.expected(n)) || besideSpread && f.kind(n) != "array")
 	default:
-		return f.expected(p).node == v.node && v.node != 0
+		return f.isUpdateOf(p, n) || f.kind(f.parent(f.tree.Declaration(n))) == "rest_pattern" && v.class == Object
 	}
+}
+
+// isUpdateOf reports whether a literal becomes the new value of an expression inside it.
+func (f *File) isUpdateOf(literal, n int) bool {
+	if f.first(literal) == f.last(literal) { // a = [a] wraps a value on purpose
+		return false
+	}
+	if call := f.callOf(literal); call != none {
+		return f.value(n).state && f.value(f.first(call)).class == Setter && f.tree.Declaration(f.first(call)) == f.tree.Declaration(n)+1
+	}
+	p := f.parent(literal)
+	return f.operator(p) == "=" && f.text(f.first(p)) == f.text(n) && (f.text(n) != "" || f.same(f.first(p), n)) ||
+		f.kind(p) == "pair" && f.value(n).state && f.lastName(n) == f.text(f.first(p))
 }
 
 func (f *File) hasNoEffect(n int) bool {
@@ -143,100 +195,6 @@ func (f *File) hasNoEffect(n int) bool {
 	case "call_expression":
 		method, name := f.signature(n).method, f.calleeName(n)
 		return method != nil && (method.Pure || method.Type == "string" && (name == "replace" || name == "replaceAll"))
-	}
-	return false
-}
-
-// referenceClues compares a variable, member or element with its other occurrences.
-func (f *File) referenceClues(s *clueSet, n int) {
-	here, elsewhere := f.rolesOf(n), f.usage(n)
-	if elsewhere.count == 0 && f.kind(n) == "member_expression" {
-		elsewhere = f.usageOfName(n)
-	}
-	if here&(called|constructed|assigned|optional) == 0 && here != 0 && elsewhere.some&called != 0 && elsewhere.some&passed == 0 {
-		s.addIf(CalledElsewhere, here&tested == 0 || !f.isCalledUnder(n))
-	}
-	if here&called != 0 {
-		s.addIf(NotCalledElsewhere, elsewhere.some&passed != 0 && elsewhere.some&called == 0 && !f.value(n).isFunction() && f.value(n).class != Class)
-	}
-	s.addIf(StateMutated, f.mutatesState(n))
-	s.addIf(LosesThis, f.isUnboundMethod(n))
-	f.nullClues(s, n)
-}
-
-// nullClues says whether an expression that is dereferenced or tested can be null.
-func (f *File) nullClues(s *clueSet, n int) {
-	whole := f.outer(n)
-	if !f.isDereferenced(whole) {
-		if f.rolesOf(n) == tested {
-			f.testClues(s, n)
-		}
-		return
-	}
-	known, _ := f.presenceAt(n)
-	s.addIf(Guarded, known == present)
-	if known == present || f.isOptional(whole) {
-		return
-	}
-	s.addIf(NullHere, known == absent)
-	s.addIf(MayBeNull, f.value(n).nullable)
-	elsewhere := f.usage(n)
-	s.addIf(OptionalElsewhere, elsewhere.some&optional != 0)
-	s.addIf(TestedElsewhere, elsewhere.some&tested != 0)
-}
-
-// testClues judges a test for null by the uses next to it.
-func (f *File) testClues(s *clueSet, test int) {
-	seen := 0
-	for _, other := range f.repeats(test) {
-		if !f.isDereferenced(other) || f.isOptional(other) {
-			continue
-		}
-		if other < test {
-			s.addIf(TestedAfterUse, f.isEarlierOperand(other, test))
-		} else if seen++; seen <= 3 && f.implied(test, other) == absent {
-			_, decisive := f.presenceAt(other)
-			s.addIf(InvertedGuard, decisive == test)
-		}
-	}
-}
-
-// isEarlierOperand reports whether a use comes before a test in one chain of && or ||, as in a.b && a.
-func (f *File) isEarlierOperand(use, test int) bool {
-	for n := f.parent(test); f.operator(n) != "" || f.kind(n) == "parenthesized_expression"; n = f.parent(n) {
-		if f.contains(n, use) {
-			known, _ := f.presenceAt(use)
-			return (f.operator(n) == "&&" || f.operator(n) == "||") && known == untested
-		}
-	}
-	return false
-}
-
-// isInUnboundCallback reports whether this is in a plain function that a method passes to a standard function.
-func (f *File) isInUnboundCallback(this int) bool {
-	function, _ := f.thisHolder(this)
-	if f.kind(function) != "function_expression" || f.next(function) != none && f.kind(f.next(function)) == "this" {
-		return false
-	}
-	outer := f.this(function)
-	return f.expected(function).callback != "" && f.hasMember(outer, f.lastName(f.parent(this)))
-}
-
-// isUnboundMethod reports whether this.method is passed as a callback, though the method uses this and is never bound.
-func (f *File) isUnboundMethod(n int) bool {
-	p := f.parent(n)
-	if f.kind(f.first(n)) != "this" || f.field(p) != "value" && f.expected(n).callback == "" || f.kind(p) != "jsx_expression" && f.kind(p) != "arguments" {
-		return false
-	}
-	method := f.value(n).node
-	if f.kind(method) != "method_definition" || f.kind(f.parent(method)) != "class_body" || f.field(f.first(method)) == "decorator" ||
-		f.kind(f.next(n)) == "this" || f.usage(n).some&assigned != 0 {
-		return false
-	}
-	for c := method; c < min(f.nodes[method].End, method+maxScan); c++ {
-		if f.nodes[c].Kind == "this" {
-			return true
-		}
 	}
 	return false
 }

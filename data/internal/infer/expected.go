@@ -1,6 +1,10 @@
 package infer
 
-import "github.com/tanto-repair/tanto/data/internal/infer/standard"
+import (
+	"strings"
+
+	"github.com/tanto-repair/tanto/data/internal/infer/standard"
+)
 
 // expected describes the values that the place of an expression calls for.
 func (f *File) expected(n int) *value {
@@ -102,7 +106,11 @@ func (f *File) expect(n int) *value {
 		}
 	case "jsx_attribute":
 		if field == "value" {
-			return f.expectedMember(f.attributes(f.parent(p)), f.text(f.first(p)))
+			name := f.text(f.first(p))
+			if v := f.expectedMember(f.attributes(f.parent(p)), name); v.class != Unknown || !strings.HasPrefix(name, "on") || !isCapitalized(name[2:]) {
+				return v
+			}
+			return plain[Function]
 		}
 	case "switch_case":
 		if field == "value" {
@@ -216,7 +224,7 @@ func (f *File) expectedResult(function int) *value {
 }
 
 func isPredicate(expected *value) bool {
-	return len(expected.callback) >= 2 && expected.callback[:2] == "is"
+	return strings.HasPrefix(expected.callback, "is")
 }
 
 // attributes describes the props of an opening JSX tag.

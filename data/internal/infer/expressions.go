@@ -182,30 +182,44 @@ func (f *File) callValue(n int) *value {
 		}
 		return unknown
 	}
-	return f.result(f.callee(n), n)
+	v := f.result(f.callee(n), n)
+	isGuess := f.value(callee).class == Unknown || f.kind(callee) == "member_expression" && f.value(f.first(callee)).open
+	if v.class == Array && isGuess && distinctiveMembers[f.lastName(callee)] != String {
+		return v.with(func(v *value) { v.open = true }) // it may be a library's collection
+	}
+	return v
 }
 
-// callee describes what a call calls. A method of an unknown object is taken for the standard one, if its name is distinctive.
+// callee describes what a call calls. A method of an unknown object is taken for the standard one, if its name is distinctive and the arguments fit.
 func (f *File) callee(call int) *value {
 	callee := f.first(call)
 	v := f.value(callee)
 	if v.class != Unknown || f.kind(callee) != "member_expression" || f.value(f.first(callee)).class != Unknown {
 		return v
 	}
-	name := f.lastName(callee)
-	owner := distinctiveMembers[name]
-	// Libraries have a find too, but it takes no function first.
-	if name == "find" && isFunction(f.kind(f.first(f.arguments(call)))) {
-		owner = Array
-	}
-	if owner == Array && plain[Array].standardType().Member(name).Required == 1 && f.next(f.first(f.arguments(call))) != none &&
-		!isFunction(f.kind(f.first(f.arguments(call)))) {
-		return v // such as _.map(list, f)
-	}
-	if owner == Unknown {
+	if !f.fitsStandard(callee) {
 		return v
 	}
-	return f.member(plain[owner], name)
+	return f.member(plain[likelyOwner(f.lastName(callee))], f.lastName(callee))
+}
+
+func likelyOwner(member string) Type {
+	if member == "find" { // distinctive only with a callback
+		return Array
+	}
+	return distinctiveMembers[member]
+}
+
+// fitsStandard reports whether an access has a distinctive name and, if it is called, arguments that suit the standard method.
+func (f *File) fitsStandard(access int) bool {
+	name := f.lastName(access)
+	member := plain[likelyOwner(name)].standardType().Member(name)
+	if member == nil || !member.Method || f.field(access) != "callee" {
+		return member != nil && !member.Method
+	}
+	count, _ := f.argumentCount(f.parent(access))
+	return count >= member.Required && (count <= len(member.Parameters) || member.Variadic) &&
+		(!isCallback(member.Parameter(0)) || isFunction(f.kind(f.first(f.arguments(f.parent(access))))))
 }
 
 // distinctiveMembers gives the type of an object that has a member, for names that few other objects have.

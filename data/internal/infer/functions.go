@@ -175,22 +175,27 @@ func (f *File) parameterType(parameter int) *value {
 	case f.kind(parameter) == "assignment_pattern":
 		return widened(f.value(f.last(parameter))).loosened()
 	case f.kind(parameter) == "identifier":
-		return f.impliedByUses(parameter)
+		return plain[f.impliedByUses(parameter)].loosened()
 	}
 	return unknown
 }
 
-// impliedByUses is the type that the first uses of a parameter call for.
-func (f *File) impliedByUses(parameter int) *value {
-	uses := f.tree.Uses(parameter)
+// impliedByUses is the type that the first uses of a variable call for.
+func (f *File) impliedByUses(declaration int) Type {
+	uses := f.tree.Uses(declaration)
 	for _, use := range uses[:min(len(uses), 8)] {
-		if f.field(use) == "callee" {
-			return plain[Function].loosened()
-		} else if class := distinctiveMembers[f.text(f.last(f.parent(use)))]; class != Unknown && f.field(use) == "object" {
-			return plain[class].loosened()
+		if f.field(use) == "callee" && f.kind(f.parent(use)) == "call_expression" {
+			return Function
+		} else if f.field(use) != "object" {
+			continue
+		}
+		// Maps and sets have a forEach too, and libraries such as lodash take the list as an argument.
+		access := f.parent(use)
+		if name := f.lastName(access); distinctiveMembers[name] != Unknown && name != "forEach" && f.fitsStandard(access) {
+			return distinctiveMembers[name]
 		}
 	}
-	return unknown
+	return Unknown
 }
 
 // arity gives the least and the most arguments that a signature takes. The least is sure unless the function is plain JavaScript.
@@ -204,7 +209,7 @@ func (f *File) arity(s signature) (least, most int, sure bool) {
 	}
 	for parameter := f.firstParameter(s.function); parameter != none; parameter = f.next(parameter) {
 		holder := f.parent(f.parameterName(parameter))
-		if f.kind(parameter) == "rest_pattern" {
+		if f.kind(parameter) == "rest_pattern" || most >= maxParts {
 			return least, maxScan, sure
 		}
 		if most++; f.kind(holder) != "assignment_pattern" && !f.hasKeyword(holder, "?") {

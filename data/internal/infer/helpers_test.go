@@ -4,8 +4,11 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"strings"
 	"sync"
 	"testing"
+
+	"github.com/tanto-repair/tanto/slicer"
 )
 
 // clueNames reads the names of the constants from their source.
@@ -37,4 +40,27 @@ func askAll(t testing.TB, f *File, n int) []Clue {
 		t.Fatalf("node %d has the clues %v", n, clues)
 	}
 	return clues
+}
+
+var testExports = map[string][]string{"./util": {"format", "parse"}}
+
+// marked parses TSX in which « and » enclose some text, and lists the nodes that have exactly that text, the outermost first.
+func marked(t *testing.T, source string) (*File, []int) {
+	t.Helper()
+	before, rest, _ := strings.Cut(source, "«")
+	text, after, _ := strings.Cut(rest, "»")
+	tree, err := slicer.TSX.Parse([]byte(before + text + after))
+	if err != nil || len(tree.SyntaxErrors()) > 0 {
+		t.Fatalf("%s does not parse: %v", source, err)
+	}
+	var nodes []int
+	for n, node := range tree.Nodes {
+		if n > 0 && node.Start == len(before) && node.Stop == len(before)+len(text) {
+			nodes = append(nodes, n)
+		}
+	}
+	if len(nodes) == 0 {
+		t.Fatalf("no node is marked in %s", source)
+	}
+	return New(tree, testExports), nodes
 }

@@ -32,10 +32,10 @@ type File struct {
 	accesses             map[string][]int // by property name
 	repeated             map[int][]int
 	declarations         map[string][]int // by name
-	roles                []uint16         // by node
+	roles                []roles          // by node
 }
 
-// New takes what the tree's relative imports export, which may be nil.
+// New takes the whole list of exports of each relative import that is known. The map may be nil.
 func New(tree *slicer.Tree, exports map[string][]string) *File {
 	return &File{tree: tree, nodes: tree.Nodes, exports: exports}
 }

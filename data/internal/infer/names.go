@@ -187,7 +187,7 @@ func (f *File) missingKeys(literal int, expected *value) (names []string) {
 func (f *File) missingArguments(call int) (names []string) {
 	count, known := f.argumentCount(call)
 	if function := f.signature(call).function; known && function != none {
-		for parameter := f.parameterAt(function, count); parameter != none; parameter = f.next(parameter) {
+		for parameter := f.parameterAt(function, count); parameter != none && len(names) < maxParts; parameter = f.next(parameter) {
 			if name := f.text(f.parameterName(parameter)); name != "" {
 				names = append(names, name)
 			}

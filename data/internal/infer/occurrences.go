@@ -3,7 +3,7 @@ package infer
 import "slices"
 
 // roles is a set of ways of using an expression.
-type roles uint8
+type roles uint16
 
 const (
 	called      roles = 1 << iota
@@ -14,6 +14,8 @@ const (
 	optional          // ?. follows it
 	tested            // for null, or for its truth
 	assigned
+	calledBare // without arguments, for its result
+	computed   // tells an empty set from one that is not yet known
 )
 
 // maxOccurrences bounds the occurrences that are looked at on each side of a node.
@@ -95,6 +97,9 @@ func (f *File) rolesOf(n int) (r roles) {
 	case f.field(n) == "callee" && f.kind(p) == "new_expression":
 		return constructed
 	case f.field(n) == "callee":
+		if f.first(f.arguments(p)) == none && !f.isDiscarded(p) {
+			r |= calledBare
+		}
 		return r | called | f.rolesOfResult(p)
 	case f.isAssigned(n):
 		return assigned
@@ -136,13 +141,12 @@ func (f *File) usageAmong(list []int, n int) usage {
 			continue
 		}
 		if f.roles == nil {
-			f.roles = make([]uint16, len(f.nodes))
+			f.roles = make([]roles, len(f.nodes))
 		}
-		const known = 1 << 8
 		if f.roles[other] == 0 {
-			f.roles[other] = known | uint16(f.rolesOf(other))
+			f.roles[other] = computed | f.rolesOf(other)
 		}
-		r := roles(f.roles[other])
+		r := f.roles[other]
 		u.count, u.some, u.all = u.count+1, u.some|r, u.all&r
 	}
 	u.all &= u.some

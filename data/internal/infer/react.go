@@ -87,7 +87,10 @@ func (f *File) lacksKey(tag int) bool {
 	if f.kind(tag) == "jsx_opening_element" {
 		element = f.parent(tag)
 	}
-	holder := f.kind(f.parent(f.outer(element)))
+	for p := f.parent(element); f.kind(p) == "parenthesized_expression" || f.kind(p) == "ternary_expression" || f.operator(p) == "&&"; {
+		element, p = p, f.parent(p)
+	}
+	holder := f.kind(f.parent(element))
 	if holder != "return_statement" && holder != "arrow_function" || f.calleeName(f.callOf(f.enclosingFunction(element))) != "map" {
 		return false
 	}

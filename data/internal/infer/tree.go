@@ -94,13 +94,17 @@ func (f *File) children(n int) iter.Seq[int] {
 	}
 }
 
+// maxParts bounds the children of a node that is not a list.
+const maxParts = 24
+
 // child is the first child in a field.
 func (f *File) child(n int, field string) int {
-	c := f.first(n)
-	for c != none && f.nodes[c].Field != field {
-		c = f.next(c)
+	for i, c := 0, f.first(n); c != none && i < maxParts; i, c = i+1, f.next(c) {
+		if f.nodes[c].Field == field {
+			return c
+		}
 	}
-	return c
+	return none
 }
 
 func (f *File) childAt(n, index int) int {
@@ -120,7 +124,7 @@ func (f *File) position(n int) (index int) {
 }
 
 func (f *File) hasKeyword(n int, keyword string) bool {
-	for c := range f.children(n) {
+	for i, c := 0, f.first(n); c != none && i < maxParts; i, c = i+1, f.next(c) {
 		if f.nodes[c].Value == keyword && f.nodes[c].Kind == "keyword" {
 			return true
 		}

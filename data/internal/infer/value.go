@@ -45,7 +45,7 @@ const MaxTypes = 32
 type value struct {
 	class    Type
 	nullable bool
-	open     bool // it may have more members than its shape or standard type lists
+	open     bool // it may have more members than its shape lists, or its class is a guess
 	loose    bool // as an expectation: other types may be right too
 	state    bool // it is React's state, or a part of that
 
@@ -193,7 +193,7 @@ func (v *value) conflicts(wanted *value) bool {
 	case want == Array || want == Map || want == Set || want == Promise || want == Date || want == RegExp:
 		return have != Object && have != Instance && have != Builtin
 	case want == Object || want == Instance || want == Element:
-		return v.isPrimitive() && (wanted.node != 0 || want == Element) || have == Promise
+		return (v.isPrimitive() || have == Array && want == Object) && (wanted.node != 0 || want == Element) || have == Promise
 	}
 	return false
 }

@@ -73,10 +73,19 @@ func (f *File) declaredValue(leaf int) *value {
 	switch {
 	case v.class == Nullish:
 		return unknown.orNull()
-	case v.class == Unknown && f.parameterOf(leaf) != none:
-		return f.conventionalParameter(leaf, v)
+	case v.class != Unknown:
+		return v
 	}
-	return v
+	switch class := f.impliedByUses(leaf); {
+	case f.text(leaf) == "req" && f.text(f.next(leaf)) == "res":
+		return standardValue("express.Request")
+	case f.text(leaf) == "res" && f.text(f.previous(leaf)) == "req":
+		return standardValue("express.Response")
+	case class == Unknown || class == Function || class == Promise || f.variable(leaf).writes > 0:
+		return v
+	default:
+		return v.with(func(v *value) { v.class, v.open = class, true })
+	}
 }
 
 func (f *File) isAnnotated(declaration int) bool {
@@ -93,7 +102,12 @@ func (f *File) withAssignments(declaration int, v *value) *value {
 	for i, use := range uses {
 		right := f.assignedValue(use)
 		switch {
-		case right == none, i+1 < len(uses) && f.contains(right, uses[i+1]): // such as x = x.trim(), which seldom changes the type
+		case right == none:
+		case i+1 < len(uses) && f.contains(right, uses[i+1]):
+			// An assignment such as x = x.map(f) seldom changes the class, but may change the elements or members.
+			if v != nil {
+				v = v.with(func(v *value) { v.element = nil }).opened()
+			}
 		case v == nil:
 			v = f.value(right)
 		default:
@@ -219,17 +233,6 @@ func (f *File) parameterOf(leaf int) int {
 		return none
 	}
 	return f.parent(n)
-}
-
-// conventionalParameter knows the (req, res) of Express.
-func (f *File) conventionalParameter(leaf int, otherwise *value) *value {
-	switch {
-	case f.text(leaf) == "req" && f.text(f.next(leaf)) == "res":
-		return standardValue("express.Request")
-	case f.text(leaf) == "res" && f.text(f.previous(leaf)) == "req":
-		return standardValue("express.Response")
-	}
-	return otherwise
 }
 
 // importSource is the specifier of the import or export statement around a node.

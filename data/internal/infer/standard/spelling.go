@@ -17,7 +17,7 @@ const maxSimilar = 6
 
 type index struct {
 	known    map[string]struct{}
-	byLength [maxLength + 1][]spelling
+	byLength [maxLength + 1][]spelling // the common ones first
 }
 
 type spelling struct {
@@ -26,12 +26,15 @@ type spelling struct {
 	common  bool // declared.txt has it
 }
 
-var allNames = sync.OnceValue(func() *index {
+var allNames = sync.OnceValue(func() *index { return indexNames(types()) })
+
+func indexNames(types map[string]*Type) *index {
 	x := &index{known: make(map[string]struct{}, 4096)}
 	add := func(line string, common bool) {
-		for entry := range strings.FieldsSeq(line) {
-			names, _ := splitEntry(entry)
-			for name := range strings.SplitSeq(names, "|") {
+		for entry := range strings.SplitSeq(line, " ") {
+			for names, _ := splitEntry(entry); names != ""; {
+				var name string
+				name, names, _ = strings.Cut(names, "|")
 				count := len(x.known)
 				if name[0] != '@' && name[0] != '.' {
 					x.known[name] = struct{}{}
@@ -42,7 +45,7 @@ var allNames = sync.OnceValue(func() *index {
 			}
 		}
 	}
-	all := slices.DeleteFunc(slices.Collect(maps.Values(types())), (*Type).HoldsStrings)
+	all := slices.DeleteFunc(slices.Collect(maps.Values(types)), (*Type).HoldsStrings)
 	for _, t := range all {
 		for _, line := range t.declared {
 			add(line, true)
@@ -52,7 +55,7 @@ var allNames = sync.OnceValue(func() *index {
 		add(t.reflected, false)
 	}
 	return x
-})
+}
 
 // Has reports whether any standard type has a member of that name.
 func Has(name string) bool {
@@ -87,6 +90,24 @@ func Similar(name string) []string {
 		names = append(names, m.name)
 	}
 	return names
+}
+
+// IsMisspelt reports whether a name is likely a slip for a common standard one. It is stricter than Similar, since many honest names
+// are a standard one in the plural, with a capital, or with another first letter.
+func IsMisspelt(name string) bool {
+	edits, letters := min(tolerance(name), 1+len(name)/12), lettersOf(name)
+	for length := max(1, len(name)-edits); length <= min(maxLength, len(name)+edits); length++ {
+		for _, other := range allNames().byLength[length] {
+			if !other.common {
+				break
+			}
+			if bits.OnesCount32(letters^other.letters) <= 2*edits && other.name[0] == name[0] && other.name != name &&
+				other.name != strings.TrimSuffix(name, "s") && distance(name, other.name, edits+1) <= edits {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // Resembles reports whether a name could be a misspelling of another.

@@ -51,7 +51,9 @@ func (m *Member) Parameter(index int) string {
 // Lookup returns the type of a name, or nil.
 func Lookup(name string) *Type { return types()[name] }
 
-var types = sync.OnceValue(func() map[string]*Type {
+var types = sync.OnceValue(readTypes)
+
+func readTypes() map[string]*Type {
 	all := map[string]*Type{}
 	named := func(name string) *Type {
 		if all[name] == nil {
@@ -80,7 +82,7 @@ var types = sync.OnceValue(func() map[string]*Type {
 		}
 	}
 	return all
-})
+}
 
 // Member returns a member of the type or of its base, or nil. A nil type has none.
 func (t *Type) Member(name string) *Member {
