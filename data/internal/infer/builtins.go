@@ -66,14 +66,8 @@ func (f *File) resolve(notation string, receiver *value, call int) *value {
 	switch notation {
 	case "", "any":
 		return unknown
-	case "string":
-		return plain[String]
-	case "number":
-		return plain[Number]
-	case "boolean":
-		return plain[Boolean]
-	case "void":
-		return plain[Void]
+	case "string", "number", "boolean", "void":
+		return predefinedValue(notation)
 	case "null":
 		return plain[Nullish]
 	case "object":

@@ -7,21 +7,7 @@ import (
 )
 
 // expected describes the values that the place of an expression calls for.
-func (f *File) expected(n int) *value {
-	if f.expectations == nil {
-		f.expectations = make([]*value, len(f.nodes))
-	}
-	if n <= 0 || f.depth > maxDepth {
-		return unknown
-	}
-	if f.expectations[n] == nil {
-		f.expectations[n] = unknown
-		f.depth++
-		f.expectations[n] = f.expect(n)
-		f.depth--
-	}
-	return f.expectations[n]
-}
+func (f *File) expected(n int) *value { return f.memoized(&f.expectations, n, (*File).expect) }
 
 func (f *File) expect(n int) *value {
 	p, field := f.parent(n), f.field(n)

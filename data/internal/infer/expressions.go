@@ -5,21 +5,25 @@ import "github.com/tanto-repair/tanto/data/internal/infer/standard"
 // maxDepth bounds the inferences that may wait for each other.
 const maxDepth = 200
 
-// value infers what a node stands for. A node that depends on itself sees itself as unknown.
-func (f *File) value(n int) *value {
-	if f.values == nil {
-		f.values = make([]*value, len(f.nodes))
-	}
-	if n < 0 || f.depth > maxDepth {
+// value infers what a node stands for.
+func (f *File) value(n int) *value { return f.memoized(&f.values, n, (*File).infer) }
+
+// memoized computes a node's entry of a table once. An entry that depends on itself sees itself as unknown.
+func (f *File) memoized(table *[]*value, n int, compute func(*File, int) *value) *value {
+	if n <= 0 || f.depth > maxDepth {
 		return unknown
 	}
-	if f.values[n] == nil {
-		f.values[n] = unknown
+	if *table == nil {
+		*table = make([]*value, len(f.nodes))
+	}
+	entry := &(*table)[n]
+	if *entry == nil {
+		*entry = unknown
 		f.depth++
-		f.values[n] = f.infer(n)
+		*entry = compute(f, n)
 		f.depth--
 	}
-	return f.values[n]
+	return *entry
 }
 
 func (f *File) infer(n int) *value {
