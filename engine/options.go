@@ -29,7 +29,10 @@ func PaperOptions(name string) (Options, error) {
 	return o, nil
 }
 
-// TuningOptions are the usual settings for going on from the model at a path.
+// tuningPatience is a little over an epoch of a tuning run's validations.
+const tuningPatience = 5
+
+// TuningOptions are the usual settings for going on from the model at a path. They stop early, and keep the best weights.
 func TuningOptions(path string) (Options, error) {
 	saved, err := train.OpenModel(path)
 	if err != nil {
@@ -37,6 +40,7 @@ func TuningOptions(path string) (Options, error) {
 	}
 	name, _ := saved.Network()
 	o := DefaultOptions(name)
+	o.KeepBest, o.Patience = true, tuningPatience
 	architecture, _ := model.Lookup(name)
 	if tuned, has := architecture.(interface{ TuningRate() float64 }); has {
 		o.Rate = tuned.TuningRate()

@@ -36,6 +36,8 @@ type Run struct {
 	Resume, Overwrite bool
 	// CheckpointEvery is a number of steps; 0 saves about once a minute.
 	CheckpointEvery int
+	// Deadline, unless zero, has the run save and pause in time to return before then. It always takes one step, however late.
+	Deadline time.Time
 	// OnStep, if set, hears of each step, and of the validation loss where that was measured.
 	OnStep func(step Step, validLoss *float64)
 }
@@ -59,10 +61,15 @@ type Step struct {
 type Outcome struct {
 	// Steps counts those that the saved model has taken.
 	Steps int
-	// BestStep had the lowest validation loss. It is 0 without validation.
+	// BestStep had the lowest validation loss. It is 0 without validation, and where no step did better than the start.
 	BestStep     int
 	BestLoss     float64
 	StoppedEarly bool
+	// Paused is set if the run stopped for its Deadline. Resuming goes on with it.
+	Paused bool
+	// ValidatedStart is set if the weights of Init were validated before the first step. StartLoss is their loss.
+	ValidatedStart bool
+	StartLoss      float64
 }
 
 // Recorded returns the recipe in a run's checkpoint, or nil if it has no checkpoint.
@@ -84,7 +91,10 @@ func LastValidLoss(folder string) (*float64, error) { return train.LastValidLoss
 var ErrDiverged = train.ErrDiverged
 
 func (run Run) internal() train.Run {
-	converted := train.Run{Recipe: train.Recipe(run.Recipe), Folder: run.Folder, Resume: run.Resume, Overwrite: run.Overwrite, CheckpointEvery: run.CheckpointEvery}
+	converted := train.Run{
+		Recipe: train.Recipe(run.Recipe), Folder: run.Folder, Resume: run.Resume, Overwrite: run.Overwrite,
+		CheckpointEvery: run.CheckpointEvery, Deadline: run.Deadline,
+	}
 	if run.OnStep != nil {
 		converted.OnStep = func(step train.Step, validLoss *float64) { run.OnStep(Step(step), validLoss) }
 	}

@@ -54,6 +54,9 @@ type Options struct {
 	Patience int `json:"patience"`
 	// ValidateEvery is a number of steps. Each epoch's last step, and the run's, validate in any case.
 	ValidateEvery int `json:"validate-every"`
+	// KeepBest makes the run's folder open as the weights with the lowest validation loss. In a run that starts
+	// from a model, that model's own are a candidate, and a ValidateEvery of 0 is about a quarter of an epoch.
+	KeepBest bool `json:"keep-best"`
 }
 
 // Kernels index rows in 32 bits, and a batch has several links per node.

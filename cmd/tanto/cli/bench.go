@@ -91,11 +91,12 @@ func newBenchCommand() *cobra.Command {
 				set = engine.GraphData(&data.Dataset{Train: data.Generate(generatedBatches*options.Batch, *nodes, options.Seed)})
 				graphs = fmt.Sprintf("graphs of %d nodes", *nodes)
 			} else {
-				var release func()
-				if set, release, err = readTrainingData(cmd.Context(), options.Model, folders); err != nil {
+				read, err := readTrainingData(cmd.Context(), options.Model, folders)
+				if err != nil {
 					return err
 				}
-				defer release()
+				defer read.close()
+				set = read.Data
 			}
 			result, err := bench.Measure(device, set, bench.Options{Model: options, Inference: *inference, Duration: *duration, Prepacked: *prepacked, InputOnly: *inputOnly})
 			if err != nil {

@@ -15,7 +15,7 @@ var flagValues = map[string]string{
 	"precision":        "fp32 bf16 tf32",
 	"optimizer":        "adam adamw muon",
 	"schedule":         "constant linear cosine wsd",
-	"preset":           "paper",
+	"preset":           strings.Join(presetNames(), " "),
 	"context":          "dual dual-union single file function class line",
 	"eval split":       "train valid test",
 	"fix format":       "text diff json sarif",
@@ -24,8 +24,8 @@ var flagValues = map[string]string{
 }
 
 func addCompletions(command *cobra.Command) {
-	// These two take a model's name, where the others take its path.
-	if command.Name() == "train" || command.Name() == "bench" {
+	// These take a model's name, where the others take its path.
+	if command.Name() == "train" || command.Name() == "search" || command.Name() == "bench" {
 		_ = command.RegisterFlagCompletionFunc("model", cobra.FixedCompletions(model.Names(), cobra.ShellCompDirectiveNoFileComp))
 	}
 	for key, values := range flagValues {

@@ -44,3 +44,17 @@ func TestEachFormatIsRefusedWhereTheOtherBelongs(t *testing.T) {
 		t.Errorf("given wrong outputs, the relay says %+v", got)
 	}
 }
+
+func TestWeightsThatWereChangedOnPurposeLoad(t *testing.T) {
+	original, pruned := filepath.Join(tinyModel(t), "model.safetensors"), filepath.Join(t.TempDir(), "pruned.safetensors")
+	python(t, "../../../docs/examples/change_weights.py", original, pruned)
+	fix := []string{"fix", writeFile(t, "a.js", unseenBug) + ":2", "--json", "--model"}
+	before, after := patchesOf(t, succeed(t, append(fix, original)...))[0], patchesOf(t, succeed(t, append(fix, pruned)...))[0]
+	if after.Patch != before.Patch || after.Score == before.Score {
+		t.Errorf("the best patch goes from %+v to %+v", before, after)
+	}
+	// An export has a checksum again, and without the mark the change is refused.
+	damaged := []byte(opensAs(t, pruned))
+	damaged[len(damaged)-2] ^= 1
+	refuse(t, 1, `set "sha256" to "none"`, append(fix, writeFile(t, "damaged.safetensors", string(damaged)))...)
+}

@@ -3,17 +3,15 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/tanto-repair/tanto/data"
 	"github.com/tanto-repair/tanto/engine"
 	"github.com/tanto-repair/tanto/kernels"
 )
@@ -21,6 +19,7 @@ import (
 func init() { commands = append(commands, newTrainCommand) }
 
 func newTrainCommand() *cobra.Command {
+	started := time.Now()
 	run := engine.Run{Recipe: engine.Recipe{Options: engine.DefaultOptions(engine.DefaultModel)}}
 	cmd := &cobra.Command{
 		Use:   "train [DATA...] -o RUN",
@@ -32,11 +31,13 @@ RUN gets model.safetensors, best.safetensors, a checkpoint to resume from,
 run.json and metrics.jsonl. Under mpirun or srun, the ranks share each batch.
 With --resume, DATA and the flags that you leave out are those of the run.
 Otherwise, without DATA, it trains on the built-in sample of injected bugs.
+With --init, it stops early and ends by saying whether tuning helped.
 An interrupt saves the run before it stops. The defaults shown are the tanto
 model's; docs/training.md has the others'.`,
 		Example: `  tanto train corpus -o runs/first
   tanto train src -o runs/ours --init builtin
   tanto train -o runs/first --resume --epochs 20
+  tanto train corpus -o runs/large --preset large --time-limit 9m --resume
   mpirun -n 4 --bind-to none tanto train corpus -o runs/wide --batch 512`,
 	}
 	flags := cmd.Flags()
@@ -44,12 +45,9 @@ model's; docs/training.md has the others'.`,
 	flags.StringVarP(&run.Folder, "output", "o", "", "`folder` of the run")
 	flags.BoolVar(&run.Resume, "resume", false, "go on from the run's checkpoint, if it has one")
 	flags.BoolVar(&run.Overwrite, "overwrite", false, "replace a run that is in the folder")
-	flags.StringVar(&run.Init, "init", "", "start from this `model`'s weights, size and vocabulary; \"builtin\" is Tanto's own")
 	flags.IntVar(&run.CheckpointEvery, "checkpoint-every", 0, "`steps` between checkpoints (default about a minute)")
-	var origin runOrigin
-	flags.StringVar(&origin.from, "from", "", "start with the data and flags of another `run`: its folder, or its run.json")
-	flags.StringVar(&origin.preset, "preset", "", "\"paper\" starts from the sizes and settings of the model's paper")
-	addOptionFlags(flags, &run.Options)
+	limit := flags.Duration("time-limit", 0, "save and stop in time to exit within this `duration`, such as 9m; --resume goes on")
+	origin := addRecipeFlags(flags, &run)
 	choice := addDeviceFlags(cmd)
 	choice.addPrecisionFlag(cmd)
 
@@ -60,21 +58,38 @@ model's; docs/training.md has the others'.`,
 		if err := origin.settle(&run, flags, args); err != nil {
 			return err
 		}
+		if flags.Changed("time-limit") && *limit <= 0 {
+			return usagef("--time-limit must be positive")
+		} else if *limit > 0 {
+			run.Deadline = started.Add(*limit)
+		}
 		choice.Precision = run.Precision
-		return amongRanks(cmd, choice, *patience, func(device *kernels.Device) error { return train(cmd, device, run) })
+		var check *tuningCheck
+		defer func() { check.close() }()
+		err := amongRanks(cmd, choice, *patience, func(device *kernels.Device) error {
+			if run.Init != "" && run.Options.KeepBest && device.Ranks().Rank == 0 {
+				check = newTuningCheck(run, choice.Threads)
+			}
+			return train(cmd, device, run, *limit, check)
+		})
+		if err != nil || check == nil {
+			return err
+		}
+		return check.report(cmd) // the other ranks have left, so none waits for this
 	}
 	return cmd
 }
 
-func train(cmd *cobra.Command, device *kernels.Device, run engine.Run) error {
+// train gives its outcome to the check, unless that is nil.
+func train(cmd *cobra.Command, device *kernels.Device, run engine.Run, limit time.Duration, check *tuningCheck) error {
 	if err := run.CheckMemory(device); err != nil {
 		return err
 	}
-	set, release, err := readTrainingData(cmd.Context(), run.Options.Model, run.Data)
+	set, err := readTrainingData(cmd.Context(), run.Options.Model, run.Data)
 	if err != nil {
 		return err
 	}
-	defer release()
+	defer set.close()
 	warnOfUnreadColumns(cmd.ErrOrStderr(), run.Options.Model, run.Data...)
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
@@ -85,39 +100,19 @@ func train(cmd *cobra.Command, device *kernels.Device, run engine.Run) error {
 	heading := fmt.Sprintf("Training %s on %d samples of %s\nDevice %s", run.Options.Model, set.Samples(), source, describeDevice(device))
 	report := newTrainingReport(cmd.ErrOrStderr(), heading, run.Options.Model)
 	run.OnStep = report.step
-	outcome, err := engine.Train(ctx, device, set, run)
+	outcome, err := engine.Train(ctx, device, set.Data, run)
 	if report.progress.clear(); err != nil {
 		return err
 	}
-	return report.finish(cmd.OutOrStdout(), run.Folder, outcome)
-}
-
-// readTrainingData takes the built-in sample when there is no folder. The caller must call release.
-func readTrainingData(ctx context.Context, model string, folders []string) (set *engine.Data, release func(), err error) {
-	scratch := ""
-	if len(folders) == 0 {
-		if scratch, err = os.MkdirTemp("", "tanto-sample"); err != nil {
-			return nil, nil, err
-		}
-		folders = []string{filepath.Join(scratch, "prepared")}
-		err = prepareSample(ctx, scratch, folders[0])
+	if limit > 0 && time.Now().After(run.Deadline) {
+		fmt.Fprintf(cmd.ErrOrStderr(), "tanto: warning: this took %s more than the --time-limit, which must leave time to load the data, take a step, validate and save\n",
+			time.Since(run.Deadline).Round(time.Millisecond))
 	}
-	if err == nil {
-		set, err = engine.ReadData(model, folders[0], folders[1:]...)
+	if outcome.Paused {
+		return report.pause(cmd.OutOrStdout(), run.Folder, limit)
 	}
-	if err != nil {
-		return nil, nil, errors.Join(err, os.RemoveAll(scratch))
+	if check != nil {
+		check.finishTraining(outcome, set)
 	}
-	return set, func() { _, _ = set.Close(), os.RemoveAll(scratch) }, nil
-}
-
-func prepareSample(ctx context.Context, scratch, folder string) error {
-	if err := data.WriteSample(scratch); err != nil {
-		return err
-	}
-	_, err := data.Prepare(ctx, data.PrepareOptions{
-		Train: []string{filepath.Join(scratch, "train.jsonl")}, Valid: []string{filepath.Join(scratch, "valid.jsonl")},
-		Folder: folder, Context: data.Dual, MaxNodes: data.DefaultMaxNodes,
-	})
-	return err
+	return report.finish(cmd.OutOrStdout(), run, outcome)
 }

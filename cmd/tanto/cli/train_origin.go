@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -14,6 +15,16 @@ import (
 
 // runOrigin holds the flags that say where a run's other settings come from.
 type runOrigin struct{ from, preset string }
+
+// addRecipeFlags adds the flags that decide what a run computes.
+func addRecipeFlags(flags *pflag.FlagSet, run *engine.Run) *runOrigin {
+	origin := &runOrigin{}
+	flags.StringVar(&run.Init, "init", "", "start from this `model`'s weights, size and vocabulary; \"builtin\" is Tanto's own")
+	flags.StringVar(&origin.from, "from", "", "start with the data and flags of another `run`: its folder, or its run.json")
+	flags.StringVar(&origin.preset, "preset", "", "start from other defaults: builtin or large (for a GPU) for the tanto model, or paper for those of a model's paper")
+	addOptionFlags(flags, &run.Options)
+	return origin
+}
 
 // settle completes the run from the command line and from the recipe that it builds on.
 func (o runOrigin) settle(run *engine.Run, flags *pflag.FlagSet, args []string) (err error) {
@@ -24,8 +35,8 @@ func (o runOrigin) settle(run *engine.Run, flags *pflag.FlagSet, args []string) 
 		return usagef("give --resume or --overwrite, but not both")
 	case run.CheckpointEvery < 0:
 		return usagef("--checkpoint-every cannot be negative")
-	case o.preset != "" && o.preset != "paper":
-		return usagef("--preset is %q; the only one is paper", o.preset)
+	case o.preset != "" && !slices.Contains(presetNames(), o.preset):
+		return usagef("--preset is %q; it must be one of %s", o.preset, strings.Join(presetNames(), ", "))
 	case o.preset != "" && o.from != "":
 		return usagef("give --preset or --from, but not both")
 	case run.Init != "" && slices.ContainsFunc([]string{"width", "layers", "values", "rows", "without", "max-line", "slice", "preset"}, flags.Changed):
@@ -77,9 +88,7 @@ func (o runOrigin) base(run *engine.Run, modelGiven, dataGiven bool) (base *engi
 		base.Options, err = engine.TuningOptions(run.Init)
 	case o.preset != "":
 		base = &engine.Recipe{}
-		if base.Options, err = engine.PaperOptions(run.Options.Model); err != nil {
-			err = usageError{err}
-		}
+		base.Options, err = presetOptions(o.preset, run.Options.Model)
 	default:
 		base = &engine.Recipe{Options: engine.DefaultOptions(run.Options.Model)}
 	}

@@ -71,6 +71,7 @@ func TestSearchRanksThePapersGridAndGoesOn(t *testing.T) {
 			t.Errorf("run %d is %+v, with loss %g", i, run, run.loss())
 		}
 	}
+	readFile(t, folder, "layers2-lr0.001-dropout0", "run.json") // the release's name, so that its searches go on
 	if len(losses) != 27 {
 		t.Errorf("%d runs have %d different losses", len(runs), len(losses))
 	}

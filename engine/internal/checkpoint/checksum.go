@@ -11,6 +11,8 @@ import (
 const (
 	checksumKey       = "sha256"
 	firstWithChecksum = 2 // version
+	// noChecksum in the checksum's place says that the file was changed on purpose.
+	noChecksum = "none"
 )
 
 // checksum covers the other metadata and then the tensors, each in the order of their names.
@@ -30,12 +32,15 @@ func checksum(header map[string]string, tensors map[string][]byte) string {
 }
 
 func (f *File) verify(header map[string]string) error {
+	if header[checksumKey] == noChecksum {
+		return nil
+	}
 	contents := map[string][]byte{}
 	for name, info := range f.tensors {
 		contents[name] = f.body[info.DataOffsets[0]:info.DataOffsets[1]]
 	}
 	if checksum(header, contents) != header[checksumKey] {
-		return errors.New("the file is damaged or was altered: it does not match its sha256 checksum")
+		return errors.New(`the file is damaged or was altered: it does not match its sha256 checksum; if you changed it on purpose, set "sha256" to "none" in its metadata`)
 	}
 	return nil
 }

@@ -27,6 +27,7 @@ const (
 	lockFile       = ".lock"
 	// staleFile marks the weights in the folder as those of a run that is being replaced.
 	// They stay until the first save, since they may be the only copy of what --init starts from.
+	// It holds the name of the file that the folder opens as until then.
 	staleFile = ".replacing"
 )
 
@@ -58,12 +59,27 @@ func OpenModel(path string) (*checkpoint.File, error) {
 		return nil, fmt.Errorf("load the model: %w", err)
 	}
 	if info.IsDir() {
-		if !exists(filepath.Join(path, modelFile)) {
-			return nil, fmt.Errorf("%s has no %s; give the folder of a run that 'tanto train' has saved", path, modelFile)
+		name := modelOf(path)
+		if !exists(filepath.Join(path, name)) {
+			return nil, fmt.Errorf("%s has no %s; give the folder of a run that 'tanto train' has saved", path, name)
 		}
-		path = filepath.Join(path, modelFile)
+		path = filepath.Join(path, name)
 	}
 	return checkpoint.Open(path)
+}
+
+// modelOf names the file that a run's folder opens as: the latest weights, or the best if the run has that option.
+func modelOf(folder string) string {
+	keepsBest := false
+	if name, err := os.ReadFile(filepath.Join(folder, staleFile)); err == nil {
+		keepsBest = string(name) == bestFile
+	} else if recipe, err := ReadRecipe(folder); err == nil {
+		keepsBest = recipe.Options.KeepBest
+	}
+	if keepsBest && exists(filepath.Join(folder, bestFile)) {
+		return bestFile
+	}
+	return modelFile
 }
 
 func exists(path string) bool {
@@ -138,21 +154,22 @@ func tidy(folder string, from *checkpoint.Checkpoint, r *record) error {
 	if err := removeUnfinishedSaves(folder); err != nil {
 		return err
 	}
+	earlierModel := modelOf(folder)
 	if err := writeRecipe(folder, r.Recipe); err != nil {
 		return err
 	}
-	if r.Step == 0 {
-		return markStale(folder)
+	if r.Step == 0 && !r.hasBest() {
+		return markStale(folder, earlierModel)
 	}
 	return saveModels(folder, from, r) // the run may have died between its files
 }
 
 // markStale keeps --resume from taking an earlier run's weights for this one's.
-func markStale(folder string) error {
+func markStale(folder, earlierModel string) error {
 	if !slices.ContainsFunc(weightFiles, func(name string) bool { return exists(filepath.Join(folder, name)) }) {
 		return nil
 	}
-	return os.WriteFile(filepath.Join(folder, staleFile), nil, 0o666)
+	return os.WriteFile(filepath.Join(folder, staleFile), []byte(earlierModel), 0o666)
 }
 
 func isStale(folder string) bool { return exists(filepath.Join(folder, staleFile)) }
@@ -176,7 +193,7 @@ func saveModels(folder string, snapshot *checkpoint.Checkpoint, r *record) error
 	switch err := weights.Write(filepath.Join(folder, modelFile)); {
 	case err != nil:
 		return err
-	case r.Best.Step == 0:
+	case !r.hasBest():
 		return removeFiles(folder, bestFile) // this run has none, so the file is an earlier run's
 	case r.Best.Step == r.Step:
 		return weights.Write(filepath.Join(folder, bestFile))

@@ -13,16 +13,17 @@ import (
 const logEvery = 10
 
 type metricsLine struct {
-	Step            int     `json:"step"`
-	Loss            float64 `json:"loss"` // the mean of the steps since the line before
-	Ranks           int     `json:"ranks"`
-	Epoch           int     `json:"epoch"`
-	Rate            float64 `json:"lr"`
-	GradientNorm    float64 `json:"gradient_norm"`
-	GraphsPerSecond float64 `json:"graphs_per_second"`
-	NodesPerSecond  float64 `json:"nodes_per_second"`
-	Time            float64 `json:"time"`               // in seconds since 1970
-	TooLong         int     `json:"too_long,omitempty"` // in the first line
+	Step            int      `json:"step"`
+	Loss            float64  `json:"loss"` // the mean of the steps since the line before
+	Ranks           int      `json:"ranks"`
+	Epoch           int      `json:"epoch"`
+	Rate            float64  `json:"lr"`
+	GradientNorm    float64  `json:"gradient_norm"`
+	GraphsPerSecond float64  `json:"graphs_per_second"`
+	NodesPerSecond  float64  `json:"nodes_per_second"`
+	Time            float64  `json:"time"`                       // in seconds since 1970
+	TooLong         int      `json:"too_long,omitempty"`         // in the first line
+	StartLoss       *float64 `json:"start_valid_loss,omitempty"` // likewise
 	*Validation
 }
 
@@ -59,7 +60,7 @@ func openMetrics(path string, at logPosition, ranks int) (*metricsLog, error) {
 }
 
 // add counts a step, and writes a line if one is due.
-func (m *metricsLog) add(step Step, took time.Duration, validation *Validation) error {
+func (m *metricsLog) add(step Step, took time.Duration, validation *Validation, startLoss *float64) error {
 	m.Steps++
 	m.LossSum += step.Loss
 	m.graphs += step.Graphs
@@ -70,11 +71,11 @@ func (m *metricsLog) add(step Step, took time.Duration, validation *Validation) 
 	}
 	seconds := max(m.busy, time.Nanosecond).Seconds()
 	if step.Number > 1 {
-		step.TooLong = 0
+		step.TooLong, startLoss = 0, nil
 	}
 	line, err := json.Marshal(metricsLine{
 		Step: step.Number, Loss: m.LossSum / float64(m.Steps), Ranks: m.ranks, Epoch: step.Epoch,
-		Rate: step.Rate, GradientNorm: step.GradientNorm, Validation: validation, Time: float64(time.Now().UnixMilli()) / 1000, TooLong: step.TooLong,
+		Rate: step.Rate, GradientNorm: step.GradientNorm, Validation: validation, Time: float64(time.Now().UnixMilli()) / 1000, TooLong: step.TooLong, StartLoss: startLoss,
 		GraphsPerSecond: float64(m.graphs) / seconds, NodesPerSecond: float64(m.nodes) / seconds,
 	})
 	if err != nil {

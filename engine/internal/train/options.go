@@ -49,7 +49,7 @@ func canResume(o, recorded model.Options) error {
 		return fmt.Errorf("it was started with --model %s (not %s)", recorded.Model, o.Model)
 	}
 	o.Steps, o.Epochs, o.Patience, o.ValidateEvery, o.Accumulate = recorded.Steps, recorded.Epochs, recorded.Patience, recorded.ValidateEvery, recorded.Accumulate
-	o.Cooldown = recorded.Cooldown
+	o.Cooldown, o.KeepBest = recorded.Cooldown, recorded.KeepBest
 	now, then := byFlag(o), byFlag(recorded)
 	var changes []string
 	for _, flag := range slices.Sorted(maps.Keys(now)) {

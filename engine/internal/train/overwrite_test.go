@@ -55,3 +55,23 @@ func TestTuningInPlaceKeepsTheOldWeightsUntilItsFirstSave(t *testing.T) {
 		t.Error("the resumed run does not end as the unbroken one")
 	}
 }
+
+// Replacing a run rewrites its run.json at once, but its weights only at the first save.
+func TestAFolderOpensAsBeforeUntilItsRunIsReplaced(t *testing.T) {
+	for _, keptBest := range []bool{false, true} {
+		folder, r := t.TempDir(), &record{}
+		r.Options.KeepBest = keptBest
+		must(t, writeRecipe(folder, r.Recipe))
+		for _, name := range weightFiles {
+			must(t, os.WriteFile(filepath.Join(folder, name), nil, 0o666))
+		}
+		want := map[bool]string{false: modelFile, true: bestFile}[keptBest]
+		r.Options.KeepBest = !keptBest
+		for attempt := range 3 {
+			if got := modelOf(folder); got != want {
+				t.Errorf("after %d starts of another run, it opens as %s, want %s", attempt, got, want)
+			}
+			must(t, tidy(folder, nil, r))
+		}
+	}
+}

@@ -34,6 +34,8 @@ type record struct {
 	// Metrics is where the log stood, so that a resumed run writes the same lines as an unbroken one.
 	Metrics logPosition `json:"metrics"`
 	Best    best        `json:"best,omitzero"`
+	// StartLoss is the validation loss at step 0, if that was measured.
+	StartLoss *float64 `json:"start_loss,omitempty"`
 }
 
 // best is the lowest validation loss so far, and how many validations have followed it.
@@ -43,13 +45,19 @@ type best struct {
 	Since int     `json:"since"`
 }
 
-func (b *best) add(step int, loss float64) (improved bool) {
-	b.Since++
-	if b.Step == 0 || loss < b.Loss {
-		*b = best{Step: step, Loss: loss}
+func (r *record) hasBest() bool { return r.Best.Step > 0 || r.StartLoss != nil }
+
+// addValidation takes the validation loss of the current step.
+func (r *record) addValidation(loss float64) (improved bool) {
+	r.Best.Since++
+	if !r.hasBest() || loss < r.Best.Loss {
+		r.Best = best{Step: r.Step, Loss: loss}
 	}
-	return b.Since == 0
+	return r.Best.Since == 0
 }
+
+// tunes says whether the run must do better than the model that it starts from.
+func (r Recipe) tunes() bool { return r.Init != "" && r.Options.KeepBest }
 
 func (r *record) outOfPatience() bool {
 	return r.Options.Patience > 0 && r.Best.Since >= r.Options.Patience

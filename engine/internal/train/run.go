@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/tanto-repair/tanto/engine/internal/checkpoint"
 	"github.com/tanto-repair/tanto/engine/internal/program"
@@ -20,14 +21,17 @@ type Run struct {
 	Folder            string
 	Resume, Overwrite bool
 	CheckpointEvery   int
+	Deadline          time.Time
 	OnStep            func(step Step, validLoss *float64)
 }
 
 // Outcome converts to engine.Outcome.
 type Outcome struct {
-	Steps, BestStep int
-	BestLoss        float64
-	StoppedEarly    bool
+	Steps, BestStep      int
+	BestLoss             float64
+	StoppedEarly, Paused bool
+	ValidatedStart       bool
+	StartLoss            float64
 }
 
 // Train runs to the end, or saves and stops when the context is cancelled.
@@ -35,7 +39,7 @@ type Outcome struct {
 func Train(ctx context.Context, device program.Device, corpus model.Corpus, run Run) (Outcome, error) {
 	if err := run.Options.Check(); err != nil {
 		return Outcome{}, err
-	} else if _, valid := corpus.Len(); run.Options.Patience > 0 && valid == 0 {
+	} else if _, valid := corpus.Len(); run.Options.Patience > 0 && valid == 0 && run.Init == "" { // tuning has patience by default
 		return Outcome{}, errors.New("--patience needs validation samples, and the data has none")
 	} else if err := checkBatchMemory(device, corpus, run.Options); err != nil {
 		return Outcome{}, err
@@ -68,10 +72,15 @@ func Train(ctx context.Context, device program.Device, corpus model.Corpus, run 
 	if ranks.Rank == 0 {
 		err = tidy(run.Folder, from, record)
 	}
+	l := &loop{Run: run, trainer: trainer, saved: record}
 	if err == nil && record.Step < trainer.total && !record.outOfPatience() {
-		err = (&loop{Run: run, trainer: trainer, saved: record}).run(ctx)
+		err = l.run(ctx)
 	}
-	return Outcome{record.Step, record.Best.Step, record.Best.Loss, record.outOfPatience() && record.Step < trainer.total}, err
+	return Outcome{
+		Steps: record.Step, BestStep: record.Best.Step, BestLoss: record.Best.Loss,
+		StoppedEarly: record.outOfPatience() && record.Step < trainer.total, Paused: l.paused,
+		ValidatedStart: record.StartLoss != nil, StartLoss: *cmp.Or(record.StartLoss, new(0.0)),
+	}, err
 }
 
 // start decides what the run begins from, and changes nothing in its folder.
@@ -128,7 +137,8 @@ func (run Run) resume(device program.Device, wanted *record) (*checkpoint.Checkp
 		return nil, nil, fmt.Errorf("cannot resume %s: it was started on other training data, %s, and this is %s; to go on with new data, start another run with --init",
 			run.Folder, stored.describeData(), wanted.describeData())
 	}
-	wanted.Init, wanted.Step, wanted.Metrics, wanted.Best = cmp.Or(stored.Init, run.Init), stored.Step, stored.Metrics, stored.Best
+	wanted.Init, wanted.Step, wanted.Metrics = cmp.Or(stored.Init, run.Init), stored.Step, stored.Metrics
+	wanted.Best, wanted.StartLoss = stored.Best, stored.StartLoss
 	return from, wanted, checkMemory(device, from.Model, wanted.Options, checkpointCopies)
 }
 
