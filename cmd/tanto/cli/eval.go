@@ -3,6 +3,8 @@ package cli
 import (
 	"fmt"
 	"runtime"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -20,6 +22,7 @@ type entrant struct {
 	// Scores are set once the model has run.
 	Scores *engine.Evaluation `json:"scores,omitempty"`
 
+	paths    []string // of the model, or of each in an ensemble
 	replicas []*engine.Model
 	ranks    []int
 	// ranksPath is where the model's ranks go, if anywhere.
@@ -45,6 +48,7 @@ Lenient: Katana's rule, which also accepts UNKNOWN for a value out of the model'
 Location: a patch edits the right node.
 
 With several --model or --stored flags, it compares the others with the first, bug by bug.
+With --merge, the models are scored as one ensemble instead.
 
 Given an Arrow graph file, it scores a katana model's edits, or a classifier's
 classes, against the file's labels.`,
@@ -54,7 +58,7 @@ classes, against the file's labels.`,
 		Args: cobra.ExactArgs(1),
 	}
 	f, flags := &evalFlags{modelFlags: addModelFlags(cmd)}, cmd.Flags()
-	f.repeatModelFlag(cmd, func(path string) { f.entrants = append(f.entrants, &entrant{Name: path}) })
+	f.takeSeveral(cmd, f.addModel)
 	flags.Var(&repeatedFlag{add: func(path string) { f.entrants = append(f.entrants, &entrant{Name: path, Stored: true}) }},
 		"stored", "compare the ranks in this `file`, which --ranks wrote for the same pairs; may be repeated")
 	flags.BoolVar(&f.asJSON, "json", false, "print the scores as JSON, as fractions")
@@ -70,25 +74,35 @@ classes, against the file's labels.`,
 			return usagef("--top is %d; it must be 5 or 25", top)
 		}
 		if len(f.entrants) == 0 {
-			f.entrants = []*entrant{{Name: f.path}}
+			f.addModel(f.path)
 		}
 		if !isGraphFile(args[0]) {
 			return f.evalPairs(cmd, args[0])
 		} else if len(f.entrants) > 1 {
-			return usagef("models are compared on pairs, and %s is a graph file", args[0])
+			return usagef("models are compared or merged on pairs, and %s is a graph file", args[0])
 		}
 		return evalGraphs(cmd, f.modelFlags, args[0], graphs.Split(*split), f.asJSON)
 	}
 	return cmd
 }
 
-func (f *evalFlags) evalPairs(cmd *cobra.Command, path string) error {
-	var models []*entrant
-	for _, e := range f.entrants {
-		if !e.Stored {
-			models = append(models, e)
-		}
+func (f *evalFlags) addModel(path string) {
+	f.entrants = append(f.entrants, &entrant{Name: path, paths: []string{path}})
+}
+
+// modelsToRun lists the entrants that are not stored. With --merge, it first joins them into one, in the first one's place.
+func (f *evalFlags) modelsToRun() []*entrant {
+	models := slices.DeleteFunc(slices.Clone(f.entrants), func(e *entrant) bool { return e.Stored })
+	if !f.merge || len(models) < 2 {
+		return models
 	}
+	models[0].Name, models[0].paths = strings.Join(f.paths, " + "), f.paths
+	f.entrants = slices.DeleteFunc(f.entrants, func(e *entrant) bool { return slices.Contains(models[1:], e) })
+	return models[:1]
+}
+
+func (f *evalFlags) evalPairs(cmd *cobra.Command, path string) error {
+	models := f.modelsToRun()
 	if err := f.assignRanksPaths(models, path); err != nil {
 		return err
 	}
@@ -165,12 +179,11 @@ func (f *evalFlags) runModels(cmd *cobra.Command, evaluator *engine.Evaluator, m
 		return err
 	}
 	for _, e := range models {
-		if e.replicas, err = loadReplicas(devices, e.Name, f.search); err != nil {
+		var closeAll func()
+		if e.replicas, closeAll, err = loadMerged(devices, e.paths, f.search); err != nil {
 			return err
 		}
-		for _, replica := range e.replicas {
-			defer replica.Close()
-		}
+		defer closeAll()
 	}
 	total := len(models) * len(evaluator.Pairs)
 	progress := newProgress(cmd.ErrOrStderr(), "eval", "pairs")

@@ -71,3 +71,21 @@ func TestStoredRanksMustBeThoseOfThePairs(t *testing.T) {
 	refuse(t, 2, "one --ranks for each model", "eval", pairs, "--model", "a", "--model", "b", "--ranks", stored)
 	refuse(t, 2, "given twice", "eval", pairs, "--model", "a", "--model", "b", "--ranks", stored, "--ranks", stored)
 }
+
+func TestMergedModelsOfferEachOthersPatches(t *testing.T) {
+	pairs, model, ranks := comparedPairs(t), tinyModel(t), filepath.Join(t.TempDir(), "ranks.jsonl")
+	succeed(t, "eval", pairs, "--model", model, "--ranks", ranks)
+	merge := []string{"--model", model, "--model", "builtin", "--merge", "--json"}
+	got := decodeLines[comparedModels](t, succeed(t, append([]string{"eval", pairs, "--stored", ranks}, merge...)...))[0]
+	if len(got.Models) != 2 || got.Entrants[1].Name != model+" + builtin" || got.Models[0].Strict.Top5 != 1.0/3 || got.Models[1].Strict.Top5 != 2.0/3 {
+		t.Errorf("the comparison is %+v", got.Comparison)
+	}
+	fix := []string{"fix", writeFile(t, "a.js", unseenBug) + ":2"}
+	alone, merged := patchesOf(t, succeed(t, append(fix, "--model", model, "--json")...))[0], patchesOf(t, succeed(t, append(fix, merge...)...))[0]
+	if merged.Patch != alone.Patch || merged.Score >= alone.Score || merged.Score < alone.Score/2 {
+		t.Errorf("one model gives %+v, and the ensemble %+v", alone, merged)
+	}
+	refuse(t, 2, "two or more", append(fix, "--merge")...)
+	refuse(t, 2, "--line", append([]string{"fix", t.TempDir()}, merge...)...)
+	refuse(t, 1, "no such file", append(fix, "--model", model, "--model", "missing", "--merge")...)
+}

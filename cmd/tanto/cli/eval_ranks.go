@@ -26,7 +26,12 @@ func (f *evalFlags) assignRanksPaths(models []*entrant, pairsPath string) error 
 	}
 	inputs := []string{pairsPath}
 	for _, e := range f.entrants {
-		inputs = append(inputs, modelFiles(e.Name)...)
+		if e.Stored {
+			inputs = append(inputs, e.Name)
+		}
+	}
+	for _, path := range f.paths {
+		inputs = append(inputs, modelFiles(path)...)
 	}
 	taken := map[string]bool{}
 	for i, path := range f.ranksPaths {

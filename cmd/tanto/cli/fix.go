@@ -59,6 +59,7 @@ A line may also have a "language" or a "path", which override --language.`,
 	flags.StringVar(&f.format, "format", "text", "text, diff (one patch a line, for git apply), json or sarif")
 	flags.StringVar(&f.stdinPath, "stdin-path", unnamedStdin, "the `path` that standard input goes by, for its language, its imports and in diffs")
 	flags.StringVar(&f.batch, "batch", "", "JSON Lines `file` of sources to fix, or - for standard input")
+	f.takeSeveral(cmd, func(string) {})
 	f.language.addTo(cmd)
 	f.check.addTo(cmd)
 
@@ -66,6 +67,9 @@ A line may also have a "language" or a "path", which override --language.`,
 		args, err := f.parseTarget(cmd, args)
 		if f.asJSON && !flags.Changed("format") {
 			f.format = "json"
+		}
+		if len(f.paths) > 1 && !f.merge {
+			fmt.Fprintln(cmd.ErrOrStderr(), "tanto: warning: without --merge, only the last --model is used")
 		}
 		switch {
 		case err != nil:
@@ -82,6 +86,8 @@ A line may also have a "language" or a "path", which override --language.`,
 			return usagef("--check needs a command")
 		case flags.Changed("threshold") && (flags.Changed("line") || f.batch != ""):
 			return usagef("--threshold is for a search without --line or --batch")
+		case f.merge && !flags.Changed("line") && f.batch == "":
+			return usagef("--merge needs --line or --batch")
 		case f.batch != "" && (len(args) > 0 || f.write || flags.Changed("line") || flags.Changed("check")):
 			return usagef("--batch takes no FILE, --line, --check or --write")
 		case f.batch != "":

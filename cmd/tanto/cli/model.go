@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"slices"
+
 	"github.com/spf13/cobra"
 
 	"github.com/tanto-repair/tanto/engine"
@@ -15,6 +17,9 @@ type modelFlags struct {
 	path   string
 	search engine.Search
 	device *deviceFlags
+	// paths has each --model of a command that takes several. path is the last.
+	paths []string
+	merge bool
 }
 
 func addModelFlags(cmd *cobra.Command) *modelFlags {
@@ -26,12 +31,11 @@ func addModelFlags(cmd *cobra.Command) *modelFlags {
 	return m
 }
 
-// repeatModelFlag lets --model be given several times, and passes each path to add.
-func (m *modelFlags) repeatModelFlag(cmd *cobra.Command, add func(path string)) {
-	flag := cmd.Flags().Lookup("model")
-	flag.Usage += "; may be repeated"
-	flag.Value = &repeatedFlag{last: m.path, add: func(path string) {
-		m.path = path
+// takeSeveral adds --merge, and lets --model be given several times. It passes each path to add.
+func (m *modelFlags) takeSeveral(cmd *cobra.Command, add func(path string)) {
+	cmd.Flags().BoolVar(&m.merge, "merge", false, "use all the --model flags as one ensemble, which averages their scores")
+	cmd.Flags().Lookup("model").Value = &repeatedFlag{last: m.path, add: func(path string) {
+		m.path, m.paths = path, append(m.paths, path)
 		add(path)
 	}}
 }
@@ -65,6 +69,8 @@ func (m *modelFlags) check() error {
 		return usagef("--beam is %d; it must be 1 to %d", m.search.Beam, maxBeam)
 	case m.search.PerSpan < 0:
 		return usagef("--per-span cannot be negative")
+	case m.merge && len(m.paths) < 2:
+		return usagef("--merge needs two or more --model flags")
 	}
 	return nil
 }
@@ -82,17 +88,50 @@ func (m *modelFlags) onDevice(do func(*kernels.Device) error) error {
 	return do(device)
 }
 
-// use runs do with the model on its device.
+// use runs do with the model on its device, or with the ensemble of --merge.
 func (m *modelFlags) use(do func(*engine.Model) error) error {
 	return m.onDevice(func(device *kernels.Device) error {
-		model, err := engine.Load(device, m.path)
+		paths := []string{m.path}
+		if m.merge {
+			paths = m.paths
+		}
+		models, closeAll, err := loadMerged([]*kernels.Device{device}, paths, m.search)
 		if err != nil {
 			return err
 		}
-		defer model.Close()
-		if err := model.CanSearch(m.search); err != nil {
-			return err
-		}
-		return do(model)
+		defer closeAll()
+		return do(models[0])
 	})
+}
+
+// loadMerged puts a model on each device. Given several paths, that is their ensemble.
+func loadMerged(devices []*kernels.Device, paths []string, search engine.Search) (replicas []*engine.Model, closeAll func(), err error) {
+	members := make([][]*engine.Model, len(devices))
+	closeAll = func() {
+		for _, model := range slices.Concat(members...) {
+			model.Close()
+		}
+	}
+	for i := 0; i < len(paths) && err == nil; i++ {
+		var loaded []*engine.Model
+		loaded, err = engine.LoadEach(devices, paths[i])
+		for device, model := range loaded {
+			members[device] = append(members[device], model)
+		}
+	}
+	for _, models := range members {
+		if len(models) > 1 {
+			replicas = append(replicas, engine.Merge(models[0], models[1:]...))
+		} else {
+			replicas = append(replicas, models...)
+		}
+	}
+	if err == nil {
+		err = replicas[0].CanSearch(search)
+	}
+	if err != nil {
+		closeAll()
+		return nil, nil, err
+	}
+	return replicas, closeAll, nil
 }
