@@ -1,67 +1,73 @@
-// Runs in Vitest's worker, which goes through a list of test files and loads the project's modules afresh for each.
-// Starting a worker takes far longer than most tests, so after each file this adds the next one to that list.
+// Runs in Vitest's worker. Starting a worker takes far longer than most tests, so this
+// one stays after its first file, and runs those of each request on fresh modules.
 import { once } from 'node:events';
 import { createRequire } from 'node:module';
+import { pathToFileURL } from 'node:url';
 import { BroadcastChannel } from 'node:worker_threads';
+import { vi } from 'vitest';
 import { VitestTestRunner } from 'vitest/runners';
 
-const load = createRequire(`${process.env.TANTO_HOST_FOLDER}/`);
+const { TANTO_HOST_FOLDER: hostFolder, TANTO_VITEST_FOLDER: vitestFolder } = process.env;
+const load = createRequire(`${hostFolder}/`);
 const { Run } = load('./run.cjs');
 const leftovers = load('./leftovers.cjs');
 load('./guard.cjs').install(globalThis);
+const { startTests } = await import(pathToFileURL(createRequire(`${vitestFolder}/`).resolve('@vitest/runner')).href);
 
-const channel = new BroadcastChannel('tanto');
-const nameOf = (task) => (task.suite && !task.suite.filepath && task.suite.name ? `${nameOf(task.suite)} > ` : '') + task.name;
+const nameOf = (task) => (task.suite?.name && !task.suite.filepath ? `${nameOf(task.suite)} > ` : '') + task.name;
+const errorsOf = (task) => (task.tasks ? [...(task.result?.errors ?? []), ...task.tasks.flatMap(errorsOf)] : []);
 
 export default class extends VitestTestRunner {
   #run;
-  #remaining = [];
-  #restore;
-  #ownTimeout = this.config.testTimeout;
 
-  // answer sends a message to vitest.cjs, and starts on its next request.
-  async #answer(message) {
-    channel.postMessage(message);
-    const [{ data: request }] = await once(channel, 'message');
-    this.config.testTimeout = request.timeout || this.#ownTimeout;
-    this.#remaining = [...request.files];
-    this.#restore = leftovers.snapshot();
-    this.#run = new Run(request);
+  // The first call comes from Vitest and never returns. The later ones come from #serve.
+  async onBeforeCollect(paths) {
+    if (!this.#run) await this.#serve();
+    return super.onBeforeCollect?.(paths);
   }
 
-  async onBeforeCollect(paths) {
-    if (!this.#run) {
-      await this.#answer('ready');
-      this.#remaining.shift(); // Vitest was started with the first file
+  async #serve() {
+    const channel = new BroadcastChannel('tanto');
+    const ownTimeout = this.config.testTimeout;
+    channel.postMessage('ready');
+    for (;;) {
+      const [{ data: request }] = await once(channel, 'message');
+      const restore = leftovers.snapshot();
+      this.#run = new Run(request);
+      for (const file of request.files) {
+        this.config.testTimeout = request.timeout || ownTimeout;
+        if (!this.#run.stopped) await this.#runFile(file);
+      }
+      restore();
+      channel.postMessage(this.#run.report());
     }
-    return super.onBeforeCollect?.(paths);
+  }
+
+  // This is what Vitest does for each file that shares a worker.
+  async #runFile(file) {
+    globalThis.__vitest_mocker__?.reset?.();
+    vi.resetModules();
+    globalThis.__vitest_worker__.filepath = file;
+    const [error] = (await startTests([file], this)).flatMap(errorsOf);
+    if (error) this.#run.endTest({ file, name: '' }, error);
+    vi.resetConfig();
+    vi.restoreAllMocks();
+    vi.useRealTimers();
+    vi.unstubAllGlobals();
+    vi.unstubAllEnvs();
   }
 
   async onBeforeRunTask(test) {
     if (!this.#run.wants(test.file.filepath, nameOf(test))) test.mode = 'skip';
-    await super.onBeforeRunTask(test);
+    await super.onBeforeRunTask?.(test);
     if (test.mode !== 'skip') this.#run.beginTest();
   }
 
   onAfterRunTask(test) {
     const { state, errors } = test.result ?? {};
-    if (state === 'pass' || state === 'fail') this.#run.endTest({ file: test.file.filepath, name: nameOf(test) }, state === 'fail' ? errors?.[0] ?? 'failed' : undefined);
-    return super.onAfterRunTask(test);
-  }
-
-  async onAfterRunFiles(files) {
-    await super.onAfterRunFiles?.(files);
-    const errorsOf = (task) => (task.tasks ? [...(task.result?.errors ?? []), ...task.tasks.flatMap(errorsOf)] : []);
-    for (const file of files) {
-      const [error] = errorsOf(file);
-      if (error) this.#run.endTest({ file: file.filepath, name: '' }, error);
-    }
-    if (this.#remaining.length === 0 || this.#run.stopped) {
-      this.#restore();
-      await this.#answer(this.#run.report());
-    }
-    const list = globalThis.__vitest_worker__.ctx.files;
-    const filepath = this.#remaining.shift();
-    list.push(typeof list[0] === 'string' ? filepath : { ...list[0], filepath });
+    const id = { file: test.file.filepath, name: nameOf(test) };
+    if (state === 'pass') this.#run.endTest(id);
+    if (state === 'fail') this.#run.endTest(id, errors?.[0] ?? 'failed');
+    return super.onAfterRunTask?.(test);
   }
 }

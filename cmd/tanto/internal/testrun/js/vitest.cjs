@@ -1,4 +1,4 @@
-// Starts Vitest with the command's arguments, and with one worker thread that never runs out of files: see
+// Starts Vitest with the command's arguments, and with one worker thread that stays: see
 // vitest-runner.mjs. This side tells Vite which files have changed, and passes requests on to that thread.
 'use strict';
 const { once } = require('node:events');
@@ -11,7 +11,7 @@ exports.start = async () => {
   const folder = fs.realpathSync(process.argv[1]).replace(/(\/node_modules\/vitest)\/.*/, '$1');
   const { createVitest, parseCLI } = await import(pathToFileURL(path.join(folder, 'dist/node.js')));
   const { filter, options } = parseCLI(['vitest', ...process.argv.slice(2)]);
-  Object.assign(process.env, { TEST: 'true', VITEST: 'true', TANTO_HOST_FOLDER: __dirname });
+  Object.assign(process.env, { TEST: 'true', VITEST: 'true', TANTO_HOST_FOLDER: __dirname, TANTO_VITEST_FOLDER: folder });
   process.env.NODE_ENV ??= 'test';
   const vitest = await createVitest('test', { ...options, watch: false, run: true, coverage: { enabled: false }, reporters: [{}], bail: 0, silent: true });
   for (const { config } of vitest.projects) {
