@@ -18,8 +18,14 @@ var usualArguments = map[string][]weights{
 	"charCodeAt": {{{"0", 0.05}}},
 }
 
-// addArgument adds an argument to a call, or an element to an array.
+// addArgument adds an argument to a call, an element to an array, or a variable to an object.
 func addArgument(s *site, n int) {
+	if members := s.children(n); s.is(n, "object") && len(members) > 0 {
+		end := s.Nodes[members[len(members)-1]].Stop
+		for _, o := range share(0.4, ofType(s.at(n).variables, anyType)) {
+			s.splice(o.weight, end, end, ", "+o.code.text)
+		}
+	}
 	if !s.is(n, "arguments", "array") || s.is(n, "array") && s.size(n) == 1 {
 		return
 	}
@@ -28,7 +34,7 @@ func addArgument(s *site, n int) {
 	if len(items) > 0 {
 		end, comma = s.Nodes[items[len(items)-1]].Stop, ", "
 	}
-	total, options := 0.12, s.values(n, anyType&^functionType)
+	total, options := 0.35, s.values(n, anyType&^functionType)
 	if s.is(n, "array") {
 		if s.is(items[0], "string") {
 			total, options = 0.6, append(s.hintedStrings(), share(0.5, ofType(s.leavesNear(n, "string"), stringType))...)

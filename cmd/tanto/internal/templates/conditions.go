@@ -1,6 +1,9 @@
 package templates
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // changeCondition negates a condition, or widens or narrows it by another.
 func changeCondition(s *site, n int) {
@@ -15,6 +18,7 @@ func changeCondition(s *site, n int) {
 	switch {
 	case s.isLogical(n):
 		s.replace(0.15, n, unary("!", old))
+		s.replace(0.1, n, binary(s.negated(s.child(n, "left")), s.operator(n), s.negated(s.child(n, "right"))))
 	case s.is(n, "unary_expression") && s.operator(n) == "!":
 		testExactly(s, n, s.child(n, "argument"), s.style.equals, "==")
 	case !s.isComparison(n):
@@ -23,13 +27,13 @@ func changeCondition(s *site, n int) {
 	case s.operator(n) == "in" || s.operator(n) == "instanceof":
 		s.replace(0.6, n, unary("!", old))
 	}
-	if s.isComparison(n) {
-		for _, o := range share(0.5, variants(s, n)) {
+	if !s.isLogical(n) {
+		for _, o := range share(0.6, variants(s, n)) {
 			s.replace(o.weight/2, n, binary(old, "&&", o.code))
 			s.replace(o.weight/2, n, binary(old, "||", o.code))
 		}
 	}
-	total := 0.8
+	total := 1.2
 	if s.isLogical(parent) {
 		total = 0.1
 	} else if s.is(parent, "for_statement") {
@@ -64,18 +68,20 @@ func testExactly(s *site, n, value int, strict, loose string) {
 	s.replace(0.05, n, binary(tested, strict, atom("-1")))
 }
 
-// variants are a comparison with one leaf changed: the case that its author forgot, as `b > 0` beside `a > 0`.
-func variants(s *site, comparison int) (options []option) {
-	whole := s.Nodes[comparison]
-	for n := comparison + 1; n < whole.End && n < comparison+maxBorrowedNodes; n++ {
+// variants are a condition with one leaf changed: the case that its author forgot, as `b > 0` beside `a > 0`.
+func variants(s *site, condition int) (options []option) {
+	whole := s.Nodes[condition]
+	for n := condition; n < whole.End && n < condition+maxBorrowedNodes; n++ {
 		var others []option
 		switch text := s.text(n); {
 		case s.is(n, "identifier") && s.Declaration(n) != none:
 			others = weighed(s.at(n).variables, func(v ingredient) float64 { return s.typeOf(n).resemblance(v.kind) })
+		case s.is(n, "property_identifier") && s.field(s.parent(n)) != "object" && resultTypes[text] == 0:
+			others = share(2, otherMembers(s, n))
 		case s.is(n, "string"):
 			others = append(share(1, ofType(s.leavesNear(n, "string"), stringType)), share(1.5, s.hintedStrings())...)
 			others = append(others, option{atom(strings.ToUpper(text)), 0.5}, option{atom(strings.ToLower(text)), 0.5})
-		case s.is(n, "number") && binaryPrecedence[s.operator(comparison)] == equality:
+		case s.is(n, "number") && binaryPrecedence[s.operator(condition)] == equality:
 			others = append(share(0.6, ranked(s.hints.numbers)), share(1, ranked(strings.Fields("0 1 2 3 5 4 7 6 8 9 -1")))...)
 		case text == "null":
 			others = []option{{atom("undefined"), 3}}
@@ -83,8 +89,8 @@ func variants(s *site, comparison int) (options []option) {
 			others = []option{{atom("null"), 3}}
 		}
 		for _, o := range others {
-			if text := string(s.Source[whole.Start:s.Nodes[n].Start]) + o.code.text + string(s.Source[s.Nodes[n].Stop:whole.Stop]); text != s.text(comparison) {
-				options = append(options, option{code{text, s.code(comparison).precedence}, o.weight})
+			if text := string(s.Source[whole.Start:s.Nodes[n].Start]) + o.code.text + string(s.Source[s.Nodes[n].Stop:whole.Stop]); text != s.text(condition) {
+				options = append(options, option{code{text, s.code(condition).precedence}, o.weight})
 			}
 		}
 	}
@@ -95,15 +101,13 @@ func variants(s *site, comparison int) (options []option) {
 // Their weights add up to at most 1.
 func (s *site) conditions(n int) []option {
 	at := s.at(n)
-	var borrowed, single, paired []option
+	var borrowed, single, paired, typed []option
 	for _, c := range at.conditions {
 		if !s.contains(c.node, n) && !s.contains(n, c.node) {
 			borrowed = append(borrowed, c.option, option{s.negated(c.node), c.weight / 2})
 		}
 	}
-	const maxSubjects = 6
-	subjects := nearest(append(append([]ingredient{}, at.variables...), at.expressions...))
-	subjects = subjects[:min(len(subjects), maxSubjects)]
+	subjects := s.subjects(n)
 	for i, a := range subjects {
 		isNumber, isSequence := a.weight*a.kind.chance(numberType), a.weight*a.kind.chance(sequenceType)
 		isOther, zero := a.weight*a.kind.chance(booleanType|objectType), atom("0")
@@ -112,7 +116,12 @@ func (s *site) conditions(n int) []option {
 			option{binary(a.code, ">", zero), isNumber}, option{binary(a.code, "<", zero), isNumber / 2}, option{binary(a.code, ">=", zero), isNumber / 2},
 			option{binary(a.code, s.style.equals, zero), isNumber * 0.7}, option{binary(a.code, s.style.differs, zero), isNumber / 2},
 			option{binary(a.code, ">", atom("1")), isNumber / 3}, option{binary(a.code, s.style.equals, atom("1")), isNumber / 3},
+			option{binary(binary(a.code, "%", atom("2")), s.style.equals, zero), isNumber / 3}, option{binary(binary(a.code, "%", atom("2")), s.style.differs, zero), isNumber / 4},
+			option{binary(a.code, "!=", atom("null")), isOther / 2}, option{binary(a.code, s.style.differs, atom("undefined")), isOther / 2},
 			option{binary(a.code.followedBy(".length"), ">", zero), isSequence}, option{binary(a.code.followedBy(".length"), s.style.equals, zero), isSequence})
+		if a.kind == anyType {
+			typed = append(typed, typeTests(s, a)...)
+		}
 		for _, b := range subjects[i+1:] {
 			both := isNumber * b.weight * b.kind.chance(numberType)
 			for _, o := range (weights{{s.style.differs, 1}, {s.style.equals, 0.8}, {"<", 0.7}, {">", 0.7}, {"<=", 0.3}, {">=", 0.3}}) {
@@ -121,7 +130,41 @@ func (s *site) conditions(n int) []option {
 			paired = append(append(paired, memberships(a, b)...), memberships(b, a)...)
 		}
 	}
-	return append(append(share(0.3, borrowed), share(0.4, single)...), share(0.3, paired)...)
+	return slices.Concat(share(0.25, borrowed), share(0.4, single), share(0.27, paired), share(0.08, typed))
+}
+
+// subjects are the values that a new condition at n would most likely test: first those that n has already.
+func (s *site) subjects(n int) []ingredient {
+	const maxSubjects = 7
+	present := map[string]bool{}
+	for part := n; part < s.Nodes[n].End && part < n+maxNodes; part++ {
+		present[s.text(part)] = true
+	}
+	subjects := slices.Concat(s.at(n).variables, s.at(n).expressions)
+	for i, subject := range subjects {
+		subjects[i].weight *= subject.kind.chance(anyType &^ functionType)
+		if subject.kind == anyType {
+			subjects[i].weight = subject.weight
+		}
+		if present[subject.code.text] {
+			subjects[i].weight *= 1.6
+		}
+	}
+	subjects = nearest(subjects)
+	return subjects[:min(len(subjects), maxSubjects)]
+}
+
+func typeTests(s *site, value ingredient) (options []option) {
+	for _, o := range (weights{{"'string'", 1}, {"'number'", 0.6}, {"'object'", 0.6}, {"'function'", 0.5}}) {
+		for _, operator := range []string{s.style.equals, s.style.differs} {
+			options = append(options, option{binary(unary("typeof ", value.code), operator, atom(s.style.quoted(o.text))), value.weight * o.weight})
+		}
+	}
+	for _, o := range (weights{{"Array.isArray", 0.8}, {"Number.isNaN", 0.3}, {"Number.isInteger", 0.3}}) {
+		test := atom(o.text + "(" + value.code.text + ")")
+		options = append(options, option{test, value.weight * o.weight}, option{unary("!", test), value.weight * o.weight})
+	}
+	return options
 }
 
 // memberships test whether an index or an element belongs to a list.
@@ -130,7 +173,7 @@ func memberships(list, item ingredient) []option {
 	includes := list.code.followedBy(".includes(" + item.code.text + ")")
 	return []option{
 		{binary(item.code, "<", list.code.followedBy(".length")), weight * item.kind.chance(numberType)},
-		{unary("!", includes), weight * 0.6}, {includes, weight * 0.3},
+		{unary("!", includes), weight * 0.6}, {includes, weight * 0.5},
 	}
 }
 

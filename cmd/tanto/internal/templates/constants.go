@@ -20,6 +20,8 @@ func changeConstant(s *site, n int) {
 	case !s.isValue(n):
 	case text == "Infinity", text == "-Infinity":
 		s.replaceByAny(1.2, n, []option{{atom("-Infinity"), 1}, {atom("Infinity"), 1}, {atom("0"), 0.6}})
+	case text == "undefined" && s.operator(s.child(s.parent(n), "left")) == "typeof":
+		s.rewrite(3, n, s.style.quoted("'undefined'"))
 	case text == "null", text == "undefined", text == "{}", text == "NaN":
 		replaceByEmpty(s, 0.8, n)
 	case text == "[]":

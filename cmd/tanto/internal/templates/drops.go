@@ -18,7 +18,7 @@ func dropPart(s *site, n int) {
 	}
 	switch s.kind(n) {
 	case "binary_expression":
-		left, right, weight := s.child(n, "left"), s.child(n, "right"), 0.6
+		left, right, weight := s.child(n, "left"), s.child(n, "right"), 0.8
 		if s.isComparison(n) {
 			weight = 0.04
 		}
@@ -44,7 +44,7 @@ func dropPart(s *site, n int) {
 			break
 		}
 		if object := s.child(s.child(n, "callee"), "object"); !s.is(object, "identifier") || s.Declaration(object) != none {
-			keep(0.5, object)
+			keep(0.7, object)
 		}
 		for _, argument := range s.arguments(n) {
 			if s.isValue(argument) && !s.is(argument, literalKinds...) {
@@ -57,6 +57,14 @@ func dropPart(s *site, n int) {
 		}
 	case "else_clause":
 		s.splice(0.1, s.Nodes[s.child(s.parent(n), "consequence")].Stop, s.Nodes[n].Stop, "")
+	}
+	// Excess code may also be several operations deep.
+	if s.isValue(n) && s.is(n, "binary_expression", "call_expression", "ternary_expression") && s.size(n) < 40 {
+		for part := n + 1; part < s.Nodes[n].End; part++ {
+			if s.parent(part) != n && s.isValue(part) && !s.is(part, literalKinds...) && s.function(part) == s.function(n) {
+				keep(0.5/float64(s.size(n))*s.typeOf(n).resemblance(s.ownType(part)), part)
+			}
+		}
 	}
 	if s.is(s.parent(n), "arguments", "array", "object") {
 		dropItem(s, n)
@@ -72,7 +80,7 @@ func dropItem(s *site, n int) {
 	case len(items) == 1:
 		s.rewrite(0.1, n, "")
 	case i == len(items)-1:
-		s.splice(0.25, s.Nodes[items[i-1]].Stop, s.Nodes[n].Stop, "")
+		s.splice(0.4, s.Nodes[items[i-1]].Stop, s.Nodes[n].Stop, "")
 	default:
 		s.splice(0.12, s.Nodes[n].Start, s.Nodes[items[i+1]].Start, "")
 	}
@@ -89,6 +97,10 @@ func dropStatement(s *site, n int) {
 	if s.isListed(n) && (s.isJump(n) || s.is(n, "expression_statement", "if_statement") || s.is(n, loopKinds...)) {
 		start, end := s.wholeLines(n)
 		s.splice(0.5, start, end, "")
+		if next := s.sibling(n, 1); s.is(next, "expression_statement", "if_statement") {
+			_, end = s.wholeLines(next)
+			s.splice(0.04, start, end, "")
+		}
 	}
 }
 

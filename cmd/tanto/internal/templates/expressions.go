@@ -43,7 +43,7 @@ func changeExpression(s *site, n int) {
 			}
 		} else if !s.is(n, literalKinds...) {
 			s.replace(0.1*isNumber, n, atom("0"))
-			s.replace(0.1*isNumber, n, atom("1"))
+			s.replace(0.15*isNumber, n, atom("1"))
 			s.replace(0.03*isNumber, n, atom("2"))
 			s.replaceByAny(0.04*isNumber, n, ofType(s.leavesNear(n, "number"), numberType))
 		}
@@ -63,7 +63,7 @@ func addIndex(s *site, n int) {
 	for _, o := range share(0.2*weight*own.chance(numberType), ofType(at.variables, sequenceType|objectType)) {
 		s.replace(o.weight, n, o.code.followedBy("["+old.text+"]"))
 	}
-	indices := append(ofType(at.variables, numberType), option{atom("0"), 1}, option{atom("1"), 0.3})
+	indices := append(ofType(at.variables, numberType), option{atom("0"), 1}, option{atom("1"), 0.3}, option{binary(old.followedBy(".length"), "-", atom("1")), 0.5})
 	for _, o := range share(0.15*weight*own.chance(sequenceType), indices) {
 		s.replace(o.weight, n, old.followedBy("["+o.code.text+"]"))
 	}

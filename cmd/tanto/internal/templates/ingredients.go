@@ -71,6 +71,9 @@ func (s *site) gather(n int) *ingredients {
 		for _, use := range s.Uses(declaration) {
 			weight = max(weight, s.nearness(n, use))
 		}
+		if s.isUnused(declaration) {
+			weight *= 2.5 // it was declared for something
+		}
 		found.variables = append(found.variables, ingredient{option{atom(s.text(declaration)), weight}, declaration, s.variableType(declaration)})
 	}
 	first, end := s.near(n)
@@ -95,6 +98,11 @@ func (s *site) gather(n int) *ingredients {
 		*list = nearest(*list)
 	}
 	return found
+}
+
+// isUnused reports whether a local variable or a parameter is never used.
+func (t tree) isUnused(declaration int) bool {
+	return len(t.Uses(declaration)) == 0 && t.function(declaration) != 0 && !t.is(t.parent(declaration), functionKinds...)
 }
 
 // canBorrow reports whether node n is short, and each of its names would mean the same variable.

@@ -25,6 +25,9 @@ func changeKeyword(s *site, n int) {
 		if s.is(s.child(n, "expression"), "call_expression") {
 			exchange(0.1, "return ", "")
 		}
+		if value := s.child(n, "expression"); s.is(value, "new_expression") && strings.HasSuffix(s.calleeName(value), "Error") {
+			exchange(2, "return", "throw")
+		}
 		if s.size(n) == 1 {
 			for _, o := range s.returnValues(n) {
 				exchange(o.weight, "return", "return "+o.code.text)
@@ -53,6 +56,15 @@ func changeKeyword(s *site, n int) {
 	case "const_declaration":
 		if s.HasDefect(s.line) || s.isReassigned(s.child(s.child(n, "declarator"), "name")) {
 			exchange(3, "const", "let")
+		}
+	case "assignment_expression":
+		target := s.child(n, "left")
+		if s.is(target, "identifier") && s.operator(n) == "=" && s.is(parent, "for_statement", "expression_statement") && (s.Declaration(target) == none || s.field(n) == "initializer") {
+			exchange(0.5*s.hints.blame(s.text(target)), "", "let ")
+		}
+	case "let_declaration":
+		if len(s.children(n)) == 1 && s.child(n+1, "value") != none {
+			exchange(0.05, "let ", "") // it may hide the variable that was meant
 		}
 	case "var_declaration":
 		exchange(0.05, "var", "let")

@@ -1,6 +1,9 @@
 package templates
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // weights gives each of some texts a weight.
 type weights []struct {
@@ -35,9 +38,12 @@ var otherOperators = map[string]weights{
 }
 
 func changeOperator(s *site, n int) {
+	if !s.is(n, "operator") {
+		return
+	}
+	exchangeOperators(s, n)
 	operation, operator := s.parent(n), s.Nodes[n].Value
 	switch {
-	case !s.is(n, "operator"):
 	case s.is(operation, "binary_expression"):
 		changeBinary(s, n)
 	case s.is(operation, "update_expression"):
@@ -60,6 +66,22 @@ func changeOperator(s *site, n int) {
 		}
 	}
 }
+
+// exchangeOperators is for two cases side by side that have each other's operators.
+func exchangeOperators(s *site, n int) {
+	const maxDistance = 24 // nodes: the same line or the next
+	own := strings.TrimSuffix(s.text(n), "=")
+	for other := n + 1; other < min(n+maxDistance, s.Nodes[s.function(n)].End); other++ {
+		if !s.is(other, "operator") || s.kind(s.parent(other)) != s.kind(s.parent(n)) {
+			continue
+		}
+		if pair := own + " " + strings.TrimSuffix(s.text(other), "="); slices.Contains(oppositeOperators, pair) {
+			s.rewriteAll(0.12, map[int]string{n: s.text(other), other: s.text(n)})
+		}
+	}
+}
+
+var oppositeOperators = []string{"+ -", "- +", "* /", "/ *", "/ %", "% /", "< >", "> <", "++ --", "-- ++", "&& ||", "|| &&"}
 
 func changeBinary(s *site, n int) {
 	operation, operator := s.parent(n), s.Nodes[n].Value

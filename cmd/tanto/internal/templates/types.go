@@ -25,7 +25,7 @@ func (t valueType) chance(wanted valueType) float64 {
 	case t&^wanted == 0:
 		return 1
 	case t == anyType:
-		return 0.35
+		return 0.25
 	}
 	return 0.7
 }

@@ -17,8 +17,7 @@ func changeVariable(s *site, n int) {
 			continue
 		}
 		weight := v.weight * own.resemblance(v.kind) * likeness(name, v.code.text)
-		if len(s.Uses(v.node)) == 0 && s.function(v.node) != 0 && v.kind != functionType {
-			weight *= 3 // it was declared for something
+		if s.isUnused(v.node) {
 			total *= 1.2
 		}
 		options = append(options, option{v.code, weight})
@@ -50,6 +49,6 @@ func exchangeVariables(s *site, first, second int) {
 		}
 	}
 	if len(everywhere) > 2 {
-		s.rewriteAll(0.1*weight/float64(len(everywhere)), everywhere)
+		s.rewriteAll(0.25*weight/float64(len(everywhere)), everywhere)
 	}
 }
