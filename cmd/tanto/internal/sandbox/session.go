@@ -23,7 +23,7 @@ type Session struct {
 // ErrSessionEnded means that the command exited, or was stopped at a limit, before it replied.
 var ErrSessionEnded = errors.New("the command ended without a reply")
 
-// Start begins a session. The sandbox can run nothing else until it is closed.
+// Start begins a session, which outlives ctx. The sandbox can run nothing else until it is closed.
 func (s *Sandbox) Start(ctx context.Context, command Command) (*Session, error) {
 	process, err := s.prepare(ctx, command)
 	if err != nil {
@@ -38,7 +38,7 @@ func (s *Sandbox) Start(ctx context.Context, command Command) (*Session, error) 
 		return nil, errors.Join(err, theirRequests.Close(), requests.Close())
 	}
 	process.extraFiles = []*os.File{theirRequests, theirReplies}
-	ctx, stop := context.WithCancel(ctx)
+	ctx, stop := context.WithCancel(context.WithoutCancel(ctx))
 	session := &Session{box: s, requests: requests, replies: bufio.NewReader(replies), stop: stop, ended: make(chan struct{})}
 	go func() {
 		defer close(session.ended)
