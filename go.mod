@@ -24,6 +24,7 @@ require (
 	github.com/tree-sitter/tree-sitter-typescript v0.23.2
 	github.com/xeipuuv/gojsonschema v1.2.0
 	golang.org/x/sync v0.22.0
+	golang.org/x/text v0.28.0
 	golang.org/x/tools v0.49.0
 	gorgonia.org/cu v0.9.6
 	gorgonia.org/gorgonia v0.9.18

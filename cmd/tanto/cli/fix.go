@@ -27,6 +27,7 @@ type fixFlags struct {
 	threshold     float64
 	batch, format string
 	stdinPath     string
+	from          string
 	write, asJSON bool
 	warning       string // of a syntax error near the line
 }
@@ -42,11 +43,14 @@ With --line, or a stack frame as FILE, the best patches are printed however
 unsure the model is.
 Without a line, every line of a file or folder is looked at, and only the
 patches that reach --threshold are printed. What git ignores is skipped.
+With --from, the lines are those that a saved stack trace, or the output of tsc
+or ESLint, names in FOLDER (by default, the working folder).
 With --batch, it reads {"id", "buggy", "line"} lines and answers each in order.
 A line may also have a "language" or a "path", which override --language.`,
 		Example: `  tanto fix src/cart.js --line 12
   tanto fix src/cart.js --line 12 --top 20 --check 'npm test' --write
   tanto fix src/cart.js:12 --format diff | git apply
+  npx tsc --noEmit | tanto fix --from -
   tanto fix src --format sarif`,
 		Args: cobra.MaximumNArgs(1),
 	}
@@ -59,6 +63,7 @@ A line may also have a "language" or a "path", which override --language.`,
 	flags.StringVar(&f.format, "format", "text", "text, diff (one patch a line, for git apply), json or sarif")
 	flags.StringVar(&f.stdinPath, "stdin-path", unnamedStdin, "the `path` that standard input goes by, for its language, its imports and in diffs")
 	flags.StringVar(&f.batch, "batch", "", "JSON Lines `file` of sources to fix, or - for standard input")
+	flags.StringVar(&f.from, "from", "", "take the lines from this `file` with a stack trace or the output of tsc or ESLint, or - for standard input")
 	f.takeSeveral(cmd, func(string) {})
 	f.language.addTo(cmd)
 	f.check.addTo(cmd)
@@ -67,6 +72,9 @@ A line may also have a "language" or a "path", which override --language.`,
 		args, err := f.parseTarget(cmd, args)
 		if f.asJSON && !flags.Changed("format") {
 			f.format = "json"
+		}
+		if f.from != "" && len(args) == 0 {
+			args = []string{"."}
 		}
 		if len(f.paths) > 1 && !f.merge {
 			fmt.Fprintln(cmd.ErrOrStderr(), "tanto: warning: without --merge, only the last --model is used")
@@ -84,10 +92,12 @@ A line may also have a "language" or a "path", which override --language.`,
 			return usagef("--check-timeout must be positive")
 		case flags.Changed("check") && strings.TrimSpace(f.check.command) == "":
 			return usagef("--check needs a command")
+		case f.from != "" && (flags.Changed("line") || flags.Changed("threshold") || f.batch != ""):
+			return usagef("--from takes no line, --threshold or --batch")
 		case flags.Changed("threshold") && (flags.Changed("line") || f.batch != ""):
 			return usagef("--threshold is for a search without --line or --batch")
-		case f.merge && !flags.Changed("line") && f.batch == "":
-			return usagef("--merge needs --line or --batch")
+		case f.merge && !flags.Changed("line") && f.batch == "" && f.from == "":
+			return usagef("--merge needs --line or --batch, or --from")
 		case f.batch != "" && (len(args) > 0 || f.write || flags.Changed("line") || flags.Changed("check")):
 			return usagef("--batch takes no FILE, --line, --check or --write")
 		case f.batch != "":
@@ -100,6 +110,8 @@ A line may also have a "language" or a "path", which override --language.`,
 		suggest := f.suggestAnywhere
 		if flags.Changed("line") {
 			suggest = f.suggestAtLine
+		} else if f.from != "" {
+			suggest = f.suggestFromLog
 		}
 		suggestions, emptyMessage, err := suggest(cmd, args[0])
 		if err != nil {

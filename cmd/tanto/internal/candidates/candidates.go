@@ -93,7 +93,7 @@ func (f *File) scan() map[int]float64 {
 	if f.model == nil {
 		return scores
 	}
-	findings, _ := f.model.Scan(f.source.Tree.Language, f.source.Tree.Source, leastSuspicion) // a model that cannot scan suspects no line
+	findings, _ := f.model.ScanSource(context.Background(), f.source, leastSuspicion) // a model that cannot scan suspects no line
 	for _, finding := range findings {
 		scores[finding.Line] = finding.Score
 	}

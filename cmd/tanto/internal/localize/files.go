@@ -21,7 +21,8 @@ var (
 	camelCaseTest = regexp.MustCompile(`[a-z\d](Test|Spec)s?\.[^./]+$|(^|/)test[A-Z\d][^/]*$`)
 )
 
-func isSource(name string) bool {
+// IsSource reports whether a path from the project's root is that of ordinary code: no test, fixture, snapshot or configuration.
+func IsSource(name string) bool {
 	return !notSources.MatchString(name) && !camelCaseTest.MatchString(name)
 }
 
@@ -73,7 +74,7 @@ func (f Files) addFolder(ctx context.Context, folder string) error {
 		return err
 	}
 	for _, path := range sources.Paths {
-		if _, listed := f[path]; !listed && isSource(strings.TrimPrefix(path, folder+"/")) {
+		if _, listed := f[path]; !listed && IsSource(strings.TrimPrefix(path, folder+"/")) {
 			f[path] = false
 		}
 	}
