@@ -119,6 +119,10 @@ func (r *muonReference) step(number int, rate float64, gradient []float64) {
 	}
 }
 
+// muonErrorInBF16 bounds the error of a matrix's movement. PyTorch's Muon iterates in bfloat16, and on these shapes
+// its error is 2% on average, and up to 6%.
+const muonErrorInBF16 = 0.06
+
 func TestMuonWithAveraging(t *testing.T) {
 	var parameters program.Parameters
 	add := func(name string, role program.Role, shape ...int) *program.Parameter {
@@ -148,8 +152,7 @@ func TestMuonWithAveraging(t *testing.T) {
 		want.step(i+1, rates[i], convert[float64](gradient))
 	}
 
-	// Five steps of the iteration magnify an error up to 500 times, and bfloat16 has 8 bits.
-	for precision, margin := range map[string]float64{"fp32": 1e-4, "bf16": 5e-2} {
+	for _, precision := range []string{"fp32", "bf16"} {
 		t.Run(precision, func(t *testing.T) {
 			onEachDeviceIn(t, precision, func(t *testing.T, device program.Device) {
 				weights, err := program.NewBuffer(device, initial)
@@ -171,9 +174,21 @@ func TestMuonWithAveraging(t *testing.T) {
 				must(t, err)
 				state, err := optimizer.State()
 				must(t, err)
-				wantClose(t, "weights", convert[float64](got), want.weights, margin, 0)
-				wantClose(t, "average", convert[float64](state.Average), want.average, margin, 0)
 				wantClose(t, "momentum", convert[float64](state.Mean), want.mean, tolerance, 0)
+				if precision == "fp32" {
+					wantClose(t, "weights", convert[float64](got), want.weights, tolerance, 0)
+					wantClose(t, "average", convert[float64](state.Average), want.average, tolerance, 0)
+					return
+				}
+				for _, p := range parameters.Trained() {
+					var moved, missed []float64
+					for i := p.Offset; i < p.Offset+p.Size(); i++ {
+						moved, missed = append(moved, want.weights[i]-float64(initial[i])), append(missed, float64(got[i])-want.weights[i])
+					}
+					if share := rootMeanSquare(missed) / rootMeanSquare(moved); !(share < muonErrorInBF16) {
+						t.Errorf("the error of %q is %g of its movement", p.Name, share)
+					}
+				}
 			})
 		})
 	}

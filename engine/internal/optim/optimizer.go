@@ -157,9 +157,21 @@ func (o *Optimizer) State() (s *State, err error) {
 	return s, err
 }
 
+func (o *Optimizer) buffers() []*program.Buffer {
+	return []*program.Buffer{o.Gradient, o.Mean, o.Square, o.Average, o.part, o.muon.directions}
+}
+
+// Bytes is the device memory of the gradient and the state.
+func (o *Optimizer) Bytes() (bytes int) {
+	for _, buffer := range o.buffers() {
+		bytes += buffer.Bytes()
+	}
+	return bytes
+}
+
 // Close frees the state.
 func (o *Optimizer) Close() {
-	for _, buffer := range []*program.Buffer{o.Gradient, o.Mean, o.Square, o.Average, o.part, o.muon.directions} {
+	for _, buffer := range o.buffers() {
 		buffer.Close()
 	}
 }

@@ -67,6 +67,14 @@ func (b *Buffer) Read() ([]float32, error) {
 // ReadInto waits for the device, and copies the buffer's first len(values) floats.
 func (b *Buffer) ReadInto(values []float32) error { return b.device.Download(Bytes(values), b.address) }
 
+// Bytes is the buffer's size, or 0 for nil.
+func (b *Buffer) Bytes() int {
+	if b == nil {
+		return 0
+	}
+	return 4 * b.floats
+}
+
 // Close frees the memory, if there is any.
 func (b *Buffer) Close() {
 	if b != nil {

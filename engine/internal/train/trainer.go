@@ -305,10 +305,9 @@ func (t *Trainer) Snapshot() (*checkpoint.Checkpoint, error) {
 	return &checkpoint.Checkpoint{Name: t.options.Model, Model: t.network, Weights: weights, Optimizer: state}, err
 }
 
-// Bytes is the device memory in use: weights, gradient, moments and the planned step.
+// Bytes is the device memory in use: the weights, the optimiser's, and the planned step.
 func (t *Trainer) Bytes() int {
-	all := bridge.Parameters(t.network)
-	return 4*(all.Floats()+3*all.TrainedFloats()) + t.training.run.Bytes() + t.scored.run.Bytes()
+	return t.weights.Bytes() + t.optimizer.Bytes() + t.training.run.Bytes() + t.scored.run.Bytes()
 }
 
 // Close stops the prefetching and frees the device's memory.
