@@ -17,10 +17,11 @@ import (
 	"github.com/tanto-repair/tanto/slicer"
 )
 
-// These two tools print the columns of weights.go. docs/mutants.md says how to run them.
+// These tools print the columns of weights.go, and the shares that result. docs/mutants.md says how to run them.
 var (
 	pairsFile  = flag.String("pairs", "", "count the kinds of slip that the fixes in this JSON Lines file undo")
 	fitWeights = flag.Bool("fit", false, "fit the weights to the files of -sources")
+	showShares = flag.Bool("shares", false, "print each kind's share of the draws from the files of -sources")
 )
 
 func kinds() (names []string) {
@@ -229,10 +230,33 @@ func TestFitWeights(t *testing.T) {
 			}
 		}
 	}
-	normalize(shares)
 	scale := slices.Sorted(slices.Values(draw))[len(draw)/2]
 	for k, kind := range names {
-		fmt.Printf("%q: {%d, %d, %.3g}, // %.2f%% of %.2f%%\n", kind, weights[kind].real, weights[kind].floor, draw[k]/scale, 100*shares[k], 100*wanted[k])
+		fmt.Printf("%q: {draw: %.3g},\n", kind, draw[k]/scale)
+	}
+}
+
+func TestMeasureShares(t *testing.T) {
+	if !*showShares {
+		t.Skip("needs -shares")
+	}
+	names, random := kinds(), rand.New(rand.NewPCG(1, 2))
+	drawn, wanted := make([]float64, len(names)), make([]float64, len(names))
+	for _, tree := range readSources(t) {
+		in := newInjector(tree)
+		for range 50 {
+			if slip, ok := in.Draw(random); ok {
+				drawn[slices.Index(names, slip.Kind)]++
+			}
+		}
+	}
+	for k, kind := range names {
+		wanted[k] = wantedShare(kind)
+	}
+	normalize(drawn)
+	normalize(wanted)
+	for k, kind := range names {
+		fmt.Printf("%-28s %5.2f%% drawn, %5.2f%% wanted\n", kind, 100*drawn[k], 100*wanted[k])
 	}
 }
 
