@@ -123,9 +123,6 @@ func (s *searcher) test(ctx context.Context, worker *testrun.Worker, j *job) (ve
 	path := j.edits[0].path
 	source := s.proposals.sources[path].Tree.Source
 	patch := testrun.Patch{Path: path, Source: j.patch(source).Apply(source)}
-	for _, e := range j.edits {
-		patch.Lines = append(patch.Lines, e.line)
-	}
 	if !j.isRecheck {
 		verdict, err = worker.Try(ctx, testrun.Attempt{Patch: patch, Patience: j.patience, Failing: j.failing})
 		if err == nil && j.patience == 1 {

@@ -54,7 +54,10 @@ func (s *Suite) Confirm(ctx context.Context, patch Patch) (Confirmation, error) 
 }
 
 func (s *Suite) failsAgain(ctx context.Context, times int) error {
-	for ; times > 0 && s.isQuick(); times-- {
+	if !s.isQuick() {
+		return nil
+	}
+	for range min(times, int(s.options.Quick/s.Unpatched.Duration)) {
 		result, err := s.clean.Run(ctx, s.whole(nil, s.PatchedTimeout()))
 		switch {
 		case ctx.Err() != nil:

@@ -93,6 +93,8 @@ type host struct {
 	session *sandbox.Session
 	// changed has the original content of each file that now holds another.
 	changed map[string][]byte
+	// paths maps the user's paths to the sandbox's.
+	paths map[string]string
 	// runs counts the requests since the host was last checked.
 	runs int
 }
@@ -104,7 +106,7 @@ func (s *Suite) startHost(ctx context.Context, box *sandbox.Sandbox) (*host, err
 	if err != nil {
 		return nil, err
 	}
-	return &host{box: box, session: session}, nil
+	return &host{box: box, session: session, paths: map[string]string{"": ""}}, nil
 }
 
 // edit is a file's new content, and the one to put back afterwards.
@@ -113,12 +115,10 @@ type edit struct{ content, original []byte }
 // ask undoes the last request's edits, makes these, and runs tests. After an error, the host has ended.
 func (h *host) ask(ctx context.Context, r request, edits map[string]edit) (result report, err error) {
 	inSandbox := func(path string) string {
-		if path == "" {
-			return ""
+		if _, known := h.paths[path]; !known && err == nil {
+			h.paths[path], err = h.box.CommandPath(path)
 		}
-		inside, failure := h.box.CommandPath(path)
-		err = errors.Join(err, failure)
-		return inside
+		return h.paths[path]
 	}
 	r.Write = map[string][]byte{}
 	for path, original := range h.changed {

@@ -23,7 +23,7 @@ func firstTests(failing []Test) (picked []ID) {
 
 // requestFor runs some failing tests of one file. If the file itself fails, that means all its tests.
 func (s *Suite) requestFor(tests []ID) request {
-	r := request{Files: []string{tests[0].File}, Only: tests, Tolerated: slices.Concat([]ID{}, s.survey.ignored, idsOf(s.survey.failing))}
+	r := request{Files: []string{tests[0].File}, Only: tests, Tolerated: s.survey.allFailures()}
 	if slices.ContainsFunc(tests, func(id ID) bool { return id.Name == "" }) || s.survey.isFileQuick(tests[0].File) {
 		r.Only = nil
 	}
@@ -54,18 +54,70 @@ func (s *Suite) unpatchedRequest() request {
 	return r
 }
 
-// regressionRequest runs the files that have a failing test, or one that covers a patched line.
-func (s *Suite) regressionRequest(patch Patch, patience float64) request {
-	covers := func(lines Lines) bool {
-		return slices.ContainsFunc(patch.Lines, func(line int) bool { return slices.Contains(lines[patch.Path], line) })
+// regressionRequests run the surveyed files that a request for the first tests has not run whole. Those
+// with a failing test come first, with those that have rejected other patches.
+func (s *Suite) regressionRequests(first request, patience float64) (requests []request) {
+	var likely, others []string
+	seen := map[string]bool{"": true}
+	if first.Only == nil && first.Files == nil {
+		return nil
+	} else if first.Only == nil {
+		seen[first.Files[0]] = true
 	}
-	r := request{Tolerated: slices.Concat([]ID{}, s.survey.ignored, idsOf(s.survey.failing)), limits: limitsFor(s.survey.Tests, s.survey.times, patience)}
 	for _, test := range slices.Concat(s.survey.failing, s.survey.Tests) {
-		if test.File != "" && !slices.Contains(r.Files, test.File) && (test.Failed || covers(test.Lines) || covers(s.survey.Setup)) {
-			r.Files = append(r.Files, test.File)
+		if seen[test.File] {
+			continue
+		}
+		seen[test.File] = true
+		if _, hasRejected := s.survey.rejecting.Load(test.File); hasRejected || test.Failed {
+			likely = append(likely, test.File)
+		} else {
+			others = append(others, test.File)
 		}
 	}
+	for _, files := range [][]string{likely, others} {
+		if files != nil {
+			requests = append(requests, request{Files: files, Tolerated: s.survey.allFailures(), limits: limitsFor(s.survey.Tests, s.survey.times, patience)})
+		}
+	}
+	return requests
+}
+
+func (s *survey) allFailures() []ID { return append(idsOf(s.failing), s.ignored...) }
+
+// sampleRequest runs a few failing tests, and passing ones to compare them with: half from the same files, half from some others.
+func (s *Suite) sampleRequest() (r request) {
+	const maxFailing, maxPassing, maxOtherFiles = 10, 100, 8
+	isTest := func(test Test) bool { return test.Assertion == 0 && test.Name != "" }
+	failing := slices.CompactFunc(slices.Clone(s.survey.failing), func(a, b Test) bool { return a.File == b.File && a.Name == b.Name })
+	failing = spread(failing, maxFailing)
+	var nearFiles, otherFiles []string
+	for _, test := range slices.Concat(failing, s.survey.Tests) {
+		switch {
+		case slices.Contains(nearFiles, test.File) || slices.Contains(otherFiles, test.File):
+		case test.Failed && slices.Contains(idsOf(failing), test.ID):
+			nearFiles = append(nearFiles, test.File)
+		default:
+			otherFiles = append(otherFiles, test.File)
+		}
+	}
+	r.Only = idsOf(failing)
+	for _, files := range [][]string{nearFiles, spread(otherFiles, maxOtherFiles)} {
+		passing := slices.DeleteFunc(slices.Clone(s.survey.Tests), func(test Test) bool {
+			return test.Failed || !isTest(test) || !slices.Contains(files, test.File)
+		})
+		r.Files, r.Only = append(r.Files, files...), append(r.Only, idsOf(spread(passing, maxPassing))...)
+	}
 	return r
+}
+
+// spread picks at most so many of a list, at even steps.
+func spread[T any](all []T, count int) (picked []T) {
+	count = min(count, len(all))
+	for i := range count {
+		picked = append(picked, all[i*len(all)/count])
+	}
+	return picked
 }
 
 func idsOf(tests []Test) (ids []ID) {

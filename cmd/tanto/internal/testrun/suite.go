@@ -50,8 +50,6 @@ type Options struct {
 type Patch struct {
 	Path   string
 	Source []byte
-	// Lines are those that it changes, numbered as in the original.
-	Lines []int
 }
 
 // Suite is a test command and what is known of how it fails.

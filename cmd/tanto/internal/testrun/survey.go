@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/tanto-repair/tanto/cmd/tanto/internal/frames"
@@ -30,6 +31,8 @@ type survey struct {
 	failing []Test
 	// ignored has those that fail only in a host.
 	ignored []ID
+	// rejecting is the set of files whose tests have rejected a patch that the first tests passed.
+	rejecting sync.Map
 }
 
 // Survey measures coverage, and finds out whether a host gives the command's failure. It must come before any [Worker.Try].
@@ -43,12 +46,11 @@ func (s *Suite) Survey(ctx context.Context) (coverage Coverage, err error) {
 			return Coverage{}, err
 		}
 	}
-	for _, test := range s.survey.Tests {
-		if !slices.Contains(s.survey.ignored, test.ID) {
-			coverage.Tests = append(coverage.Tests, test)
+	if len(s.survey.failing) > 0 {
+		if coverage, err = s.coverageInHost(ctx); err != nil {
+			return Coverage{}, err
 		}
 	}
-	coverage.Setup = s.survey.Setup
 	// A test that starts the program as another process shows only its own file to a host.
 	files := Lines{}
 	maps.Copy(files, coverage.Setup)
@@ -64,25 +66,28 @@ func (s *Suite) Survey(ctx context.Context) (coverage Coverage, err error) {
 	return s.surveyProcesses(ctx)
 }
 
-// surveyLoopLimit is the processor time of each test, in milliseconds, where the command is known to loop.
-const surveyLoopLimit = 50
+// surveyLimits leave the tests their own limits, unless the command is known not to end.
+func (s *Suite) surveyLimits() limits {
+	if !s.Unpatched.TimedOut {
+		return limits{kill: 5*s.Unpatched.Duration + 5*time.Second}
+	}
+	l := limits{TestLimit: 50, LoadLimit: 50, Timeout: 1000, kill: s.options.Timeout}
+	if s.failed.runner != scriptRunner {
+		l.LoadLimit = float64(s.options.LoopLimit.Milliseconds()) // compiling counts too
+	}
+	return l
+}
 
 func (s *Suite) surveyInHost(ctx context.Context) error {
-	r := request{Coverage: true, Files: s.filesToSurvey(), limits: limits{kill: 5*s.Unpatched.Duration + 5*time.Second}}
-	if s.Unpatched.TimedOut {
-		r.limits = limits{TestLimit: surveyLoopLimit, LoadLimit: surveyLoopLimit, Timeout: 1000, kill: s.options.Timeout}
-	}
-	if s.Unpatched.TimedOut && s.failed.runner != scriptRunner {
-		r.LoadLimit = float64(s.options.LoopLimit.Milliseconds()) // compiling counts too
-	}
+	r := request{Files: s.filesToSurvey(), limits: s.surveyLimits()}
 	result, err := s.Workers[0].ask(ctx, r, s.loopGuards())
 	if errors.Is(err, sandbox.ErrSessionEnded) {
 		return nil
 	}
 	s.survey.report = result
-	output := letters(string(s.Unpatched.Output))
+	output, names := letters(string(s.Unpatched.Output)), failuresIn(s.Unpatched.Output)
 	for _, test := range result.failures() {
-		if s.Unpatched.TimedOut || s.isShownIn(output, test) {
+		if s.Unpatched.TimedOut || s.isShownIn(output, names, test) {
 			s.survey.failing = append(s.survey.failing, test)
 		} else {
 			s.survey.ignored = append(s.survey.ignored, test.ID)
@@ -91,8 +96,23 @@ func (s *Suite) surveyInHost(ctx context.Context) error {
 	return err
 }
 
-// isShownIn reports whether the letters of the real command's output agree that a test fails.
-func (s *Suite) isShownIn(output string, test Test) bool {
+// coverageInHost runs some of the surveyed tests again. Reading coverage takes far longer than most tests.
+func (s *Suite) coverageInHost(ctx context.Context) (Coverage, error) {
+	r := s.sampleRequest()
+	r.Coverage, r.limits = true, s.surveyLimits()
+	result, err := s.Workers[0].ask(ctx, r, s.loopGuards())
+	if errors.Is(err, sandbox.ErrSessionEnded) {
+		return Coverage{}, nil
+	}
+	s.survey.Generated = result.Generated
+	failing := idsOf(s.survey.failing)
+	// A test that fails only in this run needed one that was left out.
+	tests := slices.DeleteFunc(result.Tests, func(test Test) bool { return test.Failed && !slices.Contains(failing, test.ID) })
+	return Coverage{tests, result.Setup}, err
+}
+
+// isShownIn reports whether the real command agrees that a test fails, given the letters of its output and the failures that it names.
+func (s *Suite) isShownIn(output string, names []string, test Test) bool {
 	heading, _, _ := strings.Cut(test.Message, "\n")
 	_, message, _ := strings.Cut(heading, ": ")
 	switch {
@@ -102,7 +122,7 @@ func (s *Suite) isShownIn(output string, test Test) bool {
 		return test.Assertion > 0 || strings.Contains(output, letters(message))
 	case s.failed.runner == scriptRunner:
 		// Its reporters list the tests that pass too, and give each part of a name its own line.
-		return slices.ContainsFunc(failuresIn(s.Unpatched.Output), func(name string) bool { return strings.HasSuffix(letters(test.Name), letters(name)) })
+		return slices.ContainsFunc(names, func(name string) bool { return strings.HasSuffix(letters(test.Name), letters(name)) })
 	}
 	return strings.Contains(output, letters(test.Name))
 }

@@ -112,18 +112,22 @@ func (w *Worker) tryInHost(ctx context.Context, p *plan, attempt Attempt) (verdi
 		return verdict, err
 	}
 
-	if regression := s.regressionRequest(attempt.Patch, attempt.Patience); r.Only != nil || !slices.Equal(regression.Files, r.Files) {
+	var failures []Test
+	if r.Only == nil {
+		failures = result.failures()
+	}
+	for _, regression := range s.regressionRequests(r, attempt.Patience) {
 		result, err = w.ask(ctx, regression, edits)
 		if verdict, isRejected = judge(result, regression); err != nil || isRejected {
+			if isRejected {
+				s.survey.rejecting.Store(result.Tests[len(result.Tests)-1].File, true)
+			}
 			verdict.GotFurther = true
 			return verdict, err
 		}
+		failures = append(failures, result.failures()...)
 	}
-	for _, test := range result.failures() {
-		if !slices.Contains(s.survey.ignored, test.ID) {
-			verdict.Remaining = append(verdict.Remaining, test.ID)
-		}
-	}
+	verdict.Remaining = slices.DeleteFunc(idsOf(failures), func(id ID) bool { return slices.Contains(s.survey.ignored, id) })
 	verdict.Passed = len(verdict.Remaining) == 0
 	verdict.Progress = 1 - float64(len(verdict.Remaining))/float64(len(s.survey.failing))
 	return verdict, nil

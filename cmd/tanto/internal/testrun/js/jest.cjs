@@ -8,8 +8,9 @@ const { Run } = require('./run.cjs');
 
 // Each of these packages depends on the next, which is how pnpm lets them be found.
 function requireJestRunner(command) {
-  const core = Module.createRequire(Module.createRequire(command).resolve('jest-cli')).resolve('@jest/core');
-  const exported = Module.createRequire(core)('jest-runner');
+  const cli = Module.createRequire(Module.createRequire(command).resolve('jest-cli'));
+  const hasCore = '@jest/core' in cli('jest-cli/package.json').dependencies; // from version 24
+  const exported = (hasCore ? Module.createRequire(cli.resolve('@jest/core')) : cli)('jest-runner');
   return exported.default ?? exported;
 }
 
@@ -19,7 +20,7 @@ function intercept(command) {
   const { runTests } = prototype;
   return new Promise((resolve) => {
     prototype.runTests = function (tests, watcher) {
-      resolve({ runner: this, runTests, tests, watcher });
+      resolve({ runner: this, runTests, tests, watcher, hasCallbacks: arguments.length > 3 }); // as before version 28
       return new Promise(() => {});
     };
     process.argv = process.argv.filter((arg, i, all) => !/^(--maxWorkers|-w)\b/.test(arg) && !/^(--maxWorkers|-w)$/.test(all[i - 1]));
@@ -43,6 +44,23 @@ function follow(run, file) {
   };
 }
 
+// followJasmine does the same for Jasmine, which ran the tests before version 27. It is ready once the file is to be loaded.
+function followJasmine(run, file, environment, runtime) {
+  const { requireModule } = runtime;
+  runtime.requireModule = function (from, name) {
+    const jasmine = from === file && name === undefined && environment.global.jasmine?.getEnv();
+    if (jasmine) {
+      const { specFilter } = jasmine;
+      jasmine.specFilter = (spec) => specFilter(spec) && run.wants(file, spec.getFullName());
+      jasmine.addReporter({
+        specStarted: ({ fullName }) => run.wants(file, fullName) && run.beginTest(),
+        specDone: ({ fullName, status, failedExpectations: [error] }) => /passed|failed/.test(status) && run.endTest({ file, name: fullName }, error),
+      });
+    }
+    return requireModule.apply(this, arguments);
+  };
+}
+
 // Jest caches each version of a file that it compiles. Those of our patches are of no use to anyone.
 function trackCacheFiles(folder) {
   const written = [];
@@ -55,16 +73,17 @@ function trackCacheFiles(folder) {
 }
 
 exports.start = async () => {
-  const { runner, runTests, tests, watcher } = await intercept(fs.realpathSync(process.argv[1]));
+  const { runner, runTests, tests, watcher, hasCallbacks } = await intercept(fs.realpathSync(process.argv[1]));
   const globalConfig = { ...runner._globalConfig, collectCoverage: false, silent: true, updateSnapshot: 'none' };
   const cacheFiles = trackCacheFiles(tests[0].context.config.cacheDirectory);
   let run;
 
   // Jest loads its testRunner by name, so jest-framework.cjs calls this for each file.
   exports.runFile = (...args) => {
-    const [, config, environment, , file] = args;
+    const [, config, environment, runtime, file] = args;
     const [own, ours] = [environment.handleTestEvent?.bind(environment), follow(run, file)];
     environment.handleTestEvent = (event, state) => (ours(event), own?.(event, state));
+    if (config.ownTestRunner.includes('jest-jasmine2')) followJasmine(run, file, environment, runtime);
     guard.install(environment.global);
     const framework = require(config.ownTestRunner);
     return (framework.default ?? framework)(...args);
@@ -86,11 +105,14 @@ exports.start = async () => {
       if (run.stopped) break;
       const fresh = new runner.constructor({ ...globalConfig, testTimeout: request.timeout || globalConfig.testTimeout }, {});
       const fail = (error) => error && run.endTest({ file: test.path, name: '' }, error);
-      fresh.on('test-file-success', ([, result]) => fail(result.testExecError));
-      fresh.on('test-file-failure', ([, error]) => fail(error));
-      // Before version 28, three callbacks come before the options.
-      const options = { serial: true };
-      await runTests.call(fresh, [test], watcher, ...(runTests.length > 3 ? [undefined, undefined, undefined] : []), options);
+      const [onResult, onFailure] = [(_, result) => fail(result.testExecError), (_, error) => fail(error)];
+      if (hasCallbacks) {
+        await runTests.call(fresh, [test], watcher, async () => {}, onResult, onFailure, { serial: true });
+      } else {
+        fresh.on('test-file-success', (args) => onResult(...args));
+        fresh.on('test-file-failure', (args) => onFailure(...args));
+        await runTests.call(fresh, [test], watcher, { serial: true });
+      }
     }
     restore();
     const patched = Object.keys(request.write).map((file) => '/' + file.replace(/^.*\/|\.[^.]*$/g, '').replace(/\W/g, '') + '_');

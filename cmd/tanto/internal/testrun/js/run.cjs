@@ -4,6 +4,8 @@
 const coverage = require('./coverage.cjs');
 const guard = require('./guard.cjs');
 
+const maxAssertionsCovered = 200;
+
 const keyOf = ({ file, name, assertion = 0 }) => `${file}\0${name}\0${assertion}`;
 
 function describe(error) {
@@ -64,12 +66,14 @@ class Run {
       timedOut: looped || /\b(timeout of|timed out (in|after)) \d+ ?ms/i.test(message),
       wall: guard.now() - this.#start.wall,
       processor: guard.processorTime() - this.#start.processor,
-      lines: this.request.coverage ? coverage.take() : undefined,
     };
+    // Reading coverage is slow. The lines of an assertion that is passed over count for the next test.
+    const isPassedOver = assertion && !test.failed && this.#tests.length > maxAssertionsCovered;
+    if (this.request.coverage && !isPassedOver) test.lines = coverage.take();
     this.#tests.push(test);
     // What an assertion checks may have been computed before an earlier one.
     if (test.failed && test.lines) {
-      for (const earlier of this.#tests) if (earlier.assertion && earlier.file === file && earlier.name === name) this.#addToSetup(earlier.lines);
+      for (const earlier of this.#tests) if (earlier.assertion && earlier.file === file && earlier.name === name) this.#addToSetup(earlier.lines ?? {});
     }
     if (test.failed && this.#tolerated && (test.timedOut || !this.#tolerated.has(keyOf(test)))) this.stopped = true;
     this.#restartClocks(assertion ? this.request.testLimit : this.request.loadLimit);
