@@ -23,6 +23,8 @@ type Finding struct {
 // sound ones by about three to one; in working code, perhaps one line in a thousand is broken.
 var priorShift = math.Log(1.0/1000) - math.Log(3)
 
+func chanceOf(logOdds float64) float64 { return 1 / (1 + math.Exp(-logOdds-priorShift)) }
+
 // CanScan returns nil if the model can tell a broken line from a sound one.
 func (m *Model) CanScan() error {
 	if _, can := m.decoder.(search.Scanner); !can {
@@ -64,7 +66,7 @@ func (m *Model) ScanSource(ctx context.Context, source *data.Source, threshold f
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
 		}
-		line, broken := suspect.Line, 1/(1+math.Exp(-suspect.LogOdds-priorShift))
+		line, broken := suspect.Line, chanceOf(suspect.LogOdds)
 		if broken < threshold {
 			continue
 		}
@@ -79,4 +81,19 @@ func (m *Model) ScanSource(ctx context.Context, source *data.Source, threshold f
 	}
 	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(b.Score, a.Score) })
 	return findings, nil
+}
+
+// LineChances gives, by line, the model's confidence that the line is broken. It looks for no patches, so it is several times faster than a scan.
+func (m *Model) LineChances(ctx context.Context, source *data.Source) (map[int]float64, error) {
+	if err := m.CanScan(); err != nil {
+		return nil, err
+	}
+	chances := map[int]float64{}
+	for suspect, err := range m.decoder.(search.Scanner).Scan(source) {
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return nil, err
+		}
+		chances[suspect.Line] = chanceOf(suspect.LogOdds)
+	}
+	return chances, nil
 }

@@ -89,13 +89,9 @@ func (f *File) Suspicion(line int) float64 {
 }
 
 func (f *File) scan() map[int]float64 {
-	scores := map[int]float64{}
 	if f.model == nil {
-		return scores
+		return nil
 	}
-	findings, _ := f.model.ScanSource(context.Background(), f.source, leastSuspicion) // a model that cannot scan suspects no line
-	for _, finding := range findings {
-		scores[finding.Line] = finding.Score
-	}
-	return scores
+	chances, _ := f.model.LineChances(context.Background(), f.source) // a model that cannot scan suspects no line
+	return chances
 }

@@ -160,13 +160,11 @@ func (r *Ranking) favour(share float64, weights map[place]float64) {
 	}
 }
 
-// WeighByModel adds a model's log-odds that each line is broken. That takes time, so only the likeliest files get it.
-func (r *Ranking) WeighByModel(ctx context.Context, logOdds func(path string, line int) float64) {
-	const (
-		maxBytes = 60_000
-		// trust is low because the model sees no tests, and finds few real bugs unaided.
-		trust = 0.3
-	)
+// WeighByModel adds a model's log-odds that each line is broken. That takes time, so only the likeliest
+// files get it, up to a total size.
+func (r *Ranking) WeighByModel(ctx context.Context, maxBytes int, logOdds func(path string, line int) float64) {
+	// trust is low because the model sees no tests, and finds few real bugs unaided.
+	const trust = 0.3
 	suspects := r.Suspects()
 	isJudged, room := map[string]bool{}, maxBytes
 	odds := map[place]float64{}

@@ -129,7 +129,8 @@ func run(ctx context.Context, model *engine.Model, options Options, result *Resu
 			return candidates.New(model, source, candidates.Hints{Output: evidence.Output})
 		})
 	}
-	ranking.WeighByModel(ctx, func(path string, line int) float64 { return proposers[path]().Suspicion(line) })
+	// The model reads some tens of kilobytes a second, so this is a few hundredths of the budget.
+	ranking.WeighByModel(ctx, 500*int(min(options.Budget, 2*time.Minute).Seconds()), func(path string, line int) float64 { return proposers[path]().Suspicion(line) })
 	result.Suspects = ranking.Suspects()
 	return search(ctx, suite, proposals{ranking.Sources, proposers, result.Suspects}, options, result)
 }
