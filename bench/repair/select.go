@@ -15,7 +15,7 @@ import (
 // The rule of selection. A commit counts if its subject has a keyword, and it changes one source file, in one hunk of
 // at most maxLines lines. Its reverse must apply at the project's commit, change the tree, and make passing tests fail.
 // The newest bugsPerProject of those are taken, and the very newest is for development.
-const maxLines, bugsPerProject = 3, 8
+const maxLines, bugsPerProject = 3, 12
 
 var (
 	keyword    = regexp.MustCompile(`(?i)\b(fix|bug)`)

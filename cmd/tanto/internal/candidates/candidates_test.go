@@ -102,6 +102,24 @@ func TestNaturalPatchesComeBeforeDeletedAndDisguisedOnes(t *testing.T) {
 	}
 }
 
+func TestDisguises(t *testing.T) {
+	const text = "if (a.length > 2 && b % 2 === 0) list.push(n - 1, k * 3);\nx = list.pop();\n"
+	tree := open(t, nil, text, "").source.Tree
+	for _, tc := range []struct {
+		old, new string
+		want     bool
+	}{
+		{"- 1", "- 0", true}, {"- 1", "* 1", true}, {"> 2", ">= 0", true}, {"===", ">=", true}, {"b % 2 === 0", "true", true}, {"push", "concat", true},
+		{"- 1", "- 0.5", false}, {"* 3", "* 10", false}, {"> 2", "> 0", false}, {"push", "unshift", false}, {"pop", "slice", false},
+	} {
+		start := strings.Index(text, tc.old)
+		ranked := rank(tree, []engine.Patch{{Patch: data.Patch{Start: start, End: start + len(tc.old), Text: tc.new}, Score: 1}}, nil)
+		if got := ranked[0].Score == disguisedScore; got != tc.want {
+			t.Errorf("%q for %q: disguised is %v", tc.new, tc.old, got)
+		}
+	}
+}
+
 func TestCheck(t *testing.T) {
 	const text = "function f(a) {\n  var b = a.join('');\n  return b;\n}\n"
 	for _, tc := range []struct {

@@ -1,11 +1,8 @@
 package candidates
 
 import (
-	"bytes"
 	"cmp"
-	"regexp"
 	"slices"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/tanto-repair/tanto/cmd/tanto/internal/templates"
@@ -62,7 +59,7 @@ func rank(tree *slicer.Tree, predicted []engine.Patch, edits []templates.Edit) [
 	}
 	for i := range all {
 		switch c := &all[i]; {
-		case isDisguised(tree.Source, c.Patch):
+		case isDisguised(tree.Source, c.Patch), disablesCall(tree, c.Patch):
 			c.Score, c.LastResort = min(c.Score, disguisedScore), true
 		case deletesStatement(tree, c.Patch):
 			c.Score, c.LastResort = min(c.Score, maxDeletionScore), true
@@ -97,31 +94,4 @@ func trimmed(source []byte, p data.Patch) data.Patch {
 		p.Text, p.End = p.Text[:len(p.Text)-1], p.End-1
 	}
 	return p
-}
-
-// disguise matches an operation that does nothing or hides its operand, and a condition that is a constant.
-var disguise = regexp.MustCompile(`[\w)\]] *(?:[-+*/%]=? *0|(?:\*\*|[*/%])=? *1) *(?:[^\w.*/% ]|$)|[(\[=,] *(?:0 *[+*]|1 *\*) |(?:&& *(?:true|false)|\|\| *true)\b|\bif *\((?:true|false|\d+)\)`)
-
-func isDisguised(source []byte, p data.Patch) bool {
-	const context = 12
-	start, end := max(p.Start-context, 0), min(p.End+context, len(source))
-	patched := string(source[start:p.Start]) + p.Text + string(source[p.End:end])
-	if !strings.ContainsAny(patched, "01") && !strings.Contains(patched, "true") && !strings.Contains(patched, "false") {
-		return false
-	}
-	return len(disguise.FindAllStringIndex(patched, -1)) > len(disguise.FindAllIndex(source[start:end], -1))
-}
-
-func deletesStatement(tree *slicer.Tree, p data.Patch) bool {
-	if strings.Trim(p.Text, " \t\r\n;{}") != "" {
-		return false
-	}
-	removed := tree.Source[p.Start:p.End]
-	start := p.End - len(bytes.TrimLeft(removed, " \t\r\n"))
-	n, _ := slices.BinarySearchFunc(tree.Nodes[1:], start, func(node slicer.Node, start int) int { return cmp.Compare(node.Start, start) })
-	if n+1 == len(tree.Nodes) {
-		return false
-	}
-	node := tree.Nodes[n+1]
-	return node.Stop <= p.End && (strings.HasSuffix(node.Kind, "_statement") || strings.HasSuffix(node.Kind, "_declaration") || node.Kind == "else_clause")
 }
