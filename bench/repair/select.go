@@ -63,6 +63,9 @@ func selectFrom(ctx context.Context, clones string, p project, out io.Writer) er
 		if fails && !passes[b.test] {
 			passes[b.test] = b.passes(ctx)
 		}
+		if err := ctx.Err(); err != nil {
+			return err // tests that were interrupted have not failed
+		}
 		if !fails || !passes[b.test] {
 			continue
 		}
