@@ -34,6 +34,18 @@ func defaultsFor(s *site, t valueType) []option {
 	})
 }
 
+// receiverTests check that the object of a member has the type to which that member belongs.
+func receiverTests(s *site, member int) (options []option) {
+	object, wanted := s.code(member+1), receiverTypes[s.text(s.child(member, "property"))]
+	if wanted&stringType != 0 {
+		options = append(options, option{binary(unary("typeof ", object), s.style.equals, atom(s.style.quoted("'string'"))), 1})
+	}
+	if wanted&arrayType != 0 {
+		options = append(options, option{atom("Array.isArray(" + object.text + ")"), 1})
+	}
+	return options
+}
+
 func guardAccess(s *site, n int) {
 	object := n + 1
 	if !s.is(object, referenceKinds...) || s.is(object, "identifier") && s.Declaration(object) == none {
@@ -61,6 +73,9 @@ func guardAccess(s *site, n int) {
 	}
 	if s.isValue(use) {
 		s.replace(weight*0.8, use, binary(s.code(object), "&&", s.code(use)))
+		for _, o := range share(weight*0.8, receiverTests(s, n)) {
+			s.replace(o.weight, use, binary(o.code, "&&", s.code(use)))
+		}
 	}
 	if s.operator(s.parent(use)) == "!" {
 		use = s.parent(use)
