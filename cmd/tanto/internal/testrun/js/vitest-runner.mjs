@@ -17,6 +17,12 @@ const { startTests } = await import(pathToFileURL(createRequire(`${vitestFolder}
 const nameOf = (task) => (task.suite?.name && !task.suite.filepath ? `${nameOf(task.suite)} > ` : '') + task.name;
 const errorsOf = (task) => (task.tasks ? [...(task.result?.errors ?? []), ...task.tasks.flatMap(errorsOf)] : []);
 
+// From version 4, a worker keeps the code of its modules.
+function forgetCode(file) {
+  const { evaluatedModules } = globalThis.__vitest_worker__;
+  evaluatedModules?.getModulesByFile(file)?.forEach((node) => evaluatedModules.invalidateModule(node));
+}
+
 export default class extends VitestTestRunner {
   #run;
 
@@ -32,6 +38,7 @@ export default class extends VitestTestRunner {
     channel.postMessage('ready');
     for (;;) {
       const [{ data: request }] = await once(channel, 'message');
+      request.changed.forEach(forgetCode);
       const restore = leftovers.snapshot();
       this.#run = new Run(request);
       for (const file of request.files) {

@@ -39,7 +39,7 @@ exports.start = async () => {
       vitest.start([files[0]]).finally(() => process.reallyExit(1));
       await once(channel, 'message');
     }
-    channel.postMessage({ ...request, write: {}, files });
+    channel.postMessage({ ...request, write: {}, changed: Object.keys(request.write), files });
     const [{ data: report }] = await once(channel, 'message');
     return report;
   };
