@@ -30,6 +30,10 @@ func TestCheckKeepsThePatchesThatPass(t *testing.T) {
 			t.Errorf("%s keeps %+v, want %d patches", command, patches, want)
 		}
 	}
+	all := patchesOf(t, succeed(t, "fix", file, "--line", "13", "--json"))
+	if first := patchesOf(t, succeed(t, "fix", file, "--line", "13", "--json", "--check", "true", "--check-first")); len(first) != 1 || first[0] != all[0] {
+		t.Errorf("--check-first keeps %+v of %+v", first, all)
+	}
 	if left, _ := os.ReadDir(os.TempDir()); readFile(t, file) != brokenBasket || readFile(t, root, "want.js") != basket || len(left) > 0 {
 		t.Errorf("the checks changed the project, or left %v behind", left)
 	}

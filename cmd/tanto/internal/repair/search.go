@@ -125,7 +125,7 @@ func (s *searcher) test(ctx context.Context, worker *testrun.Worker, j *job) (ve
 	patch := testrun.Patch{Path: path, Source: j.patch(source).Apply(source)}
 	if !j.isRecheck {
 		verdict, err = worker.Try(ctx, testrun.Attempt{Patch: patch, Patience: j.patience, Failing: j.failing})
-		if err == nil && j.patience == 1 {
+		if err == nil && j.patience == 1 && !verdict.Skipped {
 			s.options.Tried.Add(1)
 		}
 		if err != nil || !verdict.Passed {

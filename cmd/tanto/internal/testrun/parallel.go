@@ -9,9 +9,6 @@ import (
 	"github.com/tanto-repair/tanto/cmd/tanto/internal/sandbox"
 )
 
-// IsSerial reports whether the tests turned out to disturb each other, so that they now run one at a time.
-func (s *Suite) IsSerial() bool { return s.serial.Load() }
-
 func (s *Suite) becomeSerial() {
 	if !s.serial.Swap(true) {
 		s.options.Notify("The tests fail in another way when several run at once, so they share a port or a file. " +
@@ -21,7 +18,7 @@ func (s *Suite) becomeSerial() {
 
 // inTurn runs tests beside other workers, or alone if the suite is serial.
 func (s *Suite) inTurn(run func() error) error {
-	if s.IsSerial() {
+	if s.serial.Load() {
 		s.turn.Lock()
 		defer s.turn.Unlock()
 	} else {
@@ -34,7 +31,7 @@ func (s *Suite) inTurn(run func() error) error {
 // withoutConflict repeats a run alone if its output suggests a conflict with another.
 // If the conflict then goes away, the suite becomes serial.
 func (s *Suite) withoutConflict(run func() (hasConflict bool, err error)) error {
-	wasAlone, hasConflict := s.IsSerial() || len(s.Workers) == 1, false
+	wasAlone, hasConflict := s.serial.Load() || len(s.Workers) == 1, false
 	err := s.inTurn(func() (err error) {
 		hasConflict, err = run()
 		return err

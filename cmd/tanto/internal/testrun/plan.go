@@ -17,13 +17,15 @@ import (
 	"github.com/tanto-repair/tanto/slicer"
 )
 
-// method is one of the three ways to test a patch.
+// method is a way to test a patch.
 type method int
 
 const (
 	byWholeCommand method = iota
 	byFailedProcess
 	inHost
+	// notAtAll is for a file that the failing tests do not load, so that no patch of it can help.
+	notAtAll
 )
 
 // plan says how the patches of one file are tested.
@@ -39,7 +41,7 @@ type plan struct {
 	hasGuards bool
 	// hostRun is how the first tests go in a host, without a patch.
 	hostRun report
-	// commandRun is the same for the other two methods.
+	// commandRun is the same for a command.
 	commandRun sandbox.Result
 }
 
@@ -57,7 +59,7 @@ func (w *Worker) planFor(ctx context.Context, path string) (*plan, error) {
 		if lazy.plan, lazy.err = w.suite.newPlan(path); lazy.err == nil {
 			lazy.err = w.suite.inTurn(func() error { return w.chooseMethod(ctx, lazy.plan) })
 		}
-		if lazy.err == nil {
+		if lazy.err == nil && lazy.plan.method != notAtAll {
 			w.suite.announce(lazy.plan.method)
 		}
 	})
@@ -99,9 +101,19 @@ func (w *Worker) chooseMethod(ctx context.Context, p *plan) error {
 	broken := slices.Concat([]byte(") broken (\n"), p.original)
 	if len(s.survey.failing) > 0 {
 		for _, p.hasGuards = range []bool{true, false} {
-			if works, err := w.worksInHost(ctx, p, broken); works || err != nil {
-				p.method = inHost
+			reproduces, notices, err := w.tryOutHost(ctx, p, broken)
+			// A host can miss a change because it has cached the file, but then it misses all files of that kind.
+			_, reloadsSuchFiles := s.reloaded.Load(filepath.Ext(p.path))
+			switch {
+			case err != nil:
 				return err
+			case notices:
+				s.reloaded.Store(filepath.Ext(p.path), true)
+				p.method = inHost
+				return nil
+			case reproduces && reloadsSuchFiles && len(s.built) == 0:
+				p.method = notAtAll
+				return nil
 			}
 		}
 	}
@@ -120,22 +132,23 @@ func (w *Worker) chooseMethod(ctx context.Context, p *plan) error {
 	return err
 }
 
-func (w *Worker) worksInHost(ctx context.Context, p *plan, broken []byte) (works bool, err error) {
+// tryOutHost reports whether a host gives the command's failure, and whether it then notices a broken file.
+func (w *Worker) tryOutHost(ctx context.Context, p *plan, broken []byte) (reproduces, notices bool, err error) {
 	s := w.suite
 	defer func() {
 		if errors.Is(err, sandbox.ErrSessionEnded) {
-			works, err = false, nil
+			reproduces, notices, err = false, false, nil
 		}
 	}()
 	// The first run may compile much that later ones find in a cache, so the second gives the times.
 	for range 2 {
 		if p.hostRun, err = w.ask(ctx, s.unpatchedRequest(), s.edits(p, p.original)); err != nil || !s.reproduces(p.hostRun) {
-			return false, err
+			return false, false, err
 		}
 	}
 	result, err := w.ask(ctx, s.unpatchedRequest(), s.edits(p, broken))
 	sameFailure := func(a, b Test) bool { return a.ID == b.ID && a.Message == b.Message }
-	return !slices.EqualFunc(result.failures(), p.hostRun.failures(), sameFailure), err
+	return true, !slices.EqualFunc(result.failures(), p.hostRun.failures(), sameFailure), err
 }
 
 // reproduces reports whether a run without a patch fails as the survey did.

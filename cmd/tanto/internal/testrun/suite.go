@@ -76,9 +76,11 @@ type Suite struct {
 	survey       *survey
 
 	plans     sync.Map // from a path to its *lazyPlan
+	reloaded  sync.Map // the extensions of files whose changes a host has noticed
 	announced [inHost + 1]atomic.Bool
 	// turn is held for reading by runs that may overlap, and for writing by the others.
-	turn   sync.RWMutex
+	turn sync.RWMutex
+	// serial is set once the tests have disturbed each other, so that they must run one at a time.
 	serial atomic.Bool
 }
 

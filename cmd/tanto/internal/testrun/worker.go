@@ -28,6 +28,8 @@ type Attempt struct {
 // Verdict is a quick answer, which may be wrong.
 type Verdict struct {
 	Passed bool
+	// Skipped means that nothing was run, since the failing tests do not load the file.
+	Skipped bool
 	// TimedOut means that a limit of time or memory ended the run. GotFurther adds that more tests
 	// had passed by then than do without a patch, so that the limit may have been too tight.
 	TimedOut, GotFurther bool
@@ -43,8 +45,8 @@ type Verdict struct {
 // Try tests a patch by the fastest method that works for its file.
 func (w *Worker) Try(ctx context.Context, attempt Attempt) (verdict Verdict, err error) {
 	p, err := w.planFor(ctx, attempt.Path)
-	if err != nil {
-		return Verdict{}, err
+	if err != nil || p.method == notAtAll {
+		return Verdict{Skipped: true}, err
 	}
 	err = w.suite.withoutConflict(func() (_ bool, err error) {
 		if p.method == inHost {

@@ -26,7 +26,7 @@ function record() {
     try {
       return emit.apply(this, arguments);
     } finally {
-      if (event === 'exit') save();
+      if (event === 'exit') attempt(save);
     }
   };
 }
@@ -38,8 +38,17 @@ function watchForLoops() {
   new Worker(path.join(__dirname, 'watchdog.cjs'), { workerData, execArgv: [], env: {} }).on('error', () => {}).unref();
 }
 
+// The probe must never be why a command fails, as it could be under an old Node.js or its permission model.
+function attempt(action) {
+  try {
+    action();
+  } catch {
+    // Without a record, the whole command is run for each patch.
+  }
+}
+
 if (isMainThread && folder) {
-  record();
+  attempt(record);
   const isPackageManager = /^(npm|npx|pnpm|yarn)\b/.test(path.basename(process.argv[1] ?? ''));
-  if (Number(loopLimit) > 0 && !isPackageManager) watchForLoops();
+  if (Number(loopLimit) > 0 && !isPackageManager) attempt(watchForLoops);
 }

@@ -2,7 +2,9 @@
 'use strict';
 const Module = require('node:module');
 const { clearTimeout, setImmediate, setTimeout } = require('node:timers');
+const vm = require('node:vm');
 const assertions = require('./assertions.cjs');
+const guard = require('./guard.cjs');
 const leftovers = require('./leftovers.cjs');
 const modules = require('./modules.cjs');
 const nodeTest = require('./node-test.cjs');
@@ -55,7 +57,17 @@ function runFile(run, file) {
   });
 }
 
+// A test may read the source as text, and run it with globals of its own.
+function guardNewContexts() {
+  const { createContext, runInNewContext } = vm;
+  const withGuard = (context = {}) => (Object.isExtensible(context) && guard.install(context), context);
+  vm.createContext = (context, ...rest) => createContext(withGuard(context), ...rest);
+  vm.runInNewContext = (code, context, ...rest) => runInNewContext(code, withGuard(context), ...rest);
+  Module.syncBuiltinESMExports();
+}
+
 exports.start = async () => {
+  guardNewContexts();
   modules.install({ everywhere: { 'node:test': nodeTest.exports }, inEntry: assertions.modules });
   leftovers.trackTimers();
   process.on('uncaughtException', () => {}); // from a script that has already ended

@@ -1,0 +1,35 @@
+package repair
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/tanto-repair/tanto/cmd/tanto/internal/testrun"
+	"github.com/tanto-repair/tanto/data"
+)
+
+func TestTheQueueOrdersSinglesPairsAndSecondTries(t *testing.T) {
+	source := make(chan edit, 5)
+	for i, chance := range []float64{0.4, 0.3, 0.2, 0.1, 0.0001} {
+		// The second edit overlaps the first, and the last is in another file.
+		start, path := []int{0, 0, 2, 4, 6}[i], []string{"a.js", "b.js"}[i/4]
+		source <- edit{Patch: data.Patch{Start: start, End: start + 1, Text: string(rune('A' + i))}, path: path, chance: chance}
+	}
+	close(source)
+	verdicts := map[string]testrun.Verdict{
+		"A×1": {Progress: 0.5, Remaining: []testrun.ID{{Name: "second"}}},
+		"B×1": {TimedOut: true}, "B×10": {TimedOut: true},
+		"C×1": {TimedOut: true, GotFurther: true},
+	}
+	var order []string
+	q := queue{source: source}
+	for j, ok := q.take(); ok; j, ok = q.take() {
+		name := fmt.Sprintf("%s×%g", j.patch([]byte("-------")).Text, j.patience)
+		order = append(order, name)
+		q.learn(j, verdicts[name])
+	}
+	if want := []string{"A×1", "B×1", "C×1", "D×1", "C×10", "A-C×1", "A---D×1", "B×10", "E×1"}; !slices.Equal(order, want) {
+		t.Errorf("the order is %v, want %v", order, want)
+	}
+}
