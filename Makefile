@@ -68,7 +68,7 @@ test:
 	@echo "Skipped: the CUDA tests. 'make test-cuda' emulates them, and 'make gpu-check' runs them on a GPU."
 	@test -n "$(TANTO_PYTHON)" || echo "Skipped: the tests with pyarrow, safetensors, ONNX Runtime, TensorBoard and Triton's client. 'make tools' installs those."
 	@test -n "$(TANTO_PEER_PYTHON)" || echo "Skipped: the test of the PyTorch peer. 'make peer' installs it."
-	@for program in node nvim mpirun chromium; do command -v $$program >/dev/null || echo "Skipped: the tests that need $$program."; done
+	@for program in node npm nvim mpirun chromium; do command -v $$program >/dev/null || echo "Skipped: the tests that need $$program."; done
 
 test-race:
 	$(GO) test -race -timeout 30m ./...
@@ -195,7 +195,8 @@ tools:
 	test -d "$(CACHE)/tools/lib/python3.12/site-packages/tritonclient" || micromamba install -q -y -p "$(CACHE)/tools" -c conda-forge \
 		tritonclient geventhttpclient
 	test -x "$(CACHE)/node/bin/node" || micromamba create -q -y -p "$(CACHE)/node" -c conda-forge nodejs=22
-	test -d "$(NODE_PACKAGES)/typescript" || PATH="$(CACHE)/node/bin:$$PATH" npm install --silent --prefix "$(CACHE)/npm" typescript@5.9 @types/node@22
+	test -d "$(NODE_PACKAGES)/vitest" || PATH="$(CACHE)/node/bin:$$PATH" npm install --silent --prefix "$(CACHE)/npm" \
+		typescript@5.9 @types/node@22 jest@30.2 mocha@11.7 vitest@3.2
 	GOBIN="$(TOOLS)" $(GO) install honnef.co/go/tools/cmd/staticcheck@v0.7.0
 
 peer:

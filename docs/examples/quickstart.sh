@@ -1,5 +1,6 @@
 #!/bin/sh
 # Trains on the built-in sample of injected bugs, then repairs a file that training never saw.
+# With Node.js, it ends by repairing the project in cart/ from its failing test.
 # Usage: quickstart.sh TANTO FOLDER
 set -eu
 tanto=$1 folder=$2
@@ -24,3 +25,14 @@ if ! cmp -s "$folder/repaired.js" "$folder/example.fixed.js"; then
 	exit 1
 fi
 echo "It is the known fix. These bugs were injected, and are far easier than real ones."
+
+if ! node --test --help >/dev/null 2>&1; then
+	echo "With Node.js 20 or later, the last step would repair a project from its failing test."
+	exit
+fi
+tanto=$(cd "$(dirname "$tanto")" && pwd)/$(basename "$tanto")
+project=$(mktemp -d)
+trap 'rm -rf "$project"' EXIT
+cp "$(dirname "$0")"/cart/* "$project"
+cd "$project"
+run repair --test 'node --test'

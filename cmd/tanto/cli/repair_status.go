@@ -26,6 +26,7 @@ func startRepairStatus(w io.Writer, budget time.Duration, tried *atomic.Int64) *
 	if isTerminal(w) {
 		interval, ending = 200*time.Millisecond, ""
 	}
+	searchStart := s.start // the last time at which no candidate had been tried
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	s.timer = time.AfterFunc(interval, func() {
@@ -34,9 +35,14 @@ func startRepairStatus(w io.Writer, budget time.Duration, tried *atomic.Int64) *
 		if s.stopped {
 			return
 		}
-		count, elapsed := tried.Load(), time.Since(s.start)
+		stage := "running the tests and ranking lines"
+		if count := tried.Load(); count > 0 {
+			stage = fmt.Sprintf("%d candidates tried, %.1f/s", count, float64(count)/time.Since(searchStart).Seconds())
+		} else {
+			searchStart = time.Now()
+		}
 		s.clearLine()
-		fmt.Fprintf(w, "repair: %d candidates tried, %.1f/s, %v left%s", count, float64(count)/elapsed.Seconds(), max(budget-elapsed, 0).Round(time.Second), ending)
+		fmt.Fprintf(w, "repair: %s, %v left%s", stage, max(budget-time.Since(s.start), 0).Round(time.Second), ending)
 		s.timer.Reset(interval)
 	})
 	return s

@@ -86,20 +86,22 @@ func Rank(ctx context.Context, files Files, evidence Evidence) *Ranking {
 	}
 	r.normalise()
 
-	r.favour(0.25, fromTests)
-	r.favour(0.3, r.namedLikeTests(evidence.Coverage.Tests))
-	r.favour(0.3, r.inFunctionsNamedBy(evidence.Coverage.Tests))
-	r.favour(0.3, r.slicesOf(locations, frames.StackFrame))
-	r.favour(0.2, linesOf(locations, frames.StackFrame))
-	r.favour(0.7, r.slicesOf(locations, frames.Diagnostic))
-	r.favour(0.6, linesOf(locations, frames.Diagnostic))
+	// A weak sign often points at a few lines that only pass a call on, such as a package's index.js.
+	const weak, fair, strong = 3, 30, math.MaxFloat64
+	r.favour(0.25, weak, fromTests)
+	r.favour(0.3, weak, r.namedLikeTests(evidence.Coverage.Tests))
+	r.favour(0.3, weak, r.inFunctionsNamedBy(evidence.Coverage.Tests))
+	r.favour(0.3, fair, r.slicesOf(locations, frames.StackFrame))
+	r.favour(0.2, fair, linesOf(locations, frames.StackFrame))
+	r.favour(0.7, strong, r.slicesOf(locations, frames.Diagnostic))
+	r.favour(0.6, strong, linesOf(locations, frames.Diagnostic))
 	changed := map[place]float64{}
 	for path, lines := range evidence.Changed {
 		for _, line := range lines {
 			changed[place{path, line}] = 1
 		}
 	}
-	r.favour(0.9, changed)
+	r.favour(0.9, strong, changed)
 	return r
 }
 
@@ -120,7 +122,7 @@ func (r *Ranking) addFile(path string, source *data.Source, spectrum *spectrum) 
 	r.Sources[path] = source
 	tokens := map[int]float64{}
 	for _, token := range tree.Tokens() {
-		if kind := tree.Nodes[token.Owner].Kind; kind != "statement_block" && kind != "class_body" {
+		if canBeFaulty(tree, int(token.Owner)) {
 			tokens[tree.Line(int(token.Start))]++
 		}
 	}
@@ -136,10 +138,21 @@ func (r *Ranking) addFile(path string, source *data.Source, spectrum *spectrum) 
 	}
 }
 
+// canBeFaulty is false for the owners of braces, and for a directive such as "use strict".
+func canBeFaulty(tree *slicer.Tree, n int) bool {
+	switch node := tree.Nodes[n]; node.Kind {
+	case "statement_block", "class_body", "expression_statement":
+		return false
+	case "string":
+		return tree.Nodes[node.Parent].Kind != "expression_statement"
+	}
+	return true
+}
+
 func (r *Ranking) normalise() {
 	total := 0.0
-	for _, s := range r.Suspects() { // in a fixed order, so that the sum repeats
-		total += s.Score
+	for _, chance := range r.chances {
+		total += chance
 	}
 	for at := range r.chances {
 		r.chances[at] /= total
@@ -147,7 +160,8 @@ func (r *Ranking) normalise() {
 }
 
 // favour moves a share of the probability to some lines, in proportion to their weights and their chances so far.
-func (r *Ranking) favour(share float64, weights map[place]float64) {
+// No line gains more than maxGain times its chance.
+func (r *Ranking) favour(share, maxGain float64, weights map[place]float64) {
 	total := 0.0
 	for at, weight := range weights {
 		total += weight * r.chances[at]
@@ -156,8 +170,9 @@ func (r *Ranking) favour(share float64, weights map[place]float64) {
 		return
 	}
 	for at, chance := range r.chances {
-		r.chances[at] = chance * (1 - share + share*weights[at]/total)
+		r.chances[at] = chance * (1 - share + weights[at]*min(share/total, maxGain))
 	}
+	r.normalise()
 }
 
 // WeighByModel adds a model's log-odds that each line is broken. That takes time, so only the likeliest

@@ -16,6 +16,8 @@ type edit struct {
 	line int
 	// chance is that of its line being faulty, times its own of being the fix.
 	chance float64
+	// isLastResort is set for a deleted statement or a disguised edit.
+	isLastResort bool
 }
 
 // proposals merges the candidates of all suspect lines into one order.
@@ -51,7 +53,7 @@ func (p proposals) send(ctx context.Context, edits chan<- edit) error {
 			continue
 		}
 		select {
-		case edits <- edit{best.untried[0].Patch, best.Path, best.Line, best.chance()}:
+		case edits <- edit{best.untried[0].Patch, best.Path, best.Line, best.chance(), best.untried[0].LastResort}:
 		case <-ctx.Done():
 			return ctx.Err()
 		}

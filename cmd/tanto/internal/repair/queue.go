@@ -20,6 +20,9 @@ type job struct {
 	isRecheck bool
 }
 
+// isDoubtful reports whether the job is of a kind that often passes tests without being right.
+func (j job) isDoubtful() bool { return len(j.edits) > 1 || j.edits[0].isLastResort }
+
 // patch is the span that covers the job's edits.
 func (j job) patch(source []byte) data.Patch {
 	edits := slices.SortedFunc(slices.Values(j.edits), func(a, b edit) int { return cmp.Compare(a.Start, b.Start) })

@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/tanto-repair/tanto/cmd/tanto/internal/testrun"
 	"github.com/tanto-repair/tanto/data"
+	"github.com/tanto-repair/tanto/slicer"
 )
 
 func TestTheQueueOrdersSinglesPairsAndSecondTries(t *testing.T) {
@@ -31,5 +33,18 @@ func TestTheQueueOrdersSinglesPairsAndSecondTries(t *testing.T) {
 	}
 	if want := []string{"A×1", "B×1", "C×1", "D×1", "C×10", "A-C×1", "A---D×1", "B×10", "E×1"}; !slices.Equal(order, want) {
 		t.Errorf("the order is %v, want %v", order, want)
+	}
+}
+
+func TestTheSearchGoesOnAfterADeletionPasses(t *testing.T) {
+	source, err := data.ParseSource(slicer.JavaScript, []byte("a();"))
+	must(t, err)
+	s := searcher{proposals: proposals{sources: map[string]*data.Source{"a.js": source}}, options: Options{Top: 1, Budget: time.Hour}, result: &Result{}}
+	before := time.Now()
+	s.keep(&job{edits: []edit{{Patch: data.Patch{End: 4}, path: "a.js", isLastResort: true}}, chance: 0.5}, false)
+	firstStop := s.stopTime
+	s.keep(&job{edits: []edit{{Patch: data.Patch{End: 1, Text: "b"}, path: "a.js"}}, chance: 0.001}, false)
+	if firstStop.Sub(before) < time.Second || s.stopTime.After(time.Now()) || s.result.Patches[0].Text != "b" {
+		t.Errorf("the search was to stop at %v and then at %v, with %+v", firstStop, s.stopTime, s.result.Patches)
 	}
 }

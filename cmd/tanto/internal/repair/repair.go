@@ -17,6 +17,7 @@ import (
 	"github.com/tanto-repair/tanto/cmd/tanto/internal/localize"
 	"github.com/tanto-repair/tanto/cmd/tanto/internal/sandbox"
 	"github.com/tanto-repair/tanto/cmd/tanto/internal/testrun"
+	"github.com/tanto-repair/tanto/data"
 	"github.com/tanto-repair/tanto/engine"
 )
 
@@ -48,6 +49,7 @@ type Patch struct {
 	engine.Patch
 	// PassedOnce is set if the budget ended before the command's second run.
 	PassedOnce bool
+	isDoubtful bool
 }
 
 // Result is what a search found.
@@ -126,6 +128,7 @@ func run(ctx context.Context, model *engine.Model, options Options, result *Resu
 	proposers := map[string]func() *candidates.File{}
 	for path, source := range ranking.Sources {
 		proposers[path] = sync.OnceValue(func() *candidates.File {
+			source.Exports = data.ReadExports(path, source.Tree.Language, source.Tree.Source)
 			return candidates.New(model, source, candidates.Hints{Output: evidence.Output})
 		})
 	}

@@ -166,7 +166,7 @@ func TestTestsAndConfigurationArePatchedOnlyIfNamed(t *testing.T) {
 		t.Errorf("the result is %+v, %v", result, err)
 	}
 	result, _, err = p.repair(t, Options{Paths: []string{"app.config.js"}, Top: 2})
-	if err != nil || len(result.Patches) != 2 || filepath.Base(result.Patches[0].Path) != "app.config.js" || result.Patches[0].Score < result.Patches[1].Score {
+	if err != nil || len(result.Patches) != 2 || filepath.Base(result.Patches[0].Path) != "app.config.js" || result.Patches[0].Patch == result.Patches[1].Patch {
 		t.Errorf("with the configuration named, the result is %+v, %v", result, err)
 	}
 	p.fields["command"] = "true"

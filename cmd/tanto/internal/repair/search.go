@@ -29,6 +29,8 @@ type searcher struct {
 	queue    queue
 	running  map[*job]context.CancelFunc
 	result   *Result
+	// stopTime is set once there are enough patches. It is in the future if a better one is still worth looking for.
+	stopTime time.Time
 }
 
 func search(ctx context.Context, suite *testrun.Suite, proposals proposals, options Options, result *Result) error {
@@ -85,7 +87,7 @@ func (s *searcher) work(ctx context.Context, worker *testrun.Worker) error {
 func (s *searcher) take(ctx context.Context) (*job, context.Context) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	for ctx.Err() == nil && len(s.result.Patches) < s.options.Top {
+	for ctx.Err() == nil && (s.stopTime.IsZero() || time.Now().Before(s.stopTime)) {
 		var j job
 		ok := false
 		if time.Now().After(s.recheckTime) {
@@ -95,13 +97,13 @@ func (s *searcher) take(ctx context.Context) (*job, context.Context) {
 			j, ok = s.queue.take()
 		}
 		if !ok && len(s.running) == 0 {
-			if j, ok = s.queue.takeRecheck(s.maxRechecks); !ok {
+			if j, ok = s.queue.takeRecheck(s.maxRechecks); !ok || !s.stopTime.IsZero() {
 				break
 			}
 		}
 		if !ok {
 			s.finished.Wait()
-		} else if !s.extendsAPatch(j) {
+		} else if !s.extendsAPatch(j) && (s.stopTime.IsZero() || !j.isDoubtful() && j.patience == 1) {
 			jobContext, cancel := context.WithCancel(ctx)
 			s.running[&j] = cancel
 			return &j, jobContext
@@ -157,12 +159,34 @@ func (s *searcher) finish(j *job, verdict testrun.Verdict, confirmation testrun.
 func (s *searcher) keep(j *job, passedOnce bool) {
 	first := j.edits[0]
 	source := s.proposals.sources[first.path].Tree.Source
-	patches := append(s.result.Patches, Patch{first.path, source, first.line, engine.Patch{Patch: j.patch(source), Score: j.chance}, passedOnce})
-	slices.SortStableFunc(patches, func(a, b Patch) int { return cmp.Compare(b.Score, a.Score) })
-	s.result.Patches = patches
+	s.result.Patches = append(s.result.Patches, Patch{
+		Path: first.path, Source: source, Line: first.line, Patch: engine.Patch{Patch: j.patch(source), Score: j.chance},
+		PassedOnce: passedOnce, isDoubtful: j.isDoubtful(),
+	})
+	slices.SortStableFunc(s.result.Patches, comparePatches)
+	if len(s.result.Patches) < s.options.Top {
+		return
+	}
+	last := s.result.Patches[s.options.Top-1]
+	if !last.isDoubtful {
+		s.stopTime = time.Now()
+	} else if s.stopTime.IsZero() {
+		s.stopTime = time.Now().Add(min(s.options.Budget/8, 5*time.Second))
+	}
 	for other, cancel := range s.running {
-		if len(patches) >= s.options.Top && other.chance <= patches[s.options.Top-1].Score {
+		if comparePatches(Patch{Patch: engine.Patch{Score: other.chance}, isDoubtful: other.isDoubtful()}, last) >= 0 {
 			cancel()
 		}
 	}
+}
+
+// comparePatches puts the doubtful ones last, and otherwise the likeliest first.
+func comparePatches(a, b Patch) int {
+	switch {
+	case a.isDoubtful && !b.isDoubtful:
+		return 1
+	case b.isDoubtful && !a.isDoubtful:
+		return -1
+	}
+	return cmp.Compare(b.Score, a.Score)
 }

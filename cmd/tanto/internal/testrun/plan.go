@@ -84,13 +84,17 @@ func (s *Suite) announce(m method) {
 	if s.announced[m].Swap(true) {
 		return
 	}
+	reason := ""
+	if s.failed != nil && s.failed.runner != "" {
+		reason = ", since the tests behave differently in a process that is kept running"
+	}
 	switch m {
 	case inHost:
 		s.options.Notify("Testing candidates on the failing tests first, with the runner kept loaded.")
 	case byFailedProcess:
-		s.options.Notify(fmt.Sprintf("Testing candidates by starting %s for each.", filepath.Base(cmp.Or(s.failed.script(), "node"))))
+		s.options.Notify(fmt.Sprintf("Testing candidates by starting %s for each%s.", filepath.Base(cmp.Or(s.failed.script(), "node")), reason))
 	default:
-		s.options.Notify("Testing candidates by running the whole command for each.")
+		s.options.Notify("Testing candidates by running the whole command for each" + reason + ".")
 	}
 }
 

@@ -85,12 +85,13 @@ func TestOneHostOutlivesWhatWrongPatchesDo(t *testing.T) {
 		"for (;;);": true,
 		"const a = []; while (true) a.push([n]);":                                 true,
 		"for (;;) try { for (;;); } catch {}":                                     true,
-		"(async () => { while (true) await 0; })(); return 0;":                    true,
+		"(async () => { while (true) await 0; })(); return 2 * n;":                true,
 		"const f = (k) => { return k ? f(k - 1) + f(k - 1) : 1; }; return f(99);": true,
 		"return exports.double(n);":                                               false,
-		"process.exit(3);":                                                        false,
-		"leak = setInterval(() => { throw 1; }); throw null;":                     false,
-		"require('net').createServer().listen(0, '127.0.0.1'); throw 0;":          false,
+		"(async () => { while (true) await 0; })(); return 0;":                    false,
+		"process.exit(3);": false,
+		"leak = setInterval(() => { throw 1; }); throw null;":            false,
+		"require('net').createServer().listen(0, '127.0.0.1'); throw 0;": false,
 		"return n +;": false,
 	} {
 		if verdict := s.try(t, "double.js", "exports.double = (n) => { "+body+" };"); verdict.Passed || verdict.TimedOut != timesOut {

@@ -24,6 +24,11 @@ function arm(limit) {
   deadline = processorTime() + limit;
 }
 
+// expire makes the guard throw from now on, which ends the code that a finished run left going.
+function expire() {
+  tripped = true;
+}
+
 function guard() {
   if (!tripped) {
     // Every early call reads the clock, since a loop that doubles its data needs few rounds to fill the memory.
@@ -40,4 +45,4 @@ function install(global) {
   Object.defineProperty(global, '__tantoGuard', { value: guard, configurable: true });
 }
 
-module.exports = { arm, install, now, processorTime, hasTripped: () => tripped };
+module.exports = { arm, expire, install, now, processorTime, hasTripped: () => tripped };

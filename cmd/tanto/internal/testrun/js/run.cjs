@@ -80,7 +80,7 @@ class Run {
   }
 
   report() {
-    guard.arm(0);
+    guard.expire();
     if (!this.request.coverage) return { tests: this.#tests };
     this.#addToSetup(coverage.take());
     coverage.stop();
