@@ -21,8 +21,8 @@ type difference struct{ from, to string }
 
 var (
 	colours = regexp.MustCompile(`\x1b\[[0-9;]*m`)
-	// valueLine matches the lines on which assertions show values: sentences, and the lines of a diff.
-	valueLine     = regexp.MustCompile(`(?i)expected|received|actual|error|!==?|did you mean|^\s*[-+] ?\s*\S`)
+	// valueLine matches the lines on which assertions show values: sentences, the lines of a diff, and a value on a line of its own.
+	valueLine     = regexp.MustCompile(`(?i)expected|received|actual|error|!==?|did you mean|^\s*(?:[-+]\s*\S|["\x27]|\d+(?:\.\d+)?\s*$)`)
 	quotedText    = regexp.MustCompile(`"((?:[^"\\]|\\.){0,120})"|'((?:[^'\\]|\\.){0,120})'`)
 	numberPattern = regexp.MustCompile(`(?:^|[\s\[(,])(-?\d+(?:\.\d+)?)\b`)
 	keyPattern    = regexp.MustCompile(`^\s*[-+]\s+"?([A-Za-z_$][\w$]*)"?:`)
@@ -38,10 +38,17 @@ func readHints(output string) (h hints) {
 			*list = append(*list, text)
 		}
 	}
+	previous := ""
 	for line := range strings.Lines(colours.ReplaceAllString(output, "")) {
 		if len(line) > maxHintLineBytes || !valueLine.MatchString(line) {
 			continue
 		}
+		// Mocha shows strings without quotes, as a line that starts with - and one that starts with +.
+		line = strings.TrimSpace(line)
+		if len(previous) > 1 && len(line) > 1 && previous[0] == '-' && line[0] == '+' && len(h.differences) < maxHints {
+			h.differences = append(h.differences, differencesOf(previous[1:], line[1:])...)
+		}
+		previous = line
 		for _, match := range quotedText.FindAllStringSubmatch(line, -1) {
 			text := match[1] + match[2]
 			add(&h.strings, text)

@@ -12,7 +12,8 @@ func changeString(s *site, n int) {
 	}
 	old, quote := s.text(n), ""
 	if s.is(n, "string") {
-		old, quote = old[1:len(old)-1], old[:1]
+		quote = old[:1]
+		old = strings.ReplaceAll(strings.TrimSuffix(old[1:], quote), `\`+quote, quote)
 	}
 	offer := func(weight float64, content string) { s.rewriteToken(weight, n, quote+escaped(content, quote)+quote) }
 	for _, d := range s.hints.differences {
@@ -21,7 +22,7 @@ func changeString(s *site, n int) {
 			offer(0.1, old+d.to)
 			offer(0.1, d.to+old)
 		case strings.Contains(old, d.from):
-			offer(0.8, strings.Replace(old, d.from, d.to, 1))
+			offer(0.5*float64(min(len(d.from), 4)), strings.Replace(old, d.from, d.to, 1))
 		}
 	}
 	for _, o := range ranked(s.hints.strings) {

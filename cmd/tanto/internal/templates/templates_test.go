@@ -87,6 +87,25 @@ func TestEachFamilyGivesItsFixes(t *testing.T) {
 	}
 }
 
+func TestAStringIsCorrectedFromTheOutputOfEachRunner(t *testing.T) {
+	const source, fixed = "const units = { hour: 'l\\' heure', day: 'le jour' };\n", "const units = { hour: 'l\\'heure', day: 'le jour' };\n"
+	for _, output := range []string{
+		"Expected: \x1b[32m\"à l'heure\"\x1b[39m\nReceived: \"à l' heure\"\n",
+		"Expected value to be:\n  \"à l'heure\"\nReceived:\n  \"à l' heure\"\n",
+		"      + expected - actual\r\n\r\n      -à l' heure\r\n      +à l'heure\r\n",
+	} {
+		weights := map[string]float64{}
+		for _, e := range editsOf(t, slicer.JavaScript, source, output, 1) {
+			weights[string(e.Apply([]byte(source)))] += e.Weight
+		}
+		for other, weight := range weights {
+			if weight > weights[fixed] {
+				t.Fatalf("after %q, %q outweighs the fix", output, other)
+			}
+		}
+	}
+}
+
 func TestAVariableOfTheSameTypeWeighsMore(t *testing.T) {
 	const source = "function f(name: string, width: number, height: number) {\n  return [name.trim(), height, width * width];\n}\n"
 	weights := map[string]float64{}
