@@ -1,4 +1,4 @@
-// Repair measures tanto repair, as docs/results.md reports it:
+// Repair measures tanto repair, as docs/candidates.md describes:
 //
 //	go run ./bench/repair [-split test] [-budget 2m] [-o results.jsonl] bugs CLONES
 //	go run ./bench/repair [-split test] [-budget 15s] [-o results.jsonl] functions

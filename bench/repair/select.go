@@ -56,12 +56,15 @@ func selectFrom(ctx context.Context, clones string, p project, out io.Writer) er
 		}
 		undone++
 		b.test = strings.ReplaceAll(p.test, "{tests}", strings.Join(fix.tests, " "))
-		fails := !b.isFixedBy(b.buggy) && !b.passes(ctx)
+		works, known := passes[b.test]
+		fails := (works || !known) && !b.isFixedBy(b.buggy) && !b.passes(ctx)
 		if err := w.restore(b); err != nil {
 			return err
 		}
-		if fails && !passes[b.test] {
-			passes[b.test] = b.passes(ctx)
+		if fails && !known {
+			if passes[b.test] = b.passes(ctx); !passes[b.test] {
+				log.Printf("%s: this fails without a bug: %s", p.repository, b.test)
+			}
 		}
 		if err := ctx.Err(); err != nil {
 			return err // tests that were interrupted have not failed
