@@ -89,7 +89,7 @@ func (t tree) code(n int) code {
 func (t tree) precedenceAround(n int) precedence {
 	parent, field := t.parent(n), t.field(n)
 	switch {
-	case t.is(parent, "binary_expression") && field == "left":
+	case t.is(parent, "binary_expression") && field == "left", t.isLogical(parent): // a && (b && c) needs no parentheses
 		return binaryPrecedence[t.operator(parent)]
 	case t.is(parent, "binary_expression"):
 		return binaryPrecedence[t.operator(parent)] + 1

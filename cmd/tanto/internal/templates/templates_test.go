@@ -59,7 +59,7 @@ func TestEachFamilyGivesItsFixes(t *testing.T) {
 		{"swap", "return list.slice(b, a);", "return list.slice(a, b);"},
 		{"argument", "return list.sort();", "return list.sort((a, b) => a - b);"},
 		{"guard", "return a.name;", "return a?.name;"},
-		{"guard", "if (a.trim() === b) return;", "if (typeof a === 'string' && a.trim() === b) return;"},
+		{"guard", "if (b && a.trim() === b) return;", "if (b && typeof a === 'string' && a.trim() === b) return;"},
 		{"guard", "return a[b] + 1;", "return (a[b] || 0) + 1;"},
 		{"keyword", "return a.load().size;", "return (await a.load()).size;"},
 		{"keyword", "return Math.max(list);", "return Math.max(...list);"},
