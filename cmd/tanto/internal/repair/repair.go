@@ -9,6 +9,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -99,7 +101,7 @@ func run(ctx context.Context, model *engine.Model, options Options, result *Resu
 			return fmt.Errorf("--since: %w", err)
 		}
 	}
-	suite, err := testrun.Open(ctx, project, options.forSuite())
+	suite, err := testrun.Open(ctx, project, options.forSuite(files))
 	if err != nil {
 		return err
 	}
@@ -138,7 +140,7 @@ func run(ctx context.Context, model *engine.Model, options Options, result *Resu
 	return search(ctx, suite, proposals{ranking.Sources, proposers, result.Suspects}, options, result)
 }
 
-func (o Options) forSuite() testrun.Options {
+func (o Options) forSuite(files localize.Files) testrun.Options {
 	// A patch takes three runs in all: one without it, and two to confirm it.
 	timeout, loopLimit := o.Budget/3, min(max(o.Budget/15, time.Second), 5*time.Second)
 	if o.Timeout > 0 {
@@ -146,7 +148,7 @@ func (o Options) forSuite() testrun.Options {
 	}
 	return testrun.Options{
 		Command: o.Command, Jobs: o.Jobs, Timeout: timeout, LoopLimit: loopLimit, Quick: o.Budget / 25,
-		Sandbox: o.Sandbox, Notify: o.Notify,
+		Sources: slices.Sorted(maps.Keys(files)), Sandbox: o.Sandbox, Notify: o.Notify,
 	}
 }
 

@@ -49,7 +49,7 @@ func steadyOutput(result sandbox.Result) []string {
 
 // failAlike reports whether two runs ended in the same way.
 func failAlike(a, b sandbox.Result) bool {
-	if a.Status != b.Status || a.TimedOut != b.TimedOut {
+	if a.Status != b.Status || a.TimedOut != b.TimedOut || conflicts.Match(a.Output) != conflicts.Match(b.Output) {
 		return false
 	}
 	if names := failuresIn(a.Output); len(names) > 0 {

@@ -8,9 +8,11 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/tanto-repair/tanto/cmd/tanto/internal/frames"
 	"github.com/tanto-repair/tanto/cmd/tanto/internal/sandbox"
@@ -31,6 +33,9 @@ type process struct {
 	Generated map[string]string
 }
 
+// loopReport matches what js/watchdog.cjs writes above the stack.
+var loopReport = regexp.MustCompile(`\nBusy for (\d+) ms in:\n`)
+
 // runUnpatched fills in what the first run shows. Without a LoopLimit, the command runs with no probe.
 func (s *Suite) runUnpatched(ctx context.Context) (err error) {
 	if s.options.LoopLimit == 0 {
@@ -44,7 +49,10 @@ func (s *Suite) runUnpatched(ctx context.Context) (err error) {
 	if s.Unpatched, processes, err = s.runProbed(ctx, s.whole(nil, s.options.Timeout), false); err != nil {
 		return err
 	}
-	s.Looped = s.Unpatched.TimedOut && bytes.Contains(s.Unpatched.Output, []byte("Error: endless loop"))
+	if match := loopReport.FindSubmatch(s.Unpatched.Output); match != nil && s.Unpatched.TimedOut {
+		s.Looped = true
+		s.timeInLoop, _ = time.ParseDuration(string(match[1]) + "ms")
+	}
 	s.failed = findFailure(processes, s.Unpatched)
 	if err := s.collectBuilt(); err != nil {
 		return err
@@ -57,21 +65,26 @@ func (s *Suite) runUnpatched(ctx context.Context) (err error) {
 }
 
 // guardLoops prepares guards for the files on the stack of an endless loop, which may be a build's.
+// Code that a test evaluates as text has no file on the stack, so a few sources are all guarded.
 func (s *Suite) guardLoops() {
+	const fewSources = 10
 	paths := slices.Collect(maps.Keys(s.built))
+	if len(s.options.Sources) <= fewSources {
+		paths = append(paths, s.options.Sources...)
+	}
 	for _, frame := range frames.Parse(string(s.Unpatched.Output), s.project.Root) {
 		paths = append(paths, frame.Path)
 	}
 	for _, path := range paths {
 		source := s.built[path]
 		if source == nil {
-			source, _ = os.ReadFile(path) // the frame's file exists, and the command has read it
+			source, _ = os.ReadFile(path) // an unreadable file needs no guards
 		} else if !bytes.Contains(s.Unpatched.Output, []byte(path+":")) {
 			continue
 		}
 		// Jest refuses a mock's factory that uses a name from outside it, such as the guard's.
 		language, _ := slicer.LanguageOf(path)
-		if tree, err := language.Parse(source); err == nil && !bytes.Contains(source, []byte("jest.mock(")) {
+		if tree, err := language.Parse(source); err == nil && len(source) > 0 && !bytes.Contains(source, []byte("jest.mock(")) {
 			s.guardedLoops[path] = edit{guarded(tree), source}
 		}
 	}

@@ -40,7 +40,9 @@ type Options struct {
 	LoopLimit time.Duration
 	// Quick is the longest that the command may take to be worth extra runs: for coverage of
 	// all the tests, and to find out whether they are flaky or can run in parallel.
-	Quick   time.Duration
+	Quick time.Duration
+	// Sources lists the files that may be patched.
+	Sources []string
 	Sandbox sandbox.Options
 	// Notify gets sentences for the user, from any goroutine.
 	Notify func(message string)
@@ -71,6 +73,8 @@ type Suite struct {
 	clean *sandbox.Sandbox
 	// failed is the process that failed, or nil if it is not known.
 	failed *launch
+	// timeInLoop is the part of the first run that was spent in an endless loop.
+	timeInLoop time.Duration
 	// guardedLoops adds guards to the files that were in an endless loop.
 	guardedLoops map[string]edit
 	survey       *survey
@@ -145,7 +149,7 @@ func (s *Suite) PatchedTimeout() time.Duration {
 func (s *Suite) firstTimeout(unpatched sandbox.Result) time.Duration {
 	usual := unpatched.Duration
 	if s.Looped {
-		usual = max(s.Unpatched.Duration-s.options.LoopLimit, 0)
+		usual = max(s.Unpatched.Duration-s.timeInLoop, 0)
 	} else if unpatched.TimedOut {
 		usual = s.options.Timeout / 10 // nothing says how long a passing run takes
 	}

@@ -33,7 +33,7 @@ function record() {
 
 function watchForLoops() {
   const heartbeat = new Int32Array(new SharedArrayBuffer(4));
-  setInterval(() => heartbeat[0]++, 50).unref();
+  setInterval(() => heartbeat[0]++, 20).unref();
   const workerData = { heartbeat, limit: Number(loopLimit), report: path.join(folder, 'loop.txt') };
   new Worker(path.join(__dirname, 'watchdog.cjs'), { workerData, execArgv: [], env: {} }).on('error', () => {}).unref();
 }

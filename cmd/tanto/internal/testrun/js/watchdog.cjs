@@ -5,7 +5,9 @@ const fs = require('node:fs');
 const inspector = require('node:inspector');
 const { heartbeat, limit, report } = require('node:worker_threads').workerData;
 
-const maxGrowth = 1 << 30; // bytes, without a return to the event loop
+// A loop that allocates must be caught before V8 gives up on it, since that leaves no stack.
+// The limit is in bytes, without a return to the event loop. It grows if the user allows more time than the default.
+const maxGrowth = (384 << 20) * Math.max(1, limit / 5000);
 const framesLookedAt = 6;
 const samplesNeeded = 3;
 
@@ -34,7 +36,7 @@ function isInProject(stack) {
 async function watch() {
   let stall = {};
   for (;;) {
-    await new Promise((resolve) => setTimeout(resolve, stall.samples ? 10 : 100));
+    await new Promise((resolve) => setTimeout(resolve, stall.samples ? 5 : 50));
     const now = { beat: Atomics.load(heartbeat, 0), wall: performance.now(), processor: processorTime(), memory: process.memoryUsage.rss(), samples: 0 };
     if (now.beat !== stall.beat) stall = now;
     const busy = Math.min(now.wall - stall.wall, now.processor - stall.processor);
@@ -43,7 +45,7 @@ async function watch() {
     if (!isInProject(stack)) {
       stall.samples = 0;
     } else if (++stall.samples === samplesNeeded) {
-      fs.writeFileSync(report, stack);
+      fs.writeFileSync(report, `Busy for ${Math.round(now.wall - stall.wall)} ms in:\n${stack}`);
       process.kill(0, 'SIGKILL'); // the command has a process group of its own
     }
   }
