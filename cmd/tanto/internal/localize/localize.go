@@ -91,6 +91,7 @@ func Rank(ctx context.Context, files Files, evidence Evidence) *Ranking {
 	r.favour(0.25, weak, fromTests)
 	r.favour(0.3, weak, r.namedLikeTests(evidence.Coverage.Tests))
 	r.favour(0.3, weak, r.inFunctionsNamedBy(evidence.Coverage.Tests))
+	r.favour(0.25, fair, r.stringsQuotedBy(evidence.Coverage.Tests))
 	r.favour(0.3, fair, r.slicesOf(locations, frames.StackFrame))
 	r.favour(0.2, fair, linesOf(locations, frames.StackFrame))
 	r.favour(0.7, strong, r.slicesOf(locations, frames.Diagnostic))

@@ -60,7 +60,7 @@ const shop = `export function first(a) {
   const d = c + 3;
 }
 export function second(a) {
-  const e = a + 4;
+  const e = a + 'it\'s';
 }
 `
 
@@ -85,7 +85,10 @@ func TestEachSignRaisesItsLines(t *testing.T) {
 		"the slice of a test":       {Evidence{Output: "    at " + root + "/a.test.js:2:1"}, place{path, 6}, place{path, 1}},
 		"the name of a test's file": {Evidence{Coverage: failing(testrun.ID{File: "/test/Shop.spec.ts"})}, place{path, 2}, place{other, 2}},
 		"the title of a test":       {Evidence{Coverage: failing(testrun.ID{Name: "second() adds"})}, place{path, 7}, place{path, 2}},
-		"a recent change":           {Evidence{Changed: testrun.Lines{path: {3}}}, place{path, 3}, place{path, 2}},
+		"a string in a message": {Evidence{Coverage: testrun.Coverage{Tests: []testrun.Test{
+			{Failed: true, Message: `Received: "1it's"`, Lines: everything},
+		}}}, place{path, 7}, place{path, 2}},
+		"a recent change": {Evidence{Changed: testrun.Lines{path: {3}}}, place{path, 3}, place{path, 2}},
 	} {
 		tc.Root = root
 		r := Rank(t.Context(), Files{path: false, other: false}, tc.Evidence)

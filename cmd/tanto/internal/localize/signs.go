@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/tanto-repair/tanto/cmd/tanto/internal/frames"
@@ -75,7 +76,9 @@ func addSlice(weights map[place]float64, path string, slice *slicer.Slice, weigh
 
 var (
 	testAffix = regexp.MustCompile(`^test[._-]|[._-]?(test|spec)s?$|\W|_`)
-	word      = regexp.MustCompile(`[\w$]+`)
+	// commonWords are in many messages, and in many tests of a type.
+	commonWords = regexp.MustCompile(`^(undefined|null|true|false|function|object|string|number|boolean|value|type|actual|expected|equal|Error)$`)
+	word        = regexp.MustCompile(`[\w$]+`)
 )
 
 // subjectOf gives "cart" for cart.js, cart/index.ts, test-cart.js and Cart.spec.tsx.
@@ -125,6 +128,31 @@ func (r *Ranking) inFunctionsNamedBy(tests []testrun.Test) map[place]float64 {
 			}
 			for line := tree.Line(node.Start); line <= tree.Line(node.Stop-1); line++ {
 				weights[place{path, line}] = 1
+			}
+		}
+	}
+	return weights
+}
+
+// stringsQuotedBy picks the strings that the failing tests' messages contain, as a wrong result does. Coverage
+// cannot tell apart the lines of a table. A short string may be there by chance, so it weighs less.
+func (r *Ranking) stringsQuotedBy(tests []testrun.Test) map[place]float64 {
+	const shortest, long = 4, 12
+	var messages strings.Builder
+	for _, test := range tests {
+		messages.WriteString(test.Message + "\n")
+	}
+	weights := map[place]float64{}
+	for path, source := range r.Sources {
+		for _, node := range source.Tree.Nodes {
+			text := node.Value
+			if node.Kind == "string" {
+				text, _ = strconv.Unquote(text) // one with an escape that Go lacks is passed over
+			} else if node.Kind != "template_text" {
+				continue
+			}
+			if at := (place{path, source.Tree.Line(node.Start)}); len(text) >= shortest && !commonWords.MatchString(text) && strings.Contains(messages.String(), text) {
+				weights[at] = max(weights[at], float64(min(len(text), long))/long)
 			}
 		}
 	}

@@ -60,7 +60,7 @@ func (w *Worker) planFor(ctx context.Context, path string) (*plan, error) {
 			lazy.err = w.suite.inTurn(func() error { return w.chooseMethod(ctx, lazy.plan) })
 		}
 		if lazy.err == nil && lazy.plan.method != notAtAll {
-			w.suite.announce(lazy.plan.method)
+			w.suite.announce(lazy.plan)
 		}
 	})
 	return lazy.plan, lazy.err
@@ -80,15 +80,15 @@ func (s *Suite) newPlan(path string) (p *plan, err error) {
 }
 
 // announce tells the user of each method once.
-func (s *Suite) announce(m method) {
-	if s.announced[m].Swap(true) {
+func (s *Suite) announce(p *plan) {
+	if s.announced[p.method].Swap(true) {
 		return
 	}
 	reason := ""
 	if s.failed != nil && s.failed.runner != "" {
-		reason = ", since the tests behave differently in a process that is kept running"
+		reason = fmt.Sprintf(", since a runner that is kept loaded does not work for %s", filepath.Base(p.path))
 	}
-	switch m {
+	switch p.method {
 	case inHost:
 		s.options.Notify("Testing candidates on the failing tests first, with the runner kept loaded.")
 	case byFailedProcess:
