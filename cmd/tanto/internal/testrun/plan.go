@@ -63,6 +63,11 @@ func (w *Worker) planFor(ctx context.Context, path string) (*plan, error) {
 			w.suite.announce(lazy.plan)
 		}
 	})
+	// The attempt that began the plan may have been called off, and this one not.
+	if errors.Is(lazy.err, context.Canceled) && ctx.Err() == nil {
+		w.suite.plans.CompareAndDelete(path, lazy)
+		return w.planFor(ctx, path)
+	}
 	return lazy.plan, lazy.err
 }
 

@@ -1,6 +1,7 @@
 package testrun
 
 import (
+	"context"
 	"errors"
 	"os"
 	"os/exec"
@@ -113,6 +114,19 @@ func TestOneHostOutlivesWhatWrongPatchesDo(t *testing.T) {
 	}
 	if !s.try(t, "double.js", rightDouble).Passed {
 		t.Error("the next host fails the right patch")
+	}
+}
+
+func TestAnAttemptThatIsCalledOffSpoilsNoOther(t *testing.T) {
+	s, _ := open(t, "node test.js", 1, map[string]string{"double.js": wrongDouble, "test.js": doubleTests})
+	ended, cancel := context.WithCancel(t.Context())
+	cancel()
+	s.Workers[0].stopHost()
+	if _, err := s.Workers[0].Try(ended, Attempt{Patch: s.patch("double.js", rightDouble), Patience: 1}); !errors.Is(err, context.Canceled) {
+		t.Errorf("the first attempt gives %v", err)
+	}
+	if !s.try(t, "double.js", rightDouble).Passed {
+		t.Error("the second attempt fails the right patch")
 	}
 }
 
