@@ -3,6 +3,7 @@ package repair
 import (
 	"container/heap"
 	"context"
+	"time"
 
 	"github.com/tanto-repair/tanto/cmd/tanto/internal/candidates"
 	"github.com/tanto-repair/tanto/cmd/tanto/internal/localize"
@@ -27,14 +28,28 @@ type proposals struct {
 	suspects  []localize.Suspect
 }
 
-// usualBestScore stands for a line's best candidate until the line has been given to the model, which takes time.
-const usualBestScore = 0.1
+// isWorthOpening reports whether to give the next line to the model, which takes as long as many quick tests,
+// before sending the best candidate of the open lines. Where many lines are equally suspect, opening
+// all of them first would leave no time for tests. So a close call goes to the tests once opening has had its share.
+func isWorthOpening(line localize.Suspect, bestOpen float64, opening, elapsed time.Duration) bool {
+	const usualBestScore, closeCall = 0.05, 10
+	expected := line.Score * usualBestScore
+	if opening > time.Second+elapsed/3 {
+		return expected > closeCall*bestOpen
+	}
+	return expected > bestOpen
+}
 
 // send delivers the edits that pass their checks, about in the order of their chances.
 func (p proposals) send(ctx context.Context, edits chan<- edit) error {
-	var open lineHeap
+	var (
+		open    lineHeap
+		start   = time.Now()
+		opening time.Duration
+	)
 	for unopened := p.suspects; len(unopened) > 0 || len(open) > 0; {
-		if len(open) == 0 || len(unopened) > 0 && unopened[0].Score*usualBestScore > open[0].chance() {
+		if len(open) == 0 || len(unopened) > 0 && isWorthOpening(unopened[0], open[0].chance(), opening, time.Since(start)) {
+			before := time.Now()
 			list, err := p.proposers[unopened[0].Path]().Line(ctx, unopened[0].Line)
 			if err != nil {
 				return err
@@ -42,7 +57,7 @@ func (p proposals) send(ctx context.Context, edits chan<- edit) error {
 			if len(list) > 0 {
 				heap.Push(&open, openLine{unopened[0], list})
 			}
-			unopened = unopened[1:]
+			unopened, opening = unopened[1:], opening+time.Since(before)
 			continue
 		}
 		best := heap.Pop(&open).(openLine)
