@@ -19,7 +19,7 @@ func ReadExports(path string, language slicer.Language, source []byte) map[strin
 			return nil
 		}
 	}
-	return new(exports.Reader).Imported(os.DirFS("/"), strings.TrimPrefix(resolved, "/"), language, source)
+	return (&exports.Reader{Defaults: true}).Imported(os.DirFS("/"), strings.TrimPrefix(resolved, "/"), language, source)
 }
 
 // FormatExports writes a [Source]'s Exports as text. Each import has a line: its specifier, a tab, and the names with spaces between them.

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/tanto-repair/tanto/data"
+	"github.com/tanto-repair/tanto/engine/internal/search"
 	"github.com/tanto-repair/tanto/slicer"
 )
 
@@ -72,6 +73,9 @@ type Suggestions struct {
 	Patches []Patch
 	// Warning names a syntax error on or near the line, or is empty.
 	Warning string
+	// Broken is the probability that the line is broken at all, or 0 from a model that cannot tell.
+	// The patches' scores allow for it, apart from those of a tanto model without spans.
+	Broken float64
 }
 
 // Suggest is FixContext, and also warns of a syntax error.
@@ -119,7 +123,13 @@ func (m *Model) SuggestSource(ctx context.Context, source *data.Source, line int
 	if r.syntaxError != nil {
 		answer.Warning = r.syntaxError.Error()
 	}
-	return answer, nil
+	if r.judge != nil && !search.Baseline {
+		answer.Broken, err = r.judge()
+		if len(answer.Patches) > 0 { // the checks may have found a defect that the model has not
+			answer.Broken = max(answer.Broken, answer.Patches[0].Score)
+		}
+	}
+	return answer, err
 }
 
 // read fails where the source or the line cannot be used.
@@ -131,10 +141,23 @@ func (m *Model) read(source *data.Source, line int, search Search) (ranking, que
 	if !search.Raw {
 		r.syntaxError = source.Tree.SyntaxErrorNear(line)
 	}
-	ask, err := m.decoder.Start(source, line)
+	ask, judge, err := m.start(source, line)
+	if err == nil && r.syntaxError == nil {
+		r.judge = judge
+	}
 	if err != nil && r.syntaxError != nil && r.syntaxError.Repair != nil {
 		// The model finds nothing to edit on a line such as a stray bracket, but the parser does.
 		return r, func(searchOptions) (iter.Seq[prediction], error) { return slices.Values([]prediction{}), nil }, nil
 	}
 	return r, ask, err
+}
+
+// start featurises a line. judge gives the probability that it is broken, and is nil for a model that cannot tell.
+func (m *Model) start(source *data.Source, line int) (ask query, judge func() (float64, error), err error) {
+	if scanner, can := m.decoder.(search.Scanner); can {
+		suspect, err := scanner.Judge(source, line)
+		return suspect.Query, suspect.Broken, err
+	}
+	ask, err = m.decoder.Start(source, line)
+	return ask, nil, err
 }

@@ -65,7 +65,7 @@ func trainGolden(t *testing.T, name, folder string) (got goldenRun) {
 	o := &run.Options
 	o.Width, o.Layers, o.Values, o.Dropout, o.Batch, o.Epochs, o.Warmup = 16, 1, 300, 0.1, 8, 2, 0
 	if name == "tanto" {
-		o.Pretrain = 2
+		o.Pretrain, o.Spans, o.Mutants = 2, 0, 0.25
 	}
 	run.OnStep = func(step Step, validLoss *float64) {
 		got.Samples, got.Nodes, got.Losses = append(got.Samples, step.Graphs), append(got.Nodes, step.Nodes), append(got.Losses, step.Loss)

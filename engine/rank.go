@@ -24,6 +24,10 @@ type ranking struct {
 	search Search
 	// syntaxError is the one near the line, if there is one.
 	syntaxError *slicer.SyntaxError
+	// judge, unless nil, gives the probability that the line is broken.
+	judge func() (float64, error)
+	// broken, unless 0, is the probability that the line is broken. It scales the scores that the checks give, as the model's own are.
+	broken float64
 	// ahead is the number of predictions to apply on all cores.
 	ahead int
 	// checked, unless nil, hears whether each new version parses. The ranked proposals then keep their patched sources.
@@ -49,7 +53,7 @@ func (r ranking) best(ctx context.Context, ask query) ([]proposal, error) {
 		return nil, err
 	}
 	if !r.search.Raw {
-		proposals = r.withParserRepair(reorder(proposals))
+		proposals = r.withParserRepair(reorder(proposals, cmp.Or(r.broken, 1)))
 	}
 	patches := 0
 	for i, p := range proposals {
@@ -126,7 +130,7 @@ func (r ranking) collect(ctx context.Context, ask query) (proposals []proposal, 
 }
 
 // reorder puts repairs first and neutral patches last, and keeps the scores in descending order.
-func reorder(proposals []proposal) []proposal {
+func reorder(proposals []proposal, broken float64) []proposal {
 	repairs := 0.0
 	for _, p := range proposals {
 		if p.Repairs {
@@ -138,7 +142,7 @@ func reorder(proposals []proposal) []proposal {
 		own := p.Probability
 		p.Probability *= 1 - repairShare
 		if p.Repairs {
-			p.Probability += repairShare * own / repairs
+			p.Probability += broken * repairShare * own / repairs
 		}
 	}
 	tier := func(p proposal) int {
@@ -165,7 +169,7 @@ func (r ranking) withParserRepair(proposals []proposal) []proposal {
 		return proposals
 	}
 	edit := r.syntaxError.Repair
-	repair := proposal{prediction: prediction{Patch: data.Patch{Start: edit.Start, End: edit.Stop, Text: edit.Text}, Probability: parserScore}}
+	repair := proposal{prediction: prediction{Patch: data.Patch{Start: edit.Start, End: edit.Stop, Text: edit.Text}, Probability: cmp.Or(r.broken, 1) * parserScore}}
 	repair.apply(r.source)
 	if repair.patched == nil {
 		return proposals

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"math"
 	"slices"
 
 	"github.com/tanto-repair/tanto/data"
@@ -18,12 +17,6 @@ type Finding struct {
 	Patch
 	Line int `json:"line"`
 }
-
-// priorShift corrects the model's log-odds for the base rate. In training, broken lines outnumber
-// sound ones by about three to one; in working code, perhaps one line in a thousand is broken.
-var priorShift = math.Log(1.0/1000) - math.Log(3)
-
-func chanceOf(logOdds float64) float64 { return 1 / (1 + math.Exp(-logOdds-priorShift)) }
 
 // CanScan returns nil if the model can tell a broken line from a sound one.
 func (m *Model) CanScan() error {
@@ -61,22 +54,26 @@ func (m *Model) ScanSource(ctx context.Context, source *data.Source, threshold f
 	if err := source.Tree.CheckLanguage(); err != nil {
 		return nil, err
 	}
+	suspects, err := m.decoder.(search.Scanner).Scan(source)
+	if err != nil {
+		return nil, err
+	}
 	findings := []Finding{}
-	for suspect, err := range m.decoder.(search.Scanner).Scan(source) {
+	for suspect := range suspects {
+		broken, err := suspect.Broken()
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
 		}
-		line, broken := suspect.Line, chanceOf(suspect.LogOdds)
 		if broken < threshold {
 			continue
 		}
-		r := ranking{source: source, line: line, search: Search{Top: 1}}
+		r := ranking{source: source, line: suspect.Line, search: Search{Top: 1}, broken: broken}
 		best, err := r.best(ctx, suspect.Query)
 		if err != nil {
 			return nil, err
 		}
-		if len(best) > 0 && broken*best[0].Probability >= threshold {
-			findings = append(findings, Finding{Patch{best[0].Patch, broken * best[0].Probability}, line})
+		if len(best) > 0 && best[0].Probability >= threshold {
+			findings = append(findings, Finding{Patch{best[0].Patch, best[0].Probability}, suspect.Line})
 		}
 	}
 	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(b.Score, a.Score) })
@@ -88,12 +85,16 @@ func (m *Model) LineChances(ctx context.Context, source *data.Source) (map[int]f
 	if err := m.CanScan(); err != nil {
 		return nil, err
 	}
+	suspects, err := m.decoder.(search.Scanner).Scan(source)
+	if err != nil {
+		return nil, err
+	}
 	chances := map[int]float64{}
-	for suspect, err := range m.decoder.(search.Scanner).Scan(source) {
+	for suspect := range suspects {
+		chances[suspect.Line], err = suspect.Broken()
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
 		}
-		chances[suspect.Line] = chanceOf(suspect.LogOdds)
 	}
 	return chances, nil
 }

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/tanto-repair/tanto/data/internal/digest"
 )
@@ -118,7 +119,11 @@ func (all parts) read(index int) (*record, error) {
 }
 
 // addTo hashes what a model sees of a record. Checkpoints store the result, so it must never change.
+// So it leaves out the surplus records that release 4c888ba could have met, and did not keep.
 func (r *record) addTo(h *digest.Hasher) {
+	if r.surplus && r.exports == "" && !strings.Contains(r.text[r.fix.Start:r.fix.End]+r.fix.Text, "\n") {
+		return
+	}
 	h.Words(r.text, r.fix.Text)
 	h.Numbers(int(r.language), r.fix.Start, r.fix.End, r.line, int(r.origin))
 	h.EndExample()

@@ -43,7 +43,7 @@ func trainingSplit(t *testing.T, c *Corpus, settings Settings) *Split {
 	t.Helper()
 	vocabulary, err := c.Vocabulary(testWords)
 	must(t, err)
-	split, _ := c.Splits(vocabulary, settings)
+	split, _ := c.Splits(Featuriser{vocabulary, settings})
 	t.Cleanup(func() { must(t, split.Close()) })
 	return split
 }
@@ -60,12 +60,11 @@ func seenIn(t *testing.T, s *Split) (all []string) {
 	for record := range s.Len() {
 		example, err := s.Example(record, &buffer)
 		must(t, err)
-		mutator, err := s.Mutator(record)
+		all = append(all, example.ID, seen(example))
+		group, err := s.Group(record, 1, []uint64{1, 2, 3, 4})
 		must(t, err)
-		random := rand.New(rand.NewPCG(uint64(record), 0))
-		all = append(all, example.ID, seen(example), seen(mutator.Sound(random)))
-		for range 8 {
-			all = append(all, seen(mutator.Mutant(random)))
+		for _, example := range group {
+			all = append(all, seen(example))
 		}
 	}
 	return all
@@ -78,7 +77,7 @@ func TestPreparingChangesNoExample(t *testing.T) {
 	if plain.Hash() != stored.Hash() {
 		t.Error("preparing changes the hash, so a run would not resume")
 	}
-	for _, wanted := range []Settings{settings, {Rows: 30, NoCopy: true}} {
+	for _, wanted := range []Settings{settings, {Rows: 30, NoCopy: true}, spanSettings} {
 		featurised, read := trainingSplit(t, plain, wanted), trainingSplit(t, stored, wanted)
 		if featurised.prepared[0] || read.prepared[0] != (wanted == settings) {
 			t.Errorf("with %+v, the stored examples are used: %v", wanted, read.prepared[0])
@@ -93,10 +92,22 @@ func TestPreparingChangesNoExample(t *testing.T) {
 	}
 }
 
-// Stored weights, and prepared files of this version, depend on these examples. They are those of release 4c888ba.
+// Stored weights without spans depend on these examples. They are those of release 4c888ba.
 func TestExamplesStayAsReleased(t *testing.T) {
 	pairs := append(cartFixes(), data.Pair{Buggy: scoped, Fixed: strings.Replace(scoped, "log(limit", "log(total", 1)})
-	all := seenIn(t, trainingSplit(t, open(t, writePairs(t, pairs...)), settings))
+	split := trainingSplit(t, open(t, writePairs(t, pairs...)), settings)
+	var all []string
+	for record := range split.Len() {
+		example, err := split.Example(record, &Example{})
+		must(t, err)
+		r, err := split.parts.read(record)
+		must(t, err)
+		mutator, random := newNodeMutator(r, split.featuriser.Vocabulary, settings), rand.New(rand.NewPCG(uint64(record), 0))
+		all = append(all, example.ID, seen(example), seen(mutator.Sound(random)))
+		for range 8 {
+			all = append(all, seen(mutator.Mutant(random)))
+		}
+	}
 	if got, want := fmt.Sprintf("%.8x", sha256.Sum256([]byte(strings.Join(all, "")))), "36dd5bef3cf7bf2e"; got != want {
 		t.Errorf("the examples' hash is %s, want %s", got, want)
 	}
@@ -107,30 +118,6 @@ func TestSeveralDataSetsAreOneSeries(t *testing.T) {
 	whole, cut := open(t, prepared(t, pairs...)), open(t, prepared(t, pairs[:4]...), writeChanges(t, t.TempDir(), pairs[4:]...))
 	if whole.Hash() != cut.Hash() || !slices.Equal(seenIn(t, trainingSplit(t, whole, settings)), seenIn(t, trainingSplit(t, cut, settings))) {
 		t.Error("two halves of a data set differ from the whole")
-	}
-}
-
-func TestPreparedRowsHaveTheSliceAndDefUseEdges(t *testing.T) {
-	const buggy = "let a = 1;\nconst b = 2;\nif (c) a = 3;\nf(a, 4);\n"
-	split := trainingSplit(t, open(t, prepared(t, data.Pair{Buggy: buggy, Fixed: strings.Replace(buggy, "4", "5", 1)})), settings)
-	e, err := split.Example(0, &Example{})
-	must(t, err)
-	tree := parse(t, buggy).Tree
-	describe := func(row int) string {
-		node := tree.Nodes[e.nodes[row]]
-		return fmt.Sprint(node.Value, "@", tree.Line(node.Start))
-	}
-	var outside, edges []string
-	for row, in := range e.inSlice {
-		if in == 0 {
-			outside = append(outside, describe(row))
-		}
-	}
-	for i := range e.uses {
-		edges = append(edges, describe(int(e.definitions[i]))+" to "+describe(int(e.uses[i])))
-	}
-	if !slices.Equal(outside, []string{"b@2", "2@2"}) || !slices.Equal(edges, []string{"a@1 to a@4", "a@3 to a@4"}) {
-		t.Errorf("the rows outside the slice are %q, and the edges %q", outside, edges)
 	}
 }
 
@@ -172,7 +159,7 @@ func TestADamagedPreparedFileIsNamed(t *testing.T) {
 			split := trainingSplit(t, c, settings)
 			for record := 0; err == nil && record < split.Len(); record++ {
 				if _, err = split.Example(record, &Example{}); err == nil {
-					_, err = split.Mutator(record)
+					_, err = split.Group(record, 0, []uint64{1})
 				}
 			}
 			defer c.Close()

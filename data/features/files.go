@@ -15,36 +15,46 @@ const recordsSuffix, examplesSuffix = ".tanto-records.arrow", ".tanto-examples.a
 
 // storedRecord is a record as a row.
 type storedRecord struct {
-	bytes                         int32
-	origin, oneEdit, removesLines uint8
-	id, project                   string
-	language                      uint8
-	line, start, end              int32
+	bytes            int32
+	flags            uint16
+	exports          string
+	id, project      string
+	language         uint8
+	line, start, end int32
 	// A fix can cut a character, so its text is no string. The source and the tree are compressed.
 	text, source, tree []byte
 }
 
-// summary is a [Summary] in two bytes. It is all that stays in memory of a record.
-type summary struct{ kilobytes, flags uint8 }
+// summary is all that stays in memory of a record.
+type summary struct {
+	kilobytes uint8
+	flags     uint16
+}
 
+// A stored record's flags. Two bits each hold its minedBy and its Novelty.
 const (
-	hasFixFlag = 1 << iota
+	hasChangeFlag = 1 << iota
+	oneEditFlag
 	wideFlag
 	removesLinesFlag
+	surplusFlag
+	modernFlag
+	rareSitesFlag
+	minedShift   = iota
+	noveltyShift = minedShift + 2
 )
 
 // summary reads only the columns before id, which opening a file loads.
 func (s *storedRecord) summary() summary {
-	return summary{uint8(min(s.bytes/1000, math.MaxUint8)), s.oneEdit*hasFixFlag | s.origin*wideFlag | s.removesLines*removesLinesFlag}
+	return summary{uint8(min(s.bytes/1000, math.MaxUint8)), s.flags}
 }
 
 var recordColumns = []table.Column[storedRecord]{
 	table.Scalar("bytes", func(s *storedRecord) *int32 { return &s.bytes }),
-	table.Scalar("origin", func(s *storedRecord) *uint8 { return &s.origin }),
-	table.Scalar("one_edit", func(s *storedRecord) *uint8 { return &s.oneEdit }),
-	table.Scalar("removes_lines", func(s *storedRecord) *uint8 { return &s.removesLines }),
+	table.Scalar("flags", func(s *storedRecord) *uint16 { return &s.flags }),
 	table.String("id", func(s *storedRecord) *string { return &s.id }),
 	table.String("repo", func(s *storedRecord) *string { return &s.project }),
+	table.String("imported_exports", func(s *storedRecord) *string { return &s.exports }),
 	table.Scalar("language", func(s *storedRecord) *uint8 { return &s.language }),
 	table.Scalar("line", func(s *storedRecord) *int32 { return &s.line }),
 	table.Scalar("start", func(s *storedRecord) *int32 { return &s.start }),
@@ -56,25 +66,31 @@ var recordColumns = []table.Column[storedRecord]{
 
 func (r *record) store() *storedRecord {
 	s := &storedRecord{
-		bytes: int32(len(r.text)), origin: uint8(r.origin),
+		bytes: int32(len(r.text)), flags: uint16(r.mined)<<minedShift | uint16(r.novelty())<<noveltyShift, exports: r.exports,
 		id: r.id, project: r.project, language: uint8(r.language), line: int32(r.line), start: int32(r.fix.Start), end: int32(r.fix.End),
 		text: []byte(r.fix.Text), source: table.Compress([]byte(r.text)), tree: r.tree,
 	}
-	if r.oneEdit {
-		s.oneEdit = 1
-	}
-	if r.removesLines() {
-		s.removesLines = 1
+	for flag, holds := range map[uint16]bool{
+		hasChangeFlag: r.fix != data.Patch{}, oneEditFlag: r.oneEdit, wideFlag: r.origin == anyChange, removesLinesFlag: r.removesLines(), surplusFlag: r.surplus,
+		modernFlag: r.hasAny("=>", "await "), rareSitesFlag: r.hasAny("useEffect(", "useState(", "for (", ".sort(", ".reduce(", "await ", "/>"),
+	} {
+		if holds {
+			s.flags |= flag
+		}
 	}
 	return s
 }
 
 func (s *storedRecord) load() (*record, error) {
 	text, err := table.Decompress(s.source)
-	return &record{
-		id: s.id, project: s.project, language: slicer.Language(s.language), text: string(text), line: int(s.line), origin: origin(s.origin),
-		fix: data.Patch{Start: int(s.start), End: int(s.end), Text: string(s.text)}, oneEdit: s.oneEdit == 1, tree: s.tree,
-	}, err
+	r := &record{
+		id: s.id, project: s.project, language: slicer.Language(s.language), text: string(text), line: int(s.line), exports: s.exports, mined: minedBy(s.flags >> minedShift & 3),
+		fix: data.Patch{Start: int(s.start), End: int(s.end), Text: string(s.text)}, oneEdit: s.flags&oneEditFlag != 0, surplus: s.flags&surplusFlag != 0, tree: s.tree,
+	}
+	if s.flags&wideFlag != 0 {
+		r.origin = anyChange
+	}
+	return r, err
 }
 
 // A record without an example has a row of empty lists.
@@ -91,10 +107,6 @@ var exampleColumns = []table.Column[Example]{
 	table.List("option_ids", func(e *Example) *[]uint16 { return e.Options.numbers() }),
 	table.List("choice_ends", func(e *Example) *[]int32 { return &e.optionEnds }),
 	table.List("label", func(e *Example) *[]int32 { return &e.labels }),
-	table.List("node", func(e *Example) *[]int32 { return &e.nodes }),
-	table.List("in_slice", func(e *Example) *[]uint8 { return &e.inSlice }),
-	table.List("def_row", func(e *Example) *[]int16 { return &e.definitions }),
-	table.List("use_row", func(e *Example) *[]int16 { return &e.uses }),
 }
 
 // numbers is the IDs under their underlying type, which Arrow's builders need.

@@ -1,14 +1,17 @@
 package features
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"iter"
 	"os"
 	"path/filepath"
+	"runtime"
 
 	"github.com/tanto-repair/tanto/data"
 	"github.com/tanto-repair/tanto/data/internal/digest"
+	"github.com/tanto-repair/tanto/data/internal/parallel"
 	"github.com/tanto-repair/tanto/data/internal/table"
 )
 
@@ -52,7 +55,7 @@ func (c *Corpus) add(path string) error {
 	switch {
 	case !info.IsDir():
 		train, err = copyPairs(data.ReadPairs(path))
-	case exists(changesPath(path, "train")):
+	case data.HasChanges(path, "train"):
 		train, err = openSplit(path, "train")
 	case exists(filepath.Join(path, "train.arrow")):
 		return fmt.Errorf("%s has graphs alone, and the tanto model learns from sources; use --model katana, or prepare it from pairs", path)
@@ -66,7 +69,7 @@ func (c *Corpus) add(path string) error {
 		return err
 	}
 	c.train = append(c.train, train)
-	if !exists(changesPath(path, "train")) || !exists(changesPath(path, "valid")) {
+	if !info.IsDir() || !data.HasChanges(path, "train") || !data.HasChanges(path, "valid") {
 		return nil
 	}
 	valid, err := openSplit(path, "valid")
@@ -83,8 +86,6 @@ func exists(path string) bool {
 	return err == nil
 }
 
-func changesPath(folder, split string) string { return filepath.Join(folder, split+".changes.arrow") }
-
 // openSplit takes the prepared files if this version made them from the changes that are there now, and else those changes.
 func openSplit(folder, split string) (*part, error) {
 	p, err := openPrepared(folder, split)
@@ -94,7 +95,7 @@ func openSplit(folder, split string) (*part, error) {
 	return p, err
 }
 
-// openPrepared returns nil unless both files are there and current.
+// openPrepared returns nil unless the records are there and current. The examples, which are far larger, may be missing.
 func openPrepared(folder, split string) (p *part, err error) {
 	stamp, err := stampOf(folder, split)
 	if err != nil {
@@ -109,40 +110,54 @@ func openPrepared(folder, split string) (p *part, err error) {
 	}
 	p.hash = p.records.Metadata[hashKey]
 	p.examples, err = table.OpenDerived(filepath.Join(folder, split+examplesSuffix), stamp, exampleColumns, nil)
-	if p.examples == nil {
+	if err != nil {
 		return nil, errors.Join(err, p.close())
 	}
 	return p, nil
 }
 
-// enoughSources is where changes that give mutants alone stop adding anything.
+// enoughSources is where changes that give a model without spans only mutants stop adding anything. Later ones are surplus.
 const enoughSources = 20_000
 
 // copyPairs streams pairs into a temporary file, where they can be read in any order. It leaves out
 // those in Java, and fails with ErrJava if there are no others.
 func copyPairs(pairs iter.Seq2[data.Pair, error]) (p *part, err error) {
 	p, sum := &part{}, digest.New()
-	p.records, err = writeTemporary(recordColumns, func(add func(*storedRecord) error) (onlyJava error) {
+	var onlyJava error
+	records := func(yield func(*record, error) bool) {
+		kept := 0
 		for pair, err := range pairs {
+			var r *record
+			if err == nil {
+				if r, err = recordOf(pair); errors.Is(err, ErrJava) {
+					onlyJava = err
+					continue
+				} else if err != nil {
+					err = fmt.Errorf("pair %s: %w", pair.ID, err)
+				}
+			}
+			if err == nil {
+				if r.surplus = r.fix != (data.Patch{}) && !r.oneEdit && kept >= enoughSources; !r.surplus {
+					kept++
+				}
+				r.addTo(sum)
+			}
+			if !yield(r, err) {
+				return
+			}
+		}
+	}
+	store := func(_ context.Context, r *record) (*storedRecord, error) { return r.store(), nil }
+	p.records, err = writeTemporary(recordColumns, func(add func(*storedRecord) error) error {
+		threads := runtime.GOMAXPROCS(0)
+		for stored, err := range parallel.Map(context.Background(), threads, 16*threads, records, store) {
 			if err != nil {
 				return err
 			}
-			r, err := recordOf(pair)
-			if errors.Is(err, ErrJava) {
-				onlyJava = err
-				continue
-			} else if err != nil {
-				return fmt.Errorf("pair %s: %w", pair.ID, err)
-			}
-			if r.fix != (data.Patch{}) && !r.oneEdit && len(p.summaries) >= enoughSources {
-				continue
-			}
-			stored := r.store()
 			if err := add(stored); err != nil {
 				return err
 			}
 			p.summaries = append(p.summaries, stored.summary())
-			r.addTo(sum)
 		}
 		if len(p.summaries) > 0 {
 			return nil

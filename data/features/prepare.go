@@ -18,7 +18,7 @@ import (
 )
 
 // version must rise whenever a pair gives another tree or example than before, so that older prepared files are not used.
-const version = 1
+const version = 2
 
 // The keys of the prepared files' metadata.
 const (
@@ -30,14 +30,14 @@ const (
 
 // stampOf identifies this version, and a split's changes table.
 func stampOf(folder, split string) (string, error) {
-	stamp, err := table.Stamp(changesPath(folder, split))
+	stamp, err := data.StampChanges(folder, split)
 	return fmt.Sprintf("%d-%s", version, stamp), err
 }
 
 // featuresOf identifies all that examples depend on, beside their records.
-func featuresOf(vocabulary *Vocabulary, settings Settings) string {
-	lists, _ := vocabulary.MarshalJSON() // of strings alone, which cannot fail
-	return fmt.Sprintf("%v-%x", settings, sha256.Sum256(lists))
+func featuresOf(f Featuriser) string {
+	lists, _ := f.Vocabulary.MarshalJSON() // of strings alone, which cannot fail
+	return fmt.Sprintf("%v-%x", f.Settings, sha256.Sum256(lists))
 }
 
 // Prepare parses, slices and featurises the changes in a folder that [data.Prepare] wrote, on all cores, and stores the result
@@ -63,10 +63,10 @@ func Prepare(ctx context.Context, folder string, words int, settings Settings) e
 				return err
 			}
 		}
-		return preparation{folder, split, vocabulary, words, settings}.write(ctx, p)
+		return preparation{folder, split, words, Featuriser{vocabulary, settings}}.write(ctx, p)
 	}
 	for _, split := range splits {
-		if !exists(changesPath(folder, split)) {
+		if !data.HasChanges(folder, split) {
 			break
 		}
 		if err := prepare(split); errors.Is(err, ErrJava) {
@@ -92,9 +92,8 @@ func untilDone(ctx context.Context, pairs iter.Seq2[data.Pair, error]) iter.Seq2
 // preparation is the work on one split.
 type preparation struct {
 	folder, split string
-	vocabulary    *Vocabulary
 	words         int
-	settings      Settings
+	Featuriser
 }
 
 type preparedRow struct {
@@ -103,21 +102,12 @@ type preparedRow struct {
 }
 
 func (p preparation) row(_ context.Context, r *record) (preparedRow, error) {
-	training, example := p.split == "train", &Example{}
+	training := p.split == "train"
 	fixed := r.fixedSource()
 	if fixed != nil && training {
 		r.tree = table.Compress(fixed.Tree.Encode()) // for its mutants
 	}
-	if r.oneEdit {
-		if found, c := r.featurise(fixed, p.vocabulary, p.settings, training); found != nil {
-			example = found
-			if err := example.addDependences(c); err != nil {
-				return preparedRow{}, fmt.Errorf("slice pair %s: %w", r.id, err)
-			}
-		}
-	}
-	example.ID = r.id
-	return preparedRow{r.store(), example}, nil
+	return preparedRow{r.store(), p.featurise(r, fixed, training)}, nil
 }
 
 // write gives the files their names only when they are whole.
@@ -149,13 +139,13 @@ func (p preparation) write(ctx context.Context, from *part) error {
 	}
 	metadata := map[string]string{table.StampKey: stamp, hashKey: from.hash}
 	if p.split == "train" {
-		lists, _ := p.vocabulary.MarshalJSON()
+		lists, _ := p.Vocabulary.MarshalJSON()
 		metadata[vocabularyKey], metadata[wordsKey] = string(lists), strconv.Itoa(p.words)
 	}
 	if err := save(records, filepath.Join(p.folder, p.split+recordsSuffix), metadata); err != nil {
 		return err
 	}
-	return save(examples, filepath.Join(p.folder, p.split+examplesSuffix), map[string]string{table.StampKey: stamp, featuresKey: featuresOf(p.vocabulary, p.settings)})
+	return save(examples, filepath.Join(p.folder, p.split+examplesSuffix), map[string]string{table.StampKey: stamp, featuresKey: featuresOf(p.Featuriser)})
 }
 
 func save[T any](file *table.UnnamedExamples[T], path string, metadata map[string]string) error {

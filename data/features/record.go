@@ -1,7 +1,9 @@
 package features
 
 import (
+	"cmp"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/tanto-repair/tanto/data"
@@ -19,11 +21,23 @@ type record struct {
 	fix      data.Patch // the zero Patch for none
 	line     int        // of the fix, or 0 where it is not known
 	origin   origin
+	mined    minedBy
+	exports  string // as in [data.Pair.ImportedExports]
+	// surplus marks a record that a model without spans passes over. See enoughSources.
+	surplus bool
 	// oneEdit is false where the fix is known not to be one edit.
 	oneEdit bool
 	// tree is the fixed source's, encoded and compressed, or empty if it must be parsed.
 	tree []byte
 }
+
+// minedBy has a bit for each way in which a change falls short of being a whole fix. It is 0 for one that is.
+type minedBy uint8
+
+const (
+	minedAsHunk minedBy = 1 << iota
+	minedWithoutKeyword
+)
 
 // ErrJava refuses the language that this package does not featurise.
 var ErrJava = errors.New("the tanto model is for JavaScript and TypeScript; for Java, train seq2seq, edits or a context model")
@@ -34,7 +48,13 @@ func recordOf(pair data.Pair) (*record, error) {
 	if language == slicer.Java {
 		return nil, ErrJava
 	}
-	r := &record{id: pair.ID, project: pair.Repo, language: language, text: pair.Buggy, line: pair.Line}
+	r := &record{id: pair.ID, project: pair.Repo, language: language, text: pair.Buggy, line: pair.Line, exports: pair.ImportedExports}
+	if strings.Contains(pair.Filter, "hunks") {
+		r.mined |= minedAsHunk
+	}
+	if strings.Contains(pair.Filter, "any-message") {
+		r.mined |= minedWithoutKeyword
+	}
 	if pair.Filter != "" && pair.Filter != "paper" {
 		r.origin = anyChange
 	}
@@ -44,6 +64,10 @@ func recordOf(pair data.Pair) (*record, error) {
 		r.oneEdit = pair.Op != data.None.String()
 	}
 	return r, err
+}
+
+func (r *record) hasAny(texts ...string) bool {
+	return slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(r.text, text) })
 }
 
 func (r *record) removesLines() bool {
@@ -57,30 +81,52 @@ func (r *record) fixedSource() *data.Source {
 	if err != nil {
 		return nil
 	}
-	return &data.Source{Tree: tree} // which can do all but judge a patch's syntax
+	return &data.Source{Tree: tree, Exports: data.Pair{ImportedExports: r.exports}.Exports()} // which can do all but judge a patch's syntax
 }
 
-// featurise returns the example of a record's fix and its context, or nil if the fix is not one edit.
-// inVocabulary says that the vocabulary was learned from this record too.
-func (r *record) featurise(fixed *data.Source, vocabulary *Vocabulary, settings Settings, inVocabulary bool) (*Example, *Context) {
-	if fixed == nil {
-		return nil, nil
+// featurise returns the example of a record's fix. It has no rows if the model cannot make the fix.
+// The vocabulary was learned from the records of training.
+func (f Featuriser) featurise(r *record, fixed *data.Source, inTraining bool) *Example {
+	var example *Example
+	if fixed != nil && r.fix != (data.Patch{}) && (r.oneEdit || f.Settings.Spans > 0) {
+		if buggy, err := fixed.Reparse([]byte(r.text)); err == nil && f.Settings.Spans > 0 {
+			example = f.labelSpans(r, buggy, fixed, inTraining)
+		} else if err == nil {
+			example = f.labelNode(r, buggy, fixed, inTraining)
+		}
 	}
-	buggy, err := fixed.Reparse([]byte(r.text))
-	if err != nil {
-		return nil, nil
+	if example == nil {
+		example = &Example{}
 	}
+	example.ID = r.id
+	return example
+}
+
+func (f Featuriser) labelNode(r *record, buggy, fixed *data.Source, inTraining bool) *Example {
 	truth, line := buggy.EditTo(fixed, r.line)
 	if truth.Op == data.None {
-		return nil, nil
+		return nil
 	}
-	f := NewFile(buggy, vocabulary, settings)
-	if inVocabulary {
-		f.ownChanges = r.changes()
+	file := newNodeFile(buggy, f.Vocabulary, f.Settings)
+	if inTraining {
+		file.ownChanges = r.changes()
 	}
-	c, err := f.Context(line)
+	c, err := file.context(line)
 	if err != nil {
-		return nil, nil
+		return nil
 	}
-	return c.label(truth, r.origin), c
+	return c.label(truth, r.origin)
+}
+
+// labelSpans passes over a change that leaves a syntax error, which a miner that does not parse lets through.
+func (f Featuriser) labelSpans(r *record, buggy, fixed *data.Source, inTraining bool) *Example {
+	if len(fixed.Tree.SyntaxErrors()) > 0 {
+		return nil
+	}
+	file := f.newTable(buggy).newSpanFile(buggy)
+	if inTraining {
+		file.ownChanges, file.isSliced = r.changes(), file.isSliced && len(r.text)%slicedInTraining == 0
+	}
+	line := cmp.Or(r.line, buggy.Tree.Line(r.fix.Start))
+	return file.compare(r.fix.Start, r.fix.End, fixed.Tree, r.fix.Start, r.fix.Start+len(r.fix.Text)).label(line, realFix, r.mined)
 }

@@ -69,8 +69,8 @@ func classOfSegment(segment string) class {
 }
 
 // describeBoundary adds the place before segment i. `focus` is the segment that the choice would remove.
-func (c *Context) describeBoundary(to *Bags, p *speller, i, focus int) {
-	f, v, index := c.file, c.file.vocabulary, c.file.wordIndex()
+func (f *valueIndex) describeBoundary(to *Bags, p *speller, i, focus int) {
+	v, index := f.vocabulary, f.wordIndex()
 	to.add(segmentClasses.is(int(classOfSegment(p.segment(i-1))*classes+classOfSegment(p.segment(i)))), fromStart.about(i), fromEnd.about(len(p.old)-i))
 	if other := p.segment(2*i - 1 - focus); other != "" {
 		to.add(v.wordID(OtherWord, other))
@@ -102,16 +102,16 @@ func firstWord(segments []string) string {
 	return ""
 }
 
-func (c *Context) listStarts(out *Candidates, p PartialEdit) {
+func (f *valueIndex) listStarts(out *Candidates, p *speller) {
 	for i := range min(len(p.old)+1, mostBoundaries) {
-		c.describeBoundary(&out.Options, &p.speller, i, i)
+		f.describeBoundary(&out.Options, p, i, i)
 		out.Options.end(optionKind.is(startOption))
 	}
 }
 
-func (c *Context) listEnds(out *Candidates, p PartialEdit) {
+func (f *valueIndex) listEnds(out *Candidates, p *speller) {
 	for i := p.start; i <= min(len(p.old), p.start+mostBoundaries); i++ {
-		c.describeBoundary(&out.Options, &p.speller, i, i-1)
+		f.describeBoundary(&out.Options, p, i, i-1)
 		out.Options.end(optionKind.is(endOption), spanLength.about(i-p.start))
 	}
 }
@@ -142,8 +142,8 @@ type wordCandidate struct {
 }
 
 // listWords lists the words that the speller can copy, the likeliest first.
-func (c *Context) listWords(p *speller, previous, next string) []wordCandidate {
-	f, index := c.file, c.file.wordIndex()
+func (f *valueIndex) listWords(p *speller, previous, next string, nearby []wordCandidate) []wordCandidate {
+	index := f.wordIndex()
 	listed := make([]wordCandidate, 0, mostWords)
 	var dropped wordCandidate
 	list := func(word string, source int) *wordCandidate {
@@ -194,40 +194,30 @@ func (c *Context) listWords(p *speller, previous, next string) []wordCandidate {
 	}
 	some(index.neighbours(previous, 1), besideNeighbour)
 	some(index.neighbours(next, -1), besideNeighbour)
-	for _, near := range c.nearbyWords() {
+	for _, near := range nearby {
 		o := list(near.word, seenNearby)
 		o.away, o.row = near.away, near.row
 	}
 	return listed
 }
 
-// nearbyWords lists each word of the context once, where it is nearest to the line.
-func (c *Context) nearbyWords() []wordCandidate {
-	if c.nearby != nil {
-		return c.nearby
-	}
-	leaves := make([]wordCandidate, 0, len(c.nodes))
-	for row, n := range c.nodes {
-		if position := c.file.positionOf(n); position >= 0 {
-			leaves = append(leaves, wordCandidate{away: max(0, c.first-position, position+1-c.last), row: row})
-		}
-	}
-	slices.SortStableFunc(leaves, func(a, b wordCandidate) int { return a.away - b.away })
-	seen := make(map[string]bool, len(leaves))
-	c.nearby = make([]wordCandidate, 0, len(leaves))
-	for _, near := range leaves {
-		v := c.file.valueAt(c.file.positionOf(c.nodes[near.row]))
+// nearestWords lists each word of some rows once, with the row that is nearest to the line.
+func nearestWords(rows []wordCandidate, valueOf func(row int) *value) []wordCandidate {
+	slices.SortStableFunc(rows, func(a, b wordCandidate) int { return a.away - b.away })
+	seen, words := make(map[string]bool, len(rows)), make([]wordCandidate, 0, len(rows))
+	for _, near := range rows {
+		v := valueOf(near.row)
 		for near.word = range eachWord(v.text[:min(len(v.text), 60)], v.lower) {
 			if !seen[near.word] {
-				seen[near.word], c.nearby = true, append(c.nearby, near)
+				seen[near.word], words = true, append(words, near)
 			}
 		}
 	}
-	return c.nearby
+	return words
 }
 
 // respell lists the words of the file, then of the vocabulary, that resemble a word.
-func (f *File) respell(word string) []string {
+func (f *valueIndex) respell(word string) []string {
 	similar, known := f.respellings[word]
 	if !known {
 		if !f.settings.NoCopy {
@@ -239,24 +229,26 @@ func (f *File) respell(word string) []string {
 	return similar
 }
 
-func (c *Context) listPieces(out *Candidates, p PartialEdit) {
-	f, v, index, to := c.file, c.file.vocabulary, c.file.wordIndex(), &out.Options
+// listPieces lists finishing, which ends the bag that is open in out, and then the words to copy.
+func (f *valueIndex) listPieces(out *Candidates, p *speller, nearby []wordCandidate) {
+	v, index, to := f.vocabulary, f.wordIndex(), &out.Options
 	head := p.head()
 	previous, next := lastWord(head[max(0, len(head)-2*longestPiece):]), firstWord(p.old[p.end:])
 	result := 0
 	if f.has(p.value()) {
 		result = 1
 	}
-	if p.value() == f.oldValue(p.edit).text {
+	if p.value() == strings.Join(p.old, "") {
 		result = 2
 	}
 	to.end(optionKind.is(finishOption), resultState.is(result), leftPairUses.about(index.countPair(previous, next)))
-	out.texts, out.Open = append(out.texts, ""), p.pieces < maxPieces
-	if !out.Open {
+	out.texts = append(out.texts, "")
+	if p.pieces == maxPieces {
 		return
 	}
+	out.EndPiece = v.spellingPieces()
 	removed := spellingOf(firstWord(p.old[p.cursor:p.end]))
-	for _, o := range c.listWords(&p.speller, previous, next) {
+	for _, o := range f.listWords(p, previous, next, nearby) {
 		to.add(optionKind.is(wordOption), v.wordID(Word, o.word), rarestWord.is(v.commonness(o.word)), wordUses.about(index.count(o.word)),
 			leftPairUses.about(index.countPair(previous, o.word)), rightPairUses.about(index.countPair(o.word, next)),
 			distanceFromOld.is(removed.distance(spellingOf(o.word))), replacedByProjects.about(o.projects), valueLength.about(len(o.word)),
@@ -274,17 +266,14 @@ func (c *Context) listPieces(out *Candidates, p PartialEdit) {
 	}
 }
 
-// choosePiece writes a piece or a candidate word, and completes the decoder's input.
-func (c *Context) choosePiece(p *PartialEdit, from *Candidates, class int, input []ID) []ID {
-	v := c.file.vocabulary
+// choosePiece writes a piece or a candidate word, and completes the decoder's input. It does not take the choice to finish.
+func (f *valueIndex) choosePiece(p *speller, from *Candidates, class int, input []ID) []ID {
+	v := f.vocabulary
 	p.pieces++
 	var written string
 	switch {
-	case class == v.Pieces():
-		p.edit.Value = p.value()
-		return input
-	case class > v.Pieces():
-		written = p.nextCasing().of(from.texts[class-v.Pieces()])
+	case class > f.pieces:
+		written = p.nextCasing().of(from.texts[class-f.pieces])
 	case class < int(casings):
 		p.forced, p.casing = true, casing(class)
 		return []ID{optionKind.is(casingPiece)}
@@ -306,19 +295,19 @@ func (c *Context) choosePiece(p *PartialEdit, from *Candidates, class int, input
 }
 
 // labelPiece takes the longest word that starts the next segment, a candidate first, and else a byte.
-func (c *Context) labelPiece(p PartialEdit, from *Candidates, value string) int {
-	v := c.file.vocabulary
+func (f *valueIndex) labelPiece(p *speller, from *Candidates, value string) int {
+	v := f.vocabulary
 	rest := value[len(p.head()) : len(value)-len(strings.Join(p.old[p.end:], ""))]
 	if rest == "" {
-		return v.Pieces()
-	} else if !from.Open {
+		return f.pieces
+	} else if !from.IsOpen() {
 		return -1
 	}
 	segment, _ := cutSegment(rest)
 	for length := len(segment); length == len(segment) || length > 2; length-- {
 		word, class := lower(segment[:length]), -1
 		if option := slices.Index(from.texts, word); option >= 0 {
-			class = v.Pieces() + option
+			class = f.pieces + option
 		} else if number := v.wordNumbers[word]; number > 0 && number <= writableWords {
 			class = int(casings) + byteRows + number - 1
 		} else {

@@ -2,6 +2,7 @@ package features
 
 import (
 	"errors"
+	"math/rand/v2"
 	"sync"
 
 	"github.com/tanto-repair/tanto/data/internal/table"
@@ -10,22 +11,29 @@ import (
 // Split gives the examples of a corpus's training or validation records, by number. It is safe for concurrent use.
 type Split struct {
 	parts      parts
-	vocabulary *Vocabulary
-	settings   Settings
+	featuriser Featuriser
 	training   bool
-	// prepared says, for each part, that its stored examples are for this vocabulary and these settings.
+	// kept lists the records that a model without spans takes, if those are not all.
+	kept []int32
+	// prepared says, for each part, that its stored examples are this featuriser's.
 	prepared []bool
 	cache    exampleCache
 }
 
 // Splits returns the corpus's examples for a model. Those that [Prepare] has not stored are featurised when first
 // asked for, and then kept in temporary files until their Split is closed. The corpus must stay open as long.
-func (c *Corpus) Splits(vocabulary *Vocabulary, settings Settings) (train, valid *Split) {
-	wanted := featuresOf(vocabulary, settings)
+func (c *Corpus) Splits(f Featuriser) (train, valid *Split) {
+	wanted := featuresOf(f)
 	split := func(all parts, training bool) *Split {
-		s := &Split{parts: all, vocabulary: vocabulary, settings: settings, training: training}
+		s, index := &Split{parts: all, featuriser: f, training: training}, int32(0)
 		for _, p := range all {
 			s.prepared = append(s.prepared, p.examples != nil && p.examples.Metadata[featuresKey] == wanted)
+			for _, own := range p.summaries {
+				if f.Settings.Spans == 0 && own.flags&surplusFlag == 0 {
+					s.kept = append(s.kept, index)
+				}
+				index++
+			}
 		}
 		return s
 	}
@@ -36,52 +44,103 @@ func (c *Corpus) Splits(vocabulary *Vocabulary, settings Settings) (train, valid
 type Summary struct {
 	// Kilobytes is the size of its source in whole thousands of bytes, up to 255.
 	Kilobytes int
-	// HasFix is false for a lone source, and for a change that is known to be more than one edit.
+	// HasFix is false for a lone source and, for a model without spans, for a change that is known to be more than one edit.
 	HasFix bool
-	// Wide marks a change that was mined by a wider filter than the paper's.
+	// Wide marks a change that is a hunk of a larger one, or whose message has no keyword.
+	// For a model without spans, it marks any that was mined by a wider filter than the paper's.
 	Wide bool
 	// RemovesLines marks a fix that leaves fewer lines.
 	RemovesLines bool
+	// Modern marks a source with an arrow function or an await.
+	Modern bool
+	// RareSites marks one with hooks, tags, loops or the like, in which alone some slips can be made.
+	RareSites bool
+	Novelty Novelty
 }
 
 // Len counts the records.
-func (s *Split) Len() int { return s.parts.len() }
+func (s *Split) Len() int {
+	if s.kept != nil {
+		return len(s.kept)
+	}
+	return s.parts.len()
+}
+
+// index returns a record's number among all that the parts have.
+func (s *Split) index(record int) int {
+	if s.kept != nil {
+		return int(s.kept[record])
+	}
+	return record
+}
 
 // Summary describes a record, without reading it.
 func (s *Split) Summary(record int) Summary {
-	part, row := s.parts.find(record)
+	part, row := s.parts.find(s.index(record))
 	own := s.parts[part].summaries[row]
-	return Summary{int(own.kilobytes), own.flags&hasFixFlag != 0, own.flags&wideFlag != 0, own.flags&removesLinesFlag != 0}
+	has := func(flags uint16) bool { return own.flags&flags != 0 }
+	summary := Summary{Kilobytes: int(own.kilobytes), HasFix: has(oneEditFlag), Wide: has(wideFlag), RemovesLines: has(removesLinesFlag)}
+	if s.featuriser.Settings.Spans > 0 {
+		summary.HasFix, summary.Wide, summary.Novelty = has(hasChangeFlag), has(3<<minedShift), Novelty(own.flags>>noveltyShift)
+		summary.Modern, summary.RareSites = has(modernFlag), has(rareSitesFlag)
+	}
+	return summary
 }
 
-// Example returns that of a record's fix, which has no rows if the fix is not one edit.
+// Example returns that of a record's fix, which has no rows if the model cannot make the fix.
 // The result is either the buffer, overwritten, or is shared and must not be changed.
 func (s *Split) Example(record int, buffer *Example) (*Example, error) {
-	if part, row := s.parts.find(record); s.prepared[part] {
+	if part, row := s.parts.find(s.index(record)); s.prepared[part] {
 		return buffer, s.parts[part].examples.Read(row, buffer)
 	}
 	if example, err := s.cache.get(record, buffer); example != nil {
 		return example, err
 	}
-	r, err := s.parts.read(record)
+	r, err := s.parts.read(s.index(record))
 	if err != nil {
 		return nil, err
 	}
-	example, _ := r.featurise(r.fixedSource(), s.vocabulary, s.settings, s.training)
-	if example == nil {
-		example = &Example{}
-	}
-	example.ID = r.id
+	example := s.featuriser.featurise(r, r.fixedSource(), s.training)
 	return example, s.cache.put(record, s.Len(), example)
 }
 
-// Mutator returns one for a record's fixed source.
-func (s *Split) Mutator(record int) (*Mutator, error) {
-	r, err := s.parts.read(record)
+// GroupSize is the number of examples that one reading of a source gives: first some of its lines as they are, and then mutants.
+func (s *Split) GroupSize() (all, sound int) {
+	if s.featuriser.Settings.Spans > 0 {
+		return 16, 5
+	}
+	return 8, 2
+}
+
+// Group returns some examples of a group from a record's fixed source, from number `first` on. It makes
+// one for each key, which seeds its random draws. One that cannot be made has no rows.
+func (s *Split) Group(record, first int, keys []uint64) ([]*Example, error) {
+	r, err := s.parts.read(s.index(record))
 	if err != nil {
 		return nil, err
 	}
-	return newMutator(r, s.vocabulary, s.settings), nil
+	_, sound := s.GroupSize()
+	sound = max(0, min(sound-first, len(keys)))
+	var examples []*Example
+	if s.featuriser.Settings.Spans == 0 {
+		mutator := newNodeMutator(r, s.featuriser.Vocabulary, s.featuriser.Settings)
+		for i, key := range keys {
+			if random := rand.New(rand.NewPCG(key, 0)); i < sound {
+				examples = append(examples, mutator.Sound(random))
+			} else {
+				examples = append(examples, mutator.Mutant(random))
+			}
+		}
+	} else if source := r.fixedSource(); source != nil {
+		examples = s.featuriser.spanGroup(source, sound, len(keys)-sound, rand.New(rand.NewPCG(keys[0], 0)))
+	}
+	for len(examples) < len(keys) {
+		examples = append(examples, &Example{})
+	}
+	for _, example := range examples {
+		example.ID = r.id
+	}
+	return examples, nil
 }
 
 // Close frees the temporary files.

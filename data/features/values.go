@@ -6,14 +6,16 @@ import "strings"
 type value struct {
 	id       int32 // in its valueTable; the constants come first
 	category category
+	mark     mark // noMark for a name or a literal
 	text     string
 	lower    string
 	spelling spelling // without quotes
 	wordBits uint64
 	// These are filled on first use.
-	features []ID
-	words    []int32
-	quoted   string
+	features                []ID
+	words                   []int32
+	quoted                  string
+	standardKnown, standard bool
 }
 
 // category is a rough class of values.
@@ -49,6 +51,7 @@ func (v *value) isConstant() bool { return int(v.id) < len(constants) }
 type valueTable struct {
 	vocabulary *Vocabulary
 	settings   Settings
+	pieces     int // see [Featuriser.Pieces]
 
 	values   []*value
 	valueIDs map[string]int32
@@ -57,13 +60,15 @@ type valueTable struct {
 	wordIDs map[string]int32
 	similar map[string][]string // from the vocabulary, which takes long to search
 	// These are memory that is used again and again.
-	listed     Candidates
-	candidates []candidate
+	listed       Candidates
+	candidates   []candidate
+	offers       []offer
+	listedOffers []int32
 }
 
 func newValueTable(vocabulary *Vocabulary, settings Settings, size int) *valueTable {
 	size += len(constants)
-	t := &valueTable{vocabulary: vocabulary, settings: settings, values: make([]*value, 0, size), valueIDs: make(map[string]int32, size)}
+	t := &valueTable{vocabulary: vocabulary, settings: settings, pieces: Featuriser{vocabulary, settings}.Pieces(), values: make([]*value, 0, size), valueIDs: make(map[string]int32, size)}
 	t.words, t.wordIDs, t.similar = []spelling{{}}, map[string]int32{"": 0}, map[string][]string{}
 	for _, constant := range constants {
 		t.intern(constant)
@@ -76,7 +81,7 @@ func (t *valueTable) intern(token string) *value {
 		return t.values[id]
 	}
 	v := &value{id: int32(len(t.values)), category: categoryOf(token), text: token, lower: lower(token), wordBits: wordBits(unquoted(token))}
-	v.spelling = spellingOf(unquoted(v.lower))
+	v.spelling, v.mark = spellingOf(unquoted(v.lower)), markNumbers[token]
 	t.valueIDs[token], t.values = v.id, append(t.values, v)
 	return v
 }

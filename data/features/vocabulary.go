@@ -114,13 +114,10 @@ func (v *Vocabulary) UnmarshalJSON(text []byte) error {
 	return nil
 }
 
-// Sizes returns the number of rows in the [Feature] table, and in the [Word] table.
-func (v *Vocabulary) Sizes() (features, words int) {
-	return fixedFeatures + int(typeParts)*(len(v.types)+1), byteRows + unknownRows + len(v.words)
+// spellingPieces counts what a value can be spelt from, apart from the words that are offered as options.
+func (v *Vocabulary) spellingPieces() int {
+	return int(casings) + byteRows + min(len(v.words), writableWords)
 }
-
-// Pieces counts what the decoder can write unprompted. They are the first classes of every choice.
-func (v *Vocabulary) Pieces() int { return int(casings) + byteRows + min(len(v.words), writableWords) }
 
 func (v *Vocabulary) typeFeature(part typePart, number int) ID {
 	return ID(fixedFeatures + int(part)*(len(v.types)+1) + number)

@@ -10,7 +10,7 @@ type wordIndex struct {
 	occurrences
 }
 
-func (f *File) wordIndex() *wordIndex {
+func (f *valueIndex) wordIndex() *wordIndex {
 	if f.wordsIndexed == nil {
 		sequence := make([]int32, 1, 4*len(f.distinct)+1)
 		for _, v := range f.distinct {

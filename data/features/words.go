@@ -16,7 +16,7 @@ const (
 	upperLetter
 	digit
 	space
-	mark
+	punctuation
 	classes
 )
 
@@ -32,7 +32,7 @@ func classOf(b byte) class {
 	case b <= ' ':
 		return space
 	}
-	return mark
+	return punctuation
 }
 
 func isWord(segment string) bool { return segment != "" && classOf(segment[0]) <= digit }
@@ -182,8 +182,8 @@ func wordBits(text string) (set uint64) {
 	return set
 }
 
-// commonEnds counts the segments that two lists have in common at the start and then at the end.
-func commonEnds(a, b []string) (prefix, suffix int) {
+// commonEnds counts the items that two lists have in common at the start and then at the end.
+func commonEnds[T comparable](a, b []T) (prefix, suffix int) {
 	most := min(len(a), len(b))
 	for prefix < most && a[prefix] == b[prefix] {
 		prefix++

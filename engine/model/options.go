@@ -46,6 +46,8 @@ type Options struct {
 	Wide     float64 `json:"wide"`     // the share of the changes beyond the paper's filter that an epoch takes
 	Broad    int     `json:"broad"`    // epochs at the start that take all of those
 	Removals float64 `json:"removals"` // the share of the changes that remove lines that an epoch takes
+	Novel    float64 `json:"novel"`    // the share of the changes that cannot be guessed from their file that an epoch takes
+	Spans    int     `json:"spans"`    // the most spans of tokens that a fix replaces; 0 for one edit of one node
 
 	// The run ends at whichever comes first; 0 is no limit.
 	Steps  int `json:"steps"`
@@ -101,6 +103,7 @@ func (o Options) Check() error {
 		{o.Pretrain >= 0 && o.Pretrain <= maxPretraining/max(o.Batch, 1), "pretrain", o.Pretrain, fmt.Sprint("0 to ", maxPretraining/max(o.Batch, 1))},
 		{within(o.Mutants, 0, 0.99), "mutants", o.Mutants, "0 to 0.99"},
 		{within(o.Removals, 0, 1), "removals", o.Removals, "0 to 1"},
+		{within(o.Novel, 0, 1), "novel", o.Novel, "0 to 1"},
 		{within(o.Wide, 0, 1), "wide", o.Wide, "0 to 1"},
 		{o.Broad >= 0, "broad", o.Broad, "0 or more"},
 		{o.Epochs >= 0 && o.Epochs <= maxEpochs, "epochs", o.Epochs, fmt.Sprint("1 to ", maxEpochs)},

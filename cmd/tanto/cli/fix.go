@@ -29,7 +29,8 @@ type fixFlags struct {
 	stdinPath     string
 	from          string
 	write, asJSON bool
-	warning       string // of a syntax error near the line
+	warning       string  // of a syntax error near the line
+	broken        float64 // the probability that the line is, or 0
 }
 
 func newFixCommand() *cobra.Command {
@@ -178,6 +179,9 @@ func (f *fixFlags) suggestAtLine(cmd *cobra.Command, path string) (suggestions [
 		}
 		if f.warning = found.Warning; f.warning != "" {
 			fmt.Fprintf(cmd.ErrOrStderr(), "tanto: warning: %s: %s\n", path, f.warning)
+		}
+		if f.broken = found.Broken; f.broken > 0 && f.format == "text" {
+			fmt.Fprintf(cmd.ErrOrStderr(), "Line %d %s\n", f.line, describeSuspicion(f.broken))
 		}
 		suggestions = make([]suggestion, len(found.Patches))
 		for i, patch := range found.Patches {

@@ -19,6 +19,7 @@ type batchAnswer struct {
 	ID      json.RawMessage `json:"id"`
 	Patches []engine.Patch  `json:"patches"`
 	Warning string          `json:"warning,omitempty"`
+	Broken  float64         `json:"broken,omitempty"`
 	Error   string          `json:"error,omitempty"`
 }
 
@@ -47,7 +48,7 @@ func (f *fixFlags) fixBatch(cmd *cobra.Command, model *engine.Model) error {
 		}
 		total++
 		found, err := f.suggestForLine(cmd.Context(), model, line)
-		answer := batchAnswer{ID: line.RawID, Patches: append([]engine.Patch{}, found.Patches...), Warning: found.Warning}
+		answer := batchAnswer{ID: line.RawID, Patches: append([]engine.Patch{}, found.Patches...), Warning: found.Warning, Broken: found.Broken}
 		if err != nil {
 			answer.Error = fmt.Sprintf("%s %d of %s: %v", unit, line.Number, name, err)
 			if failed++; failed == 1 {

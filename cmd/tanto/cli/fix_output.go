@@ -40,10 +40,25 @@ func (f *fixFlags) report(cmd *cobra.Command, path string, suggestions []suggest
 	if folder := patches.DiffFolder(suggestions); folder != "" && f.format == "diff" {
 		fmt.Fprintf(cmd.ErrOrStderr(), "The diff is for files outside the working folder. Apply it in %s\n", folder)
 	}
-	if f.format == "json" && f.warning != "" {
-		return printJSON(cmd.OutOrStdout(), map[string]any{"patches": suggestions, "warning": f.warning})
+	if f.format == "json" {
+		return printJSON(cmd.OutOrStdout(), struct {
+			Patches []suggestion `json:"patches"`
+			Warning string       `json:"warning,omitempty"`
+			Broken  float64      `json:"broken,omitempty"`
+		}{suggestions, f.warning, f.broken})
 	}
 	return fixFormats[f.format](cmd.OutOrStdout(), suggestions)
+}
+
+// describeSuspicion completes a sentence about a line, given the probability that it is broken.
+func describeSuspicion(broken float64) string {
+	verdict := "may be broken"
+	if broken >= 0.9 {
+		verdict = "looks broken"
+	} else if broken < 0.6 {
+		verdict = "shows no sign of a bug, so these patches are guesses"
+	}
+	return fmt.Sprintf("%s (chance of a bug: %.0f%%).", verdict, min(100*broken, 99))
 }
 
 // replaceFile refuses a file that is read-only or was edited meanwhile, and says if it cuts hard links.

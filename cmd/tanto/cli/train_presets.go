@@ -13,9 +13,15 @@ const paperPreset = "paper"
 // tantoPresets change the tanto model's defaults. Flags override them in turn.
 var tantoPresets = map[string]func(o *engine.Options){
 	// The built-in model's settings.
-	"builtin": func(o *engine.Options) { o.Width, o.Layers, o.Batch = 128, 4, 128 },
+	"builtin": func(o *engine.Options) { setLongRun(o, 128, 4, 128, 28_000) },
 	// For a GPU.
-	"large": func(o *engine.Options) { o.Width, o.Layers, o.Batch = 384, 8, 1024 },
+	"large": func(o *engine.Options) { setLongRun(o, 384, 8, 1024, 12_000) },
+}
+
+func setLongRun(o *engine.Options, width, layers, batch, steps int) {
+	o.Width, o.Layers, o.Batch, o.Steps, o.Epochs = width, layers, batch, steps, 0
+	o.Optimizer, o.Rate, o.Schedule, o.Warmup, o.Cooldown = "muon", 0.003, "wsd", 100, 0.3
+	o.Dropout, o.Average, o.Pretrain, o.ValidateEvery = 0.05, 0.998, 200, 500
 }
 
 func presetNames() []string { return append(slices.Sorted(maps.Keys(tantoPresets)), paperPreset) }

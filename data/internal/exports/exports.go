@@ -29,6 +29,9 @@ type Versioned interface{ Version() string }
 
 // Reader remembers what the files with a version export. The zero value is ready for use by one goroutine.
 type Reader struct {
+	// Defaults also follows the imports of a default export alone. Those are seldom wrong in a commit, so mining saves the time.
+	Defaults bool
+
 	modules map[string]*module
 	buffer  []lex.Token
 }
@@ -41,8 +44,11 @@ func (r *Reader) Imported(project fs.FS, path string, language slicer.Language, 
 	}
 	found := map[string][]string{}
 	search := search{Reader: r, project: project}
-	for _, specifier := range r.scan(lex.ScriptsOnly(language, source)).relativeImports() {
-		if names, whole := search.names(path, specifier, 0); whole {
+	tokens := r.scan(lex.ScriptsOnly(language, source))
+	byName, all := tokens.relativeImports(false), tokens.relativeImports(r.Defaults)
+	for _, specifier := range all {
+		// The default export of a CommonJS module is its exports object, which its names do not show.
+		if names, whole := search.names(path, specifier, 0); whole && (search.isES || slices.Contains(byName, specifier)) {
 			found[specifier] = names
 		}
 	}
@@ -63,6 +69,7 @@ type search struct {
 	*Reader
 	project      fs.FS
 	files, bytes int
+	isES         bool // of the module that was last asked for
 }
 
 func (s *search) names(importer, specifier string, depth int) (names []string, whole bool) {
@@ -76,6 +83,9 @@ func (s *search) names(importer, specifier string, depth int) (names []string, w
 	m := s.read(path)
 	if m == nil || !m.whole || len(m.stars) > maxStars || len(m.stars) > 0 && depth == maxStarDepth {
 		return nil, false
+	}
+	if depth == 0 {
+		s.isES = m.isES
 	}
 	names = slices.Clone(m.names)
 	for _, star := range m.stars {

@@ -70,6 +70,14 @@ func TestOnlyImportsOfNamesAreFollowed(t *testing.T) {
 	}
 }
 
+func TestADefaultImportIsFollowedOnlyIntoAnESModule(t *testing.T) {
+	project := fstest.MapFS{"es.js": {Data: []byte("export let a")}, "common.js": {Data: []byte("exports.a = 1")}}
+	got := (&Reader{Defaults: true}).Imported(project, "main.js", slicer.JavaScript, []byte("import a from './es'\nimport b from './common'"))
+	if Format(got) != "./es\ta\n" {
+		t.Errorf("got %v", got)
+	}
+}
+
 func TestTheWorkForOneSourceIsBounded(t *testing.T) {
 	for size, want := range map[int]int{0: maxFiles, maxTotalBytes / 4: 4} {
 		source, files := "", map[string]string{}

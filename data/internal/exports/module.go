@@ -13,6 +13,7 @@ type module struct {
 	names []string
 	stars []string // the specifiers of the files whose exports are this one's too
 	whole bool     // nothing else is exported
+	isES  bool
 	bytes int
 }
 
@@ -46,7 +47,7 @@ func (t tokens) exports() *module {
 	if isES && (isCommon || len(common.names) > 0) { // Flow's export type goes with module.exports
 		m = &module{names: append(es.names, common.names...), stars: append(es.stars, common.stars...), whole: es.whole && common.whole}
 	} else if isES { // a variable may be named exports
-		m = es
+		m, es.isES = es, true
 	}
 	// Brackets that do not add up mean that the scanner misread something, such as JSX text.
 	m.whole = m.whole && depth == 0 && len(m.names)+len(m.stars) > 0

@@ -77,7 +77,8 @@ func isRelative(specifier string) bool {
 }
 
 // relativeImports lists the specifiers from which the source takes names, at once or through a namespace.
-func (t tokens) relativeImports() (specifiers []string) {
+// With defaults, it also lists those from which it takes only the default export.
+func (t tokens) relativeImports(defaults bool) (specifiers []string) {
 	seen := map[string]bool{}
 	for i, token := range t.list {
 		if token.Kind != lex.Literal || t.source[token.Start+1] != '.' {
@@ -85,7 +86,7 @@ func (t tokens) relativeImports() (specifiers []string) {
 		}
 		byName := false
 		if t.is(i-1, "from") {
-			byName = t.is(i-2, "}") || t.is(i-4, "*", "as")
+			byName = t.is(i-2, "}") || t.is(i-4, "*", "as") || defaults && t.is(i-3, "import")
 		} else if t.is(i-2, "require", "(") && t.is(i+1, ")") {
 			byName = t.is(i+2, ".") || t.is(i-4, "}", "=") ||
 				t.is(i-3, "=") && t.has(i-4, lex.Word) && bytes.Contains(t.source, []byte(t.name(i-4)+"."))

@@ -47,16 +47,19 @@ type Prediction struct {
 
 // Scanner is a Decoder that can tell a broken line from a sound one.
 type Scanner interface {
-	// Scan yields every line that it can judge.
-	Scan(source *data.Source) iter.Seq2[Suspect, error]
+	// Judge is Start for a line that someone suspects.
+	Judge(source *data.Source, line int) (Suspect, error)
+	// Scan yields every line that it can judge, and takes each to be as likely broken as any in a working program.
+	Scan(source *data.Source) (iter.Seq[Suspect], error)
 }
 
-// Suspect is a line that a Scanner has judged.
+// Suspect is a line that a Scanner has featurised.
 type Suspect struct {
 	Line int
-	// LogOdds are those that it is broken, among the lines of training.
-	LogOdds float64
-	Query   Query
+	// Broken gives the probability that it is.
+	Broken func() (float64, error)
+	// Query's probabilities are those that the line is broken and that the prediction repairs it.
+	Query Query
 }
 
 // Evaluator is a validation dataset that a search can be scored on.

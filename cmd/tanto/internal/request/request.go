@@ -51,6 +51,8 @@ func (f Fix) Check() (slicer.Language, error) {
 type Answer struct {
 	Patches []engine.Finding `json:"patches"`
 	Warning string           `json:"warning,omitempty"`
+	// Broken is the probability that the line is broken at all, if the model can tell.
+	Broken float64 `json:"broken,omitempty"`
 }
 
 // Answer asks a model.
@@ -63,7 +65,7 @@ func (f Fix) Answer(ctx context.Context, model *engine.Model, search engine.Sear
 		search.Top = *f.Top
 	}
 	found, err := model.Suggest(ctx, language, []byte(*f.Source), *f.Line, search)
-	answer := Answer{make([]engine.Finding, len(found.Patches)), found.Warning}
+	answer := Answer{make([]engine.Finding, len(found.Patches)), found.Warning, found.Broken}
 	for i, patch := range found.Patches {
 		answer.Patches[i] = engine.Finding{Patch: patch, Line: *f.Line}
 	}

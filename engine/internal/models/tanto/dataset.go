@@ -3,6 +3,7 @@ package tanto
 import (
 	"cmp"
 	"iter"
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -13,20 +14,22 @@ import (
 )
 
 const (
-	// A source is read once for a group of examples: first a few of its lines as they are, and then mutants.
-	groupSize, soundInGroup = 8, 2
 	// Without fixes, an epoch has a group for each kilobyte of a source, up to so many.
 	mostGroups = 64
 	// validatedRemovals is the share of the held-out changes that remove lines that validation takes.
 	// It does not follow --removals, so that the losses of all runs on one data set can be compared.
 	validatedRemovals = 0.15
+	// validatedNovel is the same for --novel.
+	validatedNovel = 0.15
 )
 
 // dataset numbers its examples by record: the fix comes first, and then the examples of a group.
 type dataset struct {
 	*features.Split
 	options    model.Options
-	vocabulary *features.Vocabulary
+	featuriser features.Featuriser
+	// A source is read once for a group of so many examples.
+	groupSize int
 	// validated lists the records to take, in their order. It is nil in training, which takes all.
 	validated []int
 	// ballast is never touched. Mutants make much garbage, and Go collects a small heap so
@@ -36,7 +39,7 @@ type dataset struct {
 
 const ballastBytes = 48 << 20
 
-const examplesPerRecord = 1 + groupSize
+func (d *dataset) perRecord() int { return 1 + d.groupSize }
 
 // Datasets validates on fixes before other changes.
 func (m *Model) Datasets(from model.Corpus, o model.Options) (train, valid model.Dataset, err error) {
@@ -44,7 +47,7 @@ func (m *Model) Datasets(from model.Corpus, o model.Options) (train, valid model
 	if !is {
 		return nil, nil, errNoSources
 	}
-	training, heldOut := c.Splits(m.Vocabulary, m.Config.Settings())
+	training, heldOut := c.Splits(m.Featuriser)
 	if training.Len() == 0 {
 		return nil, nil, errNoSources
 	}
@@ -58,8 +61,9 @@ func (m *Model) Datasets(from model.Corpus, o model.Options) (train, valid model
 	}
 	validated := append(fixes, wide...)
 	validated = slices.Clone(validated[:min(len(validated), corpus.MostValidated)])
-	train = &dataset{Split: training, options: o, vocabulary: m.Vocabulary, ballast: make([]byte, ballastBytes)}
-	valid = &dataset{Split: heldOut, options: model.Options{Wide: 1, Removals: validatedRemovals}, vocabulary: m.Vocabulary, validated: validated}
+	groupSize, _ := training.GroupSize()
+	train = &dataset{Split: training, options: o, featuriser: m.Featuriser, groupSize: groupSize, ballast: make([]byte, ballastBytes)}
+	valid = &dataset{Split: heldOut, options: model.Options{Wide: 1, Removals: validatedRemovals, Novel: validatedNovel}, featuriser: m.Featuriser, groupSize: groupSize, validated: validated}
 	return train, valid, nil
 }
 
@@ -78,7 +82,7 @@ func (d *dataset) record(i int) int {
 	return i
 }
 
-func (d *dataset) Len() int { return d.records() * examplesPerRecord }
+func (d *dataset) Len() int { return d.records() * d.perRecord() }
 
 // Cost is the same for all, since they have about equally many rows.
 func (d *dataset) Cost(int) int { return 1 }
@@ -88,7 +92,7 @@ func (d *dataset) NewBatch() model.Batch { return &batch{dataset: d} }
 // ConfigureSampler keeps a group together, so that only one rank reads its source.
 func (d *dataset) ConfigureSampler(s *data.Sampler) {
 	s.Draw, s.Prefix = d.draw, d.pretraining
-	s.Follows = func(example int) bool { return example%examplesPerRecord > 1 }
+	s.Follows = func(example int) bool { return example%d.perRecord() > 1 }
 }
 
 // draw lists an epoch's fixes, and the first example of each of its groups.
@@ -97,12 +101,15 @@ func (d *dataset) draw(random *rand.Rand, epoch int) []int32 {
 	if epoch <= o.Broad {
 		o.Wide = 1
 	}
-	groupsFor := func(fixes int) int { return (int(float64(fixes)*o.Mutants/(1-o.Mutants)) + groupSize - 1) / groupSize }
+	groupsFor := func(fixes int) int {
+		return (int(float64(fixes)*o.Mutants/(1-o.Mutants)) + d.groupSize - 1) / d.groupSize
+	}
 	drawn := make([]int32, 0, d.records()+groupsFor(d.records()))
 	for i := range d.records() {
 		s := d.Summary(d.record(i))
-		if s.HasFix && (!s.Wide || random.Float64() < o.Wide) && (!s.RemovesLines || random.Float64() < o.Removals) {
-			drawn = append(drawn, int32(i*examplesPerRecord))
+		if s.HasFix && (!s.Wide || random.Float64() < o.Wide) && (!s.RemovesLines || random.Float64() < o.Removals) &&
+			(s.Novelty == features.Guessable || random.Float64() < math.Pow(o.Novel, float64(s.Novelty)/float64(features.Unguessable))) {
+			drawn = append(drawn, int32(i*d.perRecord()))
 		}
 	}
 	if fixes := len(drawn); fixes > 0 {
@@ -111,14 +118,29 @@ func (d *dataset) draw(random *rand.Rand, epoch int) []int32 {
 		}
 	} else if d.validated == nil {
 		for i := range d.records() {
-			drawn = append(drawn, slices.Repeat([]int32{int32(i*examplesPerRecord + 1)}, min(1+d.Summary(i).Kilobytes, mostGroups))...)
+			drawn = append(drawn, slices.Repeat([]int32{int32(i*d.perRecord() + 1)}, min(1+d.Summary(i).Kilobytes, mostGroups))...)
 		}
 	}
 	return drawn
 }
 
+// randomGroup favours, for a model with spans, small sources, which are quick to parse,
+// those in today's style, and those in which the rarer slips can be made.
 func (d *dataset) randomGroup(random *rand.Rand) int {
-	return random.IntN(d.records())*examplesPerRecord + 1
+	for {
+		record := random.IntN(d.records())
+		s := d.Summary(record)
+		weight := 1 / (1 + float64(s.Kilobytes)/4)
+		if !s.Modern {
+			weight /= 3
+		}
+		if !s.RareSites {
+			weight /= 3
+		}
+		if d.featuriser.Settings.Spans == 0 || random.Float64() < weight {
+			return record*d.perRecord() + 1
+		}
+	}
 }
 
 // pretraining yields whole batches of groups alone.
@@ -126,10 +148,10 @@ func (d *dataset) pretraining(random *rand.Rand) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		first := 0
 		for i := range d.options.Pretrain * d.options.Batch {
-			if i%groupSize == 0 {
+			if i%d.groupSize == 0 {
 				first = d.randomGroup(random)
 			}
-			if !yield(first + i%groupSize) {
+			if !yield(first + i%d.groupSize) {
 				return
 			}
 		}
@@ -140,41 +162,35 @@ func (d *dataset) pretraining(random *rand.Rand) iter.Seq[int] {
 func (b *batch) Collate(shard model.Shard) (summary model.Summary, err error) {
 	d := b.dataset
 	b.reset()
-	var (
-		mutator *features.Mutator
-		mutated = -1
-	)
-	for i, number := range shard.Examples {
-		record, part := d.record(number/examplesPerRecord), number%examplesPerRecord
-		key := model.Key(shard.Key, shard.Positions[i])
-		if part > 0 && record != mutated {
-			mutator, err = d.Mutator(record)
-			mutated = record
+	for first := 0; first < len(shard.Examples); {
+		number, keys := shard.Examples[first], []uint64{model.Key(shard.Key, shard.Positions[first])}
+		record, part := d.record(number/d.perRecord()), number%d.perRecord()
+		for next := first + 1; part > 0 && part+len(keys) < d.perRecord() && next < len(shard.Examples) && shard.Examples[next] == number+len(keys); next++ {
+			keys = append(keys, model.Key(shard.Key, shard.Positions[next]))
 		}
-		var example *features.Example
-		switch {
-		case err != nil:
-		case part == 0:
-			example, err = d.Example(record, &b.example)
-		case part <= soundInGroup:
-			example = mutator.Sound(rand.New(rand.NewPCG(key, 0)))
-		default:
-			example = mutator.Mutant(rand.New(rand.NewPCG(key, 0)))
+		examples := []*features.Example{nil}
+		if part == 0 {
+			examples[0], err = d.Example(record, &b.example)
+		} else {
+			examples, err = d.Group(record, part-1, keys)
 		}
 		if err != nil {
 			return summary, err
 		}
-		summary.FirstID = cmp.Or(summary.FirstID, example.ID)
-		if example.Rows.Len() > 0 {
-			b.add(example, key)
-			summary.Examples++
+		for i, example := range examples {
+			summary.FirstID = cmp.Or(summary.FirstID, example.ID)
+			if example.Rows.Len() > 0 {
+				b.add(example, keys[i])
+				summary.Examples++
+			}
 		}
+		first += len(keys)
 	}
 	summary.Rows = len(b.rowKeys)
 	size := 0
 	if shard.Capacity > 0 || summary.Examples == 0 {
 		size = max(summary.Examples, shard.Capacity, 1)
 	}
-	b.finish(d.vocabulary, size)
+	b.finish(d.featuriser, size)
 	return summary, nil
 }

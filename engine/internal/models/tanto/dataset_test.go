@@ -43,16 +43,17 @@ func TestEpochsTakeWhatTheOptionsSay(t *testing.T) {
 		{model.Options{Wide: 1, Mutants: 0.25}, 2, map[string]int{"paper": 24, "hunks": 24, "mutant": 16}},
 	} {
 		c.Batch = 8
-		train, _, err := (&Model{Vocabulary: &features.Vocabulary{}}).Datasets(corpus, c.Options)
+		train, _, err := New(Config{Width: 8}, &features.Vocabulary{}).Datasets(corpus, c.Options)
 		must(err)
 		batches, err := loader.New(train, loader.Config{BatchSize: c.Batch})
 		must(err)
+		perRecord := train.(*dataset).perRecord()
 		got := map[string]int{}
 		for _, example := range slices.Concat(slices.Collect(batches.Epoch(c.epoch))...) {
-			if example%examplesPerRecord > 0 {
+			if example%perRecord > 0 {
 				got["mutant"]++
 			} else {
-				got[filters[example/examplesPerRecord%2]]++
+				got[filters[example/perRecord%2]]++
 			}
 		}
 		if !maps.Equal(got, c.want) {

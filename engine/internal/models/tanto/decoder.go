@@ -2,6 +2,7 @@ package tanto
 
 import (
 	"iter"
+	"math"
 
 	"github.com/tanto-repair/tanto/data"
 	"github.com/tanto-repair/tanto/data/features"
@@ -10,7 +11,8 @@ import (
 )
 
 const (
-	usualBeam = 20
+	// The beam's usual width, for a model without spans and for one with them.
+	nodeBeam, spanBeam = 20, 12
 	// Some edits will not be offered, so a search lists twice as many as it is scored for, and a few more.
 	leastTop, spareEdits = 5, 5
 )
@@ -23,79 +25,90 @@ type decoder struct {
 
 func (d *decoder) Supports() search.Options { return search.Options{Baseline: true} }
 
-func (d *decoder) read(source *data.Source) (*features.File, error) {
+func (d *decoder) read(source *data.Source) (features.File, error) {
 	if source.Tree.Language == slicer.Java {
 		return nil, features.ErrJava
 	}
-	return features.NewFile(source, d.model.Vocabulary, d.model.Config.Settings()), nil
+	return d.model.NewFile(source), nil
 }
 
 func (d *decoder) Start(source *data.Source, line int) (search.Query, error) {
-	file, err := d.read(source)
-	if err != nil {
-		return nil, err
-	}
-	context, err := file.Context(line)
-	return func(o search.Options) (iter.Seq[search.Prediction], error) {
-		if o.Baseline {
-			return guesses(context), nil
-		}
-		s := &lineSearch{decoder: d, context: context}
-		if err := d.encode(s); err != nil {
-			return nil, err
-		}
-		return s.predict(o)
-	}, err
+	suspect, err := d.Judge(source, line)
+	return suspect.Query, err
 }
 
-func guesses(context *features.Context) iter.Seq[search.Prediction] {
-	return func(yield func(search.Prediction) bool) {
-		for edit := range context.Baseline() {
-			if !yield(search.Prediction{Edit: edit}) {
+func (d *decoder) Judge(source *data.Source, line int) (search.Suspect, error) {
+	file, err := d.read(source)
+	if err != nil {
+		return search.Suspect{}, err
+	}
+	suspect, err := d.suspect(file, line, suspected)
+	predict := suspect.Query
+	suspect.Query = func(o search.Options) (iter.Seq[search.Prediction], error) {
+		if !o.Baseline {
+			return predict(o)
+		}
+		edits, err := d.model.Baseline(source, line)
+		return func(yield func(search.Prediction) bool) {
+			edits(func(edit data.Edit) bool { return yield(search.Prediction{Edit: edit}) })
+		}, err
+	}
+	return suspect, err
+}
+
+func (d *decoder) Scan(source *data.Source) (iter.Seq[search.Suspect], error) {
+	file, err := d.read(source)
+	return func(yield func(search.Suspect) bool) {
+		for line := 1; line <= source.Tree.Line(max(len(source.Tree.Source)-1, 0)); line++ {
+			if !file.CanJudge(line) {
+				continue
+			}
+			// An error means that the line has nothing to edit.
+			if suspect, err := d.suspect(file, line, ordinary); err == nil && !yield(suspect) {
 				return
 			}
 		}
-	}
+	}, err
 }
 
-func (s *lineSearch) predict(o search.Options) (iter.Seq[search.Prediction], error) {
+func (d *decoder) suspect(file features.File, line int, shift priors) (search.Suspect, error) {
+	context, err := file.Context(line)
+	s := &lineSearch{decoder: d, context: context}
+	return search.Suspect{
+		Line: line,
+		Broken: func() (float64, error) {
+			verdicts, err := s.judge(shift)
+			if err != nil {
+				return 0, err
+			}
+			return -math.Expm1(verdicts[features.Sound]), nil
+		},
+		Query: func(o search.Options) (iter.Seq[search.Prediction], error) { return s.predict(shift, o) },
+	}, err
+}
+
+func (s *lineSearch) predict(shift priors, o search.Options) (iter.Seq[search.Prediction], error) {
+	width := spanBeam
+	if s.model.Config.Spans == 0 {
+		width = nodeBeam
+		if shift == suspected { // as released, its scores take the line to be broken
+			shift[features.Sound] = math.Inf(-1)
+		}
+	}
+	verdicts, err := s.judge(shift)
+	if err != nil {
+		return nil, err
+	}
 	wanted := 2*max(o.Top, leastTop) + spareEdits
-	found, err := s.run(o.Width(usualBeam), wanted)
+	found, err := s.run(verdicts, o.Width(width), wanted)
 	if !o.Raw { // beyond the wanted ones the list has gaps, which a wider search fills
 		found = found[:min(len(found), wanted)]
 	}
 	return func(yield func(search.Prediction) bool) {
 		for _, result := range found {
-			if !yield(search.Prediction{Edit: result.Value, Probability: result.Probability}) {
+			if !yield(search.Prediction{Edit: result.Value.Edit, Patch: result.Value.Patch, Probability: result.Probability}) {
 				return
 			}
 		}
 	}, err
-}
-
-func (d *decoder) Scan(source *data.Source) iter.Seq2[search.Suspect, error] {
-	return func(yield func(search.Suspect, error) bool) {
-		file, err := d.read(source)
-		if err != nil {
-			yield(search.Suspect{}, err)
-			return
-		}
-		for line := 1; line <= source.Tree.Line(max(len(source.Tree.Source)-1, 0)); line++ {
-			if !file.CanJudge(line) {
-				continue
-			}
-			context, err := file.Context(line)
-			if err != nil {
-				continue // it has nothing to edit
-			}
-			s := &lineSearch{decoder: d, context: context}
-			suspect := search.Suspect{Line: line, Query: s.predict}
-			if err = d.encode(s); err == nil {
-				suspect.LogOdds, err = s.suspicion()
-			}
-			if !yield(suspect, err) {
-				return
-			}
-		}
-	}
 }

@@ -68,7 +68,7 @@ func (p *packedGraphs) pack(m *Model, searches []*lineSearch) {
 	for _, s := range searches {
 		p.add(&s.context.Graph)
 	}
-	p.finish(m.Vocabulary, len(searches), p.bags.len(), false)
+	p.finish(m.Featuriser, len(searches), p.bags.len(), false)
 }
 
 // stepProgram scores the next choice of each open hypothesis. It has either graphs to encode, or a memory and a cache.
@@ -108,7 +108,7 @@ func (p *stepProgram) feed(searches []*lineSearch) {
 		packed.endGraph()
 		starts = append(starts, starts[i]+int32(s.context.Rows.Len()))
 	}
-	packed.finish(p.model.Vocabulary, packed.shape(int(starts[len(searches)])), false)
+	packed.finish(p.model.Featuriser, packed.shape(int(starts[len(searches)])), false)
 	p.choices.feed(packed)
 	p.head.Feed()
 	if p.cache == nil {
@@ -135,7 +135,7 @@ func (p *stepProgram) collect(searches []*lineSearch, outputs search.Outputs) {
 	for _, s := range searches {
 		for i := range s.open {
 			e := &s.open[i].State
-			if e.candidates.Open {
+			if e.candidates.IsOpen() {
 				e.softmax = p.head.Softmax(row, outputs)
 			} else {
 				e.softmax = search.NewSoftmax(bridge.Scores(options).Row(row, nil, outputs[options.Ragged]))

@@ -10,7 +10,7 @@ import (
 type bagInputs [features.Tables]ml.Sparse
 
 func (m *Model) newBagInputs(b *nn.Builder, name string, bags, rows *ml.Dim) *bagInputs {
-	featureRows, wordRows := m.Vocabulary.Sizes()
+	featureRows, wordRows := m.Sizes()
 	words := ml.Fixed(wordRows)
 	in := &bagInputs{
 		features.Feature:   b.Sparse(bags, ml.Fixed(featureRows)),

@@ -42,13 +42,19 @@ func (b *batch) add(e *features.Example, key uint64) {
 	b.choices.endGraph()
 }
 
-// Padding gives each example room for about so many steps and options, which few batches exceed.
-const usualSteps, usualOptions = 6, 160
+// usualSize is about how many steps and options padding gives each example room for. Few batches have more.
+func usualSize(f features.Featuriser) (steps, options int) {
+	if f.Settings.Spans > 0 {
+		return 8, 200
+	}
+	return 6, 160
+}
 
 // finish pads the batch to `size` examples and to a round shape, if size is not 0.
-func (b *batch) finish(v *features.Vocabulary, size int) {
+func (b *batch) finish(v features.Featuriser, size int) {
 	s := b.choices.shape(len(b.rowKeys))
 	if size > 0 {
+		usualSteps, usualOptions := usualSize(v)
 		steps := model.Bucket(max(s.steps, usualSteps*size))
 		s = shape{size, model.Bucket(s.rows), size, steps, steps, model.Bucket(max(s.options, usualOptions*size))}
 	}

@@ -27,8 +27,8 @@ const (
 
 // Model is the network's structure. Its weights live in a buffer laid out by Parameters.
 type Model struct {
-	Config     Config
-	Vocabulary *features.Vocabulary
+	Config Config
+	features.Featuriser
 
 	parameters      nn.Parameters
 	features, words nn.Embedding
@@ -42,9 +42,9 @@ type Model struct {
 
 // New lays out the network.
 func New(config Config, vocabulary *features.Vocabulary) *Model {
-	m := &Model{Config: config, Vocabulary: vocabulary}
+	m := &Model{Config: config, Featuriser: features.Featuriser{Vocabulary: vocabulary, Settings: config.Settings()}}
 	s, width := &m.parameters, config.Width
-	featureRows, wordRows := vocabulary.Sizes()
+	featureRows, wordRows := m.Sizes()
 	m.features = s.Embedding("features", featureRows, width, embeddingSpread)
 	m.words = s.Embedding("words", wordRows, width, embeddingSpread)
 	m.otherWords = s.Matrix("other_words", width, width)
@@ -65,7 +65,7 @@ func New(config Config, vocabulary *features.Vocabulary) *Model {
 	for i := range decoderLayers {
 		m.decoder = append(m.decoder, s.DecoderLayer(fmt.Sprintf("decoder.layers.%d", i), width, 4*width, config.heads(), 0))
 	}
-	m.chooser = newChooser(s, "decoder.chooser", width, vocabulary.Pieces())
+	m.chooser = newChooser(s, "decoder.chooser", width, m.Pieces())
 	return m
 }
 
@@ -77,7 +77,7 @@ func (m *Model) Header() (model.Header, error) { return model.NewHeader(m.Config
 
 // CopySize sets the options that Config holds.
 func (m *Model) CopySize(to *model.Options) {
-	to.Width, to.Layers, to.Rows, to.Without = m.Config.Width, m.Config.Layers, m.Config.Rows, strings.Join(m.Config.Without, ",")
+	to.Width, to.Layers, to.Rows, to.Spans, to.Without = m.Config.Width, m.Config.Layers, m.Config.Rows, m.Config.Spans, strings.Join(m.Config.Without, ",")
 }
 
 // embed sums each bag. Given encoded rows, bags may also point at those, and at other words.

@@ -33,7 +33,7 @@ func (p *packedBags) add(bag []features.ID, firstRow int32) {
 }
 
 // finish transposes the embeddings' matrices only for training, since that takes as long as the vocabulary is.
-func (p *packedBags) finish(v *features.Vocabulary, bags, rows int, training bool) {
+func (p *packedBags) finish(v features.Featuriser, bags, rows int, training bool) {
 	featureRows, wordRows := v.Sizes()
 	for table, sources := range [features.Tables]int{featureRows, wordRows, wordRows, rows} {
 		p[table].Pad(bags)
@@ -89,7 +89,7 @@ func (p *packedGraphs) add(graph *features.Graph) int32 {
 	return first
 }
 
-func (p *packedGraphs) finish(v *features.Vocabulary, graphs, rows int, training bool) {
+func (p *packedGraphs) finish(v features.Featuriser, graphs, rows int, training bool) {
 	p.bags.finish(v, rows, rows, training)
 	// Each of the other two types is the reverse of the one before it, and shares its memory.
 	for _, edge := range [...]int{fromParent, fromPrevious} {
@@ -147,7 +147,7 @@ func (p *packedChoices) shape(rows int) shape {
 	return shape{len(p.byGraph) - 1, rows, len(p.edits) - 1, p.steps.len(), len(p.targets), p.options.len()}
 }
 
-func (p *packedChoices) finish(v *features.Vocabulary, s shape, training bool) {
+func (p *packedChoices) finish(v features.Featuriser, s shape, training bool) {
 	live := int32(p.steps.len())
 	p.edits, p.byGraph, p.targets = padded(p.edits, s.edits+1, live), padded(p.byGraph, s.graphs+1, live), padded(p.targets, s.choices, -1)
 	p.steps.finish(v, s.steps, s.rows, training)

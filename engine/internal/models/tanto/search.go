@@ -1,9 +1,9 @@
 package tanto
 
 import (
+	"math"
 	"slices"
 
-	"github.com/tanto-repair/tanto/data"
 	"github.com/tanto-repair/tanto/data/features"
 	"github.com/tanto-repair/tanto/engine/internal/search"
 	"github.com/tanto-repair/tanto/engine/nn"
@@ -15,6 +15,8 @@ type lineSearch struct {
 	context *features.Context
 	encoded search.Encoded
 	open    []hypothesis
+	// verdict is the first choice, once it is scored.
+	verdict *state
 }
 
 type hypothesis = search.Hypothesis[state]
@@ -31,11 +33,6 @@ type state struct {
 
 func (e state) uncached() [][]features.ID { return e.inputs[len(e.history):] }
 
-func start() state {
-	edit, input := features.Start()
-	return state{edit: edit, inputs: [][]features.ID{input}}
-}
-
 // Rows counts what the search adds to a batch.
 func (s *lineSearch) Rows() int {
 	rows := s.context.Rows.Len()
@@ -48,38 +45,62 @@ func (s *lineSearch) Rows() int {
 // score gives each hypothesis the candidates of its next choice, and their scores.
 func (s *lineSearch) score(open []hypothesis) error {
 	for i := range open {
-		open[i].State.candidates = s.context.Candidates(open[i].State.edit)
+		open[i].State.candidates = open[i].State.edit.Candidates()
 	}
 	s.open = open
 	return s.step(s)
 }
 
-// suspicion is the log-odds that the line is broken, among the lines of training.
-func (s *lineSearch) suspicion() (float64, error) {
-	open := []hypothesis{{State: start()}}
-	if err := s.score(open); err != nil {
-		return 0, err
+// priors are added to the verdict's scores, which reflect the mix of training, to make them fit another situation.
+type priors [3]float64
+
+var (
+	// Someone suspects the line.
+	suspected = priors{features.Sound: 0, features.Broken: 0, features.Slipped: 0}
+	// The line is any of a working program's, of which perhaps one in a thousand is broken.
+	ordinary = priors{features.Sound: 0, features.Broken: math.Log(1.0/1000) - math.Log(3), features.Slipped: -4}
+)
+
+// judge returns the log-probability of each verdict.
+func (s *lineSearch) judge(shift priors) ([]float64, error) {
+	if s.verdict == nil {
+		open := []hypothesis{{State: state{edit: s.context.Start, inputs: [][]features.ID{s.context.Start.Input()}}}}
+		if err := s.encode(s); err != nil {
+			return nil, err
+		}
+		if err := s.score(open); err != nil {
+			return nil, err
+		}
+		s.verdict = &open[0].State
 	}
-	scores := open[0].State.softmax.Scores
-	return float64(scores[features.Broken] - scores[features.Sound]), nil
+	scores := slices.Clone(s.verdict.softmax.Scores)
+	for verdict := range scores {
+		scores[verdict] += float32(shift[verdict])
+	}
+	shifted, logPs := search.NewSoftmax(scores), make([]float64, len(scores))
+	for verdict := range logPs {
+		logPs[verdict] = shifted.LogP(verdict)
+	}
+	return logPs, shifted.Check()
 }
 
-// run returns edits, with their probabilities given that the line is broken. Routes to one edit add up.
-func (s *lineSearch) run(width, wanted int) ([]*search.Result[data.Edit], error) {
-	root := start()
-	root.candidates = s.context.Candidates(root.edit)
-	return search.Beam[state, data.Edit]{
+// run returns fixes with their probabilities, given the log-probability of each verdict. Routes to one fix add up.
+func (s *lineSearch) run(verdicts []float64, width, wanted int) ([]*search.Result[features.Result], error) {
+	var roots []hypothesis
+	for verdict, logP := range verdicts {
+		if verdict != features.Sound {
+			roots = append(roots, hypothesis{State: s.extend(*s.verdict, s.model.Pieces()+verdict), LogP: logP})
+		}
+	}
+	return search.Beam[state, features.Result]{
 		Width: width, Wanted: wanted, Step: s.continuations, Extend: s.extend,
-		Finish: func(e state) (data.Edit, bool) {
-			edit, _ := e.edit.Result()
-			return edit, s.context.Accepts(edit)
-		},
-	}.Search([]hypothesis{{State: s.extend(root, s.model.Vocabulary.Pieces()+features.Broken)}})
+		Finish: func(e state) (features.Result, bool) { return e.edit.Result() },
+	}.Search(roots)
 }
 
 func (s *lineSearch) extend(e state, class int) state {
-	edit, input := s.context.Choose(e.edit, e.candidates, class)
-	return state{edit: edit, inputs: append(slices.Clip(e.inputs), input), history: e.history}
+	edit := e.edit.Choose(e.candidates, class)
+	return state{edit: edit, inputs: append(slices.Clip(e.inputs), edit.Input()), history: e.history}
 }
 
 // leastPiece is the log-probability under which one of the thousands of pieces is not worth sorting.
@@ -89,10 +110,10 @@ func (s *lineSearch) continuations(open []hypothesis, floor float64) (all []sear
 	if err := s.score(open); err != nil {
 		return nil, err
 	}
-	pieces := s.model.Vocabulary.Pieces()
+	pieces := s.model.Pieces()
 	for from, h := range open {
 		e, firstClass := h.State, pieces
-		if e.candidates.Open {
+		if e.candidates.IsOpen() {
 			firstClass = 0
 		}
 		if err := e.softmax.Check(); err != nil {
@@ -100,8 +121,8 @@ func (s *lineSearch) continuations(open []hypothesis, floor float64) (all []sear
 		}
 		for i := range e.softmax.Scores {
 			class, logP := firstClass+i, e.softmax.LogP(i)
-			if h.LogP+logP >= floor && (class >= pieces || logP > leastPiece) {
-				all = append(all, search.Continuation{From: int32(from), Class: int32(class), Ends: s.context.Ends(e.edit, e.candidates, class), LogP: h.LogP + logP})
+			if h.LogP+logP >= floor && (class >= pieces || logP > leastPiece && e.candidates.FirstPiece <= class && class < e.candidates.EndPiece) {
+				all = append(all, search.Continuation{From: int32(from), Class: int32(class), Ends: e.edit.Ends(e.candidates, class), LogP: h.LogP + logP})
 			}
 		}
 	}

@@ -13,9 +13,9 @@ import (
 // A replacement that so many projects made weighs as much as a value that is spelt alike.
 const convincingProjects = 100
 
-// Baseline proposes edits without a network, the best first. For each token
+// baseline proposes edits without a network, the best first. For each token
 // of the line it takes the commonest replacements, and the file's values that are in scope and nearest in spelling.
-func (c *Context) Baseline() iter.Seq[data.Edit] {
+func (c *nodeContext) baseline() iter.Seq[data.Edit] {
 	type guess struct {
 		edit   data.Edit
 		weight float64
@@ -43,7 +43,7 @@ func (c *Context) Baseline() iter.Seq[data.Edit] {
 	}
 }
 
-func (f *File) weigh(old *value, found candidate) float64 {
+func (f *nodeFile) weigh(old *value, found candidate) float64 {
 	v, weight := f.values[found.id], math.Log1p(float64(found.projects))/math.Log1p(convincingProjects)
 	if found.others == 0 || v.category != old.category || v.category != text && v.category != name || found.visibility == outOfScope {
 		return weight

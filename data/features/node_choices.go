@@ -6,16 +6,6 @@ import (
 	"github.com/tanto-repair/tanto/data"
 )
 
-// origin says what kind of change an edit is. The model is told, so that it can learn from all of them.
-type origin uint8
-
-const (
-	realFix   origin = iota
-	anyChange        // was mined by a wider filter, and need not repair anything
-	mutantFix        // undoes an injected bug
-	origins
-)
-
 type stage uint8
 
 const (
@@ -26,12 +16,6 @@ const (
 	endStage
 	pieceStage
 	done
-)
-
-// The options of the first choice, which is whether the line is broken.
-const (
-	Sound = iota
-	Broken
 )
 
 // optionKinds tells the options of different stages apart.
@@ -48,41 +32,27 @@ const (
 	optionKinds
 )
 
-// PartialEdit is an edit of which some choices are made.
-type PartialEdit struct {
+// nodeEdit is an edit of which some choices are made.
+type nodeEdit struct {
 	edit   data.Edit
 	stage  stage
 	origin origin
 	speller
 }
 
-// Result returns the edit once every choice is made. Its op is None if the line is sound.
-func (p PartialEdit) Result() (edit data.Edit, complete bool) { return p.edit, p.stage == done }
-
-// Candidates are the classes of one choice: the vocabulary's [Vocabulary.Pieces], and then the options.
-type Candidates struct {
-	// Options has each option's features.
-	Options Bags
-	// Open says whether the pieces may be chosen.
-	Open bool
-	// texts holds what each option writes, where it writes anything.
-	texts []string
-}
-
-// Start returns a fix with no choice made, and the decoder's input for its first choice.
-func Start() (PartialEdit, []ID) { return PartialEdit{}, []ID{nextStage.is(int(verdictStage))} }
+// startNodeEdit returns a fix with no choice made, and the decoder's input for its first choice.
+func startNodeEdit() (nodeEdit, []ID) { return nodeEdit{}, []ID{nextStage.is(int(verdictStage))} }
 
 // Candidates lists those of an edit's next choice.
-func (c *Context) Candidates(p PartialEdit) *Candidates {
+func (c *nodeContext) Candidates(p nodeEdit) *Candidates {
 	out := &Candidates{}
 	c.listCandidates(out, p)
 	return out
 }
 
 // listCandidates overwrites out.
-func (c *Context) listCandidates(out *Candidates, p PartialEdit) {
-	out.Options.truncate(0)
-	out.Open, out.texts = false, out.texts[:0]
+func (c *nodeContext) listCandidates(out *Candidates, p nodeEdit) {
+	out.reset()
 	switch p.stage {
 	case verdictStage:
 		out.Options.end(verdictGiven.is(Sound))
@@ -94,15 +64,15 @@ func (c *Context) listCandidates(out *Candidates, p PartialEdit) {
 	case valueStage:
 		c.listValues(out, p.edit)
 	case startStage:
-		c.listStarts(out, p)
+		c.file.listStarts(out, &p.speller)
 	case endStage:
-		c.listEnds(out, p)
+		c.file.listEnds(out, &p.speller)
 	case pieceStage:
-		c.listPieces(out, p)
+		c.file.listPieces(out, &p.speller, c.nearbyWords())
 	}
 }
 
-func (c *Context) describeMove(to *Bags, move data.Edit) {
+func (c *nodeContext) describeMove(to *Bags, move data.Edit) {
 	f, v := c.file, c.file.vocabulary
 	to.add(moveMade.is(int(move.Op)), c.pointTo(move.Node))
 	if move.Type != "" {
@@ -126,8 +96,8 @@ func (c *Context) describeMove(to *Bags, move data.Edit) {
 }
 
 // Ends reports whether a choice would complete an edit.
-func (c *Context) Ends(p PartialEdit, from *Candidates, class int) bool {
-	option := class - c.file.vocabulary.Pieces()
+func (c *nodeContext) Ends(p nodeEdit, from *Candidates, class int) bool {
+	option := class - c.file.pieces
 	switch p.stage {
 	case verdictStage:
 		return option == Sound
@@ -142,11 +112,11 @@ func (c *Context) Ends(p PartialEdit, from *Candidates, class int) bool {
 func takesValue(move data.Edit) bool { return move.Op == data.AddNode || move.Op == data.RepVal }
 
 // Accepts reports whether a finished edit has a value that fits, if it needs one.
-func (c *Context) Accepts(e data.Edit) bool { return !takesValue(e) || c.file.accepts(e) }
+func (c *nodeContext) Accepts(e data.Edit) bool { return !takesValue(e) || c.file.accepts(e) }
 
 // Choose makes a choice, and returns the decoder's input for the next one.
-func (c *Context) Choose(p PartialEdit, from *Candidates, class int) (PartialEdit, []ID) {
-	option := class - c.file.vocabulary.Pieces()
+func (c *nodeContext) Choose(p nodeEdit, from *Candidates, class int) (nodeEdit, []ID) {
+	option := class - c.file.pieces
 	var input []ID
 	if option >= 0 {
 		input = append(make([]ID, 0, 2*usualBagSize), from.Options.At(option)...)
@@ -165,7 +135,11 @@ func (c *Context) Choose(p PartialEdit, from *Candidates, class int) (PartialEdi
 	case endStage:
 		p.end, p.cursor = p.start+option, p.start
 	case pieceStage:
-		input = c.choosePiece(&p, from, class, input)
+		if ends {
+			p.edit.Value = p.value()
+		} else {
+			input = c.file.choosePiece(&p.speller, from, class, input)
+		}
 	}
 	if ends {
 		p.stage = done
@@ -180,8 +154,37 @@ func (c *Context) Choose(p PartialEdit, from *Candidates, class int) (PartialEdi
 	return p, append(input, nextStage.is(int(p.stage)))
 }
 
+// label makes the choices that lead to an edit, as far as they reach. The op None stands for a sound line.
+func (c *nodeContext) label(truth data.Edit, origin origin) *Example {
+	e, candidates := &Example{Graph: c.Graph}, &c.file.listed
+	if truth.Op != data.None {
+		e.Options.grow(usualOptions)
+	}
+	p, input := startNodeEdit()
+	p.origin = origin
+	for p.stage != done {
+		c.listCandidates(candidates, p)
+		class := c.labelChoice(p, candidates, truth)
+		if class < 0 {
+			break
+		}
+		e.addChoice(input, candidates, class)
+		p, input = c.Choose(p, candidates, class)
+	}
+	// The rest of a value that is too long to spell is noise.
+	if kept := int(pieceStage) + 1; p.stage != done && len(e.labels) >= kept {
+		e.labels, e.optionEnds = e.labels[:kept], e.optionEnds[:kept]
+		e.Inputs.truncate(kept)
+		e.Options.truncate(int(e.optionEnds[kept-1]))
+	}
+	if origin == anyChange {
+		e.labels[0] = -1 // such a change says nothing of whether the line was broken
+	}
+	return e
+}
+
 // labelChoice returns the class that leads towards the true edit, or -1 if none does.
-func (c *Context) labelChoice(p PartialEdit, from *Candidates, truth data.Edit) int {
+func (c *nodeContext) labelChoice(p nodeEdit, from *Candidates, truth data.Edit) int {
 	option := -1
 	switch p.stage {
 	case verdictStage:
@@ -203,10 +206,42 @@ func (c *Context) labelChoice(p PartialEdit, from *Candidates, truth data.Edit) 
 		_, suffix := commonEnds(p.old, split(truth.Value))
 		option = len(p.old) - suffix - p.start
 	case pieceStage:
-		return c.labelPiece(p, from, truth.Value)
+		return c.file.labelPiece(&p.speller, from, truth.Value)
 	}
 	if option < 0 || option >= from.Options.Len() {
 		return -1
 	}
-	return c.file.vocabulary.Pieces() + option
+	return c.file.pieces + option
+}
+
+// nodeState is a nodeEdit as a [PartialEdit].
+type nodeState struct {
+	context *nodeContext
+	edit    nodeEdit
+	input   []ID
+}
+
+func (f *nodeFile) Context(line int) (*Context, error) {
+	c, err := f.context(line)
+	if err != nil {
+		return nil, err
+	}
+	edit, input := startNodeEdit()
+	return &Context{c.Graph, &nodeState{c, edit, input}}, nil
+}
+
+func (s *nodeState) Input() []ID             { return s.input }
+func (s *nodeState) Candidates() *Candidates { return s.context.Candidates(s.edit) }
+
+func (s *nodeState) Ends(from *Candidates, class int) bool {
+	return s.context.Ends(s.edit, from, class)
+}
+
+func (s *nodeState) Choose(from *Candidates, class int) PartialEdit {
+	edit, input := s.context.Choose(s.edit, from, class)
+	return &nodeState{s.context, edit, input}
+}
+
+func (s *nodeState) Result() (Result, bool) {
+	return Result{Edit: s.edit.edit}, s.context.Accepts(s.edit.edit)
 }

@@ -8,12 +8,12 @@ import "slices"
 const mostRepeatedLeaves = 40
 
 // describeSubtree adds whether the file repeats an inner node, and how its arity compares with that of others.
-func (f *File) describeSubtree(to *Bags, n int) {
+func (f *nodeFile) describeSubtree(to *Bags, n int) {
 	first, last := int(f.before[n]), int(f.before[f.tree.Nodes[n].End])
 	if size := last - first; size >= 2 && size <= mostRepeatedLeaves {
 		nearest := unseen
 		f.eachOtherUse(first, func(at int) {
-			if at+size <= len(f.leaves) && slices.Equal(f.leafValues[first:last], f.leafValues[at:at+size]) {
+			if at+size <= len(f.leaves) && slices.Equal(f.sequence[first:last], f.sequence[at:at+size]) {
 				nearest = min(nearest, max(at-last, first-(at+size)))
 			}
 		})
@@ -39,7 +39,7 @@ func (f *File) describeSubtree(to *Bags, n int) {
 }
 
 // arityAt counts the arguments or parameters that start at a node, or gives -1.
-func (f *File) arityAt(n int) (count int) {
+func (f *nodeFile) arityAt(n int) (count int) {
 	nodes := f.tree.Nodes
 	if n < len(nodes) && isFunction(nodes[n].Kind) {
 		n++
@@ -54,7 +54,7 @@ func (f *File) arityAt(n int) (count int) {
 }
 
 // eachOtherUse visits the other positions of the value at a position, which may be outside the file.
-func (f *File) eachOtherUse(position int, visit func(other int)) {
+func (f *nodeFile) eachOtherUse(position int, visit func(other int)) {
 	for _, use := range f.someUses(f.idAt(position)) {
 		if int(use) != position {
 			visit(int(use))
@@ -63,7 +63,7 @@ func (f *File) eachOtherUse(position int, visit func(other int)) {
 }
 
 // describeLeaf adds what else stands beside a leaf's neighbours, and whether its value looks like a typo.
-func (f *File) describeLeaf(to *Bags, position int) {
+func (f *nodeFile) describeLeaf(to *Bags, position int) {
 	own, right := f.valueAt(position), f.idAt(position+1)
 	var leftPairs, rightPairs, lefts, rights, boths int
 	f.eachOtherUse(position-1, func(at int) {
@@ -97,23 +97,5 @@ func (f *File) describeLeaf(to *Bags, position int) {
 			lookalike = other
 		}
 	}
-	if lookalike != nil {
-		to.add(lookalikeUses.is(min(f.countUses(lookalike), 5) + lookalikeUses.size/2*min(own.spelling.distance(lookalike.spelling), 1)))
-	}
-	if words := f.wordsIn(own); len(words) > 0 && !f.settings.NoSubwords {
-		commonness := func(word int32) int { return f.vocabulary.commonness(f.words[word].text) }
-		rarest := slices.MinFunc(words, func(a, b int32) int { return commonness(a) - commonness(b) })
-		f.describeRarity(to, f.words[rarest].text)
-	}
-}
-
-// describeRarity adds how common a word is, and for a rare one how near it is to a known word.
-func (f *File) describeRarity(to *Bags, word string) {
-	commonness := f.vocabulary.commonness(word)
-	to.add(rarestWord.is(commonness))
-	if commonness <= 1 && classOf(word[0]) != digit {
-		if similar := f.similarWords(word); len(similar) > 0 {
-			to.add(nearWord.is(spellingOf(word).distance(spellingOf(similar[0]))))
-		}
-	}
+	f.describeSpelling(to, own, lookalike)
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/tanto-repair/tanto/data"
-	"github.com/tanto-repair/tanto/data/internal/hunks"
 )
 
 const (
@@ -41,7 +40,7 @@ type site struct {
 	kind, field string
 }
 
-func (f *File) siteOf(move data.Edit) *site {
+func (f *nodeFile) siteOf(move data.Edit) *site {
 	at, node := &site{move: move, old: f.oldValue(move)}, &f.tree.Nodes[move.Node]
 	switch {
 	case move.Op == data.RepVal:
@@ -58,7 +57,7 @@ func (f *File) siteOf(move data.Edit) *site {
 }
 
 // matching counts the equal values that follow from two positions, in a direction.
-func (f *File) matching(from, other, step int) (length int8) {
+func (f *nodeFile) matching(from, other, step int) (length int8) {
 	for ; length < matchLengths-1 && f.idAt(from) >= 0 && f.idAt(from) == f.idAt(other); length++ {
 		from, other = from+step, other+step
 	}
@@ -66,9 +65,9 @@ func (f *File) matching(from, other, step int) (length int8) {
 }
 
 // compareUses fills in, for the candidates of all the file's values, how they are used and what they would name.
-func (f *File) compareUses(at *site, all []candidate) {
+func (f *nodeFile) compareUses(at *site, all []candidate) {
 	leftID, rightID := f.idAt(at.left), f.idAt(at.right)
-	for position, id := range f.leafValues {
+	for position, id := range f.sequence {
 		c := &all[id]
 		if f.declarations[position] == f.leaves[position] && c.visibility == noVariable {
 			visibility, declaration := f.visibilityOf(f.values[id], max(at.move.Node, at.move.Sibling))
@@ -98,7 +97,7 @@ func (f *File) compareUses(at *site, all []candidate) {
 }
 
 // rankValues returns the best of the file's values, the constants, and the usual replacements of the old value.
-func (f *File) rankValues(at *site) []candidate {
+func (f *nodeFile) rankValues(at *site) []candidate {
 	all, listed := slices.Grow(f.candidates[:0], len(f.values)+mostValues), make([]int32, 0, len(f.values))
 	list := func(v *value, score float32) *candidate {
 		for len(all) < len(f.values) {
@@ -206,7 +205,7 @@ func (at *site) scoreConstant(v *value) float32 {
 }
 
 // listValues gives the candidates for a move's value: spelling it, and then each value to copy.
-func (c *Context) listValues(out *Candidates, move data.Edit) {
+func (c *nodeContext) listValues(out *Candidates, move data.Edit) {
 	f, at, to := c.file, c.file.siteOf(move), &out.Options
 	if !f.settings.NoSpelling {
 		to.end(optionKind.is(spellOption))
@@ -237,56 +236,20 @@ func (c *Context) listValues(out *Candidates, move data.Edit) {
 }
 
 // operandFrom is the value at a position or, if that is an operator, the next one in a direction.
-func (f *File) operandFrom(position, step int) *value {
+func (f *nodeFile) operandFrom(position, step int) *value {
 	if v := f.valueAt(position); v != nil && v.category == symbol {
 		position += step
 	}
 	return f.valueAt(position)
 }
 
-// overlap is 0, 1 or 2 as none, some or all of the words are among the others.
-func overlap(words, others uint64) int {
-	switch words & others {
-	case 0:
-		return 0
-	case words:
-		return 2
-	}
-	return 1
-}
-
-// likeness is 2 for the same spelling, 1 for a shared word, and otherwise 0.
-func likeness(v, other *value) int {
-	switch {
-	case other == nil:
-		return 0
-	case other.spelling.text == v.spelling.text:
-		return 2
-	}
-	return min(overlap(v.wordBits, other.wordBits), 1)
-}
-
-// describeChange adds how a value differs from the old one.
-func (f *File) describeChange(to *Bags, old *value, oldSegments []string, v *value) {
-	prefix, suffix := hunks.CommonEnds(old.spelling.text, v.spelling.text)
-	kept, both := prefix+suffix, old.wordBits&v.wordBits
-	to.add(categoryChange.is(int(old.category*categories+v.category)), distanceFromOld.is(old.spelling.distance(v.spelling)), bytesKept.about(kept),
-		bytesRemoved.about(len(old.spelling.text)-kept), bytesAdded.about(len(v.spelling.text)-kept), wordsKept.is(bits.OnesCount64(both)),
-		wordsChanged.is(3*min(bits.OnesCount64(old.wordBits&^both), 2)+min(bits.OnesCount64(v.wordBits&^both), 2)))
-	if both != 0 && !f.settings.NoSubwords {
-		segments := appendSegments(make([]string, 0, usualSegments), unquoted(v.text))
-		prefix, suffix = commonEnds(oldSegments, segments)
-		to.ids = f.vocabulary.appendWords(to.ids, OtherWord, segments[prefix:len(segments)-suffix])
-	}
-}
-
 // describeUses adds where and how the file uses a candidate.
-func (c *Context) describeUses(to *Bags, found *candidate, at int) {
+func (c *nodeContext) describeUses(to *Bags, found *candidate, at int) {
 	f := c.file
 	to.add(contextMatch.is(matchLengths*int(found.left)+int(found.right)), leftPairUses.about(int(found.leftPairs)), rightPairUses.about(int(found.rightPairs)),
 		sameTypeUses.about(int(found.sameType)), scopeState.is(int(found.visibility)))
 	if declaration := int(found.declaration); declaration >= 0 {
-		to.add(scopeDepth.is(f.functionsBetween(declaration, at)), isImported.when(f.isImport(declaration)))
+		to.add(scopeDepth.is(functionsBetween(f.tree, declaration, at)), isImported.when(f.isImport(declaration)))
 	}
 	described := false
 	for side, position := range [...]int32{found.above, found.below} {

@@ -6,11 +6,11 @@ import (
 	"github.com/tanto-repair/tanto/data"
 )
 
-// Context is one line with its surroundings, featurised.
-type Context struct {
+// nodeContext is one line with its surroundings, featurised.
+type nodeContext struct {
 	// Graph is what the encoder reads.
 	Graph
-	file  *File
+	file  *nodeFile
 	line  int
 	moves []data.Edit
 	nodes []int // that of each row, in ascending order
@@ -33,9 +33,9 @@ const (
 	usualBagSize = 16
 )
 
-// Context chooses the rows: every node of the line, and leaves alone from around it.
+// context chooses the rows: every node of the line, and leaves alone from around it.
 // A line out of range or without code is an error.
-func (f *File) Context(line int) (*Context, error) {
+func (f *nodeFile) context(line int) (*nodeContext, error) {
 	moves, err := f.source.CandidateEdits(line)
 	if err != nil {
 		return nil, err
@@ -43,7 +43,7 @@ func (f *File) Context(line int) (*Context, error) {
 	onLine, _ := f.tree.NodesOn(line)
 	onLine = onLine[:min(len(onLine), mostLineNodes)]
 	start, stop, _ := f.tree.LineSpan(line)
-	c := &Context{file: f, line: line, moves: moves[:0], nodes: append(make([]int, 0, f.settings.Rows), onLine...)}
+	c := &nodeContext{file: f, line: line, moves: moves[:0], nodes: append(make([]int, 0, f.settings.Rows), onLine...)}
 	c.first, _ = slices.BinarySearchFunc(f.leaves, start, func(n int32, at int) int { return f.tree.Nodes[n].Stop - 1 - at })
 	c.last, _ = slices.BinarySearchFunc(f.leaves, stop, func(n int32, at int) int { return f.tree.Nodes[n].Start - at })
 	c.last = min(c.last, c.first+mostLineNodes)
@@ -67,21 +67,21 @@ func (f *File) Context(line int) (*Context, error) {
 }
 
 // rowOf returns a node's row, if it has one.
-func (c *Context) rowOf(n int) (row int, shown bool) { return slices.BinarySearch(c.nodes, n) }
+func (c *nodeContext) rowOf(n int) (row int, shown bool) { return slices.BinarySearch(c.nodes, n) }
 
 // pointTo takes a node that has a row.
-func (c *Context) pointTo(n int) ID {
+func (c *nodeContext) pointTo(n int) ID {
 	row, _ := c.rowOf(n)
 	return Row.at(row)
 }
 
-func (c *Context) show(n int) {
+func (c *nodeContext) show(n int) {
 	if row, shown := c.rowOf(n); !shown {
 		c.nodes = slices.Insert(c.nodes, row, n)
 	}
 }
 
-func (c *Context) showSurroundings(lineStart, rows int) {
+func (c *nodeContext) showSurroundings(lineStart, rows int) {
 	f := c.file
 	showLeaf := func(position int) {
 		if f.idAt(position) >= 0 && len(c.nodes) < rows {
@@ -108,7 +108,7 @@ func (c *Context) showSurroundings(lineStart, rows int) {
 }
 
 // describeRow adds a node's features to the rows, and returns what relates it to the others.
-func (c *Context) describeRow(n int) row {
+func (c *nodeContext) describeRow(n int) row {
 	f, v, to := c.file, c.file.vocabulary, &c.Rows
 	node, position, line := &f.tree.Nodes[n], f.positionOf(n), f.lineOf(n)
 	r := row{node: int32(n), end: int32(node.End), parent: int32(node.Parent), declaration: -1, position: int32(position), line: int32(line), nodeType: int32(f.typeNumber(n))}
@@ -144,4 +144,18 @@ func (c *Context) describeRow(n int) row {
 	}
 	to.end()
 	return r
+}
+
+func (c *nodeContext) nearbyWords() []wordCandidate {
+	if c.nearby != nil {
+		return c.nearby
+	}
+	leaves := make([]wordCandidate, 0, len(c.nodes))
+	for row, n := range c.nodes {
+		if position := c.file.positionOf(n); position >= 0 {
+			leaves = append(leaves, wordCandidate{away: max(0, c.first-position, position+1-c.last), row: row})
+		}
+	}
+	c.nearby = nearestWords(leaves, func(row int) *value { return c.file.valueAt(c.file.positionOf(c.nodes[row])) })
+	return c.nearby
 }

@@ -9,17 +9,17 @@ import (
 	"github.com/tanto-repair/tanto/data"
 )
 
-// Mutator makes examples from a source that is taken to be right. One goroutine may use it at a time.
-type Mutator struct {
+// nodeMutator makes examples from a source that is taken to be right. One goroutine may use it at a time.
+type nodeMutator struct {
 	id     string
-	file   *File // nil for a source without code
+	file   *nodeFile // nil for a source without code
 	random *rand.Rand
 }
 
-func newMutator(r *record, vocabulary *Vocabulary, settings Settings) *Mutator {
-	m := &Mutator{id: r.id}
+func newNodeMutator(r *record, vocabulary *Vocabulary, settings Settings) *nodeMutator {
+	m := &nodeMutator{id: r.id}
 	if source := r.fixedSource(); source != nil {
-		if f := NewFile(source, vocabulary, settings); len(f.leaves) > 0 {
+		if f := newNodeFile(source, vocabulary, settings); len(f.leaves) > 0 {
 			m.file = f
 		}
 	}
@@ -27,7 +27,7 @@ func newMutator(r *record, vocabulary *Vocabulary, settings Settings) *Mutator {
 }
 
 // Sound returns a random line as it is. The example has no rows if the source has no code.
-func (m *Mutator) Sound(random *rand.Rand) *Example {
+func (m *nodeMutator) Sound(random *rand.Rand) *Example {
 	if m.file == nil {
 		return &Example{ID: m.id}
 	}
@@ -35,18 +35,18 @@ func (m *Mutator) Sound(random *rand.Rand) *Example {
 }
 
 // Mutant returns a random line with a bug in it. Where none can be made, it does as Sound.
-func (m *Mutator) Mutant(random *rand.Rand) *Example {
+func (m *nodeMutator) Mutant(random *rand.Rand) *Example {
 	if m.file != nil {
-		if mutant, fix, line := m.mutate(random, (*File).inject); mutant != nil {
+		if mutant, fix, line := m.mutate(random, (*nodeFile).inject); mutant != nil {
 			return m.example(mutant, fix, line)
 		}
 	}
 	return m.Sound(random)
 }
 
-func (m *Mutator) example(f *File, fix data.Edit, line int) *Example {
+func (m *nodeMutator) example(f *nodeFile, fix data.Edit, line int) *Example {
 	e := &Example{}
-	if c, err := f.Context(line); err == nil {
+	if c, err := f.context(line); err == nil {
 		e = c.label(fix, mutantFix)
 	}
 	e.ID = m.id
@@ -56,7 +56,7 @@ func (m *Mutator) example(f *File, fix data.Edit, line int) *Example {
 // mutationTries bounds the search for a mutation that applies.
 const mutationTries = 20
 
-func (m *Mutator) mutate(random *rand.Rand, inject injector) (mutant *File, fix data.Edit, line int) {
+func (m *nodeMutator) mutate(random *rand.Rand, inject injector) (mutant *nodeFile, fix data.Edit, line int) {
 	f := m.file
 	m.random = random
 	propose := pick(random, mutations)
@@ -75,20 +75,20 @@ func (m *Mutator) mutate(random *rand.Rand, inject injector) (mutant *File, fix 
 func pick[T any](random *rand.Rand, list []T) T { return list[random.IntN(len(list))] }
 
 // A mutation proposes a bug at the leaf at some position, or the op None.
-type mutation func(m *Mutator, position int) data.Edit
+type mutation func(m *nodeMutator, position int) data.Edit
 
 // mutations repeats each in proportion to its weight.
 var mutations = slices.Concat(
-	slices.Repeat([]mutation{replacing((*Mutator).confused)}, 7),
-	[]mutation{replacing((*Mutator).undeclared)},
-	slices.Repeat([]mutation{replacing((*Mutator).misspelt)}, 4),
-	slices.Repeat([]mutation{replacing((*Mutator).reworded)}, 2),
-	slices.Repeat([]mutation{replacing((*Mutator).offConstant)}, 2),
-	slices.Repeat([]mutation{(*Mutator).restructured}, 4),
+	slices.Repeat([]mutation{replacing((*nodeMutator).confused)}, 7),
+	[]mutation{replacing((*nodeMutator).undeclared)},
+	slices.Repeat([]mutation{replacing((*nodeMutator).misspelt)}, 4),
+	slices.Repeat([]mutation{replacing((*nodeMutator).reworded)}, 2),
+	slices.Repeat([]mutation{replacing((*nodeMutator).offConstant)}, 2),
+	slices.Repeat([]mutation{(*nodeMutator).restructured}, 4),
 )
 
-func replacing(wrong func(m *Mutator, position int, v *value) string) mutation {
-	return func(m *Mutator, position int) data.Edit {
+func replacing(wrong func(m *nodeMutator, position int, v *value) string) mutation {
+	return func(m *nodeMutator, position int) data.Edit {
 		f := m.file
 		bug := data.Edit{Op: data.RepVal, Node: int(f.leaves[position]), Sibling: -1}
 		bug.Value = wrong(m, position, f.valueAt(position))
@@ -100,7 +100,7 @@ func replacing(wrong func(m *Mutator, position int, v *value) string) mutation {
 }
 
 // confused takes another value of the file that plays the same part, and is near or alike.
-func (m *Mutator) confused(position int, v *value) (wrong string) {
+func (m *nodeMutator) confused(position int, v *value) (wrong string) {
 	f := m.file
 	if v.category != name && v.category != text || m.file.countUses(v) < 2 {
 		return ""
@@ -124,7 +124,7 @@ func (m *Mutator) confused(position int, v *value) (wrong string) {
 }
 
 // undeclared calls a variable by a common word.
-func (m *Mutator) undeclared(position int, _ *value) string {
+func (m *nodeMutator) undeclared(position int, _ *value) string {
 	n, words := int(m.file.leaves[position]), m.file.vocabulary.words
 	if declaration := m.file.tree.Declaration(n); declaration < 0 || declaration == n || len(words) == 0 {
 		return ""
@@ -133,7 +133,7 @@ func (m *Mutator) undeclared(position int, _ *value) string {
 }
 
 // inWord changes a random word of a name or a string.
-func (m *Mutator) inWord(v *value, change func(word string) string) string {
+func (m *nodeMutator) inWord(v *value, change func(word string) string) string {
 	if v.isConstant() || v.category != name && v.category != text || len(v.text) > longestIndexed {
 		return ""
 	}
@@ -146,7 +146,7 @@ func (m *Mutator) inWord(v *value, change func(word string) string) string {
 	return strings.Join(segments, "")
 }
 
-func (m *Mutator) misspelt(_ int, v *value) string {
+func (m *nodeMutator) misspelt(_ int, v *value) string {
 	return m.inWord(v, func(word string) string {
 		at, letter := 1+m.random.IntN(len(word)-1), string(pick(m.random, []byte("aeiouaeioustnrlcdm")))
 		singular, plural := strings.CutSuffix(word, "s")
@@ -162,7 +162,7 @@ func (m *Mutator) misspelt(_ int, v *value) string {
 }
 
 // reworded drops a word, adds one, or swaps one for a word from nearby.
-func (m *Mutator) reworded(position int, v *value) string {
+func (m *nodeMutator) reworded(position int, v *value) string {
 	near := m.file.valueAt(position + m.random.IntN(61) - 30)
 	if near == nil || m.file.countUses(v) < 2 {
 		return ""
@@ -184,7 +184,7 @@ var confusable = [][]string{
 }
 
 // offConstant moves a number by one, or swaps a constant for its like.
-func (m *Mutator) offConstant(_ int, v *value) string {
+func (m *nodeMutator) offConstant(_ int, v *value) string {
 	if n, err := strconv.Atoi(v.text); err == nil {
 		return strconv.Itoa(max(0, n+pick(m.random, []int{-1, 1})))
 	}
@@ -195,7 +195,7 @@ func (m *Mutator) offConstant(_ int, v *value) string {
 }
 
 // restructured drops or adds an argument or a modifier, or changes a keyword.
-func (m *Mutator) restructured(position int) data.Edit {
+func (m *nodeMutator) restructured(position int) data.Edit {
 	f := m.file
 	moves, _ := f.source.CandidateEdits(f.lineOf(int(f.leaves[position])))
 	op := pick(m.random, []data.Op{data.DelNode, data.DelNode, data.AddNode, data.RepType, data.RepType, data.RepType})
@@ -217,7 +217,7 @@ var mistakenKinds = map[string][]string{
 	"for_of_statement": {"for_in_statement"}, "for_in_statement": {"for_of_statement"}, "continue_statement": {"break_statement", "return_statement"},
 }
 
-func (m *Mutator) plausible(move data.Edit) bool {
+func (m *nodeMutator) plausible(move data.Edit) bool {
 	node := &m.file.tree.Nodes[move.Node]
 	switch move.Op {
 	case data.AddNode:

@@ -3,6 +3,8 @@ package features
 import (
 	"slices"
 	"strings"
+
+	"github.com/tanto-repair/tanto/slicer"
 )
 
 // binding is what a leaf is to the variable that it names. Which variable that is, the slicer says.
@@ -19,7 +21,7 @@ const (
 	bindings
 )
 
-func (f *File) bindingAt(position int) binding {
+func (f *nodeFile) bindingAt(position int) binding {
 	v, n, declaration := f.valueAt(position), f.leaves[position], f.declarations[position]
 	switch {
 	case v.category != name:
@@ -46,12 +48,12 @@ func (f *File) bindingAt(position int) binding {
 }
 
 // isDeclared reports whether the file has a variable of that name anywhere.
-func (f *File) isDeclared(v *value) bool {
+func (f *nodeFile) isDeclared(v *value) bool {
 	return slices.ContainsFunc(f.someUses(v.id), func(use int32) bool { return f.declarations[use] >= 0 })
 }
 
 // isReassigned reports whether the variable that is declared at a position is the whole target of an assignment or an update.
-func (f *File) isReassigned(position int) bool {
+func (f *nodeFile) isReassigned(position int) bool {
 	return slices.ContainsFunc(f.someUses(f.idAt(position)), func(use int32) bool {
 		n := int(f.leaves[use])
 		around := f.tree.Nodes[f.parent(n)].Kind
@@ -73,7 +75,7 @@ const (
 )
 
 // visibilityOf also returns the declaration that the name would refer to, or -1.
-func (f *File) visibilityOf(v *value, at int) (state visibility, declaration int) {
+func (f *nodeFile) visibilityOf(v *value, at int) (state visibility, declaration int) {
 	declaration = -1
 	innermost := -1
 	for _, use := range f.someUses(v.id) {
@@ -99,7 +101,7 @@ func (f *File) visibilityOf(v *value, at int) (state visibility, declaration int
 
 // blockOf is the block or function around a declaration; for a var or a function, always the function. That is
 // a little wider than the slicer's scope, as for a let in a switch, and stored weights were trained with it.
-func (f *File) blockOf(declaration int) int {
+func (f *nodeFile) blockOf(declaration int) int {
 	n, hoisted := f.parent(declaration), false
 	if n > 0 && f.tree.Nodes[n].Kind == "function_declaration" {
 		n, hoisted = f.parent(n), true
@@ -114,16 +116,16 @@ func (f *File) blockOf(declaration int) int {
 	return 0
 }
 
-func (f *File) contains(outer, n int) bool { return outer <= n && n < f.tree.Nodes[outer].End }
+func (f *nodeFile) contains(outer, n int) bool { return outer <= n && n < f.tree.Nodes[outer].End }
 
 func isFunction(kind string) bool {
 	return kind == "arrow_function" || kind == "method_definition" || kind == "function_expression" || kind == "function_declaration"
 }
 
 // functionsBetween counts the functions around a node that do not also contain a declaration.
-func (f *File) functionsBetween(declaration, at int) (count int) {
-	for n := at; n > 0 && !f.contains(n, declaration); n = f.parent(n) {
-		if isFunction(f.tree.Nodes[n].Kind) {
+func functionsBetween(tree *slicer.Tree, declaration, at int) (count int) {
+	for n := at; n > 0 && (declaration < n || declaration >= tree.Nodes[n].End); n = tree.Nodes[n].Parent {
+		if isFunction(tree.Nodes[n].Kind) {
 			count++
 		}
 	}
@@ -131,7 +133,7 @@ func (f *File) functionsBetween(declaration, at int) (count int) {
 }
 
 // isImport reports whether a declaration is in an import, or has a require as its value.
-func (f *File) isImport(declaration int) bool {
+func (f *nodeFile) isImport(declaration int) bool {
 	statement := f.statementOf(declaration)
 	if f.tree.Nodes[statement].Kind == "import_statement" {
 		return true
@@ -148,7 +150,7 @@ func (f *File) isImport(declaration int) bool {
 }
 
 // statementOf is the innermost statement that contains a node.
-func (f *File) statementOf(n int) int {
+func (f *nodeFile) statementOf(n int) int {
 	for ; n > 0; n = f.parent(n) {
 		if kind := f.tree.Nodes[n].Kind; strings.HasSuffix(kind, "_statement") || strings.HasSuffix(kind, "_declaration") {
 			break
@@ -158,7 +160,7 @@ func (f *File) statementOf(n int) int {
 }
 
 // functionName is the position of the leaf that names the function around a node, or -1.
-func (f *File) functionName(n int) int {
+func (f *nodeFile) functionName(n int) int {
 	nodes := f.tree.Nodes
 	for n > 0 && !isFunction(nodes[n].Kind) {
 		n = f.parent(n)

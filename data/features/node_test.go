@@ -75,8 +75,7 @@ func vocabularyOfText(t *testing.T, text string) *Vocabulary {
 }
 
 func exampleOf(r *record, vocabulary *Vocabulary, inVocabulary bool) *Example {
-	example, _ := r.featurise(r.fixedSource(), vocabulary, settings, inVocabulary)
-	return example
+	return Featuriser{vocabulary, settings}.featurise(r, r.fixedSource(), inVocabulary)
 }
 
 func parse(t *testing.T, text string) *data.Source {
@@ -109,8 +108,8 @@ func TestDistance(t *testing.T) {
 }
 
 // replay makes an example's choices as a search would.
-func replay(s *Context, e *Example) PartialEdit {
-	d, _ := Start()
+func replay(s *nodeContext, e *Example) nodeEdit {
+	d, _ := startNodeEdit()
 	for _, class := range e.labels {
 		d, _ = s.Choose(d, s.Candidates(d), int(class))
 	}
@@ -142,7 +141,7 @@ func TestTheLabelledChoicesMakeTheFix(t *testing.T) {
 		t.Run(tc.name, func(t *testing.T) {
 			buggy, fixed := parse(t, cart), parse(t, strings.Replace(cart, tc.buggy, tc.fixed, 1))
 			truth, line := buggy.EditTo(fixed, 0)
-			s, err := NewFile(buggy, vocabulary, settings).Context(line)
+			s, err := newNodeFile(buggy, vocabulary, settings).context(line)
 			must(t, err)
 			example := s.label(truth, realFix)
 			d := replay(s, example)
@@ -159,11 +158,11 @@ func TestTheLabelledChoicesMakeTheFix(t *testing.T) {
 func TestRandomChoicesEndAndStayWithinTheTables(t *testing.T) {
 	vocabulary, random := vocabularyOfText(t, cart), rand.New(rand.NewPCG(1, 2))
 	long := "x = [" + strings.Repeat("f(a, 'b c'), ", 200) + "];\n"
-	file := NewFile(parse(t, cart+long+"`a\nb${c}`; <a b='c'>d e</a>; broken(;\n"), vocabulary, settings)
+	file := newNodeFile(parse(t, cart+long+"`a\nb${c}`; <a b='c'>d e</a>; broken(;\n"), vocabulary, settings)
 	for walk := range 300 {
-		s, err := file.Context(1 + walk%11)
+		s, err := file.context(1 + walk%11)
 		must(t, err)
-		featureRows, wordRows := vocabulary.Sizes()
+		featureRows, wordRows := Featuriser{vocabulary, settings}.Sizes()
 		sizes := [Tables]int{featureRows, wordRows, wordRows, s.Rows.Len()}
 		within := func(bags *Bags) {
 			for _, id := range bags.ids {
@@ -173,7 +172,7 @@ func TestRandomChoicesEndAndStayWithinTheTables(t *testing.T) {
 			}
 		}
 		within(&s.Rows)
-		d, _ := Start()
+		d, _ := startNodeEdit()
 		for choices := 0; d.stage != done; choices++ {
 			q := s.Candidates(d)
 			if q.Options.Len() == 0 {
@@ -181,11 +180,11 @@ func TestRandomChoicesEndAndStayWithinTheTables(t *testing.T) {
 			} else if choices > 6+maxPieces {
 				t.Fatalf("line %d: %+v does not end", s.line, d)
 			}
-			class := vocabulary.Pieces() + random.IntN(q.Options.Len())
+			class := vocabulary.spellingPieces() + random.IntN(q.Options.Len())
 			if d.stage == verdictStage || d.stage == valueStage && walk%2 == 0 {
-				class = vocabulary.Pieces() + map[stage]int{verdictStage: Broken}[d.stage]
-			} else if q.Open && random.IntN(2) == 0 {
-				class = random.IntN(vocabulary.Pieces())
+				class = vocabulary.spellingPieces() + map[stage]int{verdictStage: Broken}[d.stage]
+			} else if q.IsOpen() && random.IntN(2) == 0 {
+				class = random.IntN(vocabulary.spellingPieces())
 			}
 			var input []ID
 			d, input = s.Choose(d, q, class)
@@ -196,13 +195,13 @@ func TestRandomChoicesEndAndStayWithinTheTables(t *testing.T) {
 }
 
 func TestAMutantsChoicesRestoreItsSource(t *testing.T) {
-	mutator, random, ops := newMutator(newRecord(t, cart, ""), vocabularyOfText(t, cart), settings), rand.New(rand.NewPCG(3, 4)), map[data.Op]int{}
+	mutator, random, ops := newNodeMutator(newRecord(t, cart, ""), vocabularyOfText(t, cart), settings), rand.New(rand.NewPCG(3, 4)), map[data.Op]int{}
 	for range 200 {
-		mutant, fix, line := mutator.mutate(random, (*File).injectByParsing)
+		mutant, fix, line := mutator.mutate(random, (*nodeFile).injectByParsing)
 		if mutant == nil {
 			continue
 		}
-		c, err := mutant.Context(line)
+		c, err := mutant.context(line)
 		must(t, err)
 		edit := replay(c, c.label(fix, mutantFix)).edit
 		if _, patched, err := mutant.source.Apply(edit); err != nil || patched.Fingerprint() != mutator.file.source.Fingerprint() {
@@ -233,14 +232,14 @@ export { list as items, size };
 func TestAMutantIsTheSameWithoutParsing(t *testing.T) {
 	typed := scoped + "type item<T> = { size: T };\nconst first = <T,>(total: item<T>): typeof list => total.size as List;\n"
 	for language, text := range map[slicer.Language]string{slicer.JavaScript: scoped, slicer.TSX: typed} {
-		m, unparsed := newMutator(&record{language: language, text: text}, vocabularyOfText(t, text), settings), 0
+		m, unparsed := newNodeMutator(&record{language: language, text: text}, vocabularyOfText(t, text), settings), 0
 		for seed := range uint64(1000) {
-			got, gotFix, gotLine := m.mutate(rand.New(rand.NewPCG(seed, 0)), (*File).inject)
+			got, gotFix, gotLine := m.mutate(rand.New(rand.NewPCG(seed, 0)), (*nodeFile).inject)
 			if got == nil || got.tree != m.file.tree {
 				continue
 			}
 			unparsed++
-			want, fix, line := m.mutate(rand.New(rand.NewPCG(seed, 0)), (*File).injectByParsing)
+			want, fix, line := m.mutate(rand.New(rand.NewPCG(seed, 0)), (*nodeFile).injectByParsing)
 			if !reflect.DeepEqual(m.example(got, gotFix, gotLine), m.example(want, fix, line)) {
 				t.Fatalf("the examples differ for %+v on line %d of\n%s", fix, line, want.tree.Source)
 			}

@@ -9,10 +9,10 @@ import (
 
 // An injector puts a bug into a file, near a line. It returns the mutant, or nil if the bug
 // breaks the syntax or cannot be undone by one edit, and then that edit and its line.
-type injector func(f *File, bug data.Edit, line int) (mutant *File, fix data.Edit, fixLine int)
+type injector func(f *nodeFile, bug data.Edit, line int) (mutant *nodeFile, fix data.Edit, fixLine int)
 
 // inject is an injector that parses nothing where the mutant would have the file's own tree, as most have.
-func (f *File) inject(bug data.Edit, line int) (*File, data.Edit, int) {
+func (f *nodeFile) inject(bug data.Edit, line int) (*nodeFile, data.Edit, int) {
 	if bug.Op != data.RepVal || !f.keepsTree(bug.Node, bug.Value) {
 		return f.injectByParsing(bug, line)
 	}
@@ -22,7 +22,7 @@ func (f *File) inject(bug data.Edit, line int) (*File, data.Edit, int) {
 }
 
 // injectByParsing is an injector that patches the text, and parses the statements around the patch again.
-func (f *File) injectByParsing(bug data.Edit, line int) (*File, data.Edit, int) {
+func (f *nodeFile) injectByParsing(bug data.Edit, line int) (*nodeFile, data.Edit, int) {
 	_, buggy, err := f.source.Apply(bug)
 	if err != nil || len(buggy.Tree.SyntaxErrors()) > len(f.tree.SyntaxErrors()) {
 		return nil, data.Edit{}, 0
@@ -40,7 +40,7 @@ func (f *File) injectByParsing(bug data.Edit, line int) (*File, data.Edit, int) 
 }
 
 // keepsTree reports whether giving a leaf another token is sure to change nothing in the tree but that value.
-func (f *File) keepsTree(n int, token string) bool {
+func (f *nodeFile) keepsTree(n int, token string) bool {
 	node := &f.tree.Nodes[n]
 	parent := f.tree.Nodes[node.Parent].Kind
 	if f.tree.Language.IsMarkup() || len(f.tree.SyntaxErrors()) > 0 || f.tree.Line(node.Start) != f.tree.Line(node.Stop-1) {
