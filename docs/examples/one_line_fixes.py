@@ -13,12 +13,22 @@ import json
 import re
 import sys
 
-NOT_CODE = re.compile(r"\.d\.[cm]?ts$|(^|/)(locales?|langs?|i18n|translations|_*fixtures?_*|_*snapshots_*)/")
+NOT_CODE = re.compile(
+    r"\.d\.[cm]?ts$|(^|/)(locales?|langs?|i18n|translations|_*fixtures?_*|_*snapshots_*)/"
+)
 
 
 def replaces_one_line(buggy: str, fixed: str) -> bool:
     old, new = buggy.split("\n"), fixed.split("\n")
     return len(old) == len(new) and sum(a != b for a, b in zip(old, new)) == 1
+
+
+def is_wanted(pair: dict[str, str], language: str) -> bool:
+    return (
+        (pair["language"] == "javascript") == (language == "javascript")
+        and not NOT_CODE.search(pair["path"])
+        and replaces_one_line(pair["buggy"], pair["fixed"])
+    )
 
 
 def main(language: str, count: int, files: list[str]) -> None:
@@ -27,10 +37,10 @@ def main(language: str, count: int, files: list[str]) -> None:
         with gzip.open(file, "rt", encoding="utf-8") as lines:
             for line in lines:
                 pair = json.loads(line)
-                wanted = (pair["language"] == "javascript") == (language == "javascript")
-                if wanted and not NOT_CODE.search(pair["path"]) and replaces_one_line(pair["buggy"], pair["fixed"]):
+                if is_wanted(pair, language):
                     # Sorting by a hash shuffles in the same way everywhere.
-                    fixes.append((hashlib.sha256(pair["id"].encode()).digest(), pair["repo"], pair["commit"], line))
+                    key = hashlib.sha256(pair["id"].encode()).digest()
+                    fixes.append((key, pair["repo"], pair["commit"], line))
 
     of_commit: collections.Counter[str] = collections.Counter()
     of_repo: collections.Counter[str] = collections.Counter()
