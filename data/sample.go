@@ -58,7 +58,7 @@ func WriteSample(folder string) error {
 		return err
 	}
 	for _, name := range missing {
-		if err := renameio.WriteFile(filepath.Join(folder, name), files[name].Bytes(), 0o666); err != nil {
+		if err := renameio.WriteFile(filepath.Join(folder, name), files[name].Bytes(), 0o666, renameio.WithTempDir(folder)); err != nil {
 			return err
 		}
 	}

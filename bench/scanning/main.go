@@ -2,11 +2,12 @@
 //
 //	go run ./bench/scanning [-model builtin] [-n 300] [-seed 1] PAIRS
 //
-// It draws fixes of the paper's filter, one for each file. Every finding in a fixed
+// It draws whole fixes, not hunks or other commits' changes, and one for each file. Every finding in a fixed
 // source is a false alarm, and a bug is found if a finding in the buggy one is its fix.
 package main
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -22,7 +23,7 @@ import (
 	"github.com/tanto-repair/tanto/kernels"
 )
 
-var thresholds = []float64{0.003, 0.005, 0.01, 0.02, 0.05}
+var thresholds = []float64{0.01, 0.02, 0.05, 0.1, 0.2, 0.5}
 
 func main() {
 	model := flag.String("model", engine.BuiltIn, "the `model`")
@@ -52,12 +53,13 @@ func draw(path string, count int, random *rand.Rand) (pairs []data.Pair, err err
 		if err != nil {
 			return nil, err
 		}
-		if file := [2]string{pair.Repo, pair.Path}; pair.Filter == "paper" && len(pair.Fixed) <= longestSource && !seen[file] {
+		isFix := !strings.Contains(pair.Filter, "hunks") && !strings.Contains(pair.Filter, "any-message")
+		if file := [2]string{pair.Repo, cmp.Or(pair.Path, pair.ID)}; isFix && len(pair.Fixed) <= longestSource && !seen[file] {
 			pairs, seen[file] = append(pairs, pair), true
 		}
 	}
 	if len(pairs) == 0 {
-		return nil, errors.New("no pair met the paper's filter")
+		return nil, errors.New("no pair is a whole fix of a small file")
 	}
 	random.Shuffle(len(pairs), func(i, j int) { pairs[i], pairs[j] = pairs[j], pairs[i] })
 	return pairs[:min(count, len(pairs))], nil
