@@ -43,11 +43,12 @@ compare() { # NAME CONTEXT FLAGS...
 	score "$name" "$name"
 }
 
-compare tanto dual --epochs 2 --pretrain 200
+tanto_flags="--spans 0 --rows 72 --mutants 0.25 --epochs 2" # the built-in model's design
+compare tanto dual $tanto_flags --pretrain 200
 score baseline tanto --baseline
-compare without-mutants dual --epochs 2 --mutants 0
+compare without-mutants dual $tanto_flags --mutants 0
 for part in line subwords copy spelling attention bias; do
-	compare without-$part dual --epochs 2 --pretrain 200 --without $part
+	compare without-$part dual $tanto_flags --pretrain 200 --without $part
 done
 for context in single dual dual-union file; do
 	compare katana-$context $context --model katana --epochs 2

@@ -32,7 +32,7 @@ for run; do
 	*-context) flags="--model $run --steps 4000 --validate-every 800" ;;
 	*-slice) flags="--model ${run%-slice}-context --steps 4000 --slice" ;;
 	katana) flags="--model katana --steps 2000" ;;
-	tanto) flags="--model tanto --epochs 1" ;;
+	tanto) flags="--model tanto --spans 0 --rows 72 --mutants 0.25 --epochs 1" ;;
 	*) echo "$0: there is no run $run" >&2; exit 2 ;;
 	esac
 	[ -e "$out/$run.json" ] || "$tanto" train "$data" -o "$out/runs/$run" --resume $flags

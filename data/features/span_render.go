@@ -213,7 +213,27 @@ func (f *spanFile) isBlank(start, stop int) bool {
 	return len(bytes.TrimSpace(f.tree.Source[start:stop])) == 0
 }
 
+// continuesLine reports whether a token would be read as part of the line above it, unless a semicolon ends that.
+func (f *spanFile) continuesLine(position int) bool {
+	return position < len(f.tokens) && !f.tokens[position].isOmitted() && strings.IndexByte("([`+-/", f.tree.Source[f.tokens[position].start]) >= 0
+}
+
+// renderRemoval takes a statement's semicolon with it, and keeps the statements around it apart.
 func (f *spanFile) renderRemoval(s span) data.Patch {
+	if f.startsLine(s.start) && f.markAt(s.start-1) == semicolon && f.markAt(s.end) == semicolon {
+		s.end++
+	}
+	patch := f.removeBytes(s)
+	if f.markAt(s.start-1) == semicolon && f.tokens[s.start-1].isOmitted() && f.continuesLine(s.end) {
+		next := int(f.tokens[s.end].start)
+		if gap := string(f.tree.Source[patch.End:next]); !strings.HasSuffix(gap, ";") {
+			patch.End, patch.Text = next, patch.Text+gap+";"
+		}
+	}
+	return patch
+}
+
+func (f *spanFile) removeBytes(s span) data.Patch {
 	source := f.tree.Source
 	leftStart, start := f.gapBefore(s.start)
 	stop, rightStop := f.gapBefore(s.end)
@@ -251,7 +271,7 @@ func (f *spanFile) spell(s span) (text string, first, last neighbour) {
 		default:
 			out.WriteString(spaceBetween(last, own))
 		}
-		endsLine := i+1 == len(s.written) && f.startsLine(s.end) || i+1 < len(s.written) && s.written[i+1].mark == closeBrace
+		endsLine := i+1 == len(s.written) && f.startsLine(s.end) && !f.continuesLine(s.end) || i+1 < len(s.written) && s.written[i+1].mark == closeBrace
 		wasOmitted := s.start < s.end && f.tokens[s.end-1].isOmitted() && f.markAt(s.end-1) == w.mark
 		if i == 0 || !endsLine || !wasOmitted && (w.mark != semicolon || !f.habits().omitsSemicolons) {
 			out.WriteString(f.textOf(w, last.mark == attributeEquals))

@@ -84,6 +84,64 @@ func TestTheLabelledSpansMakeTheFix(t *testing.T) {
 	}
 }
 
+func TestAPatchKeepsStatementsApartWithoutSemicolons(t *testing.T) {
+	const text = "f()\ng()\ndebugger;\n[1].map(f)\n"
+	source := parse(t, text)
+	file := Featuriser{vocabularyOfText(t, text), spanSettings}.newTable(source).newSpanFile(source)
+	start := file.firstOn(3)
+	statement := []written{{value: file.sequence[start], mark: file.markAt(start), source: -1}, {value: file.sequence[start+1], mark: semicolon, source: -1}}
+	for _, tc := range []struct {
+		span
+		want string
+	}{
+		{span{start: start, end: start + 1}, "f()\ng()\n;[1].map(f)\n"},
+		{span{start: start, end: start + 2}, "f()\ng()\n;[1].map(f)\n"},
+		{span{start + 2, start + 2, statement}, "f()\ng()\ndebugger;\ndebugger;\n[1].map(f)\n"},
+	} {
+		if got := string(file.render([]span{tc.span}).Apply([]byte(text))); got != tc.want {
+			t.Errorf("%+v gives %q, want %q", tc.span, got, tc.want)
+		}
+	}
+}
+
+// Stored weights have these sizes, beside those of their vocabulary. A new feature goes in the room that span_features.go keeps.
+func TestSpanWeightsKeepTheirShapes(t *testing.T) {
+	f := Featuriser{&Vocabulary{}, spanSettings}
+	if features, words := f.Sizes(); features != 2234 || words != 768 || f.Pieces() != 387 {
+		t.Errorf("there are %d features, %d words and %d pieces", features, words, f.Pieces())
+	}
+}
+
+func TestAnImportsExportsAreOffered(t *testing.T) {
+	const buggy = "import { formatCost } from './money';\n"
+	f := Featuriser{vocabularyOfText(t, buggy), spanSettings}
+	choices := func(exports map[string][]string) int {
+		source := parse(t, buggy)
+		source.Exports = exports
+		example, _ := follow(f, source, parse(t, strings.Replace(buggy, "Cost", "Price", 1)), 1)
+		return len(example.labels)
+	}
+	if copied, spelt := choices(map[string][]string{"./money": {"formatPrice", "round"}}), choices(nil); copied != 5 || spelt <= copied {
+		t.Errorf("the fix takes %d choices with the exports, and %d without", copied, spelt)
+	}
+}
+
+func TestAMutantsExampleHasItsVerdictAndAFix(t *testing.T) {
+	f, mutants := Featuriser{vocabularyOfText(t, cart), spanSettings}, 0
+	for seed := range uint64(10) {
+		for i, e := range f.spanGroup(parse(t, cart), 2, 6, rand.New(rand.NewPCG(seed, 0))) {
+			if verdict := int(e.labels[0]) - f.Pieces(); i < 2 && (verdict != Sound || len(e.labels) > 1) || i >= 2 && (verdict != Slipped || len(e.labels) < 4) {
+				t.Fatalf("seed %d: example %d has the labels %v", seed, i, e.labels)
+			} else if i >= 2 {
+				mutants++
+			}
+		}
+	}
+	if mutants < 50 {
+		t.Errorf("only %d of 60 mutants were made", mutants)
+	}
+}
+
 func sidesOf(text string) (buggy, fixed string, line int) {
 	for {
 		start := strings.Index(text, "{{")

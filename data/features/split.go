@@ -55,7 +55,7 @@ type Summary struct {
 	Modern bool
 	// RareSites marks one with hooks, tags, loops or the like, in which alone some slips can be made.
 	RareSites bool
-	Novelty Novelty
+	Novelty   Novelty
 }
 
 // Len counts the records.

@@ -12,8 +12,8 @@ const paperPreset = "paper"
 
 // tantoPresets change the tanto model's defaults. Flags override them in turn.
 var tantoPresets = map[string]func(o *engine.Options){
-	// The built-in model's settings.
-	"builtin": func(o *engine.Options) { setLongRun(o, 128, 4, 128, 28_000) },
+	// About six hours on two cores, for a model that is small and fast enough to be built in.
+	"builtin": func(o *engine.Options) { setLongRun(o, 128, 4, 128, 31_000) },
 	// For a GPU.
 	"large": func(o *engine.Options) { setLongRun(o, 384, 8, 1024, 12_000) },
 }

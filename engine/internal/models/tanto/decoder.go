@@ -10,11 +10,11 @@ import (
 	"github.com/tanto-repair/tanto/slicer"
 )
 
+// A model with spans makes more choices for each fix, so its search is narrower.
 const (
-	// The beam's usual width, for a model without spans and for one with them.
-	nodeBeam, spanBeam = 20, 12
-	// Some edits will not be offered, so a search lists twice as many as it is scored for, and a few more.
-	leastTop, spareEdits = 5, 5
+	nodeBeam, spanBeam = 20, 14
+	// Some edits will not be offered, so a search lists more than it is scored for.
+	leastTop, spareNodeEdits, spareSpanEdits = 5, 5, 3
 )
 
 type decoder struct {
@@ -88,9 +88,10 @@ func (d *decoder) suspect(file features.File, line int, shift priors) (search.Su
 }
 
 func (s *lineSearch) predict(shift priors, o search.Options) (iter.Seq[search.Prediction], error) {
-	width := spanBeam
-	if s.model.Config.Spans == 0 {
-		width = nodeBeam
+	width, wanted := spanBeam, max(o.Top, leastTop)+spareSpanEdits
+	hasSpans := s.model.Config.Spans > 0
+	if !hasSpans {
+		width, wanted = nodeBeam, 2*max(o.Top, leastTop)+spareNodeEdits
 		if shift == suspected { // as released, its scores take the line to be broken
 			shift[features.Sound] = math.Inf(-1)
 		}
@@ -99,9 +100,9 @@ func (s *lineSearch) predict(shift priors, o search.Options) (iter.Seq[search.Pr
 	if err != nil {
 		return nil, err
 	}
-	wanted := 2*max(o.Top, leastTop) + spareEdits
 	found, err := s.run(verdicts, o.Width(width), wanted)
-	if !o.Raw { // beyond the wanted ones the list has gaps, which a wider search fills
+	// Beyond the wanted ones the list has gaps, which a wider search fills. With spans that takes too long to be worth it.
+	if !o.Raw && !hasSpans {
 		found = found[:min(len(found), wanted)]
 	}
 	return func(yield func(search.Prediction) bool) {

@@ -55,10 +55,11 @@ func (s *lineSearch) score(open []hypothesis) error {
 type priors [3]float64
 
 var (
-	// Someone suspects the line.
-	suspected = priors{features.Sound: 0, features.Broken: 0, features.Slipped: 0}
-	// The line is any of a working program's, of which perhaps one in a thousand is broken.
-	ordinary = priors{features.Sound: 0, features.Broken: math.Log(1.0/1000) - math.Log(3), features.Slipped: -4}
+	// suspected is for a line that someone names. It was chosen on validation fixes and slips, for the default mix.
+	suspected = priors{features.Sound: 0.5, features.Slipped: -0.5}
+	// ordinary is for any line of a working program, of which perhaps one in a thousand has each kind of bug.
+	// For each sound line, training has about three broken ones, and 2.2 slips.
+	ordinary = priors{features.Broken: math.Log(1.0/1000) - math.Log(3), features.Slipped: math.Log(1.0/1000) - math.Log(2.2)}
 )
 
 // judge returns the log-probability of each verdict.
@@ -106,6 +107,9 @@ func (s *lineSearch) extend(e state, class int) state {
 // leastPiece is the log-probability under which one of the thousands of pieces is not worth sorting.
 const leastPiece = -7
 
+// usualLoss is the log-probability that an unfinished fix of spans nearly always loses in its remaining choices.
+const usualLoss = 0.7
+
 func (s *lineSearch) continuations(open []hypothesis, floor float64) (all []search.Continuation, err error) {
 	if err := s.score(open); err != nil {
 		return nil, err
@@ -122,7 +126,10 @@ func (s *lineSearch) continuations(open []hypothesis, floor float64) (all []sear
 		for i := range e.softmax.Scores {
 			class, logP := firstClass+i, e.softmax.LogP(i)
 			if h.LogP+logP >= floor && (class >= pieces || logP > leastPiece && e.candidates.FirstPiece <= class && class < e.candidates.EndPiece) {
-				all = append(all, search.Continuation{From: int32(from), Class: int32(class), Ends: e.edit.Ends(e.candidates, class), LogP: h.LogP + logP})
+				c := search.Continuation{From: int32(from), Class: int32(class), Ends: e.edit.Ends(e.candidates, class), LogP: h.LogP + logP}
+				if c.Ends || s.model.Config.Spans == 0 || c.LogP >= floor+usualLoss {
+					all = append(all, c)
+				}
 			}
 		}
 	}
