@@ -186,3 +186,46 @@ func align(a, b []int32) (partners []int, common int) {
 	}
 	return partners, int(lengths[0])
 }
+
+// agreementBehind counts the tokens before the next one to be written that equal those up to a position.
+func (e *spanEdit) agreementBehind(position int) (length int) {
+	for length < longestMatch && position >= length && e.idBefore(length+1) == e.sequence[position-length] {
+		length++
+	}
+	return length
+}
+
+// eachContinuation visits the other places that follow the same token as the next one to be written, with how far they agree.
+func (e *spanEdit) eachContinuation(visit func(position, left int)) {
+	for _, use := range e.usesNear(e.idBefore(1), e.start) {
+		if next := int(use) + 1; next < len(e.tokens) && (next < e.start || next > e.end) {
+			visit(next, e.agreementBehind(int(use)))
+		}
+	}
+}
+
+// resumesAt is the position of the old token that would follow the next one to be written.
+func (e *spanEdit) resumesAt() int { return min(e.cursor+1, e.end) }
+
+// likeliestNext returns the mark, or noMark, that follows at the place which agrees best, and how far it agrees.
+func (e *spanEdit) likeliestNext() (likeliest mark, bestLeft, bestRight int) {
+	best := 0
+	e.eachContinuation(func(position, left int) {
+		right := e.agreement(e.resumesAt(), position+1, 1)
+		// Of equal places, the last one above the line wins, or else the first below it.
+		if score := 2*left + right; score > best || score == best && position < e.start {
+			best, likeliest, bestLeft, bestRight = score, e.tokens[position].mark, left, right
+		}
+	})
+	return likeliest, bestLeft, bestRight
+}
+
+// bestJoin says how far the file agrees anywhere with the tokens on both sides of the span's end.
+func (e *spanEdit) bestJoin() (bestLeft, bestRight int) {
+	e.eachContinuation(func(position, left int) {
+		if right := e.agreement(e.end, position, 1); right > 0 && left+right > bestLeft+bestRight {
+			bestLeft, bestRight = left, right
+		}
+	})
+	return bestLeft, bestRight
+}
