@@ -92,5 +92,8 @@ func (p *Program) GRU(fromInput, fromState, state, mask *Tensor) *Tensor {
 	return (*Tensor)(p.inner().GRU(fromInput.inner(), fromState.inner(), state.inner(), mask.inner()))
 }
 
+// GLU is a gated linear unit: the first half of x's columns times the sigmoid of the second. It has no ONNX form.
+func (p *Program) GLU(x *Tensor) *Tensor { return (*Tensor)(p.inner().GLU(x.inner())) }
+
 // LayerNorm gives each row mean 0 and variance 1. It has no gain or shift, since a linear layer after it would absorb them.
 func (p *Program) LayerNorm(x *Tensor) *Tensor { return (*Tensor)(p.inner().LayerNorm(x.inner())) }

@@ -13,12 +13,20 @@ type Scores struct {
 	Segments Segments
 }
 
+func (s Scores) inner() program.Scores {
+	return program.Scores{Dense: s.Dense.inner(), Ragged: s.Ragged.inner(), Segments: s.Segments.inner()}
+}
+
 // SoftmaxLoss returns each row's cross-entropy, and the logarithm of its softmax's denominator, which has no
 // gradient. targets is an input with each row's true class as an int32, or -1 for a row whose loss is 0.
 func (p *Program) SoftmaxLoss(s Scores, targets *Tensor) (loss, logSum *Tensor) {
-	losses, logSums := p.inner().SoftmaxLoss(program.Scores{Dense: s.Dense.inner(), Ragged: s.Ragged.inner(), Segments: s.Segments.inner()}, targets.inner())
+	losses, logSums := p.inner().SoftmaxLoss(s.inner(), targets.inner())
 	return (*Tensor)(losses), (*Tensor)(logSums)
 }
+
+// LogSumExp returns the logarithm of each row's softmax denominator, with a gradient. A row without scores gets 0.
+// It has no ONNX form.
+func (p *Program) LogSumExp(s Scores) *Tensor { return (*Tensor)(p.inner().LogSumExp(s.inner())) }
 
 // Choice is one softmax of a loss, whose accuracy validation reports.
 type Choice struct {
@@ -27,4 +35,6 @@ type Choice struct {
 	Targets *Tensor
 	// Samples groups the rows by example. Without it, each row is an example.
 	Samples *Segments
+	// Accepts, if set, says whether a class is as right as a row's target, in the batch that was last fed.
+	Accepts func(row, class int) bool
 }

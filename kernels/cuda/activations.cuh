@@ -2,6 +2,8 @@
 #pragma once
 #include "common.cuh"
 
+__device__ inline float sigmoid(float x) { return 1 / (1 + expf(-x)); }
+
 __device__ inline float activate(float x, int64_t activation) {
   if (activation == ACTIVATION_TANH) return tanhf(x);
   if (activation == ACTIVATION_ELU) return x > 0 ? x : expm1f(x);

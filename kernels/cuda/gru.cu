@@ -1,7 +1,6 @@
 // The gates of a GRU cell, flat over [rows, width]. Backward computes them again.
+#include "activations.cuh"
 #include "types.cuh"
-
-__device__ inline float sigmoid(float x) { return 1 / (1 + expf(-x)); }
 
 struct Gates {
   int64_t at;  // of the reset gate; the others follow a width apart

@@ -37,7 +37,7 @@ struct Choices {
 };
 
 __device__ void softmax_loss(const softmax_loss_args &a, Block block) {
-  const int row = block.index, target = a.target[row];
+  const int row = block.index, target = a.target ? a.target[row] : -1;
   const Choices choices(a, row);
   float top = -INFINITY, sum = 0;
   choices.each(a, [&](int, float score) { top = fmaxf(top, score); });
@@ -45,15 +45,16 @@ __device__ void softmax_loss(const softmax_loss_args &a, Block block) {
   choices.each(a, [&](int, float score) { sum += expf(score - top); });
   sum = block_sum(sum);
   if (threadIdx.x > 0) return;
-  a.log_sum[row] = choices.count > 0 ? top + logf(sum) : 0;
-  a.loss[row] = target >= 0 ? top - choices.score(a, target) + logf(sum) : 0;
+  const float log_sum = choices.count > 0 ? top + logf(sum) : 0;
+  a.log_sum[row] = log_sum;
+  a.loss[row] = !a.target ? log_sum : target >= 0 ? top - choices.score(a, target) + logf(sum) : 0;
 }
 JOBS_KERNEL(softmax_loss_rows, softmax_loss_args, softmax_loss, 4)
 
 __device__ void softmax_loss_grad(const softmax_loss_grad_args &a, Block block) {
-  const int row = block.index, target = a.target[row];
+  const int row = block.index, target = a.target ? a.target[row] : -1;
   const Choices choices(a, row);
-  const float dloss = target >= 0 ? a.dloss[row] : 0, log_sum = a.log_sum[row];
+  const float dloss = !a.target || target >= 0 ? a.dloss[row] : 0, log_sum = a.log_sum[row];
   choices.each(a, [&](int i, float score) {
     write(i < choices.classes ? a.ddense : a.dragged, choices.place(i),
           dloss * (expf(score - log_sum) - (i == target)));

@@ -31,5 +31,5 @@ func Scores(s ml.Scores) program.Scores {
 
 // Choice converts a softmax with its targets.
 func Choice(c ml.Choice) program.Choice {
-	return program.Choice{Scores: Scores(c.Scores), Targets: Tensor(c.Targets), Samples: (*program.Segments)(c.Samples)}
+	return program.Choice{Scores: Scores(c.Scores), Targets: Tensor(c.Targets), Samples: (*program.Segments)(c.Samples), Accepts: c.Accepts}
 }

@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/tanto-repair/tanto/engine/internal/program"
@@ -55,7 +56,6 @@ func TestActivationsKeepNaN(t *testing.T) {
 }
 
 func TestGRU(t *testing.T) {
-	sigmoid := func(x float64) float64 { return 1 / (1 + math.Exp(-x)) }
 	for _, tc := range []struct {
 		name        string
 		rows, width int
@@ -96,6 +96,21 @@ func TestMultiply(t *testing.T) {
 		}, func(in [][]float64) (out []float64) {
 			for i, x := range in[0] {
 				out = append(out, x*x*in[1][i])
+			}
+			return out
+		}}.check(t)
+	}
+}
+
+func TestGLU(t *testing.T) {
+	for _, width := range []int{7, 128} {
+		opCase{[]matrix{normal(seeded(), 70, 2*width, 2)}, func(p *program.Program, in []tensor) tensor {
+			return p.GLU(in[0])
+		}, func(in [][]float64) (out []float64) {
+			for row := range slices.Chunk(in[0], 2*width) {
+				for i, value := range row[:width] {
+					out = append(out, value*sigmoid(row[width+i]))
+				}
 			}
 			return out
 		}}.check(t)

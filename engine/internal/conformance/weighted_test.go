@@ -92,6 +92,7 @@ func TestSegmentSoftmax(t *testing.T) {
 		shift float64
 	}{
 		{"empty and single segments", []int{3, 0, 1, 2}, 1, 0},
+		{"one column over whole vectors and a tail, with scores that overflow exp", []int{37, 0, 16, 5}, 1, 100},
 		{"more segments than rows", []int{0, 0, 0, 0, 0, 2, 0, 0}, 3, 0},
 		{"width leaves a vector's tail", []int{4, 300}, 19, 0},
 		{"scores that overflow exp", []int{2, 3}, 8, 100},

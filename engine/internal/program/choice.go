@@ -8,6 +8,8 @@ type Choice struct {
 	Targets *Tensor
 	// Samples groups the rows by example. Without it, each row is an example.
 	Samples *Segments
+	// Accepts, if set, says whether a class is as right as a row's target.
+	Accepts func(row, class int) bool
 }
 
 // CheckArgmax reports, for each row of the last run that has a target, whether the target had the highest score. The scores
@@ -32,7 +34,9 @@ func (e *Executable) CheckArgmax(c Choice, report func(sample int, right bool)) 
 		if starts != nil {
 			sample, _ = slices.BinarySearch(starts[1:], int32(row+1))
 		}
-		report(sample, scores[target] == slices.Max(scores))
+		best := slices.Max(scores)
+		class := slices.Index(scores, best) // -1 for NaN
+		report(sample, scores[target] == best || c.Accepts != nil && class >= 0 && c.Accepts(row, class))
 	}
 	return err
 }

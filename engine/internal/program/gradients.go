@@ -13,14 +13,16 @@ func (p *Program) Gradients(out, weight *Tensor, wanted ...*Tensor) []*Tensor {
 	var forward []*op
 	for _, o := range p.ops {
 		if len(o.outputs) > 0 && o.outputs[0] != nil && slices.ContainsFunc(o.inputs, func(t *Tensor) bool { return b.needed[t] }) {
-			b.needed[o.outputs[0]] = true
+			for _, t := range o.results() {
+				b.needed[t] = true
+			}
 			forward = append(forward, o)
 		}
 	}
 	for _, o := range slices.Backward(forward) {
-		if dy := b.gradient[o.outputs[0]]; dy != nil {
+		if slices.ContainsFunc(o.results(), func(t *Tensor) bool { return b.gradient[t] != nil }) {
 			require(rules[o.kernel] != nil, o.kernel+" has no gradient")
-			rules[o.kernel](b, o, dy)
+			rules[o.kernel](b, o, b.gradient[o.outputs[0]])
 		}
 	}
 	gradients := make([]*Tensor, len(wanted))
@@ -210,6 +212,17 @@ var rules = map[string]func(b *backward, o *op, dy *Tensor){
 		for i, share := range shares {
 			b.accumulate(o.inputs[i], share)
 		}
+	},
+
+	"lstm":            lstmGradient,
+	"pair_dots":       pairDotsGradient,
+	"pair_sums":       pairSumsGradient,
+	"additive_scores": additiveScoresGradient,
+
+	"glu": func(b *backward, o *op, dy *Tensor) {
+		x, dx := o.inputs[0], like(o.inputs[0])
+		b.emit("glu_grad", list(dx), list(dy, x), o.scalars...)
+		b.accumulate(x, dx)
 	},
 
 	"softmax_loss": func(b *backward, o *op, dy *Tensor) {

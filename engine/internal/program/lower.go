@@ -62,6 +62,7 @@ var activationSlots = map[string][]int{
 	"linear": {0, 1, 5, 6}, "linear_grad": {3, 4}, "multiply": {0, 1, 2, 3},
 	"segment_max": {0, 2}, "segment_max_grad": {0, 1, 3},
 	"batch_norm": {0, 4}, "batch_norm_grad": {0, 5, 6}, "layer_norm": {0, 2}, "layer_norm_grad": {0, 1, 2, 4},
+	"glu": {0, 1}, "glu_grad": {0, 1, 2},
 	"gru": {0, 1, 2, 3}, "gru_grad": {0, 1, 2, 3, 4, 5, 6}, "softmax_loss": {2}, "softmax_loss_grad": {0, 4},
 	"tiled_attention": {0, 2, 3, 4, 5}, "tiled_attention_grad": {0, 1, 2, 3, 5, 6, 8, 9, 10, 11},
 }

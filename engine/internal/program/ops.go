@@ -207,6 +207,14 @@ func (p *Program) GRU(fromInput, fromState, state, mask *Tensor) *Tensor {
 	return out
 }
 
+// GLU multiplies the first half of x's columns by the sigmoid of the second.
+func (p *Program) GLU(x *Tensor) *Tensor {
+	require(x.width%2 == 0, "GLU: the width is odd")
+	out := matrix(x.dim, x.width/2)
+	p.emit("glu", list(out), list(x), x.dim, out.width)
+	return out
+}
+
 // Scores are the choices of one softmax per row: first the row's Dense scores,
 // then its segment of the Ragged ones, which are one wide. Either may be nil.
 type Scores struct {
@@ -231,16 +239,30 @@ func (s Scores) Row(row int, dense, ragged []float32) []float32 {
 // SoftmaxLoss returns each row's cross-entropy, 0 where its target is -1, and
 // the logarithm of its softmax's denominator, which has no gradient.
 func (p *Program) SoftmaxLoss(s Scores, target *Tensor) (loss, logSum *Tensor) {
+	return p.softmaxLoss(s, target, target.dim)
+}
+
+// LogSumExp returns the logarithm of each row's softmax denominator, or 0 for a row without scores.
+func (p *Program) LogSumExp(s Scores) *Tensor {
+	rows := s.Segments.count
+	if s.Dense != nil {
+		rows = s.Dense.dim
+	}
+	sums, _ := p.softmaxLoss(s, nil, rows)
+	return sums
+}
+
+func (p *Program) softmaxLoss(s Scores, target *Tensor, rows *Dim) (loss, logSum *Tensor) {
 	classes := 0
 	if s.Dense != nil {
-		require(s.Dense.dim.matches(target.dim), "SoftmaxLoss: the scores do not fit the targets")
+		require(s.Dense.dim.matches(rows), "SoftmaxLoss: the scores do not fit the targets")
 		classes = s.Dense.width
 	}
 	if s.Ragged != nil {
-		require(s.Segments.count.matches(target.dim) && s.Ragged.sameShape(matrix(s.Segments.members, 1)),
+		require(s.Segments.count.matches(rows) && s.Ragged.sameShape(matrix(s.Segments.members, 1)),
 			"SoftmaxLoss: the segments do not fit the scores")
 	}
-	loss, logSum = matrix(target.dim, 1), matrix(target.dim, 1)
-	p.emit("softmax_loss", list(loss, logSum), list(s.Dense, s.Ragged, s.Segments.offsets, target), target.dim, classes)
+	loss, logSum = matrix(rows, 1), matrix(rows, 1)
+	p.emit("softmax_loss", list(loss, logSum), list(s.Dense, s.Ragged, s.Segments.offsets, target), rows, classes)
 	return loss, logSum
 }

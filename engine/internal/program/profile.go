@@ -52,6 +52,11 @@ func (o *op) operations() (count int) {
 		for _, t := range f.terms {
 			count += 2 * f.out.dim.rows * t.x.width * f.out.width
 		}
+	case "lstm", "lstm_grad": // the products with the recurrent weights
+		rows, width, directions := o.scalars[1].(*Dim).rows, o.scalars[2].(int), o.scalars[3].(int)
+		return 2 * rows * directions * width * lstmGates * width
+	case "pair_dots", "pair_sums":
+		return 2 * o.scalars[3].(*Dim).rows * o.scalars[4].(int)
 	case "attention", "tiled_attention":
 		return 2 * o.attentionProduct()
 	case "attention_grad", "tiled_attention_grad":

@@ -123,9 +123,14 @@ type op struct {
 	jobs []*op
 	// detail holds what the op's gradient rule needs beyond its tensors.
 	detail any
+	// moreResults counts the outputs after the first that have a gradient too.
+	moreResults int
 	// reusable is an input whose memory the first output may take, if nothing reads it later.
 	reusable *Tensor
 }
+
+// results lists the outputs that have a gradient.
+func (o *op) results() []*Tensor { return o.outputs[:1+o.moreResults] }
 
 func (o *op) slots() []any {
 	if o.arguments != nil {

@@ -10,7 +10,7 @@
 enum { ACTIVATION_NONE, ACTIVATION_TANH, ACTIVATION_ELU, ACTIVATION_RELU };
 
 // `scratch` has SCRATCH_ROWS rows of the kernel's width, for partial sums.
-enum { MAX_GROUPS = 8, SCRATCH_ROWS = 512, MAX_SLOTS = 24, MAX_HEAD_WIDTH = 64 };
+enum { MAX_GROUPS = 8, SCRATCH_ROWS = 512, MAX_SLOTS = 24, MAX_HEAD_WIDTH = 64, MAX_LSTM_WIDTH = 512 };
 
 // Consecutive runs of rows, each with weights of its own.
 typedef struct {
@@ -201,6 +201,42 @@ typedef struct {
   attention_inputs in;
 } attention_grad_args;
 
+// Every pair of a query and a key of the same segment, numbered query by query. Those of query q start at
+// pair_offsets[q]. Queries, keys and pairs past the last segment are padding, and get zeros in every result.
+typedef struct {
+  const int32_t *query_offsets, *key_offsets, *pair_offsets;
+  int64_t segments, query_rows, key_rows, pairs, width;
+} pair_layout;
+
+// out[pair] = the dot product of its query and its key.
+typedef struct {
+  float *out;
+  const float *query, *key;
+  pair_layout in;
+} pair_dots_args;
+
+// out[query] = the sum of weights[pair] * x[key] over its pairs. If transposed, queries and keys swap roles.
+typedef struct {
+  float *out;
+  const float *weights, *x;
+  int64_t transposed;
+  pair_layout in;
+} pair_sums_args;
+
+// out[pair] = the dot product of a vector and tanh(query + key).
+typedef struct {
+  float *out;
+  const float *query, *key, *vector;
+  pair_layout in;
+} additive_scores_args;
+
+// dvector has a row for each query, and their sum is the gradient.
+typedef struct {
+  float *dquery, *dkey, *dvector;
+  const float *dy, *query, *key, *vector;
+  pair_layout in;
+} additive_scores_grad_args;
+
 // out = base + x * y, element by element.
 typedef struct {
   float *out;
@@ -263,9 +299,49 @@ typedef struct {
   int64_t rows, width;
 } gru_grad_args;
 
+// An LSTM over each sequence of rows, in one direction or two. The second reads each sequence backwards.
+// A direction's weights are [width, 4 * width], for the input gate, forget gate, candidate and output gate.
+// A state has `width` columns for each direction. Rows past the last sequence are padding, and get zeros.
+typedef struct {
+  const float *weights[2];
+  const float *first_hidden, *first_cell;  // optional; a row for each sequence
+  const int32_t *offsets;
+  int64_t sequences, rows, width, directions;
+} lstm_inputs;
+
+// from_input is each direction's projection of the input, with the bias. `out` and `cells` get the state
+// after each row, and `gates` the four gates of each direction, which the gradient needs.
+typedef struct {
+  float *out, *last_hidden, *last_cell, *cells, *gates;
+  const float *from_input[2];
+  lstm_inputs in;
+} lstm_args;
+
+// `previous` gets the hidden state before each row. The weights' gradient is previous' dfrom_input.
+typedef struct {
+  float *dfrom_input[2], *previous[2];
+  float *dfirst_hidden, *dfirst_cell;           // optional
+  const float *dy, *dlast_hidden, *dlast_cell;  // optional
+  const float *out, *cells, *gates;
+  lstm_inputs in;
+} lstm_grad_args;
+
+// x is [rows, 2 * width], and out = its first half * sigmoid(its second half).
+typedef struct {
+  float *out;
+  const float *x;
+  int64_t rows, width;
+} glu_args;
+
+typedef struct {
+  float *dx;
+  const float *dy, *x;
+  int64_t rows, width;
+} glu_grad_args;
+
 // One softmax per row, over its `classes` dense scores followed by its segment of the
 // ragged scores. loss = log_sum - the target's score, or 0 where the target is -1.
-// A row without scores has log_sum 0.
+// Without targets, loss = log_sum. A row without scores has log_sum 0.
 typedef struct {
   float *loss, *log_sum;
   const float *dense, *ragged;  // either is optional
@@ -336,5 +412,6 @@ typedef struct {
   X(segment_sum) X(segment_max) X(segment_max_grad) X(linear) X(linear_grad) X(batch_norm) X(batch_norm_grad) \
   X(combine) X(activation_grad) X(gru) X(gru_grad) X(softmax_loss) X(softmax_loss_grad) X(norm) X(adam) X(peak) \
   X(layer_norm) X(layer_norm_grad) X(dropout) X(attention) X(attention_grad) X(multiply) X(round_bf16) \
-  X(weighted_sum) X(link_dots) X(segment_softmax) X(segment_softmax_grad) X(add_bias) X(column_sums) X(blend)
+  X(weighted_sum) X(link_dots) X(segment_softmax) X(segment_softmax_grad) X(add_bias) X(column_sums) X(blend) \
+  X(lstm) X(lstm_grad) X(glu) X(glu_grad) X(pair_dots) X(pair_sums) X(additive_scores) X(additive_scores_grad)
 // clang-format on

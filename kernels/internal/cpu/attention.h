@@ -67,14 +67,15 @@ INLINE int64_t bias_at(const head_task *t, int64_t query) {
 
 WHOLE_TILE(key_block_tile, 1, PITCH, 0)
 
-// c = a times the panels, or with `onto` that plus c. `a` is row-major, or a transposed block of scores.
+// c = a times the panels, or with `onto` that plus c. `a` is row-major or transposed.
 static void multiply_block(float *c, int64_t stride, int onto, strided a, const float *panel, int64_t rows,
                            int64_t depth, int64_t width) {
+  const int has_whole_tile = a.column_stride == 1 || a.column_stride == PITCH;
   for (int64_t j = 0; j < width; j += TILE_WIDTH, panel += packed_stride(depth, TILE_WIDTH)) {
     for (int64_t i = 0; i < rows; i += TILE_ROWS) {
       float *to = c + i * stride + j;
       const strided part = {a.data + i * a.row_stride, a.row_stride, a.column_stride};
-      if (i + TILE_ROWS <= rows && j + TILE_WIDTH <= width) {
+      if (has_whole_tile && i + TILE_ROWS <= rows && j + TILE_WIDTH <= width) {
         (a.column_stride == 1 ? plain_tile : key_block_tile)(to, onto ? to : NULL, stride, part.data,
                                                              a.row_stride, panel, depth);
       } else {

@@ -29,14 +29,17 @@ PRAGMA(GCC target(TARGET))
 #include "linear_grad.h"
 #include "peak.h"
 #include "segments.h"
+#include "softmax.h"
 #include "weighted.h"
 #include "bias.h"
 #include "dropout.h"
 #include "batch_norm.h"
 #include "layer_norm.h"
 #include "gru.h"
-#include "softmax.h"
+#include "glu.h"
 #include "attention.h"
+#include "pairs.h"
+#include "lstm.h"
 #include "optimizer.h"
 
 void PATH(pool *p, const cpu_call *call) {

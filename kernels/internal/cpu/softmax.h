@@ -34,7 +34,8 @@ static void softmax_loss_range(const void *args, range r) {
     float log_rest =
         logf(sum_of_exponentials(a.dense, dense, top) + sum_of_exponentials(a.ragged, ragged, top));
     a.log_sum[row] = top + log_rest;
-    const int64_t target = a.target[row];
+    if (!a.target) a.loss[row] = a.log_sum[row];
+    const int64_t target = a.target ? a.target[row] : -1;
     if (target < 0) continue;
     float score =
         target < a.classes ? a.dense[dense.first + target] : a.ragged[ragged.first + target - a.classes];
@@ -57,8 +58,8 @@ static void softmax_loss_grad_range(const void *args, range r) {
   const softmax_loss_grad_args a = *(const softmax_loss_grad_args *)args;
   for (int64_t row = r.first; row < r.last; row++) {
     const range dense = dense_scores(a.classes, row), ragged = ragged_scores(a.offsets, row);
-    const int64_t target = a.target[row];
-    const float dloss = target < 0 ? 0 : a.dloss[row];
+    const int64_t target = a.target ? a.target[row] : -1;
+    const float dloss = a.target && target < 0 ? 0 : a.dloss[row];
     write_probabilities(a.ddense, a.dense, dense, a.log_sum[row], dloss);
     write_probabilities(a.dragged, a.ragged, ragged, a.log_sum[row], dloss);
     if (target >= a.classes) {

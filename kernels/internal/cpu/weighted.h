@@ -83,8 +83,23 @@ static void segment_softmax_range(const void *args, range r) {
   }
 }
 
+// With one column, such as a score for each key of a query, a vector spans several rows.
+static void column_softmax_range(const void *args, range r) {
+  const segment_softmax_args a = *(const segment_softmax_args *)args;
+  for (int64_t segment = r.first; segment < r.last; segment++) {
+    const range rows = ragged_scores(a.offsets, segment);
+    const float top = largest(a.x, rows, -INFINITY);
+    write_probabilities(a.out, a.x, rows, top, 1 / sum_of_exponentials(a.x, rows, top));
+  }
+}
+
+static int64_t segments_per_task(int64_t segments, int64_t rows, int64_t width) {
+  return rows_per_task(most(TYPICAL_LINKS, rows / most(segments, 1)) * width);
+}
+
 static void segment_softmax(pool *p, const segment_softmax_args *a) {
-  each_range(p, a->segments, rows_per_task(TYPICAL_LINKS * a->width), segment_softmax_range, a);
+  each_range(p, a->segments, segments_per_task(a->segments, a->rows, a->width),
+             a->width == 1 ? column_softmax_range : segment_softmax_range, a);
   clear_rows(a->out, a->offsets[a->segments], a->rows, a->width);
 }
 
@@ -102,7 +117,21 @@ static void segment_softmax_grad_range(const void *args, range r) {
   }
 }
 
+static void column_softmax_grad_range(const void *args, range r) {
+  const segment_softmax_grad_args a = *(const segment_softmax_grad_args *)args;
+  for (int64_t segment = r.first; segment < r.last; segment++) {
+    const range rows = ragged_scores(a.offsets, segment);
+    vec sum = {0};
+    EACH_VECTOR(i, n, rows.first, rows.last,
+                { sum = multiply_add(load(a.y + i, n), load(a.dy + i, n), sum); });
+    const float mean = lane_sum(sum);
+    EACH_VECTOR(i, n, rows.first, rows.last,
+                { store(a.dx + i, load(a.y + i, n) * (load(a.dy + i, n) - mean), n); });
+  }
+}
+
 static void segment_softmax_grad(pool *p, const segment_softmax_grad_args *a) {
-  each_range(p, a->segments, rows_per_task(TYPICAL_LINKS * a->width), segment_softmax_grad_range, a);
+  each_range(p, a->segments, segments_per_task(a->segments, a->rows, a->width),
+             a->width == 1 ? column_softmax_grad_range : segment_softmax_grad_range, a);
   clear_rows(a->dx, a->offsets[a->segments], a->rows, a->width);
 }

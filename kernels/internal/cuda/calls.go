@@ -143,6 +143,29 @@ func (l *launcher) queueOne(name string) {
 	case "gru_grad":
 		a := arguments[C.gru_grad_args](l)
 		l.flat(name, a.rows*a.width)
+	case "lstm":
+		l.perSequence(name, arguments[C.lstm_args](l).in)
+	case "lstm_grad":
+		l.perSequence(name, arguments[C.lstm_grad_args](l).in)
+	case "glu":
+		a := arguments[C.glu_args](l)
+		l.flat(name, a.rows*a.width)
+	case "glu_grad":
+		a := arguments[C.glu_grad_args](l)
+		l.flat(name, a.rows*a.width)
+	case "pair_dots":
+		l.flat(name, arguments[C.pair_dots_args](l).in.pairs)
+	case "pair_sums":
+		if a := arguments[C.pair_sums_args](l); a.transposed != 0 {
+			l.flat(name, a.in.key_rows*a.in.width)
+		} else {
+			l.flat(name, a.in.query_rows*a.in.width)
+		}
+	case "additive_scores":
+		l.flat(name, arguments[C.additive_scores_args](l).in.pairs)
+	case "additive_scores_grad":
+		in := arguments[C.additive_scores_grad_args](l).in
+		l.flat(name, (in.query_rows+in.key_rows)*in.width)
 	case "softmax_loss":
 		a := arguments[C.softmax_loss_args](l)
 		addJob(l, "softmax_loss_rows", a.rows, 0, &a)
@@ -167,4 +190,9 @@ func (l *launcher) queueOne(name string) {
 func (l *launcher) warpPerRow(name string, rows, width size) {
 	name, _ = form(name, 8, width)
 	l.launch(name, divideUp(rows, C.BLOCK/C.WARP), 1, 1)
+}
+
+// perSequence gives each direction of each sequence a block. One more for each direction clears the padding.
+func (l *launcher) perSequence(name string, in C.lstm_inputs) {
+	l.launch(name, in.sequences+1, in.directions, 1)
 }
