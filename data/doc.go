@@ -5,8 +5,8 @@
 //
 //   - [Mine] extracts pairs from git histories, and [ReadPairs] reads a file of them.
 //   - [Prepare] splits pairs, removes duplicates, and writes each split's changes and graphs as Arrow files.
-//   - Packages features and linefeatures featurise those changes for the tanto model and for the translation
-//     models. They store the result in the same folder, and read it back by row.
+//   - Packages features and linefeatures featurise those changes for the tanto model and for those that rewrite
+//     lines. They store the result in the same folder, and read it back by row.
 //   - [OpenDataset] opens the graphs for the katana model, and leaves them in their files. A [SampleReader]
 //     decodes some, and a [Batch] packs them into one graph.
 //   - A [Sampler] shuffles any model's examples and cuts them into batches.

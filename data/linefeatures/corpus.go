@@ -84,21 +84,21 @@ func (c *Corpus) Hash() string { return c.hash }
 // Close closes the files.
 func (c *Corpus) Close() error { return slices.Concat(c.train, c.valid).close() }
 
-// learnedFrom bounds the time that learning the pieces takes.
-const learnedFrom = 100_000
+// sampledLines bounds the time that learning a vocabulary takes.
+const sampledLines = 100_000
 
-// LearnPieces learns at most so many from the lines of an even sample of the training changes.
+// Sample yields an even sample of the training changes, without their surroundings. An error is the last thing yielded.
+func (c *Corpus) Sample() iter.Seq2[Line, error] {
+	return c.train.lines(1 + c.train.len()/sampledLines)
+}
+
+// LearnPieces learns at most so many from the lines of [Corpus.Sample].
 func (c *Corpus) LearnPieces(size int) (pieces *data.Pieces, err error) {
 	pieces = data.LearnPieces(func(yield func([]string) bool) {
-		number, stride := 0, 1+c.train.len()/learnedFrom
-		for row, readErr := range c.train.rows() {
-			if err = readErr; err != nil {
+		for line, readErr := range c.Sample() {
+			if err = readErr; err != nil || !yield(line.Buggy) || !yield(line.Fixed) {
 				return
 			}
-			if number%stride == 0 && !(yield(splitWords(row.before)) && yield(splitWords(row.after))) {
-				return
-			}
-			number++
 		}
 	}, size)
 	return pieces, err
@@ -130,6 +130,21 @@ func (all parts) rows() iter.Seq2[*lineRow, error] {
 					return
 				}
 			}
+		}
+	}
+}
+
+// lines yields one of every so many changes. An error is the last thing yielded.
+func (all parts) lines(stride int) iter.Seq2[Line, error] {
+	return func(yield func(Line, error) bool) {
+		number := 0
+		for row, err := range all.rows() {
+			if err != nil {
+				yield(Line{}, err)
+			} else if number%stride == 0 && !yield(row.words(), nil) {
+				return
+			}
+			number++
 		}
 	}
 }

@@ -97,6 +97,12 @@ func TestStoredViewsAreThoseOfTheWholeFile(t *testing.T) {
 			if want := (Example{change.ID, view.Line(), pieces.Append(nil, change.New), view}); !reflect.DeepEqual(got, want) {
 				t.Fatalf("with %+v, change %d is %v, want %v", settings, i, got, want)
 			}
+			line, err := train.Line(i)
+			must(t, err)
+			want := NewLine(change.Code, change.Line, settings.Window)
+			if !settings.Slice && !slices.EqualFunc([][]string{line.Above, line.Buggy, line.Below, line.Fixed}, [][]string{want.Above, want.Buggy, want.Below, change.New}, slices.Equal) {
+				t.Fatalf("with %+v, training reads the words %q, and inference %q", settings, line, want)
+			}
 		}
 		must(t, train.Close())
 	}

@@ -29,7 +29,7 @@ type Split struct {
 }
 
 // Splits returns the corpus's examples for a model. If it reads more than the corpus's files hold, that is featurised now,
-// and kept in temporary files until the Split is closed. The corpus must stay open as long.
+// and kept in temporary files until the Split is closed. The corpus must stay open as long. Only [Split.Example] needs the pieces.
 func (c *Corpus) Splits(pieces *data.Pieces, settings Settings) (train, valid *Split, err error) {
 	if settings.Slice {
 		for row, err := range c.train.rows() {
@@ -66,35 +66,36 @@ func newSplit(all parts, pieces *data.Pieces, settings Settings) (_ *Split, err 
 // Len counts the changes, with those whose lines are too long for the model.
 func (s *Split) Len() int { return s.parts.len() }
 
-// Lines yields the changes in order, without their views. An error is the last thing yielded.
-func (s *Split) Lines() iter.Seq2[Example, error] {
-	return func(yield func(Example, error) bool) {
-		for row, err := range s.parts.rows() {
-			if err != nil {
-				yield(Example{}, err)
-			} else if !yield(s.encode(row), nil) {
-				return
-			}
-		}
-	}
-}
+// Lines yields the changes in order, without their surroundings. An error is the last thing yielded.
+func (s *Split) Lines() iter.Seq2[Line, error] { return s.parts.lines(1) }
 
-func (s *Split) encode(row *lineRow) Example {
-	return Example{ID: row.id, Buggy: s.pieces.Append(nil, splitWords(row.before)), Fixed: s.pieces.Append(nil, splitWords(row.after))}
-}
-
-// Example reads one change, and nothing of the others but the rest of its small record batch.
-func (s *Split) Example(number int) (Example, error) {
+// read reads one change, and nothing of the others but the rest of its small record batch.
+func (s *Split) read(number int) (Line, *surroundings, error) {
 	all := s.parts
 	for number >= all[0].lines.Len() {
 		number, all = number-all[0].lines.Len(), all[1:]
 	}
 	var row lineRow
 	if err := all[0].lines.Read(number, &row); err != nil {
-		return Example{}, err
+		return Line{}, nil, err
 	}
-	example := s.encode(&row)
 	around, err := s.surroundings(all[0], number)
+	return row.words(), around, err
+}
+
+// Line reads one change as words.
+func (s *Split) Line(number int) (Line, error) {
+	line, around, err := s.read(number)
+	if around != nil {
+		line.Above, line.Below = around.nearest(s.settings.Window)
+	}
+	return line, err
+}
+
+// Example reads one change as pieces.
+func (s *Split) Example(number int) (Example, error) {
+	line, around, err := s.read(number)
+	example := Example{ID: line.ID, Buggy: s.pieces.Append(nil, line.Buggy), Fixed: s.pieces.Append(nil, line.Fixed)}
 	if around != nil {
 		example.View = around.view(s.pieces, example.Buggy, s.settings.Window)
 	}

@@ -1,6 +1,7 @@
-// Package linefeatures is the featuriser of the translation models, which rewrite one line.
+// Package linefeatures is the featuriser of the models that rewrite one line.
 //
-// A [View] is what such a model reads: a line's pieces and, for a context model, those around it.
+// A [View] is what a translation model reads: a line's pieces and, for a context model, those around it.
+// A model with a vocabulary of another kind takes the words of a [Line].
 // [NewView] makes one from a source. For training, [Prepare] lexes and slices every change once and stores
 // the words, and [Open] streams them. Words become pieces only when they are read, because the pieces
 // depend on a run's options. docs/translation.md describes the files.
@@ -42,10 +43,8 @@ func (v *View) Line() []int32 { return v.Pieces[v.First:v.Last] }
 // NewView returns that of a line. The tree is used only for a slice.
 func NewView(pieces *data.Pieces, settings Settings, code data.Code, tree *slicer.Tree, line int) (*View, error) {
 	own := pieces.Append(nil, code.Words(line))
-	if len(own) == 0 {
-		return nil, fmt.Errorf("line %d has no code: it is blank or holds only a comment", line)
-	} else if len(own) > settings.MaxLine {
-		return nil, fmt.Errorf("line %d is too long for this model: it has %d pieces, and the limit is %d", line, len(own), settings.MaxLine)
+	if err := CheckLength(line, len(own), settings.MaxLine); err != nil {
+		return nil, err
 	}
 	var around surroundings
 	if settings.Slice {
@@ -58,6 +57,16 @@ func NewView(pieces *data.Pieces, settings Settings, code data.Code, tree *slice
 		around = surroundingsOf(code, line, settings.Window, everyLine)
 	}
 	return around.view(pieces, own, settings.Window), nil
+}
+
+// CheckLength refuses a line of no pieces, or of too many.
+func CheckLength(line, pieces, most int) error {
+	if pieces == 0 {
+		return fmt.Errorf("line %d has no code: it is blank or holds only a comment", line)
+	} else if pieces > most {
+		return fmt.Errorf("line %d is too long for this model: it has %d pieces, and the limit is %d", line, pieces, most)
+	}
+	return nil
 }
 
 func everyLine(int) bool { return true }

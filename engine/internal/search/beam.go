@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"container/heap"
 	"errors"
 	"math"
@@ -176,6 +177,22 @@ func NewSoftmax(scores []float32) Softmax {
 
 // LogP is the log-probability of a class.
 func (s Softmax) LogP(class int) float64 { return float64(s.Scores[class]) - s.LogSum }
+
+// Best lists at most so many of the allowed classes whose log-probability is over the floor, likeliest first.
+func (s Softmax) Best(most int, floor float64, allowed func(class int32) bool) (best []int32) {
+	least := float32(floor + s.LogSum)
+	for class, score := range s.Scores {
+		if score <= least || !allowed(int32(class)) {
+			continue
+		}
+		at, _ := slices.BinarySearchFunc(best, score, func(other int32, score float32) int { return cmp.Compare(score, s.Scores[other]) })
+		best = slices.Insert(best, at, int32(class))
+		if len(best) >= most {
+			best, least = best[:most], s.Scores[best[most-1]]
+		}
+	}
+	return best
+}
 
 // Check refuses scores that no search can use.
 func (s Softmax) Check() error {

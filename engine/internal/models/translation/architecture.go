@@ -1,12 +1,12 @@
 package translation
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 
 	"github.com/tanto-repair/tanto/data"
 	"github.com/tanto-repair/tanto/data/linefeatures"
+	"github.com/tanto-repair/tanto/engine/internal/corpus"
 	"github.com/tanto-repair/tanto/engine/model"
 )
 
@@ -63,12 +63,10 @@ func (a architecture) Check(o model.Options) error {
 	return a.config(o).Check()
 }
 
-var errNoLines = errors.New("the data set has no changed lines to train on")
-
 func (a architecture) New(o model.Options, from model.Corpus) (model.Network, error) {
-	lines, is := cmp.Or[model.Corpus](from, &linefeatures.Corpus{}).(*linefeatures.Corpus)
-	if !is {
-		return nil, errNoLines
+	lines, err := corpus.AsLines(from)
+	if err != nil {
+		return nil, err
 	}
 	pieces, err := lines.LearnPieces(o.Values)
 	if err != nil {

@@ -2,94 +2,39 @@ package translation
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
-	"iter"
-	"slices"
 
-	"github.com/tanto-repair/tanto/data"
 	"github.com/tanto-repair/tanto/data/linefeatures"
 	"github.com/tanto-repair/tanto/engine/internal/corpus"
 	"github.com/tanto-repair/tanto/engine/model"
 )
 
-// dataset numbers the changes whose lines fit the model. It keeps two bytes of each in memory.
 type dataset struct {
+	*corpus.Lines
 	model     *Model
 	batchSize int
-	split     *linefeatures.Split
-	// chosen lists the split's changes that are taken, or is nil for all of them in order.
-	chosen []int
-	costs  []uint16
-	// tooLong has, for each change that is left out, the number of examples before it.
-	tooLong []int32
 }
 
 // Datasets reads every line once, to count its pieces.
 func (m *Model) Datasets(from model.Corpus, o model.Options) (_, _ model.Dataset, err error) {
-	c, is := from.(*linefeatures.Corpus)
-	if !is {
-		return nil, nil, errNoLines
-	}
-	train, valid := &dataset{model: m, batchSize: o.Batch}, &dataset{model: m, batchSize: o.Batch}
-	if train.split, valid.split, err = c.Splits(m.Pieces, m.Config.settings()); err != nil {
+	train, valid, err := corpus.NumberLines(from, m.Pieces, m.Config.settings(), m.cost)
+	if err != nil {
 		return nil, nil, err
 	}
-	held := corpus.ValidationOrder(valid.split.Len())
-	valid.chosen = slices.Clone(held[:min(len(held), corpus.MostValidated)])
-	train.costs = make([]uint16, 0, train.split.Len())
-	if err = cmp.Or(train.measure(train.split.Lines()), valid.measure(valid.readChosen)); err == nil && train.Len() == 0 {
-		err = fmt.Errorf("the data set has no change within one line of at most %d pieces", m.Config.MaxLine)
-	}
-	if err != nil {
-		return nil, nil, errors.Join(err, train.Close(), valid.Close())
-	}
-	return train, valid, nil
+	return &dataset{train, m, o.Batch}, &dataset{valid, m, o.Batch}, nil
 }
 
-func (d *dataset) readChosen(yield func(linefeatures.Example, error) bool) {
-	for _, change := range d.chosen {
-		if !yield(d.split.Example(change)) {
-			return
-		}
-	}
-}
-
-// measure fills costs and tooLong. A cost is at most twice maxPieces.
-func (d *dataset) measure(changes iter.Seq2[linefeatures.Example, error]) error {
-	config := d.model.Config
-	for e, err := range changes {
-		if err != nil {
-			return err
-		} else if max(len(e.Buggy), len(e.Fixed)) > config.MaxLine {
-			d.tooLong = append(d.tooLong, int32(len(d.costs)))
-			continue
-		}
-		_, written := d.model.label(e.Buggy, e.Fixed)
-		d.costs = append(d.costs, uint16(max(config.Window, len(e.Buggy)+1)+len(written)+1))
-	}
-	return nil
+// cost counts pieces, at most twice maxPieces. A window counts in full.
+func (m *Model) cost(line linefeatures.Line) (pieces int, fits bool) {
+	buggy, fixed := m.Pieces.Append(nil, line.Buggy), m.Pieces.Append(nil, line.Fixed)
+	_, written := m.label(buggy, fixed)
+	return max(m.Config.Window, len(buggy)+1) + len(written) + 1, max(len(buggy), len(fixed)) <= m.Config.MaxLine
 }
 
 func (d *dataset) read(example int) (linefeatures.Example, error) {
-	leftOut, _ := slices.BinarySearch(d.tooLong, int32(example+1))
-	change := example + leftOut
-	if d.chosen != nil {
-		change = d.chosen[change]
-	}
-	return d.split.Example(change)
+	return d.Split.Example(d.Change(example))
 }
 
-func (d *dataset) Len() int { return len(d.costs) }
-
-// Cost counts pieces. A window counts in full.
-func (d *dataset) Cost(example int) int { return int(d.costs[example]) }
-
-func (d *dataset) ConfigureSampler(s *data.Sampler) { s.Unnumbered = len(d.tooLong) }
-
 func (d *dataset) NewBatch() model.Batch { return &batch{dataset: d} }
-
-func (d *dataset) Close() error { return d.split.Close() }
 
 // Collate leaves out an example that has no view.
 func (b *batch) Collate(shard model.Shard) (summary model.Summary, _ error) {

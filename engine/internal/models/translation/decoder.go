@@ -6,6 +6,7 @@ import (
 
 	"github.com/tanto-repair/tanto/data"
 	"github.com/tanto-repair/tanto/data/linefeatures"
+	"github.com/tanto-repair/tanto/engine/internal/corpus"
 	"github.com/tanto-repair/tanto/engine/internal/search"
 )
 
@@ -47,11 +48,8 @@ func (d *decoder) Start(source *data.Source, line int) (search.Query, error) {
 	}, err
 }
 
-// searchedExamples is how many of the held-out ones Top5 searches, which costs far more than scoring one.
-const searchedExamples = 200
-
 func (d *dataset) Top5(r *search.Runtime) (float64, error) {
-	decoder, examples, hits := d.model.newDecoder(r), min(d.Len(), searchedExamples), 0
+	decoder, examples, hits := d.model.newDecoder(r), min(d.Len(), corpus.MostSearched), 0
 	for number := range examples {
 		e, err := d.read(number)
 		if err != nil {

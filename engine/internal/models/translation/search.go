@@ -85,7 +85,7 @@ func (s *lineSearch) continuations(open []hypothesis, floor float64) (all []sear
 		}
 		pieces := []int32{endPiece}
 		if len(h.State.written) < s.model.Config.MaxLine {
-			pieces = append(pieces, bestPieces(softmax.Scores, s.width, float32(floor-h.LogP+softmax.LogSum))...)
+			pieces = append(pieces, softmax.Best(s.width, floor-h.LogP, isText)...)
 		}
 		for _, piece := range pieces {
 			all = append(all, search.Continuation{From: int32(from), Class: piece, Ends: piece == endPiece, LogP: h.LogP + softmax.LogP(int(piece))})
@@ -94,17 +94,4 @@ func (s *lineSearch) continuations(open []hypothesis, floor float64) (all []sear
 	return all, nil
 }
 
-// bestPieces lists at most so many of the pieces that score over least, apart from the start and end tokens.
-func bestPieces(scores []float32, most int, least float32) (best []int32) {
-	for piece, score := range scores {
-		if score <= least || piece == endPiece || piece == startPiece {
-			continue
-		}
-		at, _ := slices.BinarySearchFunc(best, score, func(p int32, score float32) int { return cmp.Compare(score, scores[p]) })
-		best = slices.Insert(best, at, int32(piece))
-		if len(best) >= most {
-			best, least = best[:most], scores[best[most-1]]
-		}
-	}
-	return best
-}
+func isText(piece int32) bool { return piece != endPiece && piece != startPiece }
