@@ -15,6 +15,8 @@ type Options struct {
 	Layers  int     `json:"layers"`
 	Values  int     `json:"values"` // the size of the vocabulary
 	Dropout float64 `json:"dropout"`
+	// Sizes are those that only one model has, as NAME=NUMBER with commas between. The model names them.
+	Sizes string `json:"sizes"`
 
 	Batch      int    `json:"batch"`
 	NodeBudget int    `json:"node-budget"` // 0 follows the batch size

@@ -39,7 +39,7 @@ func (o runOrigin) settle(run *engine.Run, flags *pflag.FlagSet, args []string) 
 		return usagef("--preset is %q; it must be one of %s", o.preset, strings.Join(presetNames(), ", "))
 	case o.preset != "" && o.from != "":
 		return usagef("give --preset or --from, but not both")
-	case run.Init != "" && slices.ContainsFunc([]string{"width", "layers", "values", "rows", "spans", "without", "max-line", "slice", "preset"}, flags.Changed):
+	case run.Init != "" && slices.ContainsFunc([]string{"width", "layers", "sizes", "values", "rows", "spans", "without", "max-line", "slice", "preset"}, flags.Changed):
 		return usagef("--init takes the width, layers, values, rows, parts and other sizes from its model")
 	}
 	base, err := o.base(run, flags.Changed("model"), len(args) > 0)
