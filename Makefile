@@ -85,7 +85,8 @@ test-asan:
 
 ARM64_GO := GOOS=linux GOARCH=arm64 CGO_ENABLED=1 CC=aarch64-linux-gnu-gcc CGO_CFLAGS=-O2 CGO_LDFLAGS= $(GO)
 # Emulation is slow, so these are left to `make test`: the largest models, and training on the portable path alone.
-ARM64_SKIPPED := TrainingMatches/paper TrainingMatches/edits-context EachModelsGradient ALinesSearch \
+ARM64_SKIPPED := TrainingMatches/paper TrainingMatches/edits-context TrainingMatches/tufano TrainingMatches/coconut \
+	EachModelsGradient ALinesSearch ABaselines \
 	TrainingMatches/./portable TrainingRepeats/./portable TestPadding ATransformersGradient ASteadyStep
 
 # The overlay leaves out the comparison with gorgonia, which is slow to compile.

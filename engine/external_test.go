@@ -62,30 +62,61 @@ func fixBug(model *Model, bug data.Pair, search Search) ([]Patch, error) {
 func TestAnAnswerDoesNotDependOnItsNeighboursInABatch(t *testing.T) {
 	device, bugs, models := bugsAndModels(t, 24)
 	for name, path := range models {
-		model, err := Load(device, path)
+		wantTheSameInCompany(t, device, name, path, bugs, Search{})
+	}
+}
+
+func TestABaselinesAnswerDoesNotDependOnItsNeighbours(t *testing.T) {
+	device, err := kernels.Open(kernels.Options{Device: "cpu", Threads: 1})
+	must(t, err)
+	defer device.Close()
+	folder := goldenData(t)
+	var bugs []data.Pair
+	for change, err := range data.LineChanges(data.ReadChanges(folder, "train")) {
 		must(t, err)
-		defer model.Close()
-		alone := make([][]Patch, len(bugs))
-		for i, bug := range bugs {
-			alone[i], err = fixBug(model, bug, Search{})
-			must(t, err)
-		}
-		for tries, batches, parts := 0, int64(0), int64(0); parts <= batches; batches, parts = model.Batches() {
-			tries++
-			if tries > 100 {
-				t.Fatalf("%s: no searches ever shared a batch", name)
-			}
-			var group sync.WaitGroup
-			for i, bug := range bugs {
-				group.Go(func() {
-					if together, err := fixBug(model, bug, Search{}); err != nil || !slices.Equal(together, alone[i]) {
-						t.Errorf("%s gives %v (%v) in company, and %v alone", name, together, err, alone[i])
-					}
-				})
-			}
-			group.Wait()
+		bugs = append(bugs, change.Pair)
+	}
+	for _, name := range []string{"tufano", "sequencer", "coconut"} {
+		set, err := ReadData(name, folder)
+		must(t, err)
+		defer set.Close()
+		run := Run{Recipe: Recipe{Options: DefaultOptions(name)}, Folder: t.TempDir()}
+		o := &run.Options
+		o.Width, o.Layers, o.Batch, o.Steps, o.Epochs, o.Warmup, o.Rate = 32, 1, 8, 60, 0, 0, 0.02
+		_, err = Train(t.Context(), device, set, run)
+		must(t, err)
+		if answers := wantTheSameInCompany(t, device, name, run.Folder, bugs[:8], Search{Beam: 6, Raw: true}); len(slices.Concat(answers...)) == 0 {
+			t.Errorf("%s gives no patches to compare", name)
 		}
 	}
+}
+
+// wantTheSameInCompany fixes the bugs one by one, and then all at once until they have shared a batch. It returns the answers.
+func wantTheSameInCompany(t *testing.T, device *kernels.Device, name, path string, bugs []data.Pair, search Search) [][]Patch {
+	model, err := Load(device, path)
+	must(t, err)
+	defer model.Close()
+	alone := make([][]Patch, len(bugs))
+	for i, bug := range bugs {
+		alone[i], err = fixBug(model, bug, search)
+		must(t, err)
+	}
+	for tries, batches, parts := 0, int64(0), int64(0); parts <= batches; batches, parts = model.Batches() {
+		tries++
+		if tries > 100 {
+			t.Fatalf("%s: no searches ever shared a batch", name)
+		}
+		var group sync.WaitGroup
+		for i, bug := range bugs {
+			group.Go(func() {
+				if together, err := fixBug(model, bug, search); err != nil || !slices.Equal(together, alone[i]) {
+					t.Errorf("%s gives %v (%v) in company, and %v alone", name, together, err, alone[i])
+				}
+			})
+		}
+		group.Wait()
+	}
+	return alone
 }
 
 // onnxRuntime checks an export, and then answers each line of inputs with the bytes of its outputs.

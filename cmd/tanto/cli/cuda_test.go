@@ -130,7 +130,7 @@ var withNCCL = append([]string{"libnccl.so.2"}, bothLibraries...)
 
 func TestCUDARanksFollowTheLossOfOneCPU(t *testing.T) {
 	graphs := tinyData(t)
-	for _, name := range []string{"katana", "katana in parts", "tanto"} {
+	for _, name := range []string{"katana", "katana in parts", "tanto", "sequencer"} {
 		alone, run := t.TempDir(), t.TempDir()
 		succeed(t, rankedRun(graphs, alone, name, "--device", "cpu", "--steps", "4", "--validate-every", "4")...)
 		args := rankedRun(graphs, run, name, "--steps", "4", "--validate-every", "4")

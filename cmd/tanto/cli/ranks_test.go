@@ -56,6 +56,9 @@ var rankedRuns = map[string]string{
 	"tanto":           "--model tanto --width 16 --layers 1 --batch 13",
 	"muon":            "--model tanto --width 16 --layers 1 --batch 13 --optimizer muon --average 0.9",
 	"edits-context":   "--model edits-context --width 16 --layers 1 --values 300 --rows 60 --batch 7",
+	"tufano":          "--model tufano --width 16 --batch 7",
+	"sequencer":       "--model sequencer --width 16 --batch 7",
+	"coconut":         "--model coconut --width 16 --layers 1 --batch 7",
 }
 
 func rankedRun(graphs, run, name string, more ...string) []string {

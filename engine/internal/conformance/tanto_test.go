@@ -39,8 +39,8 @@ func shortTantoRun(width, steps int) model.Options {
 	return options
 }
 
-func TestPaddingLeavesTransformersLossesAlone(t *testing.T) {
-	for _, options := range []model.Options{shortTantoRun(16, 8), shortLineRun("edits-context", 16, 8)} {
+func TestPaddingLeavesSequenceModelsLossesAlone(t *testing.T) {
+	for _, options := range append(shortBaselineRuns(3), shortTantoRun(16, 8), shortLineRun("edits-context", 16, 8)) {
 		got, want := trainBriefly(t, padded{portable(t), new([]string)}, options), trainBriefly(t, portable(t), options)
 		wantClose(t, "first gradient", got.firstGradient, want.firstGradient, tolerance, 0)
 		wantClose(t, "losses", got.losses, want.losses, 2e-4, 0)

@@ -78,6 +78,9 @@ func TestTrainingMatchesThePortableCPU(t *testing.T) {
 		"tanto":                     shortTantoRun(64, 3),
 		"muon":                      withMuon(shortTantoRun(16, 3)),
 		"edits-context":             shortLineRun("edits-context", 64, 3),
+		"tufano":                    shortBaselineRun("tufano", 3),
+		"sequencer":                 shortBaselineRun("sequencer", 3),
+		"coconut":                   shortBaselineRun("coconut", 3),
 		"odd width, several epochs": shortRun(18, 2, 30, 8),
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -98,6 +101,7 @@ func TestTrainingRepeatsBitForBit(t *testing.T) {
 	t.Run("katana", func(t *testing.T) { wantRepeats(t, shortRun(64, 2, 300, 4)) })
 	t.Run("tanto", func(t *testing.T) { wantRepeats(t, shortTantoRun(16, 2)) })
 	t.Run("muon", func(t *testing.T) { wantRepeats(t, withMuon(shortTantoRun(16, 2))) })
+	t.Run("sequencer", func(t *testing.T) { wantRepeats(t, shortBaselineRun("sequencer", 2)) })
 	t.Run("seq2seq", func(t *testing.T) { wantRepeats(t, shortLineRun("seq2seq", 16, 2)) })
 }
 
@@ -161,7 +165,7 @@ func TestBF16TrainsLikeFP32(t *testing.T) {
 
 // The gradient passes through some fifty roundings, and through ReLUs and maxima that a rounding can tip.
 func TestEachModelsGradientInBF16(t *testing.T) {
-	for _, options := range []model.Options{shortRun(128, 4, 5000, 1), shortTantoRun(96, 1), shortLineRun("edits-context", 64, 1)} {
+	for _, options := range append(shortBaselineRuns(1), shortRun(128, 4, 5000, 1), shortTantoRun(96, 1), shortLineRun("edits-context", 64, 1)) {
 		t.Run(options.Model, func(t *testing.T) {
 			want := trainBriefly(t, portable(t), options)
 			onEachDeviceIn(t, "bf16", func(t *testing.T, device program.Device) {

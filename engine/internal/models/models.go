@@ -2,7 +2,10 @@
 package models
 
 import (
+	_ "github.com/tanto-repair/tanto/engine/internal/models/coconut"
 	_ "github.com/tanto-repair/tanto/engine/internal/models/katana"
+	_ "github.com/tanto-repair/tanto/engine/internal/models/sequencer"
 	_ "github.com/tanto-repair/tanto/engine/internal/models/tanto"
 	_ "github.com/tanto-repair/tanto/engine/internal/models/translation"
+	_ "github.com/tanto-repair/tanto/engine/internal/models/tufano"
 )
