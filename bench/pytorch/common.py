@@ -32,6 +32,8 @@ def integers(values: list[int]) -> Tensor:
 def moved(value: Any, device: str) -> Any:
     if isinstance(value, tuple):
         return type(value)(*(moved(field, device) for field in value))
+    if isinstance(value, list):
+        return [moved(item, device) for item in value]
     return value.to(device) if isinstance(value, Tensor) else value
 
 
@@ -114,3 +116,39 @@ class Linear(nn.Module):
         return torch.addmm(F.pad(self.bias, spare), x, F.pad(self.weight, spare))[
             :, :outputs
         ]
+
+
+class Weights:
+    """The tensors under one name in a model file, from which modules take their shapes."""
+
+    def __init__(self, tensors: dict[str, Tensor]) -> None:
+        self.tensors = tensors
+
+    @staticmethod
+    def of(case: Case) -> "Weights":
+        return Weights(read_tensors(case.weights("start")))
+
+    def at(self, name: str) -> "Weights":
+        prefix, items = name + ".", self.tensors.items()
+        return Weights(
+            {n.removeprefix(prefix): t for n, t in items if n.startswith(prefix)}
+        )
+
+    def has(self, name: str) -> bool:
+        return bool(self.at(name).tensors)
+
+    def each(self, name: str) -> list["Weights"]:
+        numbers = {int(n.partition(".")[0]) for n in self.at(name).tensors}
+        return [self.at(f"{name}.{number}") for number in sorted(numbers)]
+
+    def as_linear(self) -> Linear:
+        return Linear(*self.tensors["weight"].shape, bias="bias" in self.tensors)
+
+    def linear(self, name: str) -> Linear:
+        return self.at(name).as_linear()
+
+    def linears(self, *names: str) -> nn.ModuleDict:
+        return nn.ModuleDict({name: self.linear(name) for name in names})
+
+    def embedding(self, name: str) -> nn.Embedding:
+        return nn.Embedding(*self.tensors[name + ".weight"].shape)

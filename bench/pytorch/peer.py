@@ -97,7 +97,7 @@ def time_steps(arguments: argparse.Namespace) -> None:
     on_gpu = arguments.device == "cuda"
     if on_gpu:
         torch.set_float32_matmul_precision("high")  # TF32
-    case = open_case(arguments.case, USUAL_FORM[arguments.device])
+    case = open_case(arguments.case, arguments.form or USUAL_FORM[arguments.device])
     setting = Setting(arguments.device, arguments.precision, arguments.mode)
     runner = Runner(case, setting, case.options["dropout"])
     # In rising order, the peak so far is that of the latest size.
@@ -133,6 +133,7 @@ def main() -> None:
     timing.add_argument("case", type=Path)
     timing.add_argument("--precision", choices=precisions, default="fp32")
     timing.add_argument("--mode", choices=MODES, default="eager")
+    timing.add_argument("--form", choices=FORMS)
     timing.add_argument("--batches", type=int, nargs="+", default=[10])
     timing.add_argument("--seconds", type=float, default=2)
     timing.add_argument("--inference", action="store_true")

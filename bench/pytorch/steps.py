@@ -13,10 +13,23 @@ from typing import Any
 import torch
 import torch._functorch.config
 import torch._inductor.config
+from baselines import BaselineCase
+from coconut import Coconut
 from common import Case
+from sequencer import Sequencer
 from tanto import Tanto, TantoCase
 from torch import Tensor, nn
 from translation import LineCase, Translator
+from tufano import Tufano
+
+# Each model's case and module. Those of the translation models, and katana's, are not listed.
+PEERS: dict[str, tuple[Any, Any]] = {
+    "tanto": (TantoCase, Tanto),
+    "tufano": (BaselineCase, Tufano),
+    "sequencer": (BaselineCase, Sequencer),
+    "coconut": (BaselineCase, Coconut),
+}
+TRANSLATION = (LineCase, Translator)
 
 MODES = ["eager", "compile", "graphs", "compile-graphs", "autotune-graphs"]
 
@@ -76,7 +89,8 @@ def vectorise_compiled_code() -> None:
 def open_case(folder: Path, form: str) -> Case:
     model = json.loads((folder / "case.json").read_text())["options"]["model"]
     if model != "katana":
-        return (TantoCase if model == "tanto" else LineCase)(folder, form)
+        case: Case = PEERS.get(model, TRANSLATION)[0](folder, form)
+        return case
     from batches import GraphCase  # PyTorch Geometric takes seconds to load
 
     return GraphCase(folder, form)
@@ -84,7 +98,7 @@ def open_case(folder: Path, form: str) -> Case:
 
 def new_model(case: Any, dropout: float) -> nn.Module:
     if case.options["model"] != "katana":
-        return (Tanto if isinstance(case, TantoCase) else Translator)(case, dropout)
+        return PEERS.get(case.options["model"], TRANSLATION)[1](case, dropout)
     from katana import Katana
 
     return Katana(case, dropout)
@@ -122,7 +136,8 @@ class Runner:
         torch._dynamo.config.recompile_limit = 64
         if self.setting.device == "cpu":
             vectorise_compiled_code()
-        if self.setting.static or self.setting.device == "cuda":
+        whole = getattr(self.model, "compiles_whole", True)
+        if whole and (self.setting.static or self.setting.device == "cuda"):
             # Else the forward pass's memory is held while the backward pass compiles.
             torch._functorch.config.force_non_lazy_backward_lowering = True
             tuning = GPU_TUNING if self.setting.mode.startswith("autotune") else {}
