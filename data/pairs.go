@@ -28,6 +28,8 @@ type Pair struct {
 	Kind string `json:"kind,omitempty"`
 	// ImportedExports is what the buggy source's relative imports export, as [FormatExports] writes it.
 	ImportedExports string `json:"imported_exports,omitempty"`
+	// Date is when the fix was committed, in RFC 3339. [ByTime] splits by it.
+	Date string `json:"date,omitempty"`
 }
 
 // ReadPairs streams a pairs file: JSON Lines, optionally gzipped. It stops

@@ -34,12 +34,15 @@ const (
 	Random       Grouping = "random"
 )
 
+// ByTime tests on the newest pairs, and validates on those before them. Every pair needs a Date.
+const ByTime Grouping = "time"
+
 var groupings = []Grouping{ByRepository, ByCommit, Random}
 
 // ParseGrouping reads the name of a grouping.
 func ParseGrouping(name string) (Grouping, error) {
-	if !slices.Contains(groupings, Grouping(name)) {
-		return "", fmt.Errorf("unknown split %q; use repository, commit or random", name)
+	if !slices.Contains(groupings, Grouping(name)) && Grouping(name) != ByTime {
+		return "", fmt.Errorf("unknown split %q; use repository, commit, time or random", name)
 	}
 	return Grouping(name), nil
 }
@@ -64,10 +67,11 @@ func planSplits(ctx context.Context, options *PrepareOptions) (*splitPlan, error
 	}
 	// If a grouping gives too few groups to fill the splits, the next finer one is used.
 	var candidates []Grouping
-	if len(options.Pairs) > 0 {
+	byTime := len(options.Pairs) > 0 && options.Grouping == ByTime
+	if len(options.Pairs) > 0 && !byTime {
 		candidates = groupings[slices.Index(groupings, options.Grouping):]
 	}
-	sizes, training := map[Grouping]map[uint64]int{ByRepository: {}, ByCommit: {}, Random: {}}, 0
+	sizes, training := map[Grouping]map[uint64]int{ByRepository: {}, ByCommit: {}, Random: {}, ByTime: {}}, 0
 	named := map[Grouping]bool{}
 	for next, err := range plan.pairs() {
 		if err := cmp.Or(err, context.Cause(ctx)); err != nil {
@@ -75,6 +79,13 @@ func planSplits(ctx context.Context, options *PrepareOptions) (*splitPlan, error
 		}
 		if plan.total++; next.split == trainSplit {
 			training++
+		}
+		if byTime {
+			group, err := next.pair.timeGroup()
+			if err != nil {
+				return nil, err
+			}
+			sizes[ByTime][group]++
 		}
 		named[next.pair.coarsest(ByRepository)], named[next.pair.coarsest(ByCommit)] = true, true
 		for i, grouping := range candidates {
@@ -87,7 +98,9 @@ func planSplits(ctx context.Context, options *PrepareOptions) (*splitPlan, error
 	if training == 0 {
 		return nil, fmt.Errorf("%s is empty: it holds no pairs", strings.Join(plan.files[trainSplit], " with "))
 	}
-	if len(candidates) > 0 {
+	if byTime {
+		plan.grouping, plan.heldOut = ByTime, holdOutNewest(sizes[ByTime], plan.total)
+	} else if len(candidates) > 0 {
 		chosen := candidates[len(candidates)-1]
 		plan.heldOut = holdOut(sizes[chosen], plan.total)
 		// A grouping whose field no pair has gives the same groups as the next one.
@@ -149,9 +162,13 @@ func (p *Pair) coarsest(from Grouping) Grouping {
 	return Random
 }
 
-// groupOf returns a hash that is equal for pairs that must share a split. It depends on
-// the seed, so sorting the hashes shuffles the groups.
+// groupOf returns a number that is equal for pairs that must share a split. Apart from
+// times it is a hash that depends on the seed, so sorting the numbers shuffles the groups.
 func (p *splitPlan) groupOf(pair Pair, grouping Grouping) uint64 {
+	if grouping == ByTime {
+		group, _ := pair.timeGroup() // planSplits has checked every date
+		return group
+	}
 	switch pair.coarsest(grouping) {
 	case ByRepository:
 		return shortHash(fmt.Appendf(nil, "%d repo %s", p.seed, strings.ToLower(pair.Repo)))
@@ -166,6 +183,9 @@ func shortHash(text []byte) uint64 {
 	sum := sha256.Sum256(text)
 	return binary.BigEndian.Uint64(sum[:])
 }
+
+// bringsNearerToATenth says whether a split with `taken` of all pairs should take `size` more.
+func bringsNearerToATenth(taken, size, total int) bool { return 10*(2*taken+size) < 2*total }
 
 // holdOut assigns whole groups to the two held-out splits, each as near to a
 // tenth of the pairs as the order allows. Training keeps the largest group.
@@ -192,7 +212,7 @@ func holdOut(sizes map[uint64]int, total int) map[uint64]split {
 	// Groups of up to a quarter of a split go first, so that a held-out split has several projects.
 	for _, limit := range []int{total / 40, total} {
 		for _, group := range groups {
-			if size := sizes[group]; size <= limit && !isTaken(group) && 10*(2*taken[emptier()]+size) < 2*total {
+			if size := sizes[group]; size <= limit && !isTaken(group) && bringsNearerToATenth(taken[emptier()], size, total) {
 				take(group)
 			}
 		}

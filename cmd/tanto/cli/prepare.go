@@ -81,7 +81,7 @@ and repeats, are counted and skipped.`,
 	flags.StringArrayVar(&options.Valid, "valid", nil, "pairs `file` to validate on; may be repeated")
 	flags.StringArrayVar(&options.Test, "test", nil, "pairs `file` to test on; may be repeated")
 	flags.StringVar(&contextName, "context", string(data.Dual), "what a graph covers: dual, dual-union, single, file, function, class or line")
-	flags.StringVar(&splitName, "split", string(data.ByRepository), "what stays in one split: repository or commit; or random, as in the paper")
+	flags.StringVar(&splitName, "split", string(data.ByRepository), "what stays in one split: repository or commit; time, to test on the newest commits; or random, as in the paper")
 	flags.BoolVar(&options.NoGraphs, "no-graphs", false, "write no graphs, and trust each pair's op and line where it has them")
 	flags.BoolVar(&changesOnly, "changes-only", false, "as --no-graphs, and leave the featurising to 'tanto train'")
 	flags.Uint64Var(&options.Seed, "seed", 1, "seed of the split")

@@ -15,8 +15,10 @@ type Commit struct {
 	ID      string
 	Parents int
 	// Date is the earlier of the author's and the committer's.
-	Date    time.Time
-	Message string
+	Date time.Time
+	// Committed is the committer's, which follows the order of the history even after a rebase.
+	Committed time.Time
+	Message   string
 }
 
 // History visits the ancestors of a commit, newest first. Where one is missing,
@@ -41,7 +43,7 @@ func (r *Repository) History(ctx context.Context, head string, visit func(Commit
 			committed, _ := strconv.ParseInt(fields[2], 10, 64)
 			visit(Commit{
 				ID: strings.Clone(fields[0]), Parents: len(strings.Fields(fields[3])),
-				Date: time.Unix(min(authored, committed), 0), Message: strings.TrimSuffix(fields[4], "\x00"),
+				Date: time.Unix(min(authored, committed), 0), Committed: time.Unix(committed, 0), Message: strings.TrimSuffix(fields[4], "\x00"),
 			})
 		}
 	}

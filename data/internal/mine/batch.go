@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/tanto-repair/tanto/data/internal/edit"
@@ -243,7 +244,7 @@ func (h *history) pair(c commit, found hunks.Pair) pairfile.Pair {
 	}
 	return pairfile.Pair{
 		ID: id, Buggy: found.Buggy, Fixed: found.Fixed, Line: found.Line,
-		Repo: h.Name, Commit: c.id, Path: path, Language: found.Language.String(),
+		Repo: h.Name, Commit: c.id, Date: c.date.UTC().Format(time.RFC3339), Path: path, Language: found.Language.String(),
 		Op: edit.OpNames[found.Op], Filter: cmp.Or(strings.Join(flags, "+"), "paper"),
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"iter"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/tanto-repair/tanto/data/internal/git"
 	"github.com/tanto-repair/tanto/data/internal/parallel"
@@ -24,6 +25,7 @@ type history struct {
 
 type commit struct {
 	id      string
+	date    time.Time
 	keyword bool
 	wide    bool // the wider filters apply
 }
@@ -69,7 +71,7 @@ func (m *Miner) readHistory(ctx context.Context, h *history) (err error) {
 		case c.Parents > 1:
 			h.counts.Skipped[skipMerge]++
 		case c.Parents == 1:
-			h.commits = append(h.commits, commit{id: c.ID, keyword: hasKeyword(c.Message)})
+			h.commits = append(h.commits, commit{id: c.ID, date: c.Committed, keyword: hasKeyword(c.Message)})
 			return
 		}
 		h.counts.Commits++

@@ -25,7 +25,7 @@ var lenient = json.JoinOptions(
 
 // fields takes any JSON type, so that the messages about a wrong one are ours.
 type fields struct {
-	ID, Repo, Commit, Line                   jsontext.Value
+	ID, Repo, Commit, Line, Date             jsontext.Value
 	Buggy, Fixed, Path, Language, Op, Filter any
 	Kind                                     any
 	Exports                                  any `json:"imported_exports"`
@@ -73,7 +73,7 @@ func (r *Record) fill(f *fields) (err error) {
 		return text
 	}
 	r.Buggy, r.Path, r.Language = text("buggy", f.Buggy), text("path", f.Path), text("language", f.Language)
-	r.ID, r.Repo, r.Commit = label(f.ID), label(f.Repo), label(f.Commit)
+	r.ID, r.Repo, r.Commit, r.Date = label(f.ID), label(f.Repo), label(f.Commit), label(f.Date)
 	r.Fixed, r.HasFixed = f.Fixed.(string)
 	// Other tools may use these names for other things.
 	r.Op, _ = f.Op.(string)

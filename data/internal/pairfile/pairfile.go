@@ -33,6 +33,7 @@ type Pair struct {
 	Kind     string `json:"kind,omitempty"`
 
 	ImportedExports string `json:"imported_exports,omitempty"`
+	Date            string `json:"date,omitempty"`
 }
 
 // Record is one line of a pairs file. It may lack the fixed source.
