@@ -4,18 +4,26 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/tanto-repair/tanto/data"
 )
 
+// reviewedFixes counts true fixes by what the checks say of them.
+type reviewedFixes struct {
+	Fixes   int `json:"fixes"`
+	Repairs int `json:"repairs"`
+	Neutral int `json:"neutral"`
+	// AssumeName counts those that use a name from another file.
+	AssumeName int            `json:"assume_name"`
+	Refused    int            `json:"refused"`
+	Reasons    map[string]int `json:"reasons"`
+}
+
 // countRefused reviews each true fix as if a model had proposed it. It leaves out mined hunks,
 // since one part of a larger change, such as the renaming of a declaration, does break its file.
-func countRefused(pairs []data.Pair, list bool, out io.Writer) {
-	reasons := map[string]int{}
-	var reviewed, refused, neutral, repairs, assuming int
+func countRefused(pairs []data.Pair, listing io.Writer) reviewedFixes {
+	counts := reviewedFixes{Reasons: map[string]int{}}
 	for _, pair := range pairs {
 		buggy, line, err := locate(pair)
 		if err != nil || strings.Contains(pair.Filter, "hunks") {
@@ -25,28 +33,23 @@ func countRefused(pairs []data.Pair, list bool, out io.Writer) {
 		if err != nil {
 			continue
 		}
-		reviewed++
+		counts.Fixes++
 		verdict := buggy.Tree.Review(fixed.Tree)
 		switch harm := cmp.Or(buggy.Tree.CheckLanguage(), verdict.Harm); {
 		case harm != nil:
 			reason, _, _ := strings.Cut(harm.Error(), ": ")
-			reasons[reason]++
-			if refused++; list {
-				fmt.Fprintf(out, "%s: %v\n- %s\n+ %s\n", pair.ID, harm, lineOf(buggy, line), lineOf(fixed, line))
-			}
+			counts.Refused++
+			counts.Reasons[reason]++
+			fmt.Fprintf(listing, "%s: %v\n- %s\n+ %s\n", pair.ID, harm, lineOf(buggy, line), lineOf(fixed, line))
 		case verdict.AssumesName:
-			assuming++
+			counts.AssumeName++
 		case verdict.Neutral:
-			neutral++
+			counts.Neutral++
 		case verdict.Repairs:
-			repairs++
+			counts.Repairs++
 		}
 	}
-	fmt.Fprintf(out, "Of %d true fixes, %d repair a defect, %d are neutral, %d assume a name from another file, and %d (%.1f%%) are refused:\n",
-		reviewed, repairs, neutral, assuming, refused, percent(refused, reviewed))
-	for _, reason := range slices.SortedFunc(maps.Keys(reasons), func(a, b string) int { return cmp.Or(reasons[b]-reasons[a], cmp.Compare(a, b)) }) {
-		fmt.Fprintf(out, "%6d  %s\n", reasons[reason], reason)
-	}
+	return counts
 }
 
 func lineOf(source *data.Source, line int) string {

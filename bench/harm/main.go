@@ -5,12 +5,14 @@
 //
 // The first asks TypeScript's compiler which of the offered patches add an error. It needs node, and
 // the packages typescript and @types/node in the working folder's node_modules or on NODE_PATH.
-// The second counts the true fixes that the checks would refuse, for each reason.
+// The second counts the true fixes that the checks would refuse, for each reason. Both print JSON.
 package main
 
 import (
+	"encoding/json"
 	"errors"
 	"flag"
+	"io"
 	"log"
 	"math/rand"
 	"os"
@@ -25,7 +27,7 @@ func main() {
 	seed := flag.Int64("seed", 1, "the `seed` of the sample")
 	raw := flag.Bool("raw", false, "judge the model's patches without the checks")
 	fixes := flag.Bool("fixes", false, "count the true fixes that the checks refuse")
-	list := flag.Bool("list", false, "also print each patch with a syntax or scope error, or each refused fix")
+	list := flag.Bool("list", false, "list each patch with a syntax or scope error, or each refused fix, on standard error")
 	flag.Parse()
 	log.SetFlags(0)
 	if flag.NArg() != 1 || *count < 1 {
@@ -33,10 +35,18 @@ func main() {
 		os.Exit(2)
 	}
 	pairs, err := draw(flag.Arg(0), *count, rand.New(rand.NewSource(*seed)))
+	listing := io.Discard
+	if *list {
+		listing = os.Stderr
+	}
+	var counts any
 	if err == nil && *fixes {
-		countRefused(pairs, *list, os.Stdout)
+		counts = countRefused(pairs, listing)
 	} else if err == nil {
-		err = judgeOffered(*model, pairs, engine.Search{Raw: *raw}, *list, os.Stdout)
+		counts, err = measureHarm(*model, pairs, engine.Search{Raw: *raw}, listing)
+	}
+	if err == nil {
+		err = json.NewEncoder(os.Stdout).Encode(counts)
 	}
 	if err != nil {
 		log.Fatal(err)
@@ -61,8 +71,6 @@ func draw(path string, count int, random *rand.Rand) (pairs []data.Pair, err err
 	}
 	return pairs, nil
 }
-
-func percent(part, whole int) float64 { return 100 * float64(part) / float64(max(whole, 1)) }
 
 // locate parses a pair's buggy source, and finds its line.
 func locate(pair data.Pair) (source *data.Source, line int, err error) {

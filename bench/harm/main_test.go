@@ -1,43 +1,58 @@
 package main
 
 import (
+	"io"
 	"os/exec"
+	"reflect"
 	"strings"
 	"testing"
 
 	"github.com/tanto-repair/tanto/data"
 	"github.com/tanto-repair/tanto/engine"
+	"github.com/tanto-repair/tanto/slicer"
 )
 
 func TestRefusedFixesAreCountedByReason(t *testing.T) {
-	var out strings.Builder
-	countRefused([]data.Pair{
+	got := countRefused([]data.Pair{
 		{Buggy: "let a = 0; a++;", Fixed: "const a = 0; a++;"},
 		{Buggy: "let a = 0; a++;", Fixed: "const a = 0; a++;", Filter: "hunks"},
 		{Buggy: "const a = 0; a++;", Fixed: "let a = 0; a++;"},
 		{Buggy: "let a = 0;", Fixed: "const a = 0;"},
 		{Buggy: "f(1);", Fixed: "f(2);"},
-	}, false, &out)
-	const want = "Of 4 true fixes, 1 repair a defect, 1 are neutral, 0 assume a name from another file, and 1 (25.0%) are refused:\n" +
-		"     1  the patch assigns to a constant or an import\n"
-	if out.String() != want {
-		t.Errorf("got\n%swant\n%s", &out, want)
+	}, io.Discard)
+	want := reviewedFixes{Fixes: 4, Repairs: 1, Neutral: 1, Refused: 1, Reasons: map[string]int{"the patch assigns to a constant or an import": 1}}
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, want %+v", got, want)
 	}
 }
 
-func TestTheCompilerFindsTheHarmThatTheChecksRemove(t *testing.T) {
+const sum = "export function sum(a) {\n  let total = 0;\n  for (let i = 0; i <= a.length; i++) total += a[i];\n  return total;\n}\n"
+
+func needTypeScript(t *testing.T) {
 	if exec.Command("node", "-e", "require.resolve('typescript'), require.resolve('@types/node/index.d.ts')").Run() != nil {
 		t.Skip("needs node, typescript and @types/node")
 	}
-	const source = "export function sum(a) {\n  let total = 0;\n  for (let i = 0; i <= a.length; i++) total += a[i];\n  return total;\n}\n"
-	pairs := []data.Pair{{Buggy: source, Fixed: strings.Replace(source, "<=", "<", 1)}}
-	for _, raw := range []bool{false, true} {
-		var out strings.Builder
-		if err := judgeOffered(engine.BuiltIn, pairs, engine.Search{Raw: raw}, true, &out); err != nil {
-			t.Fatal(err)
-		}
-		if strings.Contains(out.String(), "because it is a constant") != raw || strings.Contains(out.String(), " 0.0%  add a scope") == raw {
-			t.Errorf("raw is %v:\n%s", raw, &out)
-		}
+}
+
+func TestTheCompilerFindsEachKindOfHarm(t *testing.T) {
+	needTypeScript(t)
+	var patches []engine.Patch
+	for _, change := range [][2]string{{"<=", "<"}, {"let i", "const i"}, {"a[i]", "b[i]"}, {"return total", "return total()"}} {
+		start := strings.Index(sum, change[0])
+		patches = append(patches, engine.Patch{Patch: data.Patch{Start: start, End: start + len(change[0]), Text: change[1]}})
+	}
+	var listing strings.Builder
+	got, err := countHarm([]offer{newOffer(data.Pair{Buggy: sum}, slicer.JavaScript, patches)}, &listing)
+	if want := (harm{Lines: 1, Patches: 4, ScopeOrSyntax: 2, Type: 1}); err != nil || got != want || !strings.Contains(listing.String(), "because it is a constant") {
+		t.Errorf("got %+v, %v, want %+v\n%s", got, err, want, &listing)
+	}
+}
+
+func TestOfferedPatchesAddNoScopeError(t *testing.T) {
+	needTypeScript(t)
+	var listing strings.Builder
+	got, err := measureHarm(engine.BuiltIn, []data.Pair{{Buggy: sum, Fixed: strings.Replace(sum, "<=", "<", 1)}}, engine.Search{}, &listing)
+	if err != nil || got.Patches != 5 || got.ScopeOrSyntax != 0 {
+		t.Errorf("got %+v, %v\n%s", got, err, &listing)
 	}
 }

@@ -34,6 +34,14 @@ type diagnostic struct{ Class, Message string }
 
 var extensions = map[slicer.Language]string{slicer.JavaScript: "jsx", slicer.TypeScript: "ts", slicer.TSX: "tsx"}
 
+func newOffer(pair data.Pair, language slicer.Language, patches []engine.Patch) offer {
+	o := offer{extensions[language], []string{pair.Buggy}, pair.ID, patches}
+	for _, patch := range patches {
+		o.Versions = append(o.Versions, string(patch.Apply([]byte(pair.Buggy))))
+	}
+	return o
+}
+
 func collectOffers(path string, pairs []data.Pair, search engine.Search) (offers []offer, err error) {
 	device, err := kernels.Open(kernels.Options{Threads: 1})
 	if err != nil {
@@ -56,11 +64,7 @@ func collectOffers(path string, pairs []data.Pair, search engine.Search) (offers
 		} else if err != nil {
 			return nil, err
 		}
-		o := offer{extensions[source.Tree.Language], []string{pair.Buggy}, pair.ID, patches}
-		for _, patch := range patches {
-			o.Versions = append(o.Versions, string(patch.Apply(source.Tree.Source)))
-		}
-		offers = append(offers, o)
+		offers = append(offers, newOffer(pair, source.Tree.Language, patches))
 	}
 	return offers, nil
 }
@@ -96,37 +100,46 @@ func added(before, after []diagnostic) (fresh, copies []diagnostic) {
 	return fresh, copies
 }
 
-func judgeOffered(model string, pairs []data.Pair, search engine.Search, list bool, out io.Writer) error {
+// harm counts patches by the errors that they add.
+type harm struct {
+	Lines         int `json:"lines"`
+	Patches       int `json:"patches"`
+	ScopeOrSyntax int `json:"scope_or_syntax"`
+	// Repeated counts those that only repeat such an error, as by using another script's global again.
+	Repeated int `json:"repeated"`
+	Type     int `json:"type"`
+}
+
+func measureHarm(model string, pairs []data.Pair, search engine.Search, listing io.Writer) (harm, error) {
 	offers, err := collectOffers(model, pairs, search)
 	if err != nil {
-		return err
+		return harm{}, err
 	}
+	return countHarm(offers, listing)
+}
+
+func countHarm(offers []offer, listing io.Writer) (harm, error) {
 	diagnostics, err := compile(offers)
 	if err != nil {
-		return err
+		return harm{}, err
 	}
 	isType := func(d diagnostic) bool { return d.Class == "type" }
 	isScopeOrSyntax := func(d diagnostic) bool { return !isType(d) }
-	var patches, broken, repeated, mistyped int
+	counts := harm{Lines: len(offers)}
 	for i, o := range offers {
 		for rank, patch := range o.patches {
-			patches++
+			counts.Patches++
 			fresh, copies := added(diagnostics[i][0], diagnostics[i][rank+1])
 			if at := slices.IndexFunc(fresh, isScopeOrSyntax); at >= 0 {
-				if broken++; list {
-					fmt.Fprintf(out, "%s: %.60q to %q: %s\n", o.id, o.Versions[0][patch.Start:patch.End], patch.Text, fresh[at].Message)
-				}
+				counts.ScopeOrSyntax++
+				fmt.Fprintf(listing, "%s: %.60q to %q: %s\n", o.id, o.Versions[0][patch.Start:patch.End], patch.Text, fresh[at].Message)
 			} else if slices.ContainsFunc(copies, isScopeOrSyntax) {
-				repeated++
+				counts.Repeated++
 			}
 			if slices.ContainsFunc(fresh, isType) || slices.ContainsFunc(copies, isType) {
-				mistyped++
+				counts.Type++
 			}
 		}
 	}
-	fmt.Fprintf(out, "Of %d patches for %d lines:\n", patches, len(offers))
-	fmt.Fprintf(out, "%6d %5.1f%%  add a scope or syntax error\n", broken, percent(broken, patches))
-	fmt.Fprintf(out, "%6d %5.1f%%  only repeat one that the source has, as by using another script's global again\n", repeated, percent(repeated, patches))
-	fmt.Fprintf(out, "%6d %5.1f%%  add a type error\n", mistyped, percent(mistyped, patches))
-	return nil
+	return counts, nil
 }

@@ -1,4 +1,4 @@
-// Scanning measures `tanto fix` without a line, for several thresholds:
+// Scanning measures `tanto fix` without a line, for several thresholds, and prints JSON:
 //
 //	go run ./bench/scanning [-model builtin] [-n 300] [-seed 1] PAIRS
 //
@@ -8,10 +8,10 @@ package main
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
-	"io"
 	"log"
 	"math/rand"
 	"os"
@@ -36,8 +36,12 @@ func main() {
 		os.Exit(2)
 	}
 	pairs, err := draw(flag.Arg(0), *count, rand.New(rand.NewSource(*seed)))
+	var found result
 	if err == nil {
-		err = measure(*model, pairs, os.Stdout)
+		found, err = measure(*model, pairs)
+	}
+	if err == nil {
+		err = json.NewEncoder(os.Stdout).Encode(found)
 	}
 	if err != nil {
 		log.Fatal(err)
@@ -65,33 +69,46 @@ func draw(path string, count int, random *rand.Rand) (pairs []data.Pair, err err
 	return pairs[:min(count, len(pairs))], nil
 }
 
-func measure(path string, pairs []data.Pair, out io.Writer) error {
+type result struct {
+	Bugs int `json:"bugs"`
+	// Lines are those of the fixed sources.
+	Lines      int      `json:"lines"`
+	Thresholds []counts `json:"thresholds"`
+}
+
+type counts struct {
+	Threshold   float64 `json:"threshold"`
+	FalseAlarms int     `json:"false_alarms"`
+	Found       int     `json:"found"`
+}
+
+func measure(path string, pairs []data.Pair) (result, error) {
 	device, err := kernels.Open(kernels.Options{Threads: 1})
 	if err != nil {
-		return err
+		return result{}, err
 	}
 	defer device.Close()
 	model, err := engine.Load(device, path)
 	if err != nil {
-		return err
+		return result{}, err
 	}
 	defer model.Close()
 	var alarms, hits []engine.Finding
-	lines := 0
+	r := result{Bugs: len(pairs)}
 	for _, pair := range pairs {
 		pairAlarms, pairHits, err := scanPair(model, pair)
 		if err != nil {
-			return fmt.Errorf("%s: %w", pair.ID, err)
+			return result{}, fmt.Errorf("%s: %w", pair.ID, err)
 		}
-		alarms, hits, lines = append(alarms, pairAlarms...), append(hits, pairHits...), lines+strings.Count(pair.Fixed, "\n")
+		alarms, hits = append(alarms, pairAlarms...), append(hits, pairHits...)
+		r.Lines += strings.Count(pair.Fixed, "\n")
 	}
-	fmt.Fprintf(out, "%d bugs, %d lines\nthreshold  false alarms  per 1,000 lines  bugs found\n", len(pairs), lines)
 	for _, threshold := range thresholds {
 		below := func(f engine.Finding) bool { return f.Score < threshold }
 		alarms, hits = slices.DeleteFunc(alarms, below), slices.DeleteFunc(hits, below)
-		fmt.Fprintf(out, "%9.3f %13d %16.2f %11d\n", threshold, len(alarms), 1000*float64(len(alarms))/float64(lines), len(hits))
+		r.Thresholds = append(r.Thresholds, counts{threshold, len(alarms), len(hits)})
 	}
-	return nil
+	return r, nil
 }
 
 func scanPair(model *engine.Model, pair data.Pair) (alarms, hits []engine.Finding, err error) {
