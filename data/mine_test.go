@@ -39,7 +39,7 @@ func TestMineAppliesThePapersFilter(t *testing.T) {
 	commit := runGit(t, repository, "", "rev-parse", "main~3")
 	want := Pair{
 		ID: "shop@" + commit[:12] + ":a.js", Buggy: "f(2)\n", Fixed: "// Why.\nf( 3 );\n", Line: 1,
-		Repo: "shop", Commit: commit, Path: "a.js", Language: "javascript", Op: "REP_VAL", Filter: "paper",
+		Repo: "shop", Commit: commit, Path: "a.js", Language: "javascript", Op: "REP_VAL", Filter: "paper", Date: "2020-09-13T12:26:42Z",
 	}
 	skipped := map[string]int{"merge": 1, "no keyword": 1, "not UTF-8": 1, "not one node": 1, "submodule": 1, "unparsable": 1}
 	if !slices.Contains(pairs, want) || report.Commits != 7 || !maps.Equal(report.Skipped, skipped) {

@@ -74,8 +74,3 @@ func TestASplitByTimeNamesAPairWithoutADate(t *testing.T) {
 		}
 	}
 }
-
-func TestMineDatesItsPairs(t *testing.T) {
-	pairs, _ := minePairs(t, MineFilter{}, newRepository(t, "dated", counting(3)...))
-	wantEach(t, pairs, func(pair Pair) string { return pair.Date }, "2020-09-13T12:26:42Z", "2020-09-13T12:26:41Z")
-}
