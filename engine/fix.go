@@ -17,8 +17,8 @@ import (
 type Search struct {
 	// Top is the most patches to return: 5 by default.
 	Top int
-	// Beam is the number of unfinished edits kept after each choice: 20, or 25 for a model
-	// that rewrites lines, or Top if that is more.
+	// Beam is the number of unfinished edits kept after each choice: 14 for a tanto model with spans,
+	// 25 for a model that rewrites lines, and else 20; or Top if that is more.
 	Beam int
 	// PerSpan, if positive, spreads an edit model's beam: at most so many of its lines share a pair of pointers.
 	PerSpan int

@@ -25,7 +25,7 @@ type modelFlags struct {
 func addModelFlags(cmd *cobra.Command) *modelFlags {
 	m := &modelFlags{search: engine.Search{Top: 5}, device: addDeviceFlags(cmd)}
 	cmd.Flags().StringVar(&m.path, "model", engine.BuiltIn, "a run's folder, or a .safetensors `file`")
-	cmd.Flags().IntVar(&m.search.Beam, "beam", 0, "unfinished edits kept after each choice (default 20, 25 for a line model, or --top if more)")
+	cmd.Flags().IntVar(&m.search.Beam, "beam", 0, "unfinished edits kept after each choice (default 14 to 25 by the model, or --top if more)")
 	cmd.Flags().IntVar(&m.search.PerSpan, "per-span", 0, "edit models: most `lines` of the beam that share a pair of pointers")
 	cmd.Flags().BoolVar(&m.search.Anywhere, "anywhere", false, "katana: allow edits anywhere in the line's context, as the paper does")
 	return m
