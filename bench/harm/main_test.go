@@ -48,11 +48,14 @@ func TestTheCompilerFindsEachKindOfHarm(t *testing.T) {
 	}
 }
 
-func TestOfferedPatchesAddNoScopeError(t *testing.T) {
+func TestTheCompilerFindsTheHarmThatTheChecksRemove(t *testing.T) {
 	needTypeScript(t)
-	var listing strings.Builder
-	got, err := measureHarm(engine.BuiltIn, []data.Pair{{Buggy: sum, Fixed: strings.Replace(sum, "<=", "<", 1)}}, engine.Search{}, &listing)
-	if err != nil || got.Patches != 5 || got.ScopeOrSyntax != 0 {
-		t.Errorf("got %+v, %v\n%s", got, err, &listing)
+	pairs := []data.Pair{{Buggy: sum, Fixed: strings.Replace(sum, "<=", "<", 1)}}
+	for _, raw := range []bool{false, true} {
+		var listing strings.Builder
+		got, err := measureHarm(engine.BuiltIn, pairs, engine.Search{Raw: raw}, &listing)
+		if err != nil || got.Patches != 5 || (got.ScopeOrSyntax > 0) != raw || strings.Contains(listing.String(), "because it is a constant") != raw {
+			t.Errorf("raw is %v: got %+v, %v\n%s", raw, got, err, &listing)
+		}
 	}
 }

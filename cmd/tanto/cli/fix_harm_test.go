@@ -45,6 +45,19 @@ func TestNoOfferedPatchBreaksAScope(t *testing.T) {
 	}
 }
 
+func TestANeutralPatchComesLast(t *testing.T) {
+	const source = "export function area(shape) {\n  let size = shape.width * shape.height;\n  return size;\n}\n"
+	got := patchedVersions(t, "a.js", source, "2")
+	neutral := func(version string) bool { return !strings.Contains(version, "let size") }
+	first := slices.IndexFunc(got, neutral)
+	if first < 1 || slices.ContainsFunc(got[first:], func(version string) bool { return !neutral(version) }) {
+		t.Errorf("got %q", got)
+	}
+	if alone := patchedVersions(t, "a.js", source, "2", "--top", "1"); !slices.Equal(alone, got[:1]) {
+		t.Errorf("the best patch alone is %q, and among five %q", alone, got[0])
+	}
+}
+
 func TestRemovingAStatementKeepsItsNeighboursApart(t *testing.T) {
 	got := patchedVersions(t, "a.js", "seen.push(0)\ndebugger;\n[1, 2].forEach(f)\n", "2")
 	if !slices.Contains(got, "seen.push(0)\n;[1, 2].forEach(f)\n") {
