@@ -57,6 +57,19 @@ func TestTinySetsStillTrain(t *testing.T) {
 	}
 }
 
+// splitSizes numbers groups of these sizes from 0, and counts the pairs that a rule gives to each split.
+func splitSizes(groups []int, rule func(sizes map[uint64]int, total int) map[uint64]split) (pairs [3]int, heldOut map[uint64]split) {
+	sizes, total := map[uint64]int{}, 0
+	for group, size := range groups {
+		sizes[uint64(group)], total = size, total+size
+	}
+	heldOut = rule(sizes, total)
+	for group, size := range sizes {
+		pairs[heldOut[group]] += size
+	}
+	return pairs, heldOut
+}
+
 func TestHoldOutWithDominantGroups(t *testing.T) {
 	for _, tc := range []struct {
 		sizes []int
@@ -68,16 +81,9 @@ func TestHoldOutWithDominantGroups(t *testing.T) {
 		// The group of 90 would fit, but would be nearly all of a split.
 		{append([]int{90, 610}, slices.Repeat([]int{10}, 30)...), [3]int{800, 100, 100}},
 	} {
-		sizes, total := map[uint64]int{}, 0
-		for group, size := range tc.sizes {
-			sizes[uint64(group)], total = size, total+size
-		}
-		var got [3]int
-		heldOut := holdOut(sizes, total)
-		for group, size := range sizes {
-			if got[heldOut[group]] += size; size == 90 && heldOut[group] != trainSplit {
-				t.Errorf("%v: a large group is held out", tc.sizes)
-			}
+		got, heldOut := splitSizes(tc.sizes, holdOut)
+		if group := slices.Index(tc.sizes, 90); group >= 0 && heldOut[uint64(group)] != trainSplit {
+			t.Errorf("%v: a large group is held out", tc.sizes)
 		}
 		if got != tc.want {
 			t.Errorf("%v: got %v, want %v", tc.sizes, got, tc.want)

@@ -49,16 +49,7 @@ func TestASplitByTimeLeavesEachSplitAGroup(t *testing.T) {
 		{[]int{96, 1, 1, 1, 1}, [3]int{96, 1, 3}},
 		{[]int{70, 9, 9, 4, 8}, [3]int{79, 13, 8}},
 	} {
-		sizes, total := map[uint64]int{}, 0
-		for group, size := range tc.oldestFirst {
-			sizes[uint64(group)], total = size, total+size
-		}
-		var got [3]int
-		heldOut := holdOutNewest(sizes, total)
-		for group, size := range sizes {
-			got[heldOut[group]] += size
-		}
-		if got != tc.want {
+		if got, _ := splitSizes(tc.oldestFirst, holdOutNewest); got != tc.want {
 			t.Errorf("%v: got %v, want %v", tc.oldestFirst, got, tc.want)
 		}
 	}
