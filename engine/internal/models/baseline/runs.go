@@ -3,6 +3,7 @@ package baseline
 import (
 	"iter"
 
+	"github.com/tanto-repair/tanto/engine/internal/pad"
 	"github.com/tanto-repair/tanto/engine/ml"
 	"github.com/tanto-repair/tanto/engine/model"
 )
@@ -40,13 +41,6 @@ func (r *Runs) all() iter.Seq2[int, int] {
 	}
 }
 
-func padded[T any](values []T, length int, filler T) []T {
-	for len(values) < length {
-		values = append(values, filler)
-	}
-	return values
-}
-
 // PerRow declares a run for each row.
 func (r *Runs) PerRow(length func(run, at int) int) *Runs {
 	in := r.inputs
@@ -59,7 +53,7 @@ func (r *Runs) PerRow(length func(run, at int) int) *Runs {
 			rows += length(run, at)
 			child.offsets = append(child.offsets, int32(rows))
 		}
-		child.offsets = padded(child.offsets, r.Rows.Len()+1, int32(rows))
+		child.offsets = pad.To(child.offsets, r.Rows.Len()+1, int32(rows))
 		child.Segments.Feed(child.offsets)
 		if in.pads {
 			rows = model.Bucket(rows + 1)
@@ -99,7 +93,7 @@ func Column[T float32 | int32 | uint32](r *Runs, padding T, value func(run, at i
 		for run, at := range r.all() {
 			values = append(values, value(run, at))
 		}
-		values = padded(values, r.Rows.Len(), padding)
+		values = pad.To(values, r.Rows.Len(), padding)
 		ml.Feed(input, values)
 	})
 	return input

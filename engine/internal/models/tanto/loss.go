@@ -2,6 +2,7 @@ package tanto
 
 import (
 	"github.com/tanto-repair/tanto/data/features"
+	"github.com/tanto-repair/tanto/engine/internal/pad"
 	"github.com/tanto-repair/tanto/engine/ml"
 	"github.com/tanto-repair/tanto/engine/model"
 	"github.com/tanto-repair/tanto/engine/nn"
@@ -62,7 +63,7 @@ func (b *batch) finish(v features.Featuriser, size int) {
 	b.choices.finish(v, s, true)
 	b.byExample.Pad(s.graphs)
 	b.byExample.Finish(s.choices)
-	b.rowKeys, b.stepKeys = padded(b.rowKeys, s.rows, 0), padded(b.stepKeys, s.steps, 0)
+	b.rowKeys, b.stepKeys = pad.To(b.rowKeys, s.rows, 0), pad.To(b.stepKeys, s.steps, 0)
 }
 
 // Loss adds the forward pass to b, with the true choices fed to the decoder.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tanto-repair/tanto/data/features"
+	"github.com/tanto-repair/tanto/engine/internal/pad"
 	"github.com/tanto-repair/tanto/engine/ml"
 )
 
@@ -98,15 +99,8 @@ func (p *packedGraphs) finish(v features.Featuriser, graphs, rows int, training 
 		m.Finish(rows)
 		p.edges[edge+1] = ml.CSR{Offsets: m.BackOffsets, Sources: m.Rows, BackOffsets: m.Offsets, Rows: m.Sources}
 	}
-	p.offsets, p.kindOffsets = padded(p.offsets, graphs+1, p.offsets[len(p.offsets)-1]), padded(p.kindOffsets, graphs, 0)
-	p.kinds = padded(p.kinds, (len(p.kinds)+3)&^3, 0)
-}
-
-func padded[T any](list []T, length int, with T) []T {
-	for len(list) < length {
-		list = append(list, with)
-	}
-	return list
+	p.offsets, p.kindOffsets = pad.To(p.offsets, graphs+1, p.offsets[len(p.offsets)-1]), pad.To(p.kindOffsets, graphs, 0)
+	p.kinds = pad.To(p.kinds, (len(p.kinds)+3)&^3, 0)
 }
 
 // packedChoices is what the decoder reads: partial edits, each a run of steps, and the choices that are scored at some steps.
@@ -149,7 +143,7 @@ func (p *packedChoices) shape(rows int) shape {
 
 func (p *packedChoices) finish(v features.Featuriser, s shape, training bool) {
 	live := int32(p.steps.len())
-	p.edits, p.byGraph, p.targets = padded(p.edits, s.edits+1, live), padded(p.byGraph, s.graphs+1, live), padded(p.targets, s.choices, -1)
+	p.edits, p.byGraph, p.targets = pad.To(p.edits, s.edits+1, live), pad.To(p.byGraph, s.graphs+1, live), pad.To(p.targets, s.choices, -1)
 	p.steps.finish(v, s.steps, s.rows, training)
 	p.options.finish(v, s.options, s.rows, training)
 	p.scored.Pad(s.choices)

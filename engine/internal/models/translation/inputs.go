@@ -1,6 +1,7 @@
 package translation
 
 import (
+	"github.com/tanto-repair/tanto/engine/internal/pad"
 	"github.com/tanto-repair/tanto/engine/ml"
 	"github.com/tanto-repair/tanto/engine/nn"
 )
@@ -34,7 +35,7 @@ func (s *sequences) addView(m *Model, v *view) {
 }
 
 func (s *sequences) finish(m *Model, count, rows int) {
-	s.offsets = padded(s.offsets, count+1, int32(s.len()))
+	s.offsets = pad.To(s.offsets, count+1, int32(s.len()))
 	finish(&s.pieces, rows, m.Pieces.Len())
 	finish(&s.positions, rows, m.positionCount())
 }
@@ -42,13 +43,6 @@ func (s *sequences) finish(m *Model, count, rows int) {
 func finish(links *ml.CSR, rows, sources int) {
 	links.Pad(rows)
 	links.Finish(sources)
-}
-
-func padded[T any](values []T, length int, filler T) []T {
-	for len(values) < length {
-		values = append(values, filler)
-	}
-	return values
 }
 
 type sequenceInputs struct {
@@ -113,7 +107,7 @@ func (s *steps) finish(m *Model, count, rows, encodedRows int) {
 	for i := range s.pointed {
 		finish(&s.pointed[i], rows, encodedRows)
 	}
-	s.kindOffsets, s.kinds = padded(s.kindOffsets, count+1, int32(len(s.kinds))), padded(s.kinds, (len(s.kinds)+3)/4*4, 0)
+	s.kindOffsets, s.kinds = pad.To(s.kindOffsets, count+1, int32(len(s.kinds))), pad.To(s.kinds, (len(s.kinds)+3)/4*4, 0)
 }
 
 type stepInputs struct {

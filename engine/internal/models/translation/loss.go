@@ -1,6 +1,7 @@
 package translation
 
 import (
+	"github.com/tanto-repair/tanto/engine/internal/pad"
 	"github.com/tanto-repair/tanto/engine/ml"
 	"github.com/tanto-repair/tanto/engine/model"
 	"github.com/tanto-repair/tanto/engine/nn"
@@ -68,9 +69,9 @@ func (b *batch) finish(m *Model, size int) {
 	finish(&b.placeRows, places, rows)
 	finish(&b.places, count, places)
 	for i := range b.pointerTargets {
-		b.pointerTargets[i] = padded(b.pointerTargets[i], count, -1)
+		b.pointerTargets[i] = pad.To(b.pointerTargets[i], count, -1)
 	}
-	b.targets, b.rowKeys, b.stepKeys = padded(b.targets, steps, -1), padded(b.rowKeys, rows, 0), padded(b.stepKeys, steps, 0)
+	b.targets, b.rowKeys, b.stepKeys = pad.To(b.targets, steps, -1), pad.To(b.rowKeys, rows, 0), pad.To(b.stepKeys, steps, 0)
 }
 
 // Loss adds the forward pass to b, with the true pieces fed to the decoder.
