@@ -40,8 +40,9 @@ const (
 	surplusFlag
 	modernFlag
 	rareSitesFlag
-	minedShift   = iota
-	noveltyShift = minedShift + 2
+	minedShift    = iota
+	noveltyShift  = minedShift + 2
+	multilineFlag = 1 << (noveltyShift + 2)
 )
 
 // summary reads only the columns before id, which opening a file loads.
@@ -72,7 +73,7 @@ func (r *record) store() *storedRecord {
 	}
 	for flag, holds := range map[uint16]bool{
 		hasChangeFlag: r.fix != data.Patch{}, oneEditFlag: r.oneEdit, wideFlag: r.origin == anyChange, removesLinesFlag: r.removesLines(), surplusFlag: r.surplus,
-		modernFlag: r.hasAny("=>", "await "), rareSitesFlag: r.hasAny("useEffect(", "useState(", "for (", ".sort(", ".reduce(", "await ", "/>"),
+		multilineFlag: r.isMultiline(), modernFlag: r.hasAny("=>", "await "), rareSitesFlag: r.hasAny("useEffect(", "useState(", "for (", ".sort(", ".reduce(", "await ", "/>"),
 	} {
 		if holds {
 			s.flags |= flag

@@ -130,3 +130,5 @@ func (f Featuriser) labelSpans(r *record, buggy, fixed *data.Source, inTraining 
 	line := cmp.Or(r.line, buggy.Tree.Line(r.fix.Start))
 	return file.compare(r.fix.Start, r.fix.End, fixed.Tree, r.fix.Start, r.fix.Start+len(r.fix.Text)).label(line, realFix, r.mined)
 }
+
+func (r *record) isMultiline() bool { return strings.Contains(r.fix.Text, "\n") && !r.removesLines() }

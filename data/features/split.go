@@ -51,6 +51,8 @@ type Summary struct {
 	Wide bool
 	// RemovesLines marks a fix that leaves fewer lines.
 	RemovesLines bool
+	// Multiline marks, for a model with spans, any other fix that adds lines or changes several.
+	Multiline bool
 	// Modern marks a source with an arrow function or an await.
 	Modern bool
 	// RareSites marks one with hooks, tags, loops or the like, in which alone some slips can be made.
@@ -81,8 +83,8 @@ func (s *Split) Summary(record int) Summary {
 	has := func(flags uint16) bool { return own.flags&flags != 0 }
 	summary := Summary{Kilobytes: int(own.kilobytes), HasFix: has(oneEditFlag), Wide: has(wideFlag), RemovesLines: has(removesLinesFlag)}
 	if s.featuriser.Settings.Spans > 0 {
-		summary.HasFix, summary.Wide, summary.Novelty = has(hasChangeFlag), has(3<<minedShift), Novelty(own.flags>>noveltyShift)
-		summary.Modern, summary.RareSites = has(modernFlag), has(rareSitesFlag)
+		summary.HasFix, summary.Wide, summary.Novelty = has(hasChangeFlag), has(3<<minedShift), Novelty(own.flags>>noveltyShift&3)
+		summary.Multiline, summary.Modern, summary.RareSites = has(multilineFlag), has(modernFlag), has(rareSitesFlag)
 	}
 	return summary
 }

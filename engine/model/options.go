@@ -49,7 +49,9 @@ type Options struct {
 	Broad    int     `json:"broad"`    // epochs at the start that take all of those
 	Removals float64 `json:"removals"` // the share of the changes that remove lines that an epoch takes
 	Novel    float64 `json:"novel"`    // the share of the changes that cannot be guessed from their file that an epoch takes
-	Spans    int     `json:"spans"`    // the most spans of tokens that a fix replaces; 0 for one edit of one node
+	// Multiline is the share of the changes that add lines, or change several, that an epoch takes.
+	Multiline float64 `json:"multiline"`
+	Spans     int     `json:"spans"` // the most spans of tokens that a fix replaces; 0 for one edit of one node
 
 	// The run ends at whichever comes first; 0 is no limit.
 	Steps  int `json:"steps"`
@@ -106,6 +108,7 @@ func (o Options) Check() error {
 		{within(o.Mutants, 0, 0.99), "mutants", o.Mutants, "0 to 0.99"},
 		{within(o.Removals, 0, 1), "removals", o.Removals, "0 to 1"},
 		{within(o.Novel, 0, 1), "novel", o.Novel, "0 to 1"},
+		{within(o.Multiline, 0, 1), "multiline", o.Multiline, "0 to 1"},
 		{within(o.Wide, 0, 1), "wide", o.Wide, "0 to 1"},
 		{o.Broad >= 0, "broad", o.Broad, "0 or more"},
 		{o.Epochs >= 0 && o.Epochs <= maxEpochs, "epochs", o.Epochs, fmt.Sprint("1 to ", maxEpochs)},

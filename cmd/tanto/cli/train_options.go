@@ -44,6 +44,7 @@ func addOptionFlags(flags *pflag.FlagSet, o *engine.Options) {
 	flags.IntVar(&o.Broad, "broad", o.Broad, "tanto: `epochs` at the start that take all of those changes")
 	flags.Float64Var(&o.Removals, "removals", o.Removals, "tanto: `share` of the changes that remove lines that an epoch takes")
 	flags.Float64Var(&o.Novel, "novel", o.Novel, "tanto: `share` of the changes that cannot be guessed from their file that an epoch takes")
+	flags.Float64Var(&o.Multiline, "multiline", o.Multiline, "tanto: `share` of the changes that add lines, or change several, that an epoch takes")
 	flags.IntVar(&o.Spans, "spans", o.Spans, "tanto: most spans of tokens that a fix replaces; 0 for one edit of one node")
 	flags.StringVar(&o.Without, "without", o.Without, "tanto: `parts` to take out: line, subwords, copy, spelling, attention, bias, slice, clues")
 }

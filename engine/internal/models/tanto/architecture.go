@@ -18,7 +18,7 @@ type architecture struct{}
 
 func (architecture) Defaults() model.Options {
 	return model.Options{
-		Width: 96, Layers: 2, Values: 8000, Rows: 64, Batch: 32, Mutants: 0.4, Wide: 1, Removals: 0.15, Spans: features.MaxSpans, Novel: 0.15,
+		Width: 96, Layers: 2, Values: 8000, Rows: 64, Batch: 32, Mutants: 0.4, Wide: 1, Removals: 0.15, Spans: features.MaxSpans, Novel: 0.15, Multiline: 1,
 		Optimizer: "adamw", WeightDecay: 0.05, Rate: 0.002, Schedule: "linear", Warmup: 20, Clip: 5, Epochs: 3,
 	}
 }
@@ -28,7 +28,7 @@ func (architecture) TuningRate() float64 { return 0.0003 }
 func (architecture) SetNodes(o *model.Options, nodes int) { o.Rows = nodes }
 
 func (architecture) Flags() []string {
-	return []string{"rows", "without", "pretrain", "mutants", "wide", "broad", "removals", "spans", "novel"}
+	return []string{"rows", "without", "pretrain", "mutants", "wide", "broad", "removals", "spans", "novel", "multiline"}
 }
 
 func configOf(o model.Options) Config {

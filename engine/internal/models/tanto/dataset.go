@@ -63,7 +63,7 @@ func (m *Model) Datasets(from model.Corpus, o model.Options) (train, valid model
 	validated = slices.Clone(validated[:min(len(validated), corpus.MostValidated)])
 	groupSize, _ := training.GroupSize()
 	train = &dataset{Split: training, options: o, featuriser: m.Featuriser, groupSize: groupSize, ballast: make([]byte, ballastBytes)}
-	valid = &dataset{Split: heldOut, options: model.Options{Wide: 1, Removals: validatedRemovals, Novel: validatedNovel}, featuriser: m.Featuriser, groupSize: groupSize, validated: validated}
+	valid = &dataset{Split: heldOut, options: model.Options{Wide: 1, Removals: validatedRemovals, Novel: validatedNovel, Multiline: 1}, featuriser: m.Featuriser, groupSize: groupSize, validated: validated}
 	return train, valid, nil
 }
 
@@ -106,9 +106,7 @@ func (d *dataset) draw(random *rand.Rand, epoch int) []int32 {
 	}
 	drawn := make([]int32, 0, d.records()+groupsFor(d.records()))
 	for i := range d.records() {
-		s := d.Summary(d.record(i))
-		if s.HasFix && (!s.Wide || random.Float64() < o.Wide) && (!s.RemovesLines || random.Float64() < o.Removals) &&
-			(s.Novelty == features.Guessable || random.Float64() < math.Pow(o.Novel, float64(s.Novelty)/float64(features.Unguessable))) {
+		if takesFix(d.Summary(d.record(i)), o, random) {
 			drawn = append(drawn, int32(i*d.perRecord()))
 		}
 	}
@@ -122,6 +120,13 @@ func (d *dataset) draw(random *rand.Rand, epoch int) []int32 {
 		}
 	}
 	return drawn
+}
+
+// takesFix draws once for each share that applies to a record's fix.
+func takesFix(s features.Summary, o model.Options, random *rand.Rand) bool {
+	passes := func(applies bool, share float64) bool { return !applies || random.Float64() < share }
+	return s.HasFix && passes(s.Wide, o.Wide) && passes(s.RemovesLines, o.Removals) && passes(s.Multiline && o.Multiline < 1, o.Multiline) &&
+		passes(s.Novelty != features.Guessable, math.Pow(o.Novel, float64(s.Novelty)/float64(features.Unguessable)))
 }
 
 // randomGroup favours, for a model with spans, small sources, which are quick to parse,

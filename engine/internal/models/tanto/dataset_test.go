@@ -1,9 +1,11 @@
 package tanto
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"maps"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -58,6 +60,39 @@ func TestEpochsTakeWhatTheOptionsSay(t *testing.T) {
 		}
 		if !maps.Equal(got, c.want) {
 			t.Errorf("epoch %d of %+v has %v, want %v", c.epoch, c.Options, got, c.want)
+		}
+	}
+}
+
+func TestEachShareAppliesToItsOwnChanges(t *testing.T) {
+	fixes := []string{"f(b)\ng(a)\n", "f(a)\n", "f(a)\ng(a)\nf(a)\n", "f(a)\ng('some other words')\n"}
+	var lines bytes.Buffer
+	for _, fixed := range fixes {
+		if err := json.NewEncoder(&lines).Encode(data.Pair{Buggy: "f(a)\ng(a)\n", Fixed: fixed}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	path := filepath.Join(t.TempDir(), "pairs.jsonl")
+	if err := os.WriteFile(path, lines.Bytes(), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	corpus, err := features.Open([]string{path})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer corpus.Close()
+
+	for left, options := range map[int]model.Options{
+		1: {Multiline: 1, Novel: 1}, 2: {Removals: 1, Novel: 1}, 3: {Removals: 1, Multiline: 1},
+	} {
+		train, _, err := New(Config{Width: 8, Spans: 1}, &features.Vocabulary{}).Datasets(corpus, options)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for record, fixed := range fixes {
+			if taken := takesFix(train.(*dataset).Summary(record), options, rand.New(rand.NewPCG(1, 1))); taken != (record != left) {
+				t.Errorf("with %+v, taking %q is %t", options, fixed, taken)
+			}
 		}
 	}
 }
