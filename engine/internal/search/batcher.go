@@ -2,6 +2,7 @@ package search
 
 import (
 	"errors"
+	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -51,6 +52,9 @@ func (q *queue[J]) do(job J) error {
 	q.mutex.Lock()
 	q.waiting = append(q.waiting, own)
 	q.mutex.Unlock()
+	// With every core busy, other searches are ready to run but cannot queue their jobs. Yielding lets them,
+	// and a larger batch reads the weights from memory no more often than a small one.
+	runtime.Gosched()
 	for len(own.done) == 0 {
 		select {
 		case err := <-own.done:

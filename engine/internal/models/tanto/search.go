@@ -116,21 +116,28 @@ func (s *lineSearch) continuations(open []hypothesis, floor float64) (all []sear
 	}
 	pieces := s.model.Pieces()
 	for from, h := range open {
-		e, firstClass := h.State, pieces
-		if e.candidates.IsOpen() {
-			firstClass = 0
-		}
+		e := h.State
 		if err := e.softmax.Check(); err != nil {
 			return nil, err
 		}
-		for i := range e.softmax.Scores {
-			class, logP := firstClass+i, e.softmax.LogP(i)
-			if h.LogP+logP >= floor && (class >= pieces || logP > leastPiece && e.candidates.FirstPiece <= class && class < e.candidates.EndPiece) {
-				c := search.Continuation{From: int32(from), Class: int32(class), Ends: e.edit.Ends(e.candidates, class), LogP: h.LogP + logP}
-				if c.Ends || s.model.Config.Spans == 0 || c.LogP >= floor+usualLoss {
-					all = append(all, c)
+		add := func(class int, logP float64) {
+			c := search.Continuation{From: int32(from), Class: int32(class), Ends: e.edit.Ends(e.candidates, class), LogP: h.LogP + logP}
+			if c.LogP >= floor && (c.Ends || s.model.Config.Spans == 0 || c.LogP >= floor+usualLoss) {
+				all = append(all, c)
+			}
+		}
+		firstOption := 0
+		if e.candidates.IsOpen() {
+			firstOption = pieces
+			least := float32(leastPiece + e.softmax.LogSum)
+			for i, score := range e.softmax.Scores[e.candidates.FirstPiece:e.candidates.EndPiece] {
+				if piece := e.candidates.FirstPiece + i; score > least {
+					add(piece, e.softmax.LogP(piece))
 				}
 			}
+		}
+		for option := range e.softmax.Scores[firstOption:] {
+			add(pieces+option, e.softmax.LogP(firstOption+option))
 		}
 	}
 	return all, nil
