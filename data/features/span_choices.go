@@ -52,6 +52,8 @@ type action struct {
 	value      int32
 	// node is the expression or declaration that it copies, or -1.
 	node int32
+	// asCode marks a phrase that is the text at start, read as code.
+	asCode bool
 }
 
 // written is a token that a fix writes.
@@ -270,6 +272,7 @@ func (e *spanEdit) listTokens(out *Candidates) {
 	e.listValues(out)
 	if !e.settings.NoCopy {
 		e.listPhrases(out)
+		e.listAsCode(out)
 	}
 }
 
@@ -343,6 +346,13 @@ func (e *spanEdit) act(a action) {
 		v := e.values[a.value]
 		e.writeValue(v, written{form: v.form(), source: -1, node: a.node})
 	case copyPhrase:
+		if a.asCode {
+			for _, own := range e.asCode(int(a.start)) {
+				e.writeValue(e.values[own.value], written{form: own.form, source: -1, node: -1})
+			}
+			e.cursor = int(a.start) + 1
+			return
+		}
 		for position := a.start; position < a.end; position++ {
 			own := &e.tokens[position]
 			e.writeValue(e.values[own.value], written{form: own.form, source: position, node: a.node})

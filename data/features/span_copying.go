@@ -4,8 +4,10 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+	"strings"
 
 	"github.com/tanto-repair/tanto/data/internal/infer"
+	"github.com/tanto-repair/tanto/data/internal/slips"
 )
 
 const (
@@ -86,7 +88,9 @@ type offer struct {
 	pairs, longerPairs int16
 	projects           int16 // that made this replacement
 	known              int16 // its place, from 1, among the names that fit
-	calledFor, listed  bool
+	// isMeant and isOpposite say that it is one of the old value's [slips.Meant] and [slips.Opposites].
+	isMeant, isOpposite bool
+	calledFor, listed   bool
 }
 
 // place is where a value is to be written.
@@ -108,7 +112,11 @@ func (e *spanEdit) followsOperand() bool {
 
 func (e *spanEdit) nextPlace() place {
 	at := place{old: e.intern(""), oldAt: -1, most: valuesToInsert}
-	if i := slices.IndexFunc(e.tokens[e.cursor:min(e.end, e.cursor+3)], func(t token) bool { return t.mark == noMark || constantMarks[t.mark] }); i >= 0 {
+	// A keyword is a value too where it names a property or an attribute.
+	isValue := func(t token) bool {
+		return t.mark == noMark || constantMarks[t.mark] || e.tree.Nodes[t.owner].Kind == "property_identifier"
+	}
+	if i := slices.IndexFunc(e.tokens[e.cursor:min(e.end, e.cursor+3)], isValue); i >= 0 {
 		at.oldAt = e.cursor + i
 		at.old, at.slot, at.most = e.valueAt(at.oldAt), e.slotAt(at.oldAt), valuesToReplace
 	}
@@ -117,6 +125,8 @@ func (e *spanEdit) nextPlace() place {
 		at.slot = propertySlot
 		if receiver := e.receiver(); receiver >= 0 && !e.settings.NoClues {
 			at.known, at.complete = e.types.Members(receiver)
+		} else if len(e.written) >= 2 && !e.settings.NoClues {
+			at.known, at.complete = infer.MembersOfGlobal(e.values[e.idBefore(2)].text)
 		}
 	case e.followsOperand() && (at.oldAt < 0 || len(e.written) > 0):
 		at.most = valuesAfterOperand
@@ -183,8 +193,18 @@ func (e *spanEdit) rankValues(at *place) []offer {
 	for i := range best {
 		best[i] = offers[listed[uint32(order[i])]]
 	}
+	if at.slot == variableSlot && at.most != valuesAfterOperand && !e.settings.NoClues {
+		for _, name := range commonGlobals {
+			if id := e.intern(name).id; !slices.ContainsFunc(best, func(o offer) bool { return o.id == id }) {
+				best = append(best, offer{id: id})
+			}
+		}
+	}
 	return best
 }
+
+// commonGlobals are offered wherever a variable can stand, since a fix often brings in one that the file has not used yet.
+var commonGlobals = strings.Fields("Array Boolean Date Error JSON Math Number Object Promise String parseFloat parseInt")
 
 // leastScore spares a large file the sorting of values that have nothing for them.
 const leastScore = 3.5
@@ -278,6 +298,12 @@ func (e *spanEdit) listOutsideValues(at *place, list func(*value, float32) *offe
 	if at.old.category == name {
 		for _, similar := range e.similarStandard(at.old) {
 			list(e.intern(similar), 10)
+		}
+		for _, meant := range slips.Meant(at.old.text) {
+			list(e.intern(meant), 7).isMeant = true
+		}
+		for _, opposite := range slips.Opposites(at.old.text) {
+			list(e.intern(opposite), 6).isOpposite = true
 		}
 	}
 	for _, missing := range e.missingNames() {

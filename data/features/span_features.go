@@ -71,9 +71,11 @@ var (
 	isCalledFor     = newSpanFamily(2)
 	phraseLength    = newSpanFamily(7)
 	changesAnything = newSpanFamily(2)
+	readsAsCode     = newSpanFamily(2)
+	confusedWithOld = newSpanFamily(2)
 
 	// A feature that is added in this room leaves stored weights their shapes, so that training can go on from them.
-	_ = newSpanFamily(192)
+	_ = newSpanFamily(188)
 )
 
 // A node type has one feature for each way in which it can be related to a token or a span.

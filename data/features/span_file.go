@@ -24,6 +24,7 @@ type spanFile struct {
 	nodeTypes     []uint16 // by node: its type's number, plus 1
 	lookalikes    map[int32]*value
 	standardNames map[int32][]string // those that are spelt like a value
+	unquoted      map[int][]token    // by position: see asCode
 	layout        *layout
 }
 
@@ -48,7 +49,7 @@ func (t *valueTable) newSpanFile(source *data.Source) *spanFile {
 	tree := source.Tree
 	f := &spanFile{
 		valueIndex: valueIndex{valueTable: t}, tree: tree, tokens: t.tokenise(tree, 0, len(tree.Source)), types: infer.New(tree, source.Exports),
-		nodeTypes: make([]uint16, len(tree.Nodes)), lookalikes: map[int32]*value{}, standardNames: map[int32][]string{},
+		nodeTypes: make([]uint16, len(tree.Nodes)), lookalikes: map[int32]*value{}, standardNames: map[int32][]string{}, unquoted: map[int][]token{},
 	}
 	f.isSliced = !t.settings.NoSlice && len(f.tokens) <= mostSlicedTokens
 	f.sequence, f.slotUses = make([]int32, len(f.tokens)), make([][slots]int32, len(t.values))

@@ -91,7 +91,7 @@ func (l *labeller) choose(e *spanEdit, from *Candidates) int {
 	return class(len(e.speller.old) - suffix - e.speller.start)
 }
 
-// labelToken takes the first way that writes the next token: the longest phrase, a mark, a
+// labelToken takes the first way that writes the next token: text read as code, the longest phrase, a mark, a
 // value to copy, respelling an old value that is like it, a common word, and spelling it anew.
 func (e *spanEdit) labelToken(from *Candidates, rest []token) int {
 	next, v := &rest[0], e.values[rest[0].value]
@@ -99,7 +99,11 @@ func (e *spanEdit) labelToken(from *Candidates, rest []token) int {
 	for i, a := range from.actions {
 		switch length := int(a.end - a.start); a.kind {
 		case copyPhrase:
-			if length <= len(rest) && slices.EqualFunc(e.sequence[a.start:a.end], rest[:length], func(id int32, t token) bool { return id == t.value }) &&
+			if a.asCode {
+				if code := e.asCode(int(a.start)); len(code) <= len(rest) && slices.EqualFunc(code, rest[:len(code)], func(a, b token) bool { return a.value == b.value }) {
+					return e.pieces + i
+				}
+			} else if length <= len(rest) && slices.EqualFunc(e.sequence[a.start:a.end], rest[:length], func(id int32, t token) bool { return id == t.value }) &&
 				(longest < 0 || length > int(from.actions[longest].end-from.actions[longest].start)) {
 				longest = i
 			}

@@ -112,6 +112,12 @@ func (e *spanEdit) describeKnown(to *Bags, at *place, o *offer) {
 	if e.values[o.id].isStandard() {
 		to.add(isStandard.when(true))
 	}
+	if o.isMeant {
+		to.add(confusedWithOld.is(0))
+	}
+	if o.isOpposite {
+		to.add(confusedWithOld.is(1))
+	}
 	if o.calledFor {
 		to.add(isCalledFor.when(true))
 	}

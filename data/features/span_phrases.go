@@ -32,7 +32,8 @@ func isPhrase(node *slicer.Node, isOnLine bool) bool {
 	case "call_expression", "subscript_expression":
 		return true
 	case "binary_expression", "unary_expression", "new_expression", "await_expression", "ternary_expression", "parenthesized_expression", "template_string",
-		"object", "array", "arrow_function", "update_expression", "as_expression", "non_null_expression", "generic_type", "array_type":
+		"object", "array", "arrow_function", "update_expression", "as_expression", "non_null_expression", "generic_type", "array_type",
+		"jsx_element", "jsx_self_closing_element":
 		return isOnLine
 	}
 	return false

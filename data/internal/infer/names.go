@@ -10,6 +10,14 @@ import (
 // Members is Names for a property of expression n that is not written yet.
 func (f *File) Members(n int) (names []string, complete bool) { return f.membersOf(f.value(n)) }
 
+// MembersOfGlobal is Members for a standard global, such as JSON, that the file need not have.
+func MembersOfGlobal(name string) (names []string, complete bool) {
+	if global := standard.Lookup("global").Member(name); global != nil && !global.Method && standard.Lookup(global.Type) != nil {
+		return standard.Lookup(global.Type).Names()
+	}
+	return nil, false
+}
+
 // Names lists the values that are known to fit in the place of a leaf, apart from the file's variables. Strings have double quotes.
 // The list is shared, and must not be modified. It is complete if nothing else can be right there, apart from the members of every object.
 func (f *File) Names(leaf int) (names []string, complete bool) {

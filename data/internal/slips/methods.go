@@ -78,7 +78,7 @@ var ofModule = ofObject("Object _ app router axios api this Ember")
 // memberRule replaces a property by one that it is confused with.
 func memberRule(kind, table string, where func(node) bool) rule {
 	wrong := parseConfusions(table)
-	return rule{kind: kind, on: wrong.on(".", ""), where: where, slip: func(n node) Slip { return n.nameLeaf().replace(n.pick(wrong[n.name()]...)) }}
+	return rule{kind: kind, on: wrong.on(".", ""), where: where, confused: wrong, slip: func(n node) Slip { return n.nameLeaf().replace(n.pick(wrong[n.name()]...)) }}
 }
 
 func ofObject(names string) func(node) bool {

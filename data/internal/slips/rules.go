@@ -21,6 +21,8 @@ type rule struct {
 	where func(node) bool
 	// slip returns the zero Slip to decline a site.
 	slip func(node) Slip
+	// confused, if set, is the table of standard names from which it picks.
+	confused confusions
 	// weight, if set, makes the rule likelier or rarer than the others of its kind.
 	weight float64
 }
