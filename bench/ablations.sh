@@ -43,7 +43,7 @@ compare() { # NAME CONTEXT FLAGS...
 	score "$name" "$name"
 }
 
-tanto_flags="--spans 0 --rows 72 --mutants 0.25 --epochs 2" # the built-in model's design
+tanto_flags="--spans 0 --rows 72 --mutants 0.25 --epochs 2" # the design without spans
 compare tanto dual $tanto_flags --pretrain 200
 score baseline tanto --baseline
 compare without-mutants dual $tanto_flags --mutants 0

@@ -50,11 +50,13 @@ func TestTheCompilerFindsEachKindOfHarm(t *testing.T) {
 
 func TestTheCompilerFindsTheHarmThatTheChecksRemove(t *testing.T) {
 	needTypeScript(t)
-	pairs := []data.Pair{{Buggy: sum, Fixed: strings.Replace(sum, "<=", "<", 1)}}
+	// Most of the names that could replace low are constants.
+	const source = "export function span(a) {\n  const first = a[0], last = a[1], step = a[2];\n  let low = 0, high = 0;\n  low = first;\n  low = last;\n  return [low, high, step];\n}\n"
+	pairs := []data.Pair{{Buggy: source, Fixed: strings.Replace(source, "low = last", "high = last", 1)}}
 	for _, raw := range []bool{false, true} {
 		var listing strings.Builder
-		got, err := measureHarm(engine.BuiltIn, pairs, engine.Search{Raw: raw}, &listing)
-		if err != nil || got.Patches != 5 || (got.ScopeOrSyntax > 0) != raw || strings.Contains(listing.String(), "because it is a constant") != raw {
+		got, err := measureHarm(engine.BuiltIn, pairs, engine.Search{Top: 20, Raw: raw}, &listing)
+		if err != nil || got.Patches != 20 || (got.ScopeOrSyntax > 0) != raw || strings.Contains(listing.String(), "because it is a constant") != raw {
 			t.Errorf("raw is %v: got %+v, %v\n%s", raw, got, err, &listing)
 		}
 	}

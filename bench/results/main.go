@@ -1,5 +1,5 @@
-// Results writes docs/results.md from the JSON files in bench/results/data, which measure.sh makes.
-// Run it from the repository's root:
+// Results writes docs/results.md, and the README's table of accuracy, from the JSON files in bench/results/data.
+// The scripts beside it make those. Run it from the repository's root:
 //
 //	go run ./bench/results
 package main
@@ -11,37 +11,58 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"text/template"
 )
 
-const pagePath = "docs/results.md"
-
 func main() {
 	log.SetFlags(0)
-	page, err := render("bench/results")
-	if err == nil {
-		err = os.WriteFile(pagePath, page, 0o666)
-	}
+	pages, err := render(".")
 	if err != nil {
 		log.Fatal(err)
 	}
+	for path, text := range pages {
+		if err := os.WriteFile(path, text, 0o666); err != nil {
+			log.Fatal(err)
+		}
+	}
 }
 
-// render fills in the template that is in this program's folder.
-func render(folder string) ([]byte, error) {
+// headlines is the part of the README that this program writes.
+var headlines = regexp.MustCompile(`(?s)<!-- bench/results writes this table. -->\n\n(.*?\n)\n`)
+
+// render returns the text of each page, by its path.
+func render(root string) (map[string][]byte, error) {
+	folder := filepath.Join(root, "bench", "results")
 	measured, err := readMeasurements(filepath.Join(folder, "data"))
 	if err != nil {
 		return nil, err
 	}
-	const name = "results.md.tmpl"
-	parsed, err := template.New(name).Funcs(formats).Option("missingkey=error").ParseFiles(filepath.Join(folder, name))
+	templates, err := template.New("").Funcs(formats).Option("missingkey=error").ParseGlob(filepath.Join(folder, "*.tmpl"))
 	if err != nil {
 		return nil, err
 	}
-	var page bytes.Buffer
-	err = parsed.Execute(&page, measured)
-	return page.Bytes(), err
+	var page, table bytes.Buffer
+	if err := templates.ExecuteTemplate(&page, "results.md.tmpl", measured); err != nil {
+		return nil, err
+	}
+	if err := templates.ExecuteTemplate(&table, "headlines.md.tmpl", measured); err != nil {
+		return nil, err
+	}
+	readmePath := filepath.Join(root, "README.md")
+	readme, err := os.ReadFile(readmePath)
+	if err != nil {
+		return nil, err
+	}
+	at := headlines.FindSubmatchIndex(readme)
+	if at == nil {
+		return nil, fmt.Errorf("%s has lost the comment that marks its table of accuracy", readmePath)
+	}
+	return map[string][]byte{
+		filepath.Join(root, "docs", "results.md"): page.Bytes(),
+		readmePath: bytes.Join([][]byte{readme[:at[2]], readme[at[3]:]}, table.Bytes()),
+	}, nil
 }
 
 // readMeasurements gives the content of each NAME.json under its NAME.

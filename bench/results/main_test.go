@@ -6,12 +6,14 @@ import (
 	"testing"
 )
 
-func TestThePageShowsTheStoredFigures(t *testing.T) {
-	want, err := render(".")
-	if err != nil {
-		t.Fatal(err)
+func TestThePagesShowTheStoredFigures(t *testing.T) {
+	pages, err := render("../..")
+	if err != nil || len(pages) != 2 {
+		t.Fatalf("got %d pages, %v", len(pages), err)
 	}
-	if got, err := os.ReadFile("../../" + pagePath); err != nil || !bytes.Equal(got, want) {
-		t.Errorf("%s is not what `go run ./bench/results` writes; edit results.md.tmpl, and run that (%v)", pagePath, err)
+	for path, want := range pages {
+		if got, err := os.ReadFile(path); err != nil || !bytes.Equal(got, want) {
+			t.Errorf("%s is not what `go run ./bench/results` writes; edit the templates in bench/results, and run that (%v)", path, err)
+		}
 	}
 }

@@ -50,6 +50,17 @@ func TestTheBuiltInModelCopiesAndSpells(t *testing.T) {
 	}
 }
 
+func TestTheBuiltInModelTakesANameFromAnImportedFile(t *testing.T) {
+	const source = "import * as money from './money.js';\n\nexport const show = (cents) => money.formatAmount(cents);\n"
+	for _, name := range []string{"formatPrice", "formatEuros"} {
+		root := writeTree(t, map[string]string{"show.js": source, "money.js": "export function " + name + "(cents) {\n  return cents / 100;\n}\n"})
+		patches := patchesOf(t, succeed(t, "fix", filepath.Join(root, "show.js"), "--line", "3", "--json", "--top", "3"))
+		if !slices.ContainsFunc(patches, func(p engine.Patch) bool { return p.Text == name }) {
+			t.Errorf("%s: patches are %+v", name, patches)
+		}
+	}
+}
+
 func TestTheBuiltInModelAnswersAlikeHoweverAFileIsSaved(t *testing.T) {
 	answers := func(save func(string) string) (texts []string, scores []float64) {
 		source := save(brokenBasket)

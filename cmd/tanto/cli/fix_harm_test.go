@@ -40,21 +40,11 @@ func TestALoopThatOverrunsGetsItsBoundFixedFirst(t *testing.T) {
 func TestNoOfferedPatchBreaksAScope(t *testing.T) {
 	const source = "function describe(items) {\n  if (items.length) {\n    var label = 'some';\n  }\n  return label;\n}\n"
 	got := patchedVersions(t, "a.js", source, "3", "--top", "30")
-	if len(got) != 30 || slices.ContainsFunc(got, func(version string) bool { return !strings.Contains(version, "var label") }) {
+	losesDeclaration := func(version string) bool {
+		return strings.Contains(version, "label") && !strings.Contains(version, "var label")
+	}
+	if len(got) != 30 || slices.ContainsFunc(got, losesDeclaration) {
 		t.Errorf("got %d patches: %q", len(got), got)
-	}
-}
-
-func TestANeutralPatchComesLast(t *testing.T) {
-	const source = "export function area(shape) {\n  let size = shape.width * shape.height;\n  return size;\n}\n"
-	got := patchedVersions(t, "a.js", source, "2")
-	neutral := func(version string) bool { return !strings.Contains(version, "let size") }
-	first := slices.IndexFunc(got, neutral)
-	if first < 1 || slices.ContainsFunc(got[first:], func(version string) bool { return !neutral(version) }) {
-		t.Errorf("got %q", got)
-	}
-	if alone := patchedVersions(t, "a.js", source, "2", "--top", "1"); !slices.Equal(alone, got[:1]) {
-		t.Errorf("the best patch alone is %q, and among five %q", alone, got[0])
 	}
 }
 

@@ -55,7 +55,7 @@ func (s *lineSearch) score(open []hypothesis) error {
 type priors [3]float64
 
 var (
-	// suspected is for a line that someone names. It was chosen on validation fixes and slips, for the default mix.
+	// suspected is for a line that someone names. It was chosen on validation fixes and slips, for the built-in model's mix.
 	suspected = priors{features.Sound: 0.5, features.Slipped: -0.5}
 	// ordinary is for any line of a working program, of which perhaps one in a thousand has each kind of bug.
 	// For each sound line, training has about three broken ones, and 2.2 slips.
