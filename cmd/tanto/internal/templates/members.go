@@ -23,6 +23,23 @@ var relatedNames = func() (groups [][]string) {
 	return groups
 }()
 
+// builtInByLetters finds the name that was typed with its letters swapped or in the wrong case. Short names share their letters by chance.
+var builtInByLetters = func() map[string]string {
+	names := map[string]string{}
+	for _, name := range slices.Concat(relatedNames...) {
+		if len(name) > 4 {
+			names[sortedLetters(name)] = name
+		}
+	}
+	return names
+}()
+
+func sortedLetters(name string) string {
+	letters := []byte(strings.ToLower(name))
+	slices.Sort(letters)
+	return string(letters)
+}
+
 // changeMember puts another name in place of a property, a method or a built-in function.
 func changeMember(s *site, n int) {
 	isProperty := s.is(n, "property_identifier", "private_property_identifier")
@@ -43,6 +60,9 @@ func changeMember(s *site, n int) {
 			}
 			s.rewriteToken(1.4*weight*blame, n, other)
 		}
+	}
+	if meant, found := builtInByLetters[sortedLetters(name)]; found && !isBuiltIn {
+		s.rewriteToken(2*blame, n, meant)
 	}
 	if !isProperty {
 		return

@@ -41,6 +41,8 @@ func TestEachFamilyGivesItsFixes(t *testing.T) {
 		{"variable", "return list[a];", "return list[b];"},
 		{"variable", "return a > b ? a : 0;", "return b > a ? b : 0;"},
 		{"variable", "return { a };", "return { a: b };"},
+		{"member", "return a.fitler(b);", "return a.filter(b);"},
+		{"member", "return a.indexof(b);", "return a.indexOf(b);"},
 		{"member", "return Math.min(a, b);", "return Math.max(a, b);"},
 		{"member", "return a.low + b.low * a.high;", "return a.high + b.low * a.high;"},
 		{"expression", "return a - 1;", "return list[a] - 1;"},
