@@ -34,7 +34,7 @@ func TestABaselinesSearchGivesTheProbabilityThatTrainingScores(t *testing.T) {
 		set := modeltest.Pairs(t, options.Model, data.Pair{Buggy: buggy, Fixed: cart})
 		loss, trained := trainToTheEnd(t, set, options)
 		onEachDevice(t, func(t *testing.T, device program.Device) {
-			best := predict(t, device, trained, buggy, 3)[0]
+			best := predict(t, device, trained, buggy, 3, 4)[0]
 			if fixed := string(best.Patch.Apply([]byte(buggy))); fixed != cart {
 				t.Fatalf("with a loss of %g, %s finds %+v", loss, options.Model, best)
 			}

@@ -12,8 +12,8 @@ import (
 	"github.com/tanto-repair/tanto/slicer"
 )
 
-// predict searches for the edits of a line, with a narrow beam.
-func predict(t *testing.T, device program.Device, trained *checkpoint.Checkpoint, text string, line int) []search.Prediction {
+// predict searches for the edits of a line.
+func predict(t *testing.T, device program.Device, trained *checkpoint.Checkpoint, text string, line, beam int) []search.Prediction {
 	source, err := data.ParseSource(slicer.JavaScript, []byte(text))
 	must(t, err)
 	weights, err := program.NewBuffer(device, trained.Weights)
@@ -23,7 +23,7 @@ func predict(t *testing.T, device program.Device, trained *checkpoint.Checkpoint
 	defer runtime.Close()
 	query, err := trained.Model.(search.Repairer).NewDecoder(runtime).Start(source, line)
 	must(t, err)
-	predictions, err := query(search.Options{Beam: 4, Top: 3})
+	predictions, err := query(search.Options{Beam: beam, Top: 3})
 	must(t, err)
 	return slices.Collect(predictions)
 }
@@ -33,7 +33,7 @@ func TestSearchMatchesThePortableCPU(t *testing.T) {
 		t.Run(options.Model, func(t *testing.T) {
 			trained := trainBriefly(t, portable(t), options).end
 			best := func(t *testing.T, device program.Device) (edits []data.Edit, probabilities []float64) {
-				for _, p := range predict(t, device, trained, cart, 5)[:4] {
+				for _, p := range predict(t, device, trained, cart, 5, 8)[:4] {
 					edits, probabilities = append(edits, p.Edit), append(probabilities, p.Probability)
 				}
 				return edits, probabilities

@@ -48,7 +48,7 @@ func TestALinesSearchGivesTheProbabilityThatTrainingScores(t *testing.T) {
 		set := modeltest.Pairs(t, name, data.Pair{Buggy: buggy, Fixed: cart})
 		loss, trained := trainToTheEnd(t, set, options)
 		onEachDevice(t, func(t *testing.T, device program.Device) {
-			best := predict(t, device, trained, buggy, 3)[0]
+			best := predict(t, device, trained, buggy, 3, 4)[0]
 			if fixed := buggy[:best.Patch.Start] + best.Patch.Text + buggy[best.Patch.End:]; fixed != cart {
 				t.Fatalf("%s finds %+v", name, best)
 			}
