@@ -4,7 +4,7 @@
 #
 #   sh bench/results/katana.sh FOLDER [SECONDS]
 #
-# FOLDER holds train.jsonl.gz, valid.jsonl.gz and test.jsonl.gz (docs/baselines.md). It gets the data sets, the runs,
+# FOLDER holds train.jsonl.gz, valid.jsonl.gz and test.jsonl.gz (docs/baselines.md). It gets the data sets, runs/NAME,
 # each model's scores as NAME.json, and their comparison as katana_table.json.
 set -eu
 [ $# -eq 1 ] || [ $# -eq 2 ] || { echo "usage: $0 FOLDER [SECONDS]" >&2; exit 2; }
@@ -29,8 +29,8 @@ train() { # RUN DATA MODEL
 set --
 while read -r name model context; do
 	if [ ! -e "$out/$name.json" ]; then
-		train "$out/$name" "$out/$context" "$model" </dev/null
-		"$tanto" eval "$out/test.jsonl.gz" --model "$out/$name" --raw --ranks "$out/$name.ranks" --json >"$out/$name.part"
+		train "$out/runs/$name" "$out/$context" "$model" </dev/null
+		"$tanto" eval "$out/test.jsonl.gz" --model "$out/runs/$name" --raw --ranks "$out/$name.ranks" --json >"$out/$name.part"
 		mv "$out/$name.part" "$out/$name.json"
 	fi
 	set -- "$@" --stored "$out/$name.ranks"
