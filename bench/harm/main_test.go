@@ -48,6 +48,15 @@ func TestTheCompilerFindsEachKindOfHarm(t *testing.T) {
 	}
 }
 
+func TestOfferedPatchesAddNoScopeError(t *testing.T) {
+	needTypeScript(t)
+	var listing strings.Builder
+	got, err := measureHarm(engine.BuiltIn, []data.Pair{{Buggy: sum, Fixed: strings.Replace(sum, "<=", "<", 1)}}, engine.Search{}, &listing)
+	if err != nil || got.Patches != 5 || got.ScopeOrSyntax != 0 {
+		t.Errorf("got %+v, %v\n%s", got, err, &listing)
+	}
+}
+
 func TestTheCompilerFindsTheHarmThatTheChecksRemove(t *testing.T) {
 	needTypeScript(t)
 	// Most of the names that could replace low are constants.
