@@ -74,6 +74,8 @@ func (r *record) removesLines() bool {
 	return strings.Count(r.text[r.fix.Start:r.fix.End], "\n") > strings.Count(r.fix.Text, "\n")
 }
 
+func (r *record) isMultiline() bool { return strings.Contains(r.fix.Text, "\n") && !r.removesLines() }
+
 // fixedSource returns nil for one that is past the parser's limits.
 func (r *record) fixedSource() *data.Source {
 	encoded, _ := table.Decompress(r.tree) // the file's checksums have passed
@@ -130,5 +132,3 @@ func (f Featuriser) labelSpans(r *record, buggy, fixed *data.Source, inTraining 
 	line := cmp.Or(r.line, buggy.Tree.Line(r.fix.Start))
 	return file.compare(r.fix.Start, r.fix.End, fixed.Tree, r.fix.Start, r.fix.Start+len(r.fix.Text)).label(line, realFix, r.mined)
 }
-
-func (r *record) isMultiline() bool { return strings.Contains(r.fix.Text, "\n") && !r.removesLines() }

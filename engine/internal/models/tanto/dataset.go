@@ -122,7 +122,8 @@ func (d *dataset) draw(random *rand.Rand, epoch int) []int32 {
 	return drawn
 }
 
-// takesFix draws once for each share that applies to a record's fix.
+// takesFix draws once for each share that applies to a record's fix. A --multiline of 1 makes no draw,
+// which would change the fixes that validation takes, and so make the losses of earlier runs incomparable.
 func takesFix(s features.Summary, o model.Options, random *rand.Rand) bool {
 	passes := func(applies bool, share float64) bool { return !applies || random.Float64() < share }
 	return s.HasFix && passes(s.Wide, o.Wide) && passes(s.RemovesLines, o.Removals) && passes(s.Multiline && o.Multiline < 1, o.Multiline) &&

@@ -1,7 +1,6 @@
 package tanto
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -17,23 +16,34 @@ import (
 	"github.com/tanto-repair/tanto/engine/model"
 )
 
-func TestEpochsTakeWhatTheOptionsSay(t *testing.T) {
-	must := func(err error) {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
 	}
-	filters := []string{"paper", "hunks"}
+}
+
+func corpusOf(t *testing.T, pairs []data.Pair) *features.Corpus {
+	t.Helper()
 	file, err := os.Create(filepath.Join(t.TempDir(), "pairs.jsonl"))
-	must(err)
+	must(t, err)
 	defer file.Close()
-	for i := range 48 {
-		must(json.NewEncoder(file).Encode(data.Pair{Buggy: "f(0)", Fixed: fmt.Sprintf("f(%d)", i+1), Filter: filters[i%2]}))
+	for _, pair := range pairs {
+		must(t, json.NewEncoder(file).Encode(pair))
 	}
 	corpus, err := features.Open([]string{file.Name()})
-	must(err)
-	defer corpus.Close()
+	must(t, err)
+	t.Cleanup(func() { must(t, corpus.Close()) })
+	return corpus
+}
+
+func TestEpochsTakeWhatTheOptionsSay(t *testing.T) {
+	filters := []string{"paper", "hunks"}
+	var pairs []data.Pair
+	for i := range 48 {
+		pairs = append(pairs, data.Pair{Buggy: "f(0)", Fixed: fmt.Sprintf("f(%d)", i+1), Filter: filters[i%2]})
+	}
+	corpus := corpusOf(t, pairs)
 
 	for _, c := range []struct {
 		model.Options
@@ -46,9 +56,9 @@ func TestEpochsTakeWhatTheOptionsSay(t *testing.T) {
 	} {
 		c.Batch = 8
 		train, _, err := New(Config{Width: 8}, &features.Vocabulary{}).Datasets(corpus, c.Options)
-		must(err)
+		must(t, err)
 		batches, err := loader.New(train, loader.Config{BatchSize: c.Batch})
-		must(err)
+		must(t, err)
 		perRecord := train.(*dataset).perRecord()
 		got := map[string]int{}
 		for _, example := range slices.Concat(slices.Collect(batches.Epoch(c.epoch))...) {
@@ -66,29 +76,17 @@ func TestEpochsTakeWhatTheOptionsSay(t *testing.T) {
 
 func TestEachShareAppliesToItsOwnChanges(t *testing.T) {
 	fixes := []string{"f(b)\ng(a)\n", "f(a)\n", "f(a)\ng(a)\nf(a)\n", "f(a)\ng('some other words')\n"}
-	var lines bytes.Buffer
+	var pairs []data.Pair
 	for _, fixed := range fixes {
-		if err := json.NewEncoder(&lines).Encode(data.Pair{Buggy: "f(a)\ng(a)\n", Fixed: fixed}); err != nil {
-			t.Fatal(err)
-		}
+		pairs = append(pairs, data.Pair{Buggy: "f(a)\ng(a)\n", Fixed: fixed})
 	}
-	path := filepath.Join(t.TempDir(), "pairs.jsonl")
-	if err := os.WriteFile(path, lines.Bytes(), 0o644); err != nil {
-		t.Fatal(err)
-	}
-	corpus, err := features.Open([]string{path})
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer corpus.Close()
+	corpus := corpusOf(t, pairs)
 
 	for left, options := range map[int]model.Options{
 		1: {Multiline: 1, Novel: 1}, 2: {Removals: 1, Novel: 1}, 3: {Removals: 1, Multiline: 1},
 	} {
 		train, _, err := New(Config{Width: 8, Spans: 1}, &features.Vocabulary{}).Datasets(corpus, options)
-		if err != nil {
-			t.Fatal(err)
-		}
+		must(t, err)
 		for record, fixed := range fixes {
 			if taken := takesFix(train.(*dataset).Summary(record), options, rand.New(rand.NewPCG(1, 1))); taken != (record != left) {
 				t.Errorf("with %+v, taking %q is %t", options, fixed, taken)
