@@ -16,9 +16,11 @@ import (
 type Source struct {
 	Tree *slicer.Tree
 	// Exports has, for each relative import whose file is known, the names that the file exports. It may be nil.
+	// Set it before the source is first used.
 	Exports map[string][]string
 
 	syntaxError func() error
+	imported    imported
 }
 
 // ParseSource parses text, syntax errors and all, and keeps it without copying it.

@@ -51,7 +51,7 @@ type inputError struct{ error }
 func (e inputError) Unwrap() []error { return []error{e.error, ErrInput} }
 
 // Fix returns the best patches for a line, counted from 1, best first. Each one
-// parses, differs from the others, and passes [slicer.Tree.Review].
+// parses, differs from the others, and passes [data.Source.Review].
 func (m *Model) Fix(language slicer.Language, text []byte, line int, search Search) ([]Patch, error) {
 	return m.FixContext(context.Background(), language, text, line, search)
 }

@@ -41,8 +41,15 @@ func (p *proposal) apply(source *data.Source) {
 // prepare applies a prediction, and reviews its patch.
 func (r ranking) prepare(p *proposal) {
 	p.apply(r.source)
-	if p.patched != nil && !r.search.Raw {
-		p.Verdict = r.source.Tree.Review(p.patched.Tree)
+	if p.patched == nil || r.search.Raw {
+		return
+	}
+	if renamed := r.renameUses(p.Patch, p.patched.Tree); renamed != p.Patch {
+		p.prediction = prediction{Patch: renamed, Probability: p.Probability}
+		p.apply(r.source)
+	}
+	if p.patched != nil {
+		p.Verdict = r.source.Review(p.patched)
 	}
 }
 

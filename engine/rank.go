@@ -106,7 +106,7 @@ func (r ranking) predictions(ctx context.Context, ask query, failure *error) ite
 // collect takes proposals in the model's order until the best ones must be among them.
 func (r ranking) collect(ctx context.Context, ask query) (proposals []proposal, err error) {
 	top, patches, changing := r.search.Top, 0, 0
-	hasDefect := !r.search.Raw && r.source.Tree.HasDefect(r.line)
+	hasDefect := !r.search.Raw && r.hasDefect()
 	seeksRepair := hasDefect
 	for p := range r.propose(r.predictions(ctx, ask, &err)) {
 		if r.checked == nil {
@@ -127,6 +127,10 @@ func (r ranking) collect(ctx context.Context, ask query) (proposals []proposal, 
 		}
 	}
 	return proposals, cmp.Or(err, ctx.Err())
+}
+
+func (r ranking) hasDefect() bool {
+	return r.source.Tree.HasDefect(r.line) || len(r.source.MissingImports(r.line)) > 0
 }
 
 // reorder puts repairs first and neutral patches last, and keeps the scores in descending order.

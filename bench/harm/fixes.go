@@ -34,7 +34,7 @@ func countRefused(pairs []data.Pair, listing io.Writer) reviewedFixes {
 			continue
 		}
 		counts.Fixes++
-		verdict := buggy.Tree.Review(fixed.Tree)
+		verdict := buggy.Review(fixed)
 		switch harm := cmp.Or(buggy.Tree.CheckLanguage(), verdict.Harm); {
 		case harm != nil:
 			reason, _, _ := strings.Cut(harm.Error(), ": ")

@@ -81,6 +81,8 @@ func locate(pair data.Pair) (source *data.Source, line int, err error) {
 	if line, err = pair.BuggyLine(); err != nil {
 		return nil, 0, err
 	}
-	source, err = data.ParseSource(language, []byte(pair.Buggy))
+	if source, err = data.ParseSource(language, []byte(pair.Buggy)); err == nil {
+		source.Exports = pair.Exports()
+	}
 	return source, line, err
 }

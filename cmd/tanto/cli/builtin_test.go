@@ -61,6 +61,17 @@ func TestTheBuiltInModelTakesANameFromAnImportedFile(t *testing.T) {
 	}
 }
 
+func TestAWrongImportIsFixedWithOrWithoutItsLine(t *testing.T) {
+	const source = "import { formatCost, TAX } from './money';\n\nexport const show = (cents) => formatCost(cents * TAX);\n"
+	root := writeTree(t, map[string]string{"show.js": source, "money.js": "export const TAX = 1.2;\nexport const formatPrice = (cents) => cents / 100;\n"})
+	for _, place := range []string{"show.js:1", "show.js"} {
+		patches := patchesOf(t, succeed(t, "fix", filepath.Join(root, place), "--json"))
+		if len(patches) == 0 || string(patches[0].Apply([]byte(source))) != strings.ReplaceAll(source, "formatCost", "formatPrice") {
+			t.Errorf("%s: patches are %+v", place, patches)
+		}
+	}
+}
+
 func TestTheBuiltInModelAnswersAlikeHoweverAFileIsSaved(t *testing.T) {
 	answers := func(save func(string) string) (texts []string, scores []float64) {
 		source := save(brokenBasket)

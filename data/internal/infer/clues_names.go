@@ -50,8 +50,7 @@ func (f *File) memberClues(s *clueSet, leaf int) {
 	}
 	// A member that the file assigns or tests for may have been added.
 	complete = complete && !(isAccessed && (f.rolesOf(p)|f.usageOfName(p).some)&assigned != 0)
-	// Reflection does not list the types that Node's modules export.
-	complete = complete && !(owner.class == Module && owner.node == 0 && isCapitalized(name))
+	complete = complete && (owner.class != Module || f.listsAllExports(owner, name))
 	s.addIf(NotExported, complete && owner.class == Module)
 	s.addIf(UnknownMember, complete && owner.class != Module)
 	s.addIf(UnlistedMember, !complete)

@@ -18,7 +18,7 @@ func (f *File) Check(c Candidate) bool {
 	}
 	// The checks refuse a change of white space, in a string too. A test can tell join('') from join(' '), though.
 	if !f.changesOnlySpace(c) {
-		verdict := f.source.Tree.Review(patched.Tree)
+		verdict := f.source.Review(patched)
 		if verdict.Harm != nil || verdict.Neutral && !verdict.Repairs && !f.keepsNeutral {
 			return false
 		}

@@ -10,6 +10,7 @@ import (
 
 	protocol "github.com/tliron/glsp/protocol_3_16"
 
+	"github.com/tanto-repair/tanto/cmd/tanto/internal/patches"
 	"github.com/tanto-repair/tanto/cmd/tanto/internal/position"
 	"github.com/tanto-repair/tanto/data"
 	"github.com/tanto-repair/tanto/engine"
@@ -82,6 +83,8 @@ func title(old string, patch engine.Patch) string {
 		action = "Insert " + show(patch.Text)
 	} else if patch.Text == "" {
 		action = "Remove " + show(old)
+	} else if from, to, places := patches.Renaming(old, patch.Text); places > 1 {
+		action = fmt.Sprintf("Change %s to %s in %d places", show(from), show(to), places)
 	}
 	return fmt.Sprintf("%s (Tanto, %.0f%%)", action, 100*patch.Score)
 }

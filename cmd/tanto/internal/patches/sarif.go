@@ -68,6 +68,8 @@ func (s Suggestion) describe() string {
 		change = "Insert " + excerpt(s.Text)
 	} else if strings.TrimSpace(s.Text) == "" {
 		change = "Delete " + excerpt(old)
+	} else if from, to, places := Renaming(old, s.Text); places > 1 {
+		change = fmt.Sprintf("Replace %s with %s in %d places", excerpt(from), excerpt(to), places)
 	}
 	return fmt.Sprintf("%s (score %.3g).", change, s.Score)
 }

@@ -12,6 +12,8 @@ func TestMessagesSayWhatChangesAndKeepCodeAsText(t *testing.T) {
 		{"<=", "<", `Replace "<=" with "<"`},
 		{"", "await ", `Insert "await"`},
 		{"  f(a,\r\n    b);\r\n", "", `Delete "f(a, b);"`},
+		{"sun } from 'a';\nsun(1) + sun", "sum } from 'a';\nsum(1) + sum", `Replace "sun" with "sum" in 3 places`},
+		{"a + b", "b + a", `Replace "a + b" with "b + a"`},
 		{"a[0](b)", "{0}", `Replace "a\[0\](b)" with "{{0}}"`},
 		{strings.Repeat("é", 500), " ", `Delete "` + strings.Repeat("é", 80) + `…"`},
 	} {
