@@ -146,7 +146,9 @@ func reorder(proposals []proposal, broken float64) []proposal {
 		own := p.Probability
 		p.Probability *= 1 - repairShare
 		if p.Repairs {
-			p.Probability += broken * repairShare * own / repairs
+			// The defect shows that the line is broken, whatever the model thought. Working code has harmless
+			// defects too, so a scan must not give the whole share to a repair that the model finds unlikely.
+			p.Probability = (1-repairShare)*own/broken + broken*repairShare*own/repairs
 		}
 	}
 	tier := func(p proposal) int {

@@ -10,6 +10,16 @@ import (
 	"github.com/tanto-repair/tanto/slicer"
 )
 
+func TestAScanScoresARepairByHowLikelyTheModelFindsIt(t *testing.T) {
+	const broken = 0.001
+	for _, c := range []struct{ ifBroken, least, most float64 }{{0.8, 0.4, 0.41}, {0.002, 0.001, 0.002}} {
+		repair := proposal{prediction: prediction{Probability: broken * c.ifBroken}, Verdict: slicer.Verdict{Repairs: true}}
+		if score := reorder([]proposal{repair}, broken)[0].Probability; score < c.least || score > c.most {
+			t.Errorf("a repair of probability %g, if its line is broken, scores %g", c.ifBroken, score)
+		}
+	}
+}
+
 func TestNeutralPatchesComeLastAndHarmfulOnesNotAtAll(t *testing.T) {
 	const text = "export function area(shape) {\n  let size = shape.width * shape.height;\n  return size;\n}\n"
 	source, err := data.ParseSource(slicer.JavaScript, []byte(text))

@@ -43,10 +43,6 @@ func (m *Model) ScanContext(ctx context.Context, language slicer.Language, text 
 	return m.ScanSource(ctx, source, threshold)
 }
 
-// defectChance is the least probability that a line is broken if the checks find a defect on it.
-// Only a patch that removes the defect gains by it.
-const defectChance = 0.5
-
 // ScanSource is ScanContext for a source that is already parsed.
 func (m *Model) ScanSource(ctx context.Context, source *data.Source, threshold float64) ([]Finding, error) {
 	if err := m.CanScan(); err != nil {
@@ -68,11 +64,11 @@ func (m *Model) ScanSource(ctx context.Context, source *data.Source, threshold f
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
 		}
-		r := ranking{source: source, line: suspect.Line, search: Search{Top: 1}, broken: broken}
-		if r.hasDefect() {
-			r.broken = max(broken, defectChance)
+		if len(source.MissingImports(suspect.Line)) > 0 { // unlike other defects, this one is never harmless
+			broken = 1
 		}
-		if r.broken < threshold {
+		r := ranking{source: source, line: suspect.Line, search: Search{Top: 1}, broken: broken}
+		if broken < threshold && !r.hasDefect() {
 			continue
 		}
 		best, err := r.best(ctx, suspect.Query)
