@@ -18,7 +18,7 @@ import (
 )
 
 // version must rise whenever a pair gives another tree or example than before, so that older prepared files are not used.
-const version = 2
+const version = 3
 
 // The keys of the prepared files' metadata.
 const (
