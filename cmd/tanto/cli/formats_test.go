@@ -4,16 +4,30 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/tanto-repair/tanto/data"
 )
 
-// The files under testdata/formats were written by the commit that brought their version, and must never
+func TestStoredChangesKeepWhatTheirImportsExport(t *testing.T) {
+	var got []string
+	for pair, err := range data.ReadChanges("testdata/formats/data-1-exports", "train") {
+		must(t, err)
+		got = append(got, pair.Exports()["./money"]...)
+	}
+	if !slices.Equal(got, []string{"price", "tax"}) {
+		t.Errorf("./money exports %q", got)
+	}
+}
+
+// The files under testdata/formats were written by the commit that brought their version or model, and must never
 // be written again. Each run took two steps on data-1, and its patches.json is its answer then for unseenBug.
 func TestStoredFilesOfEveryVersionStillOpen(t *testing.T) {
 	const stored = "testdata/formats"
 	runs, err := filepath.Glob(stored + "/run-*")
-	if must(t, err); len(runs) < 4 {
+	if must(t, err); len(runs) < 8 {
 		t.Fatalf("found only %v", runs)
 	}
 	file := writeFile(t, "a.js", unseenBug)
