@@ -68,19 +68,41 @@ func (m *Model) ScanSource(ctx context.Context, source *data.Source, threshold f
 			broken = 1
 		}
 		r := ranking{source: source, line: suspect.Line, search: Search{Top: 1}, broken: broken}
-		if broken < threshold && !r.hasDefect() {
+		undefined := undefinedNames(source.Tree, suspect.Line)
+		if broken < threshold && !r.hasDefect() && len(undefined) == 0 {
 			continue
 		}
 		best, err := r.best(ctx, suspect.Query)
 		if err != nil {
 			return nil, err
 		}
-		if len(best) > 0 && best[0].Probability >= threshold {
-			findings = append(findings, Finding{Patch{best[0].Patch, best[0].Probability}, suspect.Line})
+		if len(best) == 0 {
+			continue
+		}
+		patch := Patch{best[0].Patch, best[0].Probability}
+		replaces := func(name slicer.Node) bool { return name.Start == patch.Start && patch.End == name.Stop }
+		// Another script may define the name. It counts as a defect only if the model is fairly sure what was meant.
+		if ifBroken := patch.Score / broken; ifBroken >= 0.5 && slices.ContainsFunc(undefined, replaces) {
+			patch.Score = max(patch.Score, (1-repairShare)*ifBroken)
+		}
+		if patch.Score >= threshold {
+			findings = append(findings, Finding{patch, suspect.Line})
 		}
 	}
 	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(b.Score, a.Score) })
 	return findings, nil
+}
+
+// undefinedNames lists the names on a line that are neither declared nor standard, and that the file has only once.
+func undefinedNames(tree *slicer.Tree, line int) (names []slicer.Node) {
+	nodes, _ := tree.NodesOn(line) // a line without code has none
+	for _, n := range nodes {
+		name := tree.Nodes[n]
+		if tree.NamesVariable(n) && tree.Declaration(n) < 0 && len(tree.Uses(n)) == 1 && !slicer.IsGlobal(name.Value, false) && !slicer.IsGlobal(name.Value, true) {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // LineChances gives, by line, the model's confidence that the line is broken. It looks for no patches, so it is several times faster than a scan.

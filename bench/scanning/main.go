@@ -23,7 +23,7 @@ import (
 	"github.com/tanto-repair/tanto/kernels"
 )
 
-var thresholds = []float64{0.01, 0.02, 0.03, 0.05, 0.1, 0.2, 0.5}
+var thresholds = []float64{0.002, 0.005, 0.01, 0.02, 0.1, 0.5}
 
 func main() {
 	model := flag.String("model", engine.BuiltIn, "the `model`")

@@ -61,6 +61,17 @@ func TestTheBuiltInModelTakesANameFromAnImportedFile(t *testing.T) {
 	}
 }
 
+func TestAScanFindsUndefinedNames(t *testing.T) {
+	const source = "export function total(items, rate) {\n  let subtotal = 0;\n  for (let i = 0; i < item.length; i++) {\n    subtotal += items[i].price;\n  }\n  const tax = subtotl * rate;\n  return { subtotal, tax };\n}\n"
+	var got []string
+	for _, p := range patchesOf(t, succeed(t, "fix", writeFile(t, "a.js", source), "--json", "--threshold", "0.2")) {
+		got = append(got, p.Text)
+	}
+	if slices.Sort(got); !slices.Equal(got, []string{"items", "subtotal"}) {
+		t.Errorf("the scan writes %q", got)
+	}
+}
+
 func TestAWrongImportIsFixedWithOrWithoutItsLine(t *testing.T) {
 	const source = "import { formatCost, TAX } from './money';\n\nexport const show = (cents) => formatCost(cents * TAX);\n"
 	root := writeTree(t, map[string]string{"show.js": source, "money.js": "export const TAX = 1.2;\nexport const formatPrice = (cents) => cents / 100;\n"})

@@ -72,6 +72,7 @@ func pageAppliesAndUndoes(_ *testing.T, b *browser) {
 	b.run(`navigator.clipboard.writeText(` + asJSON(brokenBasket) + `)`)
 	b.press("Ctrl+v")
 	b.wantText("#status h2", "Patches for line 13")
+	b.wantText("#status", "The chance of a bug here is 9")
 	b.want(`texts("#gutter .suspect.chosen")`, []string{"13"})
 	b.want(`[3, 4, 9].map((line) => texts("#gutter .sliced").includes(String(line)))`, []bool{true, true, true})
 	b.want(`texts("#gutter .sliced").includes("14")`, false)

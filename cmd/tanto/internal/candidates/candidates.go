@@ -80,7 +80,7 @@ func (f *File) Line(ctx context.Context, line int) ([]Candidate, error) {
 }
 
 // leastSuspicion is the probability of a line that the model finds sound, or cannot judge.
-const leastSuspicion = 1e-4
+const leastSuspicion = 3e-5
 
 // Suspicion is the model's log-odds that a line is broken.
 func (f *File) Suspicion(line int) float64 {

@@ -58,13 +58,17 @@ func (d *decoder) Judge(source *data.Source, line int) (search.Suspect, error) {
 
 func (d *decoder) Scan(source *data.Source) (iter.Seq[search.Suspect], error) {
 	file, err := d.read(source)
+	shift := ordinary
+	if d.model.Config.Spans > 0 {
+		shift = ordinaryWithSpans
+	}
 	return func(yield func(search.Suspect) bool) {
 		for line := 1; line <= source.Tree.Line(max(len(source.Tree.Source)-1, 0)); line++ {
 			if !file.CanJudge(line) {
 				continue
 			}
 			// An error means that the line has nothing to edit.
-			if suspect, err := d.suspect(file, line, ordinary); err == nil && !yield(suspect) {
+			if suspect, err := d.suspect(file, line, shift); err == nil && !yield(suspect) {
 				return
 			}
 		}

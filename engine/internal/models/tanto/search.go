@@ -60,6 +60,9 @@ var (
 	// ordinary is for any line of a working program, of which perhaps one in a thousand has each kind of bug.
 	// For each sound line, training has about three broken ones, and 2.2 slips.
 	ordinary = priors{features.Broken: math.Log(1.0/1000) - math.Log(3), features.Slipped: math.Log(1.0/1000) - math.Log(2.2)}
+	// ordinaryWithSpans was chosen on validation files, for under one false alarm in 1,000 lines at the default threshold.
+	// The verdict Broken raised false alarms there and found no more slips, so it counts for less.
+	ordinaryWithSpans = priors{features.Broken: math.Log(1.0/10_000) - math.Log(3), features.Slipped: math.Log(1.0/3500) - math.Log(2.2)}
 )
 
 // judge returns the log-probability of each verdict.

@@ -277,10 +277,12 @@ export class Review {
     });
   }
 
-  #showPatches(line, { patches, warning }) {
+  #showPatches(line, { patches, warning, broken }) {
     const title = element("h2", "", `${patches.length > 0 ? "Patches" : "No patch"} for line ${line}`);
     show("status", title);
-    if (patches.length > 0) byId("status").append(hint("Each with its chance, if this line has a bug."));
+    // Not every model can tell whether a line is broken.
+    const suspicion = broken ? `The chance of a bug here is ${percent(Math.min(broken, 0.99))}. ` : "";
+    if (patches.length > 0) byId("status").append(hint(`${suspicion}Each patch has its chance of being the fix.`));
     // Beside patches, a warning is of the syntax error that the panel already shows.
     if (warning && !(this.#broken && patches.length > 0)) byId("status").append(notice("warning", sentence(warning)));
     const cards = inCharacters(this.buffer.text, patches).map((patch, i) =>
