@@ -30,7 +30,7 @@ const tokenVariable = "TANTO_TOKEN"
 const mostReplicas, workersPerReplica, workersPerGPU, mostHeld = 16, 4, 64, 100_000
 
 // garbageRoom lets about so much garbage gather between collections. A request leaves a few megabytes.
-const garbageRoom = 192 << 20
+const garbageRoom = 64 << 20
 
 func newServeCommand() *cobra.Command {
 	cmd := &cobra.Command{
