@@ -1,12 +1,16 @@
 package patches
 
-import "regexp"
+import (
+	"regexp"
+	"sync"
+)
 
-var wordOrMark = regexp.MustCompile(`[\pL\pN_$]+|\S`)
+// Few commands need this pattern, so it is not compiled at start-up.
+var wordOrMark = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\pL\pN_$]+|\S`) })
 
 // Renaming counts the places at which two texts differ, if one word for another is their only difference.
 func Renaming(old, patched string) (from, to string, places int) {
-	before, after := wordOrMark.FindAllString(old, -1), wordOrMark.FindAllString(patched, -1)
+	before, after := wordOrMark().FindAllString(old, -1), wordOrMark().FindAllString(patched, -1)
 	if len(before) != len(after) {
 		return "", "", 0
 	}
