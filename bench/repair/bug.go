@@ -45,7 +45,13 @@ func (b bug) isFixedBy(version []byte) bool {
 	return gotErr == nil && wantErr == nil && got == want
 }
 
-// lines are those that the fix changes. If it only adds code, they are the two around the gap.
+// holdsCode is false for a blank line, a comment, and a line of only brackets. No such line is ever a suspect.
+func holdsCode(line string) bool {
+	line = strings.Trim(line, " \t\r{}()[];,")
+	return line != "" && !strings.HasPrefix(line, "//") && !strings.HasPrefix(line, "/*") && !strings.HasPrefix(line, "*")
+}
+
+// lines are those that the fix changes. If it only adds code, they are the nearest lines of code on each side of the gap.
 func (b bug) lines() (first, last int) {
 	buggy, fixed := strings.Split(string(b.buggy), "\n"), strings.Split(string(b.fixed), "\n")
 	before, after := 0, 0
@@ -56,7 +62,14 @@ func (b bug) lines() (first, last int) {
 		after++
 	}
 	if before+after == len(buggy) {
-		return max(before, 1), before + 1
+		first, last = max(before, 1), before+1
+		for first > 1 && !holdsCode(buggy[first-1]) {
+			first--
+		}
+		for last < len(buggy) && !holdsCode(buggy[last-1]) {
+			last++
+		}
+		return first, last
 	}
 	return before + 1, len(buggy) - after
 }

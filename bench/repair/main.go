@@ -43,6 +43,8 @@ func main() {
 		log.Fatalf("-split is %q; it must be test or dev", *split)
 	case command == "select" && flag.NArg() == 2:
 		err = selectBugs(ctx, flag.Arg(1), filter, os.Stdout)
+	case command == "pairs" && flag.NArg() > 1:
+		err = writePairs(ctx, flag.Args()[1:], os.Stdout)
 	case command == "bugs" && flag.NArg() == 2:
 		m.budget = cmp.Or(m.budget, 2*time.Minute)
 		tasks, err = bugTasks(flag.Arg(1), *split)
@@ -53,7 +55,7 @@ func main() {
 		flag.Usage()
 		os.Exit(2)
 	}
-	if err == nil && flag.Arg(0) != "select" {
+	if err == nil && flag.Arg(0) != "select" && flag.Arg(0) != "pairs" {
 		err = m.run(ctx, slices.DeleteFunc(tasks, func(t task) bool { return !filter.MatchString(t.name) }), os.Stdout)
 	}
 	if err != nil {

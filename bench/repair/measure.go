@@ -106,9 +106,8 @@ func (m measurement) measure(ctx context.Context, t task) (result, error) {
 	if err != nil {
 		return r, err
 	}
-	// This run also fills the runner's caches, as the run that showed a developer the bug would have.
-	if b.passes(ctx) {
-		return r, errors.New("the tests pass with the bug in place")
+	if err := b.verify(ctx); err != nil {
+		return r, err
 	}
 	started := time.Now()
 	printed, failure := output(ctx, b.folder, nil, tanto, "repair", "--test", b.test, "--budget", m.budget.String(), "--json")
@@ -145,6 +144,24 @@ func (b bug) locate(path string) string {
 }
 
 func (b bug) isFile(path string) bool { return b.locate(path) == b.locate(b.file) }
+
+// verify checks that the tests tell the fix from the bug, so that a missing package does not count as a failed repair.
+// The runs also fill the runner's caches, as the run that showed a developer the bug would have.
+func (b bug) verify(ctx context.Context) error {
+	if err := os.WriteFile(b.locate(b.file), b.fixed, 0o644); err != nil {
+		return err
+	}
+	if !b.passes(ctx) {
+		return fmt.Errorf("even with the real fix, this fails in %s: %s", b.folder, b.test)
+	}
+	if err := os.WriteFile(b.locate(b.file), b.buggy, 0o644); err != nil {
+		return err
+	}
+	if b.passes(ctx) {
+		return errors.New("the tests pass with the bug in place")
+	}
+	return nil
+}
 
 // judge applies a patch, and runs the tests itself.
 func (b bug) judge(ctx context.Context, p patch) (passes, isReal bool, err error) {

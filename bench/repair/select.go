@@ -4,10 +4,12 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"iter"
 	"log"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -19,8 +21,8 @@ const maxLines, bugsPerProject = 3, 12
 
 var (
 	keyword    = regexp.MustCompile(`(?i)\b(fix|bug)`)
-	sourcePath = regexp.MustCompile(`^(src/.*|lib/.*|index)\.[jt]s$`)
-	testPath   = regexp.MustCompile(`(^|/)(tests?|__tests)/(.*/)?[^_/][^/]*\.[jt]s$`)
+	sourcePath = regexp.MustCompile(`^(packages/[^/]+/)?(src/.*|lib/.*|index)\.[jt]s$`)
+	testPath   = regexp.MustCompile(`(^|/)(tests?|spec|__tests|__tests__)/(.*/)?[^_/][^/]*\.[jt]s$|\.spec\.[jt]s$`)
 )
 
 func selectBugs(ctx context.Context, clones string, filter *regexp.Regexp, out io.Writer) error {
@@ -40,14 +42,17 @@ func selectFrom(ctx context.Context, clones string, p project, out io.Writer) er
 	if err != nil {
 		return err
 	}
-	history, err := output(ctx, w.clone, nil, "git", "log", "--no-merges", "--no-renames", "--numstat", "--format=%x00%H %s", p.commit)
+	fixes, err := smallFixes(ctx, w.clone, p.commit)
 	if err != nil {
 		return err
 	}
 	taken, undone, passes := 0, 0, map[string]bool{}
-	for entry := range strings.SplitSeq(string(history), "\x00") {
-		fix, ok := w.smallFix(ctx, entry)
-		if !ok || strings.Contains(p.test, "{tests}") && len(fix.tests) == 0 {
+	for fix := range fixes {
+		fix.tests = slices.DeleteFunc(fix.tests, func(path string) bool {
+			_, err := os.Stat(filepath.Join(w.folder, path))
+			return err != nil
+		})
+		if strings.Contains(p.test, "{tests}") && len(fix.tests) == 0 {
 			continue
 		}
 		b, err := w.undo(ctx, fix.commit, fix.file)
@@ -92,8 +97,20 @@ type smallFix struct {
 	tests        []string
 }
 
-// smallFix reads a commit's hash, subject and numbers of changed lines, as git log prints them.
-func (w workspace) smallFix(ctx context.Context, entry string) (fix smallFix, ok bool) {
+// smallFixes yields those in the history of a commit, newest first.
+func smallFixes(ctx context.Context, clone, commit string) (iter.Seq[smallFix], error) {
+	history, err := output(ctx, clone, nil, "git", "log", "--no-merges", "--no-renames", "--numstat", "--format=%x00%H %s", "-i", "--grep=fix", "--grep=bug", commit)
+	return func(yield func(smallFix) bool) {
+		for entry := range strings.SplitSeq(string(history), "\x00") {
+			if fix, ok := readSmallFix(ctx, clone, entry); ok && !yield(fix) {
+				return
+			}
+		}
+	}, err
+}
+
+// readSmallFix reads a commit's hash, subject and numbers of changed lines, as git log prints them.
+func readSmallFix(ctx context.Context, clone, entry string) (fix smallFix, ok bool) {
 	heading, changes, _ := strings.Cut(entry, "\n")
 	commit, subject, _ := strings.Cut(heading, " ")
 	if !keyword.MatchString(subject) {
@@ -109,9 +126,7 @@ func (w workspace) smallFix(ctx context.Context, entry string) (fix smallFix, ok
 		removed, _ := strconv.Atoi(fields[1])
 		switch path := fields[2]; {
 		case testPath.MatchString(path):
-			if _, err := os.Stat(filepath.Join(w.folder, path)); err == nil {
-				fix.tests = append(fix.tests, path)
-			}
+			fix.tests = append(fix.tests, path)
 		case !sourcePath.MatchString(path):
 		case fix.file != "" || max(added, removed) > maxLines:
 			return fix, false
@@ -122,6 +137,6 @@ func (w workspace) smallFix(ctx context.Context, entry string) (fix smallFix, ok
 	if fix.file == "" {
 		return fix, false
 	}
-	patch, err := output(ctx, w.clone, nil, "git", "diff-tree", "-p", "-U0", commit, "--", fix.file)
+	patch, err := output(ctx, clone, nil, "git", "diff-tree", "-p", "-U0", commit, "--", fix.file)
 	return fix, err == nil && strings.Count(string(patch), "\n@@ ") == 1
 }
