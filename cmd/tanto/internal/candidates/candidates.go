@@ -4,7 +4,6 @@ package candidates
 import (
 	"context"
 	"errors"
-	"math"
 	"sync"
 
 	"github.com/tanto-repair/tanto/cmd/tanto/internal/templates"
@@ -16,6 +15,8 @@ import (
 type Hints struct {
 	// Output is that of the failing command. The expected literals and the names in it become ingredients of patches.
 	Output string
+	// Tests are the failing ones. Their rarest words become ingredients too.
+	Tests []templates.Test
 }
 
 // Candidate is a patch to try.
@@ -36,7 +37,6 @@ type File struct {
 	source *data.Source
 	// keepsNeutral is set if a compiler or a linter failed, which a patch can satisfy without changing what the program does.
 	keepsNeutral bool
-	suspicions   func() map[int]float64
 
 	mutex     sync.Mutex
 	templates *templates.File
@@ -46,12 +46,10 @@ type File struct {
 
 // New prepares a source. With a nil model, only the templates propose.
 func New(model *engine.Model, source *data.Source, hints Hints) *File {
-	f := &File{
+	return &File{
 		model: model, source: source, keepsNeutral: diagnostic.MatchString(hints.Output),
-		templates: templates.New(source.Tree, hints.Output), checked: map[data.Digest]data.Patch{source.Fingerprint(): {}},
+		templates: templates.New(source.Tree, hints.Output, hints.Tests...), checked: map[data.Digest]data.Patch{source.Fingerprint(): {}},
 	}
-	f.suspicions = sync.OnceValue(f.scan)
-	return f
 }
 
 // modelDepth is the number of patches that the model gives for a line.
@@ -77,21 +75,4 @@ func (f *File) Line(ctx context.Context, line int) ([]Candidate, error) {
 		}
 	}
 	return rank(f.source.Tree, predicted.Patches, edits), ctx.Err()
-}
-
-// leastSuspicion is the probability of a line that the model finds sound, or cannot judge.
-const leastSuspicion = 3e-5
-
-// Suspicion is the model's log-odds that a line is broken.
-func (f *File) Suspicion(line int) float64 {
-	p := min(max(f.suspicions()[line], leastSuspicion), 1-leastSuspicion)
-	return math.Log(p / (1 - p))
-}
-
-func (f *File) scan() map[int]float64 {
-	if f.model == nil {
-		return nil
-	}
-	chances, _ := f.model.LineChances(context.Background(), f.source) // a model that cannot scan suspects no line
-	return chances
 }

@@ -73,9 +73,6 @@ func TestModelAndTemplatesShareOneRanking(t *testing.T) {
 	if total > 1 || !origins["model"] || !origins["operator"] {
 		t.Errorf("the scores add up to %g, and come from %v", total, origins)
 	}
-	if f.Suspicion(7) <= f.Suspicion(2) {
-		t.Errorf("the misspelt line has the log-odds %g, and a sound one %g", f.Suspicion(7), f.Suspicion(2))
-	}
 	if blank, err := f.Line(t.Context(), 3); len(blank) > 0 || err != nil {
 		t.Errorf("a blank line gives %v, %v", blank, err)
 	}

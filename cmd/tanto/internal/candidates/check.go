@@ -4,6 +4,10 @@ import (
 	"bytes"
 	"regexp"
 	"strings"
+
+	"github.com/tanto-repair/tanto/cmd/tanto/internal/templates"
+	"github.com/tanto-repair/tanto/data"
+	"github.com/tanto-repair/tanto/slicer"
 )
 
 // diagnostic matches the output of tsc and of ESLint.
@@ -12,6 +16,9 @@ var diagnostic = regexp.MustCompile(`\bTS\d+:|\d+ problems?\b|"ruleId"`)
 // Check reports whether a candidate is worth a test: it parses, passes the checks of docs/patches.md,
 // can change the outcome, and does not give the same program as another candidate that has passed.
 func (f *File) Check(c Candidate) bool {
+	if !f.keepsNeutral && changesOnlyTypes(f.source.Tree, c.Patch) {
+		return false
+	}
 	patched, err := f.source.Reparse(c.Apply(f.source.Tree.Source))
 	if err != nil {
 		return false
@@ -34,6 +41,15 @@ func (f *File) Check(c Candidate) bool {
 	}
 	f.checked[program] = c.Patch
 	return true
+}
+
+func changesOnlyTypes(tree *slicer.Tree, p data.Patch) bool {
+	for n := firstNodeFrom(tree, p.Start+1) - 1; n > 0 && templates.InType(tree, n); n = tree.Nodes[n].Parent {
+		if p.End <= tree.Nodes[n].Stop {
+			return true
+		}
+	}
+	return false
 }
 
 func (f *File) changesOnlySpace(c Candidate) bool {

@@ -13,7 +13,7 @@ import (
 
 const (
 	// modelShare is the model's part of the probability. The templates have the rest.
-	modelShare = 0.35
+	modelShare = 0.55
 	// unlistedWeight stands for the fixes that no template gives, so that the few edits of a bare line do not share all the probability.
 	unlistedWeight = 15
 	// maxDeletionScore puts a deleted statement after the line's likely edits. A score below all of them would put it beyond most budgets.

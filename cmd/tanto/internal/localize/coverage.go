@@ -57,7 +57,7 @@ func ochiai(failing, passing, allFailing float64) float64 {
 func (s *spectrum) weight(at place) float64 {
 	const (
 		// sharpness spreads Ochiai's scores, which order lines well but lie too close together to be chances.
-		sharpness = 1.5
+		sharpness = 2
 		// Setup is taken to be run by every test. It is mostly declarations, which are faulty less often.
 		setupShare = 0.3
 		// A line that did not run is kept as a last resort, since coverage can miss what another process ran.

@@ -3,7 +3,7 @@
 // It starts from the coverage of failing and passing tests. Each further sign, such as a stack frame, then moves
 // a fixed share of the probability to the lines that it points at. So a misleading sign delays the
 // true line by a bounded factor, and a good one counts for as much in a large project as in a small one.
-// The shares are judgements, not fitted values.
+// The shares of the signs that tests give were chosen on some forty development bugs. The others are judgements.
 package localize
 
 import (
@@ -14,6 +14,7 @@ import (
 	"slices"
 
 	"github.com/tanto-repair/tanto/cmd/tanto/internal/frames"
+	"github.com/tanto-repair/tanto/cmd/tanto/internal/templates"
 	"github.com/tanto-repair/tanto/cmd/tanto/internal/testrun"
 	"github.com/tanto-repair/tanto/data"
 	"github.com/tanto-repair/tanto/slicer"
@@ -24,6 +25,8 @@ type Evidence struct {
 	// Root is the project's folder, and Output that of the failing command.
 	Root, Output string
 	Coverage     testrun.Coverage
+	// Failing has the text of the failing tests.
+	Failing []templates.Test
 	// Changed has the lines that are new since the tests last passed.
 	Changed testrun.Lines
 }
@@ -62,6 +65,8 @@ func Rank(ctx context.Context, files Files, evidence Evidence) *Ranking {
 	}
 	fromTests := slicesFromTests(evidence.Root, locations, files)
 
+	hasDiagnostics := slices.ContainsFunc(locations, func(l frames.Location) bool { return l.Kind == frames.Diagnostic })
+
 	relevance := map[string]float64{}
 	for at, failing := range spectrum.failing {
 		relevance[at.path] = max(relevance[at.path], failing)
@@ -81,7 +86,7 @@ func Rank(ctx context.Context, files Files, evidence Evidence) *Ranking {
 	slices.SortStableFunc(paths, func(a, b string) int { return cmp.Compare(relevance[b], relevance[a]) })
 	for _, path := range paths[:min(len(paths), maxFiles)] {
 		if source := readSource(path); source != nil && ctx.Err() == nil {
-			r.addFile(path, source, spectrum)
+			r.addFile(path, source, spectrum, hasDiagnostics)
 		}
 	}
 	r.normalise()
@@ -89,8 +94,9 @@ func Rank(ctx context.Context, files Files, evidence Evidence) *Ranking {
 	// A weak sign often points at a few lines that only pass a call on, such as a package's index.js.
 	const weak, fair, strong = 3, 30, math.MaxFloat64
 	r.favour(0.25, weak, fromTests)
-	r.favour(0.3, weak, r.namedLikeTests(evidence.Coverage.Tests))
+	r.favour(0.6, fair, r.namedLikeTests(evidence.Coverage.Tests))
 	r.favour(0.3, weak, r.inFunctionsNamedBy(evidence.Coverage.Tests))
+	r.favour(0.65, fair, r.sharingWordsWith(evidence.Failing))
 	r.favour(0.25, fair, r.stringsQuotedBy(evidence.Coverage.Tests))
 	r.favour(0.3, fair, r.slicesOf(locations, frames.StackFrame))
 	r.favour(0.2, fair, linesOf(locations, frames.StackFrame))
@@ -116,19 +122,21 @@ func readSource(path string) *data.Source {
 	return source
 }
 
-// addFile weighs each line by its coverage and by its length, since more tokens give more room for a mistake.
-func (r *Ranking) addFile(path string, source *data.Source, spectrum *spectrum) {
+// addFile weighs each line by its coverage, by what it holds, and by its length, since more tokens give more room for a mistake.
+// Types count only if a compiler or a linter has complained, as no test can see them.
+func (r *Ranking) addFile(path string, source *data.Source, spectrum *spectrum, withTypes bool) {
 	const longLine = 25
 	tree := source.Tree
 	r.Sources[path] = source
-	tokens := map[int]float64{}
+	tokens, proneness := map[int]float64{}, map[int]float64{}
 	for _, token := range tree.Tokens() {
-		if canBeFaulty(tree, int(token.Owner)) {
-			tokens[tree.Line(int(token.Start))]++
+		if n, line := int(token.Owner), tree.Line(int(token.Start)); canBeFaulty(tree, n) && (withTypes || !templates.InType(tree, n)) {
+			tokens[line]++
+			proneness[line] = max(proneness[line], pronenessOf(tree, n))
 		}
 	}
 	for line, count := range tokens {
-		r.chances[place{path, line}] = spectrum.weight(place{path, line}) * math.Sqrt(min(count, longLine))
+		r.chances[place{path, line}] = spectrum.weight(place{path, line}) * proneness[line] * math.Sqrt(min(count, longLine))
 	}
 	for _, node := range tree.Nodes {
 		// V8 counts a label only when its case is taken, though a wrong label is why it is not.
@@ -137,6 +145,25 @@ func (r *Ranking) addFile(path string, source *data.Source, spectrum *spectrum) 
 			r.chances[at] = max(r.chances[at], r.chances[header]/2)
 		}
 	}
+}
+
+// pronenessOf says how much more often than others a line with this node gets a small fix. The figures are
+// rounded from some 500 fixes that came with a test, in projects that neither the model nor the benchmark has.
+func pronenessOf(tree *slicer.Tree, n int) float64 {
+	node := tree.Nodes[n]
+	switch {
+	case node.Field == "condition", node.Kind == "regex", node.Kind == "operator" && slices.Contains([]string{"&&", "||", "??", "===", "!==", "==", "!="}, node.Value):
+		return 2.3
+	}
+	for ; n > 0; n = tree.Nodes[n].Parent {
+		switch node := tree.Nodes[n]; {
+		case node.Kind == "import_statement", isFunction(node.Kind):
+			return 0.5 // the head of the function, since its body has ended the search
+		case node.Field == "body":
+			return 1
+		}
+	}
+	return 1
 }
 
 // canBeFaulty is false for the owners of braces, and for a directive such as "use strict".
@@ -176,24 +203,30 @@ func (r *Ranking) favour(share, maxGain float64, weights map[place]float64) {
 	r.normalise()
 }
 
-// WeighByModel adds a model's log-odds that each line is broken. That takes time, so only the likeliest
-// files get it, up to a total size.
-func (r *Ranking) WeighByModel(ctx context.Context, maxBytes int, logOdds func(path string, line int) float64) {
-	// trust is low because the model sees no tests, and finds few real bugs unaided.
-	const trust = 0.3
-	suspects := r.Suspects()
-	isJudged, room := map[string]bool{}, maxBytes
+// WeighByModel adds a model's chances that the lines of each file are broken. That takes time, so only the likeliest
+// files get it, up to a total size. A file for which the model gives an error keeps its chances.
+func (r *Ranking) WeighByModel(maxBytes int, chancesOf func(path string) (map[int]float64, error)) {
+	const (
+		// trust is low because the model sees no tests, and finds few real bugs unaided.
+		trust = 0.3
+		// least is the chance of a line that the model finds sound, or cannot judge.
+		least = 3e-5
+	)
+	judged, room := map[string]map[int]float64{}, maxBytes
 	odds := map[place]float64{}
 	before, after := 0.0, 0.0
-	for _, s := range suspects {
-		if _, seen := isJudged[s.Path]; !seen {
-			size := len(r.Sources[s.Path].Tree.Source)
-			if isJudged[s.Path] = size <= room && ctx.Err() == nil; isJudged[s.Path] {
-				room -= size
+	for _, s := range r.Suspects() {
+		if _, seen := judged[s.Path]; !seen {
+			judged[s.Path] = nil
+			if size := len(r.Sources[s.Path].Tree.Source); size <= room {
+				if chances, err := chancesOf(s.Path); err == nil {
+					judged[s.Path], room = chances, room-size
+				}
 			}
 		}
-		if at := (place{s.Path, s.Line}); isJudged[s.Path] {
-			odds[at] = math.Exp(trust * logOdds(s.Path, s.Line))
+		if at := (place{s.Path, s.Line}); judged[s.Path] != nil {
+			p := min(max(judged[s.Path][s.Line], least), 1-least)
+			odds[at] = math.Pow(p/(1-p), trust)
 			before, after = before+s.Score, after+s.Score*odds[at]
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tanto-repair/tanto/cmd/tanto/internal/templates"
 	"github.com/tanto-repair/tanto/cmd/tanto/internal/testrun"
 )
 
@@ -88,15 +89,16 @@ func TestEachSignRaisesItsLines(t *testing.T) {
 		"a string in a message": {Evidence{Coverage: testrun.Coverage{Tests: []testrun.Test{
 			{Failed: true, Message: `Received: "1it's"`, Lines: everything},
 		}}}, place{path, 7}, place{path, 2}},
-		"a recent change": {Evidence{Changed: testrun.Lines{path: {3}}}, place{path, 3}, place{path, 2}},
+		"a word of a test": {Evidence{Failing: []templates.Test{{Code: "run({ seconds: true })"}}}, place{path, 7}, place{path, 2}},
+		"a recent change":  {Evidence{Changed: testrun.Lines{path: {3}}}, place{path, 3}, place{path, 2}},
 	} {
 		tc.Root = root
 		r := Rank(t.Context(), Files{path: false, other: false}, tc.Evidence)
 		if r.chances[tc.higher] < 1.2*r.chances[tc.lower] || r.chances[tc.lower] == 0 {
 			t.Errorf("%s: the ranking is %v", name, r.Suspects())
 		}
-		r.WeighByModel(t.Context(), 2*len(shop), func(path string, line int) float64 {
-			return map[place]float64{tc.lower: 50}[place{path, line}]
+		r.WeighByModel(2*len(shop), func(path string) (map[int]float64, error) {
+			return map[int]float64{tc.lower.line: map[string]float64{tc.lower.path: 1}[path]}, nil
 		})
 		total := 0.0
 		for _, s := range r.Suspects() {

@@ -1,8 +1,9 @@
 package repair
 
 import (
-	"container/heap"
+	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"github.com/tanto-repair/tanto/cmd/tanto/internal/candidates"
@@ -15,10 +16,14 @@ type edit struct {
 	data.Patch
 	path string
 	line int
-	// chance is that of its line being faulty, times its own of being the fix.
-	chance float64
-	// isLastResort is set for a deleted statement or a disguised edit.
+	// lineChance is that of its line being faulty, and chance that times its own of being the fix.
+	lineChance, chance float64
+	// priority is the chance as the feedback has revised it.
+	priority float64
+	// isLastResort is that of the [candidates.Candidate].
 	isLastResort bool
+	// isTrace marks no patch, but the turn to look for the line's traced candidates.
+	isTrace bool
 }
 
 // proposals merges the candidates of all suspect lines into one order.
@@ -26,6 +31,15 @@ type proposals struct {
 	sources   map[string]*data.Source
 	proposers map[string]func() *candidates.File
 	suspects  []localize.Suspect
+	feedback  *feedback
+	costs     *costs
+}
+
+func (p proposals) edit(line localize.Suspect, c candidates.Candidate) edit {
+	return edit{
+		Patch: c.Patch, path: line.Path, line: line.Line, isLastResort: c.LastResort,
+		lineChance: line.Score, chance: line.Score * c.Score, priority: p.feedback.revised(line) * c.Score,
+	}
 }
 
 // isWorthOpening reports whether to give the next line to the model, which takes as long as many quick tests,
@@ -43,32 +57,44 @@ func isWorthOpening(line localize.Suspect, bestOpen float64, opening, elapsed ti
 // send delivers the edits that pass their checks, about in the order of their chances.
 func (p proposals) send(ctx context.Context, edits chan<- edit) error {
 	var (
-		open    lineHeap
+		open    []*openLine
 		start   = time.Now()
 		opening time.Duration
 	)
 	for unopened := p.suspects; len(unopened) > 0 || len(open) > 0; {
-		if len(open) == 0 || len(unopened) > 0 && isWorthOpening(unopened[0], open[0].chance(), opening, time.Since(start)) {
+		var (
+			best *openLine
+			next edit
+		)
+		for _, line := range open {
+			if e := p.next(line); best == nil || e.priority > next.priority {
+				best, next = line, e
+			}
+		}
+		if best == nil || len(unopened) > 0 && isWorthOpening(unopened[0], next.priority, opening, time.Since(start)) {
 			before := time.Now()
 			list, err := p.proposers[unopened[0].Path]().Line(ctx, unopened[0].Line)
 			if err != nil {
 				return err
 			}
 			if len(list) > 0 {
-				heap.Push(&open, openLine{unopened[0], list})
+				open = append(open, &openLine{Suspect: unopened[0], untried: list})
 			}
 			unopened, opening = unopened[1:], opening+time.Since(before)
 			continue
 		}
-		best := heap.Pop(&open).(openLine)
-		if len(best.untried) > 1 {
-			heap.Push(&open, openLine{best.Suspect, best.untried[1:]})
+		isFit := next.isTrace
+		if next.isTrace {
+			best.isTraced = true
+		} else {
+			isFit, best.untried = p.proposers[best.Path]().Check(best.untried[0]), best.untried[1:]
 		}
-		if !p.proposers[best.Path]().Check(best.untried[0]) {
+		open = slices.DeleteFunc(open, func(line *openLine) bool { return line.isTraced && len(line.untried) == 0 })
+		if !isFit {
 			continue
 		}
 		select {
-		case edits <- edit{best.untried[0].Patch, best.Path, best.Line, best.chance(), best.untried[0].LastResort}:
+		case edits <- next:
 		case <-ctx.Done():
 			return ctx.Err()
 		}
@@ -76,24 +102,31 @@ func (p proposals) send(ctx context.Context, edits chan<- edit) error {
 	return nil
 }
 
-// openLine is a line with candidates left, best first.
+// openLine is a line with work left.
 type openLine struct {
 	localize.Suspect
-	untried []candidates.Candidate
+	// untried has the best candidate first.
+	untried  []candidates.Candidate
+	isTraced bool
 }
 
-func (l openLine) chance() float64 { return l.Score * l.untried[0].Score }
+func (p proposals) next(line *openLine) edit {
+	traceScore := p.costs.traceScore()
+	if line.isTraced || len(line.untried) > 0 && line.untried[0].Score > traceScore {
+		return p.edit(line.Suspect, line.untried[0])
+	}
+	e := p.edit(line.Suspect, candidates.Candidate{Score: traceScore})
+	e.isTrace = true
+	return e
+}
 
-// lineHeap has the line with the likeliest next candidate first.
-type lineHeap []openLine
-
-func (h lineHeap) Len() int           { return len(h) }
-func (h lineHeap) Less(i, j int) bool { return h[i].chance() > h[j].chance() }
-func (h lineHeap) Swap(i, j int)      { h[i], h[j] = h[j], h[i] }
-func (h *lineHeap) Push(line any)     { *h = append(*h, line.(openLine)) }
-
-func (h *lineHeap) Pop() any {
-	last := (*h)[len(*h)-1]
-	*h = (*h)[:len(*h)-1]
-	return last
+// traced runs the trace that an edit stands for, and returns the edits that it finds.
+func (p proposals) traced(ctx context.Context, turn edit, tracer candidates.Tracer) (edits []edit, err error) {
+	proposer := p.proposers[turn.path]()
+	list, err := proposer.Traced(ctx, turn.line, tracer)
+	line := localize.Suspect{Path: turn.path, Line: turn.line, Score: turn.lineChance}
+	for _, c := range list {
+		edits = append(edits, p.edit(line, c))
+	}
+	return edits, cmp.Or(err, ctx.Err())
 }

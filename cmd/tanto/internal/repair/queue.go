@@ -2,6 +2,7 @@ package repair
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/tanto-repair/tanto/cmd/tanto/internal/testrun"
@@ -16,8 +17,14 @@ type job struct {
 	// patience and failing are those of a [testrun.Attempt].
 	patience float64
 	failing  []testrun.ID
+	// isUnchecked is set if the patch is yet to pass [candidates.File.Check].
+	isUnchecked bool
 	// isRecheck sends the job straight to the whole command.
 	isRecheck bool
+}
+
+func (e edit) alone() job {
+	return job{edits: []edit{e}, chance: e.chance, priority: e.priority, patience: 1}
 }
 
 // isDoubtful reports whether the job is of a kind that often passes tests without being right.
@@ -42,9 +49,9 @@ type partial struct {
 	next   int
 }
 
-func (p *partial) with(second edit, chance float64) (job, bool) {
+func (p *partial) with(second edit, weight float64) (job, bool) {
 	fits := second.path == p.path && (second.End < p.Start || p.End < second.Start)
-	return job{edits: []edit{p.edit, second}, chance: chance, priority: chance, patience: 1, failing: p.remaining}, fits
+	return job{edits: []edit{p.edit, second}, chance: weight * second.chance, priority: weight * second.priority, patience: 1, failing: p.remaining}, fits
 }
 
 // queue decides what to test next: a new edit, a second edit on top of a partial fix, or one that needs more time.
@@ -62,8 +69,13 @@ type queue struct {
 
 // take returns the job with the highest priority. It may wait for the source.
 func (q *queue) take() (best job, ok bool) {
-	if q.next == len(q.singles) {
-		if e, more := <-q.source; more {
+	for q.next == len(q.singles) {
+		e, more := <-q.source
+		if !more {
+			break
+		} else if e.isTrace {
+			q.add(e.alone())
+		} else {
 			q.singles = append(q.singles, e)
 		}
 	}
@@ -74,13 +86,12 @@ func (q *queue) take() (best job, ok bool) {
 		}
 	}
 	if q.next < len(q.singles) {
-		e := q.singles[q.next]
-		consider(job{edits: []edit{e}, chance: e.chance, priority: e.chance, patience: 1}, func() { q.next++ })
+		consider(q.singles[q.next].alone(), func() { q.next++ })
 	}
 	// A second edit has been tried alone before, so no patch has an edit that it does not need.
 	for _, p := range q.partials {
 		for ; p.next < q.next; p.next++ {
-			if j, fits := p.with(q.singles[p.next], p.weight*q.singles[p.next].chance); fits {
+			if j, fits := p.with(q.singles[p.next], p.weight); fits {
 				consider(j, func() { p.next++ })
 				break
 			}
@@ -134,8 +145,8 @@ func (q *queue) learn(j job, verdict testrun.Verdict) {
 		for _, other := range q.partials {
 			// Each fixes what the other leaves, so together they are likely to fix all.
 			overlap := slices.ContainsFunc(p.remaining, func(id testrun.ID) bool { return slices.Contains(other.remaining, id) })
-			if pair, fits := other.with(p.edit, p.chance); fits && !overlap {
-				pair.priority = 1
+			if pair, fits := other.with(p.edit, 1); fits && !overlap {
+				pair.priority = math.Inf(1)
 				q.add(pair)
 			}
 		}

@@ -16,7 +16,7 @@ func TestTheQueueOrdersSinglesPairsAndSecondTries(t *testing.T) {
 	for i, chance := range []float64{0.4, 0.3, 0.2, 0.1, 0.0001} {
 		// The second edit overlaps the first, and the last is in another file.
 		start, path := []int{0, 0, 2, 4, 6}[i], []string{"a.js", "b.js"}[i/4]
-		source <- edit{Patch: data.Patch{Start: start, End: start + 1, Text: string(rune('A' + i))}, path: path, chance: chance}
+		source <- edit{Patch: data.Patch{Start: start, End: start + 1, Text: string(rune('A' + i))}, path: path, chance: chance, priority: chance}
 	}
 	close(source)
 	verdicts := map[string]testrun.Verdict{

@@ -117,6 +117,7 @@ func run(ctx context.Context, model *engine.Model, options Options, result *Resu
 		return err
 	}
 	evidence.Output, result.Failures = suite.Output(), suite.Failures()
+	evidence.Failing = localize.ReadTests(evidence.Coverage.Tests)
 	files.DropTests(suite.Scripts()...)
 	for _, test := range evidence.Coverage.Tests {
 		if test.Name != "" {
@@ -131,13 +132,26 @@ func run(ctx context.Context, model *engine.Model, options Options, result *Resu
 	for path, source := range ranking.Sources {
 		proposers[path] = sync.OnceValue(func() *candidates.File {
 			source.Exports = data.ReadExports(path, source.Tree.Language, source.Tree.Source)
-			return candidates.New(model, source, candidates.Hints{Output: evidence.Output})
+			return candidates.New(model, source, candidates.Hints{Output: evidence.Output, Tests: evidence.Failing})
 		})
 	}
-	// The model reads some tens of kilobytes a second, so this is a few hundredths of the budget.
-	ranking.WeighByModel(ctx, 500*int(min(options.Budget, 2*time.Minute).Seconds()), func(path string, line int) float64 { return proposers[path]().Suspicion(line) })
+	if model != nil {
+		weighByModel(ctx, model, ranking, min(options.Budget, 2*time.Minute))
+	}
 	result.Suspects = ranking.Suspects()
-	return search(ctx, suite, proposals{ranking.Sources, proposers, result.Suspects}, options, result)
+	return search(ctx, suite, proposals{ranking.Sources, proposers, result.Suspects, &feedback{}, &costs{}}, options, result)
+}
+
+// weighByModel spends a few hundredths of the budget. The model reads some tens of kilobytes a second, but a long function takes far longer.
+func weighByModel(ctx context.Context, model *engine.Model, ranking *localize.Ranking, budget time.Duration) {
+	ctx, cancel := context.WithTimeout(ctx, budget/25)
+	defer cancel()
+	ranking.WeighByModel(500*int(budget.Seconds()), func(path string) (map[int]float64, error) {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		return model.LineChances(ctx, ranking.Sources[path])
+	})
 }
 
 func (o Options) forSuite(files localize.Files) testrun.Options {

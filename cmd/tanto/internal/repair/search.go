@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/tanto-repair/tanto/cmd/tanto/internal/candidates"
 	"github.com/tanto-repair/tanto/cmd/tanto/internal/testrun"
 	"github.com/tanto-repair/tanto/engine"
 )
@@ -35,7 +36,7 @@ type searcher struct {
 
 func search(ctx context.Context, suite *testrun.Suite, proposals proposals, options Options, result *Result) error {
 	// The buffer lets the model work on the next line while tests run.
-	edits := make(chan edit, 32)
+	edits := make(chan edit, 16)
 	deadline, _ := ctx.Deadline()
 	s := &searcher{
 		suite: suite, proposals: proposals, options: options, result: result,
@@ -74,9 +75,9 @@ func (s *searcher) work(ctx context.Context, worker *testrun.Worker) error {
 		if j == nil {
 			return ctx.Err()
 		}
-		verdict, confirmation, err := s.test(jobContext, worker, j)
+		found, err := s.do(jobContext, worker, j)
 		isOutranked := jobContext.Err() != nil && ctx.Err() == nil
-		s.finish(j, verdict, confirmation)
+		s.finish(j, found)
 		if err != nil && !isOutranked {
 			return err
 		}
@@ -103,7 +104,7 @@ func (s *searcher) take(ctx context.Context) (*job, context.Context) {
 		}
 		if !ok {
 			s.finished.Wait()
-		} else if !s.extendsAPatch(j) && (s.stopTime.IsZero() || !j.isDoubtful() && j.patience == 1) {
+		} else if !s.extendsAPatch(j) && (s.stopTime.IsZero() || !j.isDoubtful() && !j.edits[0].isTrace && j.patience == 1) {
 			jobContext, cancel := context.WithCancel(ctx)
 			s.running[&j] = cancel
 			return &j, jobContext
@@ -119,6 +120,27 @@ func (s *searcher) extendsAPatch(j job) bool {
 		return found.Path == path && (found.Patch.Patch == j.patch(found.Source) ||
 			slices.ContainsFunc(j.edits, func(e edit) bool { return e.Patch == found.Patch.Patch }))
 	})
+}
+
+// outcome is what a job found.
+type outcome struct {
+	verdict      testrun.Verdict
+	confirmation testrun.Confirmation
+	// traced has the edits that a trace gave.
+	traced []edit
+}
+
+func (s *searcher) do(ctx context.Context, worker *testrun.Worker, j *job) (found outcome, err error) {
+	start := time.Now()
+	switch first := j.edits[0]; {
+	case first.isTrace:
+		found.traced, err = s.proposals.traced(ctx, first, worker.Tracer(first.path))
+		s.proposals.costs.traces.add(time.Since(start))
+	case !j.isUnchecked || s.proposals.proposers[first.path]().Check(candidates.Candidate{Patch: first.Patch}):
+		found.verdict, found.confirmation, err = s.test(ctx, worker, j)
+		s.proposals.costs.tests.add(time.Since(start))
+	}
+	return found, err
 }
 
 func (s *searcher) test(ctx context.Context, worker *testrun.Worker, j *job) (verdict testrun.Verdict, _ testrun.Confirmation, err error) {
@@ -138,15 +160,23 @@ func (s *searcher) test(ctx context.Context, worker *testrun.Worker, j *job) (ve
 	return verdict, confirmation, err
 }
 
-func (s *searcher) finish(j *job, verdict testrun.Verdict, confirmation testrun.Confirmation) {
+func (s *searcher) finish(j *job, found outcome) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	defer s.finished.Broadcast()
 	s.running[j]()
 	delete(s.running, j)
-	switch {
+	for _, e := range found.traced {
+		next := e.alone()
+		next.isUnchecked = true
+		s.queue.add(next)
+	}
+	if len(j.edits) == 1 {
+		s.proposals.feedback.add(place{j.edits[0].path, j.edits[0].line}, found.verdict.Effect)
+	}
+	switch confirmation := found.confirmation; {
 	case confirmation == testrun.Rejected:
-		s.queue.learn(*j, verdict)
+		s.queue.learn(*j, found.verdict)
 	case confirmation == testrun.Flaky && !s.result.Flaky:
 		s.result.Flaky = true
 		s.options.Notify("Warning: the tests are flaky. With one candidate, the command passed and then failed, so that one is not reported.")

@@ -25,6 +25,9 @@ func addArgument(s *site, n int) {
 		for _, o := range share(0.4, ofType(s.at(n).variables, anyType)) {
 			s.splice(o.weight, end, end, ", "+o.code.text)
 		}
+		for _, o := range share(0.3, s.hintedOptions()) {
+			s.splice(o.weight, end, end, ", "+o.code.text)
+		}
 	}
 	if !s.is(n, "arguments", "array") || s.is(n, "array") && s.size(n) == 1 {
 		return
@@ -59,6 +62,14 @@ func addArgument(s *site, n int) {
 			s.splice(o.weight/5, start, start, o.code.text+", ")
 		}
 	}
+}
+
+// hintedOptions are properties that turn something on or off, named as in the failing tests.
+func (f *File) hintedOptions() (options []option) {
+	for _, o := range ranked(f.hints.names) {
+		options = append(options, option{atom(o.code.text + ": true"), o.weight}, option{atom(o.code.text + ": false"), o.weight / 2})
+	}
+	return options
 }
 
 // parameterCount is that of a function of this file, or 0.

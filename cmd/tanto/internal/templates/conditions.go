@@ -7,14 +7,10 @@ import (
 
 // changeCondition negates a condition, or widens or narrows it by another.
 func changeCondition(s *site, n int) {
-	isBoolean := s.isValue(n) && s.ownType(n) == booleanType && !s.is(n, "boolean")
-	if !s.isCondition(n) && !isBoolean || s.is(n, "parenthesized_expression") {
+	if !s.takesCondition(n) {
 		return
 	}
 	old, parent := s.code(n), s.parent(n)
-	if s.is(parent, "unary_expression") {
-		return
-	}
 	switch {
 	case s.isLogical(n):
 		s.replace(0.15, n, unary("!", old))
@@ -177,9 +173,10 @@ func memberships(list, item ingredient) []option {
 	}
 }
 
+var oppositeComparisons = map[string]string{"==": "!=", "!=": "==", "===": "!==", "!==": "===", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
+
 func (t tree) negated(n int) code {
-	opposites := map[string]string{"==": "!=", "!=": "==", "===": "!==", "!==": "===", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
-	if opposite, found := opposites[t.operator(n)]; found {
+	if opposite, found := oppositeComparisons[t.operator(n)]; found {
 		return binary(t.code(t.child(n, "left")), opposite, t.code(t.child(n, "right")))
 	}
 	if t.operator(n) == "!" {

@@ -24,6 +24,9 @@ func changeConstant(s *site, n int) {
 		s.rewrite(3, n, s.style.quoted("'undefined'"))
 	case text == "null", text == "undefined", text == "{}", text == "NaN":
 		replaceByEmpty(s, 0.8, n)
+		if text == "{}" {
+			s.rewrite(0.5, n, "Object.create(null)")
+		}
 	case text == "[]":
 		replaceByEmpty(s, 0.2, n)
 		for _, o := range share(0.2, append(s.values(n, anyType&^functionType), option{atom("0"), 1}, option{atom("1"), 1})) {

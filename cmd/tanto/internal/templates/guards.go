@@ -15,6 +15,13 @@ func addGuard(s *site, n int) {
 			s.replace(weight*o.weight/2, n, binary(s.code(n), "??", o.code))
 		}
 	}
+	// A value may also have another source, which comes first or last.
+	if s.isValue(n) && (s.field(n) == "value" || s.field(n) == "right" && s.is(s.parent(n), "assignment_expression") || s.is(s.parent(n), "return_statement")) {
+		for _, o := range share(0.12, s.values(n, anyType&^functionType)) {
+			s.replace(o.weight/2, n, binary(o.code, "||", s.code(n)))
+			s.replace(o.weight/2, n, binary(s.code(n), "||", o.code))
+		}
+	}
 	if s.is(n, "identifier", "shorthand_property_identifier_pattern") && s.is(s.parent(n), "formal_parameters", "object_pattern") ||
 		s.is(n, "identifier") && s.is(s.parent(n), "variable_declarator") && s.size(s.parent(n)) == 2 {
 		weight := 0.15
@@ -91,9 +98,9 @@ func guardAccess(s *site, n int) {
 		return
 	}
 	if s.is(statement, "expression_statement") {
-		s.rewrite(weight*0.5, statement, "if ("+s.text(object)+") "+s.text(statement))
+		s.rewrite(weight*0.5, statement, s.ifStatement(statement, s.code(object), s.text(statement)))
 	}
 	for _, o := range s.exits(statement) {
-		s.insertBefore(weight*0.5*o.weight, statement, "if ("+unary("!", s.code(object)).text+") "+o.code.text)
+		s.insertExit(weight*0.5*o.weight, statement, unary("!", s.code(object)), o.code.text)
 	}
 }

@@ -1,6 +1,8 @@
 package templates
 
 import (
+	"cmp"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -15,7 +17,12 @@ type hints struct {
 	differences []difference
 	// missing are the names that an error says are undefined, or were read from nothing.
 	missing []string
+	// words and marks are those of the failing tests' code that the other tests have least, such as the name of an option. A mark is one character.
+	words, marks []string
 }
+
+// Test is the text of a failing test, and that of the whole file in which it stands.
+type Test struct{ Title, Code, File string }
 
 type difference struct{ from, to string }
 
@@ -27,12 +34,14 @@ var (
 	numberPattern = regexp.MustCompile(`(?:^|[\s\[(,])(-?\d+(?:\.\d+)?)\b`)
 	keyPattern    = regexp.MustCompile(`^\s*[-+]\s+"?([A-Za-z_$][\w$]*)"?:`)
 	namePattern   = regexp.MustCompile(`^[A-Za-z_$][\w$]*$`)
+	wordPattern   = regexp.MustCompile(`[A-Za-z_$][\w$]*(?:-[a-z]+)*`)
+	markPattern   = regexp.MustCompile(`[^\sA-Za-z]`)
 	missingName   = regexp.MustCompile(`\(reading '([\w$]+)'\)|([\w$]+) is not (?:a function|defined|iterable)|(?:Property|find name) '([\w$]+)'`)
 )
 
 const maxHints, maxHintLineBytes = 16, 1000
 
-func readHints(output string) (h hints) {
+func readHints(output string, tests []Test) (h hints) {
 	add := func(list *[]string, text string) {
 		if len(*list) < maxHints && !slices.Contains(*list, text) {
 			*list = append(*list, text)
@@ -69,7 +78,35 @@ func readHints(output string) (h hints) {
 	for i := 1; i < len(h.strings); i++ {
 		h.differences = append(h.differences, differencesOf(h.strings[i-1], h.strings[i])...)
 	}
+	h.words, h.marks = rarest(wordPattern, tests), rarest(markPattern, tests)
+	for _, word := range h.words {
+		if namePattern.MatchString(word) {
+			add(&h.names, word)
+		}
+	}
 	return h
+}
+
+// rarest ranks the matches in some tests by the share of their uses that lies in those tests.
+func rarest(pattern *regexp.Regexp, tests []Test) (texts []string) {
+	count := func(text string) map[string]float64 {
+		counts := map[string]float64{}
+		for _, match := range pattern.FindAllString(text, -1) {
+			counts[match]++
+		}
+		return counts
+	}
+	weights := map[string]float64{}
+	for _, test := range tests {
+		inTitle, inCode, inFile := count(test.Title), count(test.Code), count(test.File)
+		for text, uses := range count(test.Title + "\n" + test.Code) {
+			// A title's prose is rare too, so a word counts most if the code also has it.
+			weights[text] += uses / max(inFile[text], uses) * (0.3*min(inTitle[text], 1) + 0.7*min(inCode[text], 1) + min(inTitle[text], inCode[text], 1))
+		}
+	}
+	texts = slices.Sorted(maps.Keys(weights))
+	slices.SortStableFunc(texts, func(a, b string) int { return cmp.Compare(weights[b], weights[a]) })
+	return texts[:min(len(texts), maxHints)]
 }
 
 // differencesOf finds where two similar strings differ. It gives that part alone, and with the characters

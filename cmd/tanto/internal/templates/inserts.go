@@ -28,7 +28,7 @@ func insertStatement(s *site, n int) {
 	}
 	if s.is(n, "expression_statement") || s.isJump(n) && !inBody {
 		for _, o := range s.conditions(n) {
-			s.rewrite(0.2*o.weight, n, "if ("+o.code.text+") "+s.text(n))
+			s.rewrite(0.2*o.weight, n, s.ifStatement(n, o.code, s.text(n)))
 		}
 	}
 	switch {
@@ -36,13 +36,13 @@ func insertStatement(s *site, n int) {
 		returnEarly(s, n)
 	case isFirst && s.is(s.parent(s.parent(n)), loopKinds...):
 		for _, o := range s.conditions(n) {
-			s.insertBefore(0.1*o.weight, n, "if ("+o.code.text+") continue")
-			s.insertBefore(0.04*o.weight, n, "if ("+o.code.text+") break")
+			s.insertExit(0.1*o.weight, n, o.code, "continue")
+			s.insertExit(0.04*o.weight, n, o.code, "break")
 		}
 	}
 	if isLast && s.inLoop(n) && !s.isJump(n) {
 		for _, o := range s.conditions(n) {
-			s.insertAfter(0.03*o.weight, n, "if ("+o.code.text+") break")
+			s.splice(0.03*o.weight, s.Nodes[n].Stop, s.Nodes[n].Stop, s.separator(n)+s.ifStatement(n, o.code, s.terminated("break")))
 		}
 	}
 }
@@ -53,6 +53,11 @@ func (s *site) insertBefore(weight float64, n int, statement string) {
 
 func (s *site) insertAfter(weight float64, n int, statement string) {
 	s.splice(weight, s.Nodes[n].Stop, s.Nodes[n].Stop, s.separator(n)+s.terminated(statement))
+}
+
+// insertExit leaves the loop or the function before statement n, under a condition.
+func (s *site) insertExit(weight float64, n int, condition code, exit string) {
+	s.splice(weight, s.Nodes[n].Start, s.Nodes[n].Start, s.ifStatement(n, condition, s.terminated(exit))+s.separator(n))
 }
 
 func (f *File) terminated(statement string) string {
@@ -76,7 +81,7 @@ func returnEarly(s *site, first int) {
 	}
 	for _, condition := range share(1, cases) {
 		for _, value := range s.returnValues(first) {
-			s.insertBefore(condition.weight*value.weight, first, "if ("+condition.code.text+") return "+value.code.text)
+			s.insertExit(condition.weight*value.weight, first, condition.code, "return "+value.code.text)
 		}
 	}
 }
@@ -113,6 +118,12 @@ func (s *site) updates(n int) []option {
 		add(&alone, weight*v.kind.chance(booleanType), name+" = true")
 		add(&alone, weight*v.kind.chance(booleanType), name+" = false")
 		add(&alone, weight*v.kind.chance(stringType)*0.2, name+" = "+name+".toLowerCase()")
+		add(&alone, weight*v.kind.chance(stringType)*0.2, name+" = "+name+".trim()")
+		if s.is(s.parent(v.node), "formal_parameters", "required_parameter", "optional_parameter") {
+			for _, o := range defaultsFor(s, v.kind) {
+				add(&alone, weight*o.weight*0.5, name+" = "+name+" || "+o.code.text)
+			}
+		}
 		if value := s.child(s.parent(v.node), "value"); value != none && s.size(value) <= 3 {
 			add(&alone, weight*0.7, name+" = "+s.text(value))
 		}

@@ -2,6 +2,7 @@ package templates
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -32,7 +33,7 @@ func changeRegex(s *site, n int) {
 		if strings.Contains(flags, flag.text) {
 			s.rewrite(flag.weight/2, n, text[:end+1]+strings.Replace(flags, flag.text, "", 1))
 		} else {
-			s.rewrite(flag.weight, n, text+flag.text)
+			s.rewrite(flag.weight, n, text[:end+1]+sortedLetters(flags+flag.text))
 		}
 	}
 	anchored := "^" + strings.TrimSuffix(strings.TrimPrefix(pattern, "^"), "$") + "$"
@@ -59,24 +60,39 @@ func changeRegex(s *site, n int) {
 			offer(0.1, part+"*")
 		}
 		switch {
+		case part == "|" && !strings.Contains(pattern[span[1]:], "|"):
+			// A further alternative goes last in its group.
+			at := start + 1 + strings.IndexByte(pattern[span[1]:]+")", ')')
+			for _, o := range share(0.8, ranked(slices.Concat(s.hints.words, s.hints.numbers))) {
+				s.splice(o.weight, at, at, "|"+regexQuoter.Replace(o.code.text))
+			}
 		case part[0] == '[' && len(part) > 2:
-			changeClass(part, offer)
+			changeClass(part, s.hints.marks, offer)
 		case part[0] == '{' && len(part) > 2:
 			changeCount(part, offer)
 		}
 	}
 }
 
-func changeClass(class string, offer func(float64, string)) {
+func changeClass(class string, marks []string, offer func(float64, string)) {
 	opening := "["
 	if class[1] == '^' {
 		opening = "[^"
 	}
 	members := class[len(opening) : len(class)-1]
 	offer(0.2, map[string]string{"[": "[^", "[^": "["}[opening]+members+"]")
-	for member := range strings.FieldsSeq(`A-Z a-z 0-9 _ \- . \s , ! ? ; : / $ +`) {
+	for member := range strings.FieldsSeq(`A-Z a-z 0-9 _ \- . \s \r \n \t \\ , ! ? ; : / $ +`) {
 		if !strings.Contains(members, member) {
 			offer(0.04*float64(len(member)), opening+members+member+"]")
+		}
+	}
+	for _, o := range share(0.8, ranked(marks)) {
+		mark := o.code.text
+		if strings.Contains(`\]^-/`, mark) {
+			mark = `\` + mark
+		}
+		if !strings.Contains(members, mark) {
+			offer(o.weight, opening+members+mark+"]")
 		}
 	}
 	spans := classPart.FindAllStringIndex(members, -1)

@@ -46,6 +46,7 @@ var families = []struct {
 	{"regex", changeRegex},
 	{"move", moveStatement},
 	{"insert", insertStatement},
+	{"copy", addCopy},
 }
 
 // File is a source, with what the templates have worked out about it. It is not safe for concurrent use.
@@ -56,9 +57,9 @@ type File struct {
 	style         style
 }
 
-// New prepares a source. The names and literals in the output of its failing tests become ingredients of edits.
-func New(source *slicer.Tree, output string) *File {
-	return &File{tree: tree{source}, hints: readHints(output), variableTypes: map[int]valueType{}, style: styleOf(tree{source})}
+// New prepares a source. The names and literals in the output and the code of its failing tests become ingredients of edits.
+func New(source *slicer.Tree, output string, tests ...Test) *File {
+	return &File{tree: tree{source}, hints: readHints(output, tests), variableTypes: map[int]valueType{}, style: styleOf(tree{source})}
 }
 
 // maxNodes bounds the work for a line of minified code.
@@ -66,6 +67,20 @@ const maxNodes = 200
 
 // Line lists the edits of a line, in no order and with repeats. A line without code is an error.
 func (f *File) Line(line int) ([]Edit, error) {
+	s, err := f.siteOf(line)
+	if err != nil {
+		return nil, err
+	}
+	for _, family := range families {
+		s.family = family.name
+		for _, n := range s.nodes {
+			family.apply(s, n)
+		}
+	}
+	return s.edits, nil
+}
+
+func (f *File) siteOf(line int) (*site, error) {
 	nodes, err := f.NodesOn(line)
 	if err != nil {
 		return nil, err
@@ -77,13 +92,6 @@ func (f *File) Line(line int) ([]Edit, error) {
 		}
 	}
 	slices.Sort(nodes)
-	nodes = slices.DeleteFunc(slices.Compact(nodes), func(n int) bool { return n == 0 || f.inType(n) })
-	s := &site{File: f, line: line, nodes: nodes[:min(len(nodes), maxNodes)], scopes: map[int]*ingredients{}}
-	for _, family := range families {
-		s.family = family.name
-		for _, n := range s.nodes {
-			family.apply(s, n)
-		}
-	}
-	return s.edits, nil
+	nodes = slices.DeleteFunc(slices.Compact(nodes), func(n int) bool { return n == 0 || InType(f.Tree, n) })
+	return &site{File: f, line: line, nodes: nodes[:min(len(nodes), maxNodes)], scopes: map[int]*ingredients{}}, nil
 }

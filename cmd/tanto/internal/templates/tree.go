@@ -79,8 +79,12 @@ func (t tree) function(n int) int { return max(t.ancestor(n, functionKinds...), 
 
 func (t tree) inLoop(n int) bool { return t.ancestor(n, loopKinds...) > t.function(n) }
 
-func (t tree) inType(n int) bool {
-	return t.ancestor(n, "type_annotation", "type_arguments", "type_parameters", "interface_declaration", "type_alias_declaration") != none
+var typeKinds = []string{"type_annotation", "type_arguments", "type_parameters", "interface_declaration", "type_alias_declaration"}
+
+// InType reports whether node n is a part of TypeScript's types, which is gone when the program runs.
+func InType(source *slicer.Tree, n int) bool {
+	t := tree{source}
+	return t.is(n, typeKinds...) || t.ancestor(n, typeKinds...) != none
 }
 
 // isValue reports whether n is an expression that is read, so that any other expression could stand in its place.

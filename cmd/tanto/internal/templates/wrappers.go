@@ -42,6 +42,8 @@ var wrappers = []struct {
 	{objectType, objectType, "{ ...@ }", 0.02},
 	{anyType, arrayType, "[@]", 0.015},
 	{anyType, booleanType, "Boolean(@)", 0.006},
+	{anyType, booleanType, "!!@", 0.015},
+	{anyType, stringType, "@.toString()", 0.03},
 }
 
 // addWrapper passes a value through a built-in conversion, or through a function of the file.
@@ -76,10 +78,14 @@ func addWrapper(s *site, n int) {
 			weight = 0.5
 		}
 		inner := value.within(assignment)
-		if w.text[0] == '@' {
+		if w.text[0] == '@' || w.text[0] == '!' {
 			inner = value.within(primary)
 		}
-		s.replace(weight, n, atom(strings.Replace(s.style.quoted(w.text), "@", inner, 1)))
+		wrapped := atom(strings.Replace(s.style.quoted(w.text), "@", inner, 1))
+		if w.text[0] == '!' {
+			wrapped.precedence = prefix
+		}
+		s.replace(weight, n, wrapped)
 	}
 	functions := weighed(s.at(n).variables, func(v ingredient) float64 {
 		if v.kind != functionType {
@@ -90,7 +96,7 @@ func addWrapper(s *site, n int) {
 		}
 		return 1
 	})
-	for _, o := range share(0.06*place, functions) {
+	for _, o := range share(0.15*place, functions) {
 		s.replace(o.weight, n, o.code.followedBy("("+value.within(assignment)+")"))
 	}
 	for _, o := range share(0.04*place*own.chance(numberType), s.values(n, numberType)) {

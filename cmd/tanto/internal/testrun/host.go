@@ -53,8 +53,9 @@ type request struct {
 	Files []string `json:"files"`
 	Only  []ID     `json:"only"`
 	// Unless Tolerated is nil, the run ends at the first failure of any other test, or at the first timeout.
-	Tolerated []ID `json:"tolerated"`
-	Coverage  bool `json:"coverage"`
+	Tolerated []ID          `json:"tolerated"`
+	Coverage  bool          `json:"coverage"`
+	Trace     *traceRequest `json:"trace"`
 	limits
 }
 
@@ -65,6 +66,8 @@ type report struct {
 	Setup Lines
 	// Generated maps sources to the scripts that were compiled from them ahead of time.
 	Generated map[string]string
+	// Traced has the record of each point that was reached.
+	Traced map[int]traced
 	// Restart asks for a new host.
 	Restart bool
 	times
@@ -78,6 +81,16 @@ func (r report) failures() (failing []Test) {
 		}
 	}
 	return failing
+}
+
+// files lists those that have tests, in the order in which they ran.
+func (r report) files() (files []string) {
+	for _, test := range r.Tests {
+		if test.File != "" && !slices.Contains(files, test.File) {
+			files = append(files, test.File)
+		}
+	}
+	return files
 }
 
 func (r report) passes(id ID) bool {

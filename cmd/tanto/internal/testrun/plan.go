@@ -162,13 +162,15 @@ func (w *Worker) tryOutHost(ctx context.Context, p *plan, broken []byte) (reprod
 
 // reproduces reports whether a run without a patch fails as the survey did.
 func (s *Suite) reproduces(result report) bool {
-	kindOf := func(test Test) string { return strings.SplitN(test.Message, ":", 2)[0] }
 	return slices.ContainsFunc(result.failures(), func(test Test) bool {
 		return slices.ContainsFunc(s.survey.failing, func(first Test) bool {
-			return first.ID == test.ID && (first.TimedOut && test.TimedOut || kindOf(first) == kindOf(test))
+			return first.ID == test.ID && (first.TimedOut && test.TimedOut || kindOfError(first.Message) == kindOfError(test.Message))
 		})
 	})
 }
+
+// kindOfError is the start of a message, such as TypeError.
+func kindOfError(message string) string { return strings.SplitN(message, ":", 2)[0] }
 
 // edits returns what a host must write to test a version of a file.
 func (s *Suite) edits(p *plan, source []byte) map[string]edit {

@@ -37,9 +37,49 @@ type Verdict struct {
 	// and Progress is the share that it fixes.
 	Remaining []ID
 	Progress  float64
+	// Effect is known only from a runner that is kept loaded.
+	Effect Effect
 
 	// hasConflict is set if the run may have failed only because another used the same port or file.
 	hasConflict bool
+}
+
+// Effect is what a patch does to the first failing tests, whatever it does to the others.
+type Effect int
+
+const (
+	// UnknownEffect includes errors of another kind, which an edit of any line can cause.
+	UnknownEffect Effect = iota
+	// KeepsFailure means that they fail with the same messages.
+	KeepsFailure
+	// ChangesFailure means that they fail with the same kind of error, but another message, or that only some fail.
+	ChangesFailure
+	// FixesFailure means that they pass.
+	FixesFailure
+)
+
+func effectOn(first []ID, unpatched, patched report) Effect {
+	messages := func(r report) (all []string) {
+		for _, test := range r.failures() {
+			if slices.Contains(first, test.ID) {
+				all = append(all, test.Message)
+			}
+		}
+		return all
+	}
+	before, after := messages(unpatched), messages(patched)
+	isOfNewKind := func(message string) bool {
+		return !slices.ContainsFunc(before, func(old string) bool { return kindOfError(old) == kindOfError(message) })
+	}
+	switch {
+	case !slices.ContainsFunc(first, func(id ID) bool { return !patched.passes(id) }):
+		return FixesFailure
+	case len(after) == 0 || slices.ContainsFunc(after, isOfNewKind):
+		return UnknownEffect
+	case slices.Equal(before, after):
+		return KeepsFailure
+	}
+	return ChangesFailure
 }
 
 // Try tests a patch by the fastest method that works for its file.
@@ -108,6 +148,7 @@ func (w *Worker) tryInHost(ctx context.Context, p *plan, attempt Attempt) (verdi
 	}
 	result, err := w.ask(ctx, r, edits)
 	verdict, isRejected := judge(result, r)
+	verdict.Effect = effectOn(first, p.hostRun, result)
 	fixed := len(slices.DeleteFunc(slices.Clone(first), func(id ID) bool { return !result.passes(id) }))
 	verdict.GotFurther = fixed > 0 || len(result.Tests)-len(result.failures()) > len(p.hostRun.Tests)-len(p.hostRun.failures())
 	if err != nil || isRejected || fixed == 0 || attempt.Failing != nil && fixed < len(first) {
@@ -120,7 +161,9 @@ func (w *Worker) tryInHost(ctx context.Context, p *plan, attempt Attempt) (verdi
 	}
 	for _, regression := range s.regressionRequests(r, attempt.Patience) {
 		result, err = w.ask(ctx, regression, edits)
-		if verdict, isRejected = judge(result, regression); err != nil || isRejected {
+		effect := verdict.Effect
+		verdict, isRejected = judge(result, regression)
+		if verdict.Effect = effect; err != nil || isRejected {
 			if isRejected {
 				s.survey.rejecting.Store(result.Tests[len(result.Tests)-1].File, true)
 			}

@@ -40,9 +40,4 @@ function guard() {
   if (tripped) throw new RangeError('endless loop');
 }
 
-// install gives the guard to the code that runs with this global object.
-function install(global) {
-  Object.defineProperty(global, '__tantoGuard', { value: guard, configurable: true });
-}
-
-module.exports = { arm, expire, install, now, processorTime, hasTripped: () => tripped };
+module.exports = { arm, expire, guard, now, processorTime, hasTripped: () => tripped };

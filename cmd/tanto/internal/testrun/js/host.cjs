@@ -4,6 +4,7 @@
 'use strict';
 const { chmodSync, readSync, statSync, utimesSync, writeFileSync } = require('node:fs');
 const { setImmediate } = require('node:timers');
+const globals = require('./globals.cjs');
 const guard = require('./guard.cjs');
 
 const { parse, stringify } = JSON;
@@ -51,5 +52,5 @@ process.stdout.write = process.stderr.write = (...parts) => {
   if (typeof parts.at(-1) === 'function') process.nextTick(parts.at(-1));
   return true;
 };
-guard.install(globalThis);
+globals.install(globalThis);
 require(`./${runner}.cjs`).start().then(serve).catch(() => process.reallyExit(1));

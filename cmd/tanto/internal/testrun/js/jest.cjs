@@ -2,7 +2,7 @@
 'use strict';
 const fs = require('node:fs');
 const Module = require('node:module');
-const guard = require('./guard.cjs');
+const globals = require('./globals.cjs');
 const leftovers = require('./leftovers.cjs');
 const { Run } = require('./run.cjs');
 
@@ -84,7 +84,7 @@ exports.start = async () => {
     const [own, ours] = [environment.handleTestEvent?.bind(environment), follow(run, file)];
     environment.handleTestEvent = (event, state) => (ours(event), own?.(event, state));
     if (config.ownTestRunner.includes('jest-jasmine2')) followJasmine(run, file, environment, runtime);
-    guard.install(environment.global);
+    globals.install(environment.global);
     const framework = require(config.ownTestRunner);
     return (framework.default ?? framework)(...args);
   };

@@ -3,6 +3,7 @@
 'use strict';
 const coverage = require('./coverage.cjs');
 const guard = require('./guard.cjs');
+const trace = require('./trace.cjs');
 
 const maxAssertionsCovered = 200;
 
@@ -23,6 +24,7 @@ class Run {
   #selected;
   #tolerated;
   #start;
+  #recorder;
 
   // stopped is set once the remaining tests cannot change the verdict.
   stopped = false;
@@ -31,6 +33,7 @@ class Run {
     this.request = request;
     this.#selected = request.only && new Set(request.only.map(({ file, name }) => keyOf({ file, name })));
     this.#tolerated = request.tolerated && new Set(request.tolerated.map(keyOf));
+    this.#recorder = trace.start(request.trace);
     if (request.coverage) coverage.start();
     this.#restartClocks(request.loadLimit);
   }
@@ -71,6 +74,7 @@ class Run {
     const isPassedOver = assertion && !test.failed && this.#tests.length > maxAssertionsCovered;
     if (this.request.coverage && !isPassedOver) test.lines = coverage.take();
     this.#tests.push(test);
+    this.#recorder?.endTest(test.failed);
     // What an assertion checks may have been computed before an earlier one.
     if (test.failed && test.lines) {
       for (const earlier of this.#tests) if (earlier.assertion && earlier.file === file && earlier.name === name) this.#addToSetup(earlier.lines ?? {});
@@ -81,7 +85,7 @@ class Run {
 
   report() {
     guard.expire();
-    if (!this.request.coverage) return { tests: this.#tests };
+    if (!this.request.coverage) return { tests: this.#tests, traced: this.#recorder?.totals };
     this.#addToSetup(coverage.take());
     coverage.stop();
     return { tests: this.#tests, setup: this.#setup, generated: coverage.generated };

@@ -4,7 +4,7 @@ const Module = require('node:module');
 const { clearTimeout, setImmediate, setTimeout } = require('node:timers');
 const vm = require('node:vm');
 const assertions = require('./assertions.cjs');
-const guard = require('./guard.cjs');
+const globals = require('./globals.cjs');
 const leftovers = require('./leftovers.cjs');
 const modules = require('./modules.cjs');
 const nodeTest = require('./node-test.cjs');
@@ -60,7 +60,7 @@ function runFile(run, file) {
 // A test may read the source as text, and run it with globals of its own.
 function guardNewContexts() {
   const { createContext, runInNewContext } = vm;
-  const withGuard = (context = {}) => (Object.isExtensible(context) && guard.install(context), context);
+  const withGuard = (context = {}) => (Object.isExtensible(context) && globals.install(context), context);
   vm.createContext = (context, ...rest) => createContext(withGuard(context), ...rest);
   vm.runInNewContext = (code, context, ...rest) => runInNewContext(code, withGuard(context), ...rest);
   Module.syncBuiltinESMExports();

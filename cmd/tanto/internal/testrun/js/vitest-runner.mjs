@@ -11,7 +11,7 @@ const { TANTO_HOST_FOLDER: hostFolder, TANTO_VITEST_FOLDER: vitestFolder } = pro
 const load = createRequire(`${hostFolder}/`);
 const { Run } = load('./run.cjs');
 const leftovers = load('./leftovers.cjs');
-load('./guard.cjs').install(globalThis);
+load('./globals.cjs').install(globalThis);
 const { startTests } = await import(pathToFileURL(createRequire(`${vitestFolder}/`).resolve('@vitest/runner')).href);
 
 const nameOf = (task) => (task.suite?.name && !task.suite.filepath ? `${nameOf(task.suite)} > ` : '') + task.name;

@@ -1,0 +1,115 @@
+package localize
+
+import (
+	"maps"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tanto-repair/tanto/cmd/tanto/internal/templates"
+	"github.com/tanto-repair/tanto/cmd/tanto/internal/testrun"
+	"github.com/tanto-repair/tanto/slicer"
+)
+
+// ReadTests finds the code of the first failing tests. A test that is made from a table has only its title.
+func ReadTests(tests []testrun.Test) (failing []templates.Test) {
+	const maxTests = 10
+	trees := map[string]*slicer.Tree{}
+	for _, test := range tests {
+		if !test.Failed || test.Name == "" || test.Assertion > 0 || len(failing) == maxTests {
+			continue
+		}
+		if _, seen := trees[test.File]; !seen {
+			trees[test.File] = nil
+			if source := readSource(test.File); source != nil {
+				trees[test.File] = source.Tree
+			}
+		}
+		found := templates.Test{Title: test.Name}
+		if tree := trees[test.File]; tree != nil {
+			found.Code, found.File = codeOfTest(tree, test.Name), string(tree.Source)
+		}
+		failing = append(failing, found)
+	}
+	return failing
+}
+
+// codeOfTest is the call whose first argument is the longest end of a test's full name. The start names its groups.
+func codeOfTest(tree *slicer.Tree, name string) (code string) {
+	longest := 0
+	for n, node := range tree.Nodes {
+		if node.Kind != "string" || node.Parent != n-1 || tree.Nodes[node.Parent].Kind != "arguments" {
+			continue
+		}
+		if title, _ := strconv.Unquote(node.Value); len(title) > longest && strings.HasSuffix(name, title) {
+			longest, code = len(title), string(tree.Source[node.Stop:tree.Nodes[node.Parent].Stop])
+		}
+	}
+	return code
+}
+
+var namePart = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
+
+// termsOf counts the words of a text, and the parts of those in camel case or with underscores, in lower case and without a plural's s.
+func termsOf(text string) map[string]float64 {
+	const shortest = 3
+	terms := map[string]float64{}
+	for _, whole := range word.FindAllString(text, -1) {
+		for _, term := range slices.Compact(append(namePart.FindAllString(whole, -1), whole)) {
+			if term = strings.TrimSuffix(strings.ToLower(term), "s"); len(term) >= shortest {
+				terms[term]++
+			}
+		}
+	}
+	return terms
+}
+
+// sharingWordsWith picks the lines and the functions that use a word of the failing tests, such as the name of an option.
+// A word counts for more if the other tests of the file seldom have it, and if few of the suspect lines do.
+func (r *Ranking) sharingWordsWith(tests []templates.Test) map[place]float64 {
+	rarity := map[string]float64{}
+	for _, test := range tests {
+		inFile, inTitle := termsOf(test.File), termsOf(test.Title)
+		for term, count := range termsOf(test.Title + "\n" + test.Code) {
+			rarity[term] += math.Cbrt(count/max(inFile[term], count)) * (1 + min(inTitle[term], 1))
+		}
+	}
+	closeness := map[string]map[place]float64{}
+	for path, source := range r.Sources {
+		tree := source.Tree
+		mark := func(term string, first, last int, weight float64) {
+			if closeness[term] == nil {
+				closeness[term] = map[place]float64{}
+			}
+			for line := first; line <= last; line++ {
+				closeness[term][place{path, line}] = max(closeness[term][place{path, line}], weight)
+			}
+		}
+		for n, node := range tree.Nodes {
+			text, first, last := node.Value, tree.Line(node.Start), tree.Line(node.Start)
+			if isFunction(node.Kind) {
+				text, last = functionName(tree, n), tree.Line(node.Stop-1)
+			}
+			for term := range termsOf(text) {
+				if rarity[term] > 0 {
+					const nearLines, nearWeight = 5, 0.2
+					mark(term, first-nearLines, last+nearLines, nearWeight)
+					mark(term, first, last, 1)
+				}
+			}
+		}
+	}
+	weights := map[place]float64{}
+	for _, term := range slices.Sorted(maps.Keys(closeness)) {
+		covered := 0.02 // keeps a word that one unlikely line has by chance from taking the whole share
+		for at, weight := range closeness[term] {
+			covered += weight * r.chances[at]
+		}
+		for at, weight := range closeness[term] {
+			weights[at] += rarity[term] * weight / covered
+		}
+	}
+	return weights
+}
