@@ -96,3 +96,19 @@ func TestSelectionTakesSmallFixesThatTestsNotice(t *testing.T) {
 		t.Errorf("the list is\n%s", &list)
 	}
 }
+
+func TestABugWhoseTestsCannotTellItsFixIsRefused(t *testing.T) {
+	for test, want := range map[string]string{"false": "even with the real fix", "true": "with the bug in place"} {
+		b := bug{folder: t.TempDir(), file: "f.js", test: test}
+		if err := b.verify(t.Context()); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("the command %q gives %v", test, err)
+		}
+	}
+}
+
+func TestAddedCodeBlamesTheNearestLinesOfCode(t *testing.T) {
+	b := bug{buggy: []byte("a();\n\n// Why.\nb();\n"), fixed: []byte("a();\n\nadded();\n// Why.\nb();\n")}
+	if first, last := b.lines(); first != 1 || last != 4 {
+		t.Errorf("the lines are %d to %d", first, last)
+	}
+}

@@ -125,3 +125,21 @@ func TestChangedSince(t *testing.T) {
 		t.Errorf("an option in place of a commit gives %v", err)
 	}
 }
+
+func TestAFailingTestsCodeIsFoundByItsTitle(t *testing.T) {
+	root := enter(t, map[string]string{"a.test.js": "describe('cart', () => {\n  it('adds', one);\n  it('never adds', two);\n});\n"})
+	tests := ReadTests([]testrun.Test{
+		{ID: testrun.ID{File: root + "/a.test.js", Name: "cart adds"}},
+		{ID: testrun.ID{File: root + "/a.test.js", Name: "cart never adds"}, Failed: true},
+	})
+	if len(tests) != 1 || tests[0].Code != ", two)" {
+		t.Errorf("the tests are %+v", tests)
+	}
+}
+
+func TestTheFormsOfAWordAreOneTerm(t *testing.T) {
+	got := termsOf("ships shipped freeShipping parse parses parsing 50 1000 7 to")
+	if want := (map[string]float64{"ship": 3, "fre": 1, "freeship": 1, "pars": 3, "50": 1, "1000": 1}); !maps.Equal(got, want) {
+		t.Errorf("the terms are %v, want %v", got, want)
+	}
+}

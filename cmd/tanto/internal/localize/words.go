@@ -50,16 +50,29 @@ func codeOfTest(tree *slicer.Tree, name string) (code string) {
 	return code
 }
 
-var namePart = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
+var (
+	namePart = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
+	ending   = regexp.MustCompile(`^(.{3,}?)(?:ing|ed|es|s|e)$`)
+	// telling leaves out the short words and the single digits, which nearly all code has.
+	telling = regexp.MustCompile(`^(?:.{3,}|\d\d)$`)
+)
 
-// termsOf counts the words of a text, and the parts of those in camel case or with underscores, in lower case and without a plural's s.
+// stemOf is the same for ships, shipped and Shipping.
+func stemOf(term string) string {
+	term = ending.ReplaceAllString(strings.ToLower(term), "$1")
+	if n := len(term); n > 3 && term[n-1] == term[n-2] && term[n-1] > '9' {
+		return term[:n-1]
+	}
+	return term
+}
+
+// termsOf counts the stems of a text's words, and of the parts of those in camel case or with underscores.
 func termsOf(text string) map[string]float64 {
-	const shortest = 3
 	terms := map[string]float64{}
 	for _, whole := range word.FindAllString(text, -1) {
 		for _, term := range slices.Compact(append(namePart.FindAllString(whole, -1), whole)) {
-			if term = strings.TrimSuffix(strings.ToLower(term), "s"); len(term) >= shortest {
-				terms[term]++
+			if telling.MatchString(term) {
+				terms[stemOf(term)]++
 			}
 		}
 	}
@@ -69,14 +82,20 @@ func termsOf(text string) map[string]float64 {
 // sharingWordsWith picks the lines and the functions that use a word of the failing tests, such as the name of an option.
 // A word counts for more if the other tests of the file seldom have it, and if few of the suspect lines do.
 func (r *Ranking) sharingWordsWith(tests []templates.Test) map[place]float64 {
-	rarity := map[string]float64{}
+	rarity, ofFiles := map[string]float64{}, map[string]map[string]float64{}
 	for _, test := range tests {
-		inFile, inTitle := termsOf(test.File), termsOf(test.Title)
+		if ofFiles[test.File] == nil {
+			ofFiles[test.File] = termsOf(test.File)
+		}
+		inFile, inTitle := ofFiles[test.File], termsOf(test.Title)
 		for term, count := range termsOf(test.Title + "\n" + test.Code) {
 			rarity[term] += math.Cbrt(count/max(inFile[term], count)) * (1 + min(inTitle[term], 1))
 		}
 	}
-	closeness := map[string]map[place]float64{}
+	if len(rarity) == 0 {
+		return nil
+	}
+	closeness, ofNames := map[string]map[place]float64{}, map[string]map[string]float64{}
 	for path, source := range r.Sources {
 		tree := source.Tree
 		mark := func(term string, first, last int, weight float64) {
@@ -92,7 +111,10 @@ func (r *Ranking) sharingWordsWith(tests []templates.Test) map[place]float64 {
 			if isFunction(node.Kind) {
 				text, last = functionName(tree, n), tree.Line(node.Stop-1)
 			}
-			for term := range termsOf(text) {
+			if ofNames[text] == nil {
+				ofNames[text] = termsOf(text)
+			}
+			for term := range ofNames[text] {
 				if rarity[term] > 0 {
 					const nearLines, nearWeight = 5, 0.2
 					mark(term, first-nearLines, last+nearLines, nearWeight)

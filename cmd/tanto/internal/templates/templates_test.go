@@ -149,3 +149,23 @@ func TestEditsOfRealCodeStayInsideTheSource(t *testing.T) {
 		}
 	}
 }
+
+func TestAListGetsTheCaseThatTheFailingTestNames(t *testing.T) {
+	failing := Test{Title: "knows track", Code: "assert(isVoid('track'))"}
+	failing.File = "assert(isVoid('br'));\n" + failing.Code
+	for buggy, fixed := range map[string]string{
+		"const tags = ['br', 'hr'];":            "const tags = ['br', 'hr', 'track'];",
+		"const tags = { br: 1 };":               "const tags = { br: 1, track: 1 };",
+		"const isVoid = (tag) => tag === 'br';": "const isVoid = (tag) => tag === 'br' || tag === 'track';",
+		"tags.add('br');":                       "tags.add('br');\ntags.add('track');",
+	} {
+		tree, err := slicer.Parse([]byte(buggy + "\n"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		edits, err := New(tree, "", failing).Line(1)
+		if err != nil || !slices.ContainsFunc(edits, func(e Edit) bool { return e.Family == "copy" && string(e.Apply(tree.Source)) == fixed+"\n" }) {
+			t.Errorf("no copy turns %q into %q: %v", buggy, fixed, err)
+		}
+	}
+}

@@ -214,3 +214,18 @@ func TestFailuresAreReadFromEachRunnersOutput(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEffectComparesTheFailingTestsMessages(t *testing.T) {
+	id := ID{Name: "adds"}
+	failing := func(message string) report { return report{Tests: []Test{{ID: id, Failed: true, Message: message}}} }
+	for want, patched := range map[Effect]report{
+		KeepsFailure:   failing("AssertionError: 1 is not 3"),
+		ChangesFailure: failing("AssertionError: 2 is not 3"),
+		UnknownEffect:  failing("TypeError: add is not a function"),
+		FixesFailure:   {Tests: []Test{{ID: id}, {ID: ID{Name: "other"}, Failed: true}}},
+	} {
+		if got := effectOn([]ID{id}, failing("AssertionError: 1 is not 3"), patched); got != want {
+			t.Errorf("%+v has the effect %d, want %d", patched.Tests, got, want)
+		}
+	}
+}
