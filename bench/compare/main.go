@@ -26,12 +26,13 @@ import (
 )
 
 type config struct {
-	tanto, python, peer, model, data, out string
-	batches                               []int // rising
-	precisions, modes                     []string
-	nodeBudget                            int
-	duration                              time.Duration
-	gorgonia                              bool
+	tanto, peer, model, data, out string
+	pythons                       []string
+	batches                       []int // rising
+	precisions, modes             []string
+	nodeBudget                    int
+	duration                      time.Duration
+	gorgonia                      bool
 	// caseFolder is set when the driver calls itself to write a case.
 	caseFolder string
 }
@@ -39,7 +40,10 @@ type config struct {
 func parseFlags(flags *flag.FlagSet, arguments []string) (*config, error) {
 	c := &config{}
 	flags.StringVar(&c.tanto, "tanto", "bin/tanto", "the tanto `binary`")
-	flags.StringVar(&c.python, "python", "", "a `python` with PyTorch, PyTorch Geometric, pyarrow and safetensors (required)")
+	flags.Func("python", "a `python` with PyTorch, PyTorch Geometric, pyarrow and safetensors (required); repeat it to time several builds", func(path string) error {
+		c.pythons = append(c.pythons, path)
+		return nil
+	})
 	flags.StringVar(&c.peer, "peer", "bench/pytorch/peer.py", "the PyTorch peer's `script`")
 	flags.StringVar(&c.model, "model", katana, "the `model`; all but katana need -data")
 	flags.StringVar(&c.data, "data", "", "a prepared `folder` of real graphs, to measure besides generated ones")
@@ -76,7 +80,7 @@ func parseFlags(flags *flag.FlagSet, arguments []string) (*config, error) {
 		return nil, errors.New("-node-budget is for the models that rewrite lines")
 	case c.duration <= 0:
 		return nil, errors.New("-time must be positive")
-	case c.python == "" && c.caseFolder == "":
+	case len(c.pythons) == 0 && c.caseFolder == "":
 		return nil, errors.New("-python is required; 'make bench' sets one up")
 	}
 	if c.model != katana {

@@ -49,11 +49,15 @@ type measurement struct {
 	workload
 	Engine string `json:"engine"`
 	Mode   string `json:"mode,omitempty"`
+	// Build names the Python environment, if there are several.
+	Build string `json:"build,omitempty"`
 	figures
 	Output json.RawMessage `json:"output"` // as the process printed it
 }
 
-func (m *measurement) contender() string { return strings.TrimSpace(m.Engine + " " + m.Mode) }
+func (m *measurement) contender() string {
+	return strings.TrimSpace(m.Engine + " " + m.Mode + " " + m.Build)
+}
 
 func (m *measurement) memory() int64 {
 	if m.Device == "cuda" {
@@ -72,6 +76,7 @@ type results struct {
 	Devices      json.RawMessage   `json:"devices"`
 	Checks       []json.RawMessage `json:"checks"`
 	Measurements []measurement     `json:"measurements"`
+	Comparisons  []comparison      `json:"comparisons"`
 }
 
 func (r *results) hardware(device string) string {
@@ -119,8 +124,33 @@ func (r *results) sections() (sections [][]row) {
 	return sections
 }
 
+// comparison is a row as results.json has it, so that its readers need not pick the peers again.
+type comparison struct {
+	workload
+	Tanto    figures `json:"tanto"`
+	Fastest  string  `json:"fastest"`
+	PyTorch  float64 `json:"pytorch_nodes_per_second"`
+	Least    int64   `json:"pytorch_least_bytes"`
+	Gorgonia float64 `json:"gorgonia_nodes_per_second"`
+}
+
+func (r *results) comparisons() (all []comparison) {
+	for _, row := range slices.Concat(r.sections()...) {
+		if row.fastest == nil {
+			continue
+		}
+		c := comparison{row.workload, row.figures, strings.TrimSpace(row.fastest.Mode + " " + row.fastest.Build), row.fastest.NodesPerSecond, row.leanest.memory(), 0}
+		if row.baseline != nil {
+			c.Gorgonia = row.baseline.NodesPerSecond
+		}
+		all = append(all, c)
+	}
+	return all
+}
+
 // save replaces each file in one step, so that an interrupted run leaves whole ones.
 func (r *results) save(folder string) error {
+	r.Comparisons = r.comparisons()
 	text, err := json.MarshalIndent(r, "", "  ")
 	if err := errors.Join(err, os.MkdirAll(folder, 0o777)); err != nil {
 		return err

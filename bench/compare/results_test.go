@@ -22,7 +22,7 @@ func must(t *testing.T, err error) {
 func example() *results {
 	r := &results{CPU: "Chip <A&B>", Threads: 2, GPU: "Card"}
 	add := func(w workload, engine, mode string, graphs, nodes float64, resident, device int64) {
-		r.Measurements = append(r.Measurements, measurement{w, engine, mode, figures{graphs, nodes, resident << 20, device << 20}, json.RawMessage(`{"ops":[1]}`)})
+		r.Measurements = append(r.Measurements, measurement{w, engine, mode, "", figures{graphs, nodes, resident << 20, device << 20}, json.RawMessage(`{"ops":[1]}`)})
 	}
 	w := workload{Device: "cpu", Precision: "fp32", Task: training, Data: realSet, Batch: 10}
 	add(w, tanto, "", 300, 60000, 100, 1)
@@ -95,6 +95,9 @@ func TestSavedResultsKeepEachOutputWhole(t *testing.T) {
 	must(t, json.Unmarshal([]byte(strings.Join(strings.Fields(string(text)), "")), &got))
 	if !reflect.DeepEqual(got.Measurements, want.Measurements) {
 		t.Errorf("got %+v, want %+v", got.Measurements, want.Measurements)
+	}
+	if c := got.Comparisons; len(c) != 3 || c[0].Fastest != "compile" || c[0].PyTorch != 20000 || c[0].Least != 400<<20 || c[0].Gorgonia != 1500 {
+		t.Errorf("the comparisons are %+v", c)
 	}
 }
 

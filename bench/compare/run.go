@@ -24,11 +24,13 @@ const (
 	generatedSet, realSet = "generated", "real"
 	// leanMode is eager with the C library's own allocation thresholds.
 	leanMode = "lean"
+	// packedMode is eager with packed sequences for the LSTMs, as on a GPU.
+	packedMode = "packed"
 )
 
 var (
-	allModes    = []string{"eager", "compile", leanMode, "graphs", "compile-graphs"}
-	deviceModes = map[string][]string{"cpu": allModes[:3], "cuda": {"eager", "compile", "graphs", "compile-graphs"}}
+	allModes    = []string{"eager", "compile", leanMode, packedMode, "graphs", "compile-graphs"}
+	deviceModes = map[string][]string{"cpu": allModes[:4], "cuda": {"eager", "compile", "graphs", "compile-graphs"}}
 )
 
 // driver runs the processes of one comparison.
@@ -59,8 +61,10 @@ func compare(ctx context.Context, c *config) error {
 		return err
 	}
 	for _, device := range devices {
-		if err := d.check(device); err != nil {
-			return err
+		for _, python := range d.pythons {
+			if err := d.check(python, device); err != nil {
+				return err
+			}
 		}
 	}
 	for _, device := range devices {
@@ -139,23 +143,26 @@ func decimals(numbers []int) (texts []string) {
 }
 
 func (d *driver) modesOn(device string) []string {
-	return slices.DeleteFunc(slices.Clone(deviceModes[device]), func(mode string) bool { return !slices.Contains(d.modes, mode) })
+	hasLSTM := d.model == "tufano" || d.model == "sequencer"
+	return slices.DeleteFunc(slices.Clone(deviceModes[device]), func(mode string) bool {
+		return !slices.Contains(d.modes, mode) || mode == packedMode && !hasLSTM
+	})
 }
 
-func (d *driver) peerCommand(device string, arguments ...string) []string {
-	return append([]string{d.python, d.peer, "--device", device, "--threads", strconv.Itoa(d.Threads)}, arguments...)
+func (d *driver) peerCommand(python, device string, arguments ...string) []string {
+	return append([]string{python, d.peer, "--device", device, "--threads", strconv.Itoa(d.Threads)}, arguments...)
 }
 
-// scriptMode is the mode as the peer's script knows it: lean differs only in its environment.
+// scriptMode is the mode as the peer's script knows it: lean differs only in its environment, and packed in its form.
 func scriptMode(mode string) string {
-	if mode == leanMode {
+	if mode == leanMode || mode == packedMode {
 		return "eager"
 	}
 	return mode
 }
 
 // check holds every mode of the PyTorch peer to the cases, which also fills torch.compile's cache.
-func (d *driver) check(device string) error {
+func (d *driver) check(python, device string) error {
 	var modes []string
 	for _, mode := range d.modesOn(device) {
 		if !slices.Contains(modes, scriptMode(mode)) {
@@ -166,9 +173,12 @@ func (d *driver) check(device string) error {
 		return nil
 	}
 	d.progress("checking PyTorch against Tanto on %s: %s", device, strings.Join(modes, ", "))
-	command := d.peerCommand(device, "check")
+	command := d.peerCommand(python, device, "check")
 	for _, set := range d.sets {
 		command = append(command, filepath.Join(d.scratch, set))
+	}
+	if slices.Contains(d.modesOn(device), packedMode) {
+		command = append(command, "--forms", "cpu", "bag")
 	}
 	// Only fp32 is exact enough to show that the model is the same, so it is always checked.
 	command = append(command, "--precisions", "fp32")
@@ -206,10 +216,19 @@ func (d *driver) measureAll(w workload) error {
 		if w.Emulated && mode == leanMode {
 			continue // slow to run, and it saves memory only on large batches
 		}
-		command := d.peerCommand(w.Device, "time", folder, "--mode", scriptMode(mode), "--seconds", fmt.Sprint(d.duration.Seconds()))
-		command = slices.Concat(command, common, []string{"--batches"}, decimals(batches))
-		if err := d.measure(measurement{workload: w, Engine: pytorch, Mode: mode}, batches, peerEnvironment(mode), command); err != nil {
-			return err
+		arguments := []string{"time", folder, "--mode", scriptMode(mode), "--seconds", fmt.Sprint(d.duration.Seconds())}
+		if mode == packedMode {
+			arguments = append(arguments, "--form", "bag")
+		}
+		for _, python := range d.pythons {
+			m := measurement{workload: w, Engine: pytorch, Mode: mode}
+			if len(d.pythons) > 1 {
+				m.Build = filepath.Base(filepath.Dir(filepath.Dir(python))) // ENV of ENV/bin/python
+			}
+			command := slices.Concat(d.peerCommand(python, w.Device, arguments...), common, []string{"--batches"}, decimals(batches))
+			if err := d.measure(m, batches, peerEnvironment(mode), command); err != nil {
+				return err
+			}
 		}
 	}
 	if !d.gorgonia || w.Device != "cpu" || w.Precision != "fp32" || w.Task != training {

@@ -39,13 +39,14 @@ func main() {
 	clients := flag.Int("clients", 16, "requests in flight")
 	requests := flag.Int("requests", 5000, "requests in all")
 	top := flag.Int("top", 5, "patches in an answer")
+	asJSON := flag.Bool("json", false, "print the rate and the latencies of all requests as JSON, and the table to standard error")
 	if flag.Parse(); flag.NArg() < 1 || *clients < 1 || *requests < rounds {
 		log.Fatal("usage: serving [flags] PAIRS [flags of tanto serve]")
 	}
 	bodies, err := readBodies(flag.Arg(0), *top)
 	if err == nil {
 		server := exec.Command(*tanto, append([]string{"serve", "--addr", "127.0.0.1:0", "--model", *model}, flag.Args()[1:]...)...)
-		err = measure(server, bodies, *clients, *requests)
+		err = measure(server, bodies, *clients, *requests, *asJSON)
 	}
 	if err != nil {
 		log.Fatal(err)
@@ -68,7 +69,7 @@ func readBodies(path string, top int) (bodies [][]byte, err error) {
 	return bodies, nil
 }
 
-func measure(server *exec.Cmd, bodies [][]byte, clients, requests int) (err error) {
+func measure(server *exec.Cmd, bodies [][]byte, clients, requests int, asJSON bool) (err error) {
 	messages, err := server.StderrPipe()
 	if err == nil {
 		err = server.Start()
@@ -84,8 +85,11 @@ func measure(server *exec.Cmd, bodies [][]byte, clients, requests int) (err erro
 	}
 	go func() { _, _ = io.Copy(os.Stderr, messages) }()
 
-	load := &load{client: http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: clients}}, url: url, bodies: bodies, clients: clients}
-	fmt.Printf("%d files, %d clients\n%9s %8s %10s %8s %10s %12s\n", len(bodies), clients, "requests", "fixes/s", "median ms", "p99 ms", "memory MB", "parts/batch")
+	load := &load{client: http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: clients}}, url: url, bodies: bodies, clients: clients, table: os.Stdout}
+	if asJSON {
+		load.table = os.Stderr
+	}
+	fmt.Fprintf(load.table, "%d files, %d clients\n%9s %8s %10s %8s %10s %12s\n", len(bodies), clients, "requests", "fixes/s", "median ms", "p99 ms", "memory MB", "parts/batch")
 	var all []time.Duration
 	began := time.Now()
 	for range rounds {
@@ -95,11 +99,15 @@ func measure(server *exec.Cmd, bodies [][]byte, clients, requests int) (err erro
 			return err
 		}
 		all = append(all, latencies...)
-		if err := load.print(strconv.Itoa(len(all)), latencies, time.Since(since)); err != nil {
+		if _, err := load.print(strconv.Itoa(len(all)), latencies, time.Since(since)); err != nil {
 			return err
 		}
 	}
-	return load.print("all", all, time.Since(began))
+	whole, err := load.print("all", all, time.Since(began))
+	if err != nil || !asJSON {
+		return err
+	}
+	return json.NewEncoder(os.Stdout).Encode(whole)
 }
 
 type load struct {
@@ -108,6 +116,15 @@ type load struct {
 	bodies  [][]byte
 	clients int
 	sent    int
+	table   io.Writer
+}
+
+type figures struct {
+	Files    int     `json:"files"`
+	Clients  int     `json:"clients"`
+	Rate     float64 `json:"fixes_per_second"`
+	MedianMS float64 `json:"median_ms"`
+	P99MS    float64 `json:"p99_ms"`
 }
 
 func read(response *http.Response, err error) ([]byte, error) {
@@ -146,7 +163,7 @@ func (l *load) run(requests int) ([]time.Duration, error) {
 	return latencies, err
 }
 
-func (l *load) print(label string, latencies []time.Duration, took time.Duration) error {
+func (l *load) print(label string, latencies []time.Duration, took time.Duration) (figures, error) {
 	metrics, err := read(l.client.Get(l.url + "/metrics"))
 	metric := func(name string) (value float64) {
 		if found := regexp.MustCompile(`(?m)^` + name + ` (\S+)$`).FindSubmatch(metrics); found != nil {
@@ -156,7 +173,8 @@ func (l *load) print(label string, latencies []time.Duration, took time.Duration
 	}
 	slices.Sort(latencies)
 	quantile := func(share float64) float64 { return 1000 * latencies[int(share*float64(len(latencies)))].Seconds() }
-	fmt.Printf("%9s %8.0f %10.1f %8.1f %10.0f %12.2f\n", label, float64(len(latencies))/took.Seconds(), quantile(0.5), quantile(0.99),
+	f := figures{len(l.bodies), l.clients, float64(len(latencies)) / took.Seconds(), quantile(0.5), quantile(0.99)}
+	fmt.Fprintf(l.table, "%9s %8.0f %10.1f %8.1f %10.0f %12.2f\n", label, f.Rate, f.MedianMS, f.P99MS,
 		metric("process_resident_memory_bytes")/1e6, metric("tanto_device_batch_parts_total")/metric("tanto_device_batches_total"))
-	return err
+	return f, err
 }
