@@ -47,6 +47,7 @@ var families = []struct {
 	{"move", moveStatement},
 	{"insert", insertStatement},
 	{"copy", addCopy},
+	{"chain", addReplacement},
 }
 
 // File is a source, with what the templates have worked out about it. It is not safe for concurrent use.

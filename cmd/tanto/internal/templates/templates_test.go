@@ -72,6 +72,7 @@ func TestEachFamilyGivesItsFixes(t *testing.T) {
 		{"string", `return list.join("");`, `return list.join(" ");`},
 		{"regex", `return /^\d*$/.test(a);`, `return /^\d+$/.test(a);`},
 		{"regex", `return a.replace(/[a-z]/, b);`, `return a.replace(/[a-z]/g, b);`},
+		{"chain", "return a.replace(b, '');", "return a.replace(b, '').replace(/,/g, ';');"},
 		{"move", "a++;\n  b = a;", "b = a;\n  a++;"},
 		{"move", "a++;\n  while (b) {\n    b--;\n  }", "while (b) {\n    b--;\n    a++;\n  }"},
 		{"insert", "return list[0];", "if (list.length === 0) return null;\n  return list[0];"},
@@ -167,5 +168,14 @@ func TestAListGetsTheCaseThatTheFailingTestNames(t *testing.T) {
 		if err != nil || !slices.ContainsFunc(edits, func(e Edit) bool { return e.Family == "copy" && string(e.Apply(tree.Source)) == fixed+"\n" }) {
 			t.Errorf("no copy turns %q into %q: %v", buggy, fixed, err)
 		}
+	}
+}
+
+func TestANewReplacementFollowsItsChainsLayoutAndConstants(t *testing.T) {
+	const source = "const SLASH = /\\//g;\nconst encode = (text) => text\n  .replace(/#/g, '%23');\n"
+	want := strings.Replace(source, "'%23')", "'%23')\n  .replace(SLASH, '%2F')", 1)
+	edits := editsOf(t, slicer.JavaScript, source, "Expected: \"a%2Fb\"\nReceived: \"a/b\"\n", 3)
+	if !slices.ContainsFunc(edits, func(e Edit) bool { return string(e.Apply([]byte(source))) == want }) {
+		t.Errorf("no edit gives\n%s", want)
 	}
 }
