@@ -3,11 +3,13 @@
 //	go run ./bench/repair [-split test] [-budget 2m] [-o results.jsonl] bugs CLONES
 //	go run ./bench/repair [-split test] [-budget 15s] [-o results.jsonl] functions
 //	go run ./bench/repair select CLONES > bench/repair/bugs.tsv
+//	go run ./bench/repair pairs CLONE... > pairs.jsonl
 //
 // The first undoes the real fixes of bugs.tsv, one at a time. CLONES is a folder with a clone of each repository in
 // projects.tsv, under the repository's name, and with the packages that its tests need in its node_modules. The clones
 // are only read: the work is done in CLONES/.work. The second takes the single functions of functions/. Both print
 // a table, add a line of JSON for each bug to the -o file, and skip the bugs that it has already. The third makes the list.
+// The fourth writes the small fixes of other repositories as a pairs file, for work on the candidates.
 package main
 
 import (
@@ -27,6 +29,7 @@ func main() {
 	flag.StringVar(&m.tanto, "tanto", "bin/tanto", "the `binary` to measure")
 	flag.DurationVar(&m.budget, "budget", 0, "the `time` for each bug (default 2m, or 15s for a function)")
 	flag.StringVar(&m.resultsPath, "o", "repair.jsonl", "the `file` of results")
+	flag.BoolVar(&m.asJSON, "json", false, "print JSON in place of the table")
 	split := flag.String("split", "test", "test, or dev for the bugs that were used in development")
 	only := flag.String("only", "", "take only the bugs, or select only from the repositories, whose names match this `regexp`")
 	flag.Parse()

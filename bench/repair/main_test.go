@@ -66,6 +66,12 @@ func TestMeasurementJudgesPatchesItselfAndResumes(t *testing.T) {
 			t.Errorf("no row starts with %q:\n%s", row, &table)
 		}
 	}
+	var stored bytes.Buffer
+	m.asJSON = true
+	must(t, m.run(t.Context(), tasks, &stored))
+	if text := stored.String(); !strings.Contains(text, `"bugs":4,"passing":2,"real":1,`) || !strings.Contains(text, `"median_rank":2,`) || strings.Contains(text, `"patch"`) {
+		t.Errorf("the JSON is %s", text)
+	}
 	if setUps != len(tasks) {
 		t.Errorf("%d bugs were set up %d times", len(tasks), setUps)
 	}

@@ -20,6 +20,7 @@ import (
 type measurement struct {
 	tanto, resultsPath string
 	budget             time.Duration
+	asJSON             bool
 }
 
 // result is what tanto repair made of one bug.
@@ -70,6 +71,9 @@ func (m measurement) run(ctx context.Context, tasks []task, out io.Writer) error
 			log.Printf("%d of %d, %s: passes %v, real %v, rank %d, %d tried in %.1f s %s", i+1, len(tasks), r.Name, r.Passes, r.Real, r.Rank, r.Tried, r.Seconds, r.Error)
 		}
 		results = append(results, r)
+	}
+	if m.asJSON {
+		return writeJSON(out, results)
 	}
 	writeTable(out, results)
 	return nil

@@ -1,4 +1,4 @@
-// Results writes docs/results.md, and the README's table of accuracy, from the JSON files in bench/results/data.
+// Results writes docs/results.md, and the README's figures, from the JSON files in bench/results/data.
 // The scripts beside it make those. Run it from the repository's root:
 //
 //	go run ./bench/results
@@ -7,11 +7,13 @@ package main
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"log"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"text/template"
 )
@@ -29,8 +31,8 @@ func main() {
 	}
 }
 
-// headlines is the part of the README that this program writes.
-var headlines = regexp.MustCompile(`(?s)<!-- bench/results writes this table. -->\n\n(.*?\n)\n`)
+// headline matches a paragraph of the README that this program writes, after a comment that names its template.
+var headline = regexp.MustCompile(`(?s)(<!-- bench/results writes this from (\S+)\. -->\n\n).*?\n\n`)
 
 // render returns the text of each page, by its path.
 func render(root string) (map[string][]byte, error) {
@@ -43,26 +45,28 @@ func render(root string) (map[string][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	var page, table bytes.Buffer
-	if err := templates.ExecuteTemplate(&page, "results.md.tmpl", measured); err != nil {
-		return nil, err
-	}
-	if err := templates.ExecuteTemplate(&table, "headlines.md.tmpl", measured); err != nil {
-		return nil, err
+	var failures []error
+	execute := func(name string) []byte {
+		var text bytes.Buffer
+		failures = append(failures, templates.ExecuteTemplate(&text, name, measured))
+		return text.Bytes()
 	}
 	readmePath := filepath.Join(root, "README.md")
 	readme, err := os.ReadFile(readmePath)
 	if err != nil {
 		return nil, err
 	}
-	at := headlines.FindSubmatchIndex(readme)
-	if at == nil {
-		return nil, fmt.Errorf("%s has lost the comment that marks its table of accuracy", readmePath)
+	if !headline.Match(readme) {
+		return nil, fmt.Errorf("%s has lost the comments that mark its figures", readmePath)
 	}
-	return map[string][]byte{
-		filepath.Join(root, "docs", "results.md"): page.Bytes(),
-		readmePath: bytes.Join([][]byte{readme[:at[2]], readme[at[3]:]}, table.Bytes()),
-	}, nil
+	pages := map[string][]byte{
+		filepath.Join(root, "docs", "results.md"): execute("results.md.tmpl"),
+		readmePath: headline.ReplaceAllFunc(readme, func(paragraph []byte) []byte {
+			parts := headline.FindSubmatch(paragraph)
+			return slices.Concat(parts[1], execute(string(parts[2])), []byte("\n"))
+		}),
+	}
+	return pages, errors.Join(failures...)
 }
 
 // readMeasurements gives the content of each NAME.json under its NAME.

@@ -15,15 +15,7 @@ for python; do
 	shift
 done
 export CUDA_VISIBLE_DEVICES=
-mkdir -p "$out"
-
-store() { # NAME COMMAND...
-	file=$out/$1.json
-	shift
-	[ -e "$file" ] && return
-	"$@" >"$file.part"
-	mv "$file.part" "$file"
-}
+. bench/results/store.sh
 
 compare() { # MODEL FLAGS...
 	model=$1
@@ -49,10 +41,5 @@ for model in tanto katana seq2seq edits-context; do
 	store input_$model bench --input-only --data "$out/files" --model $model
 done
 store serving go run ./bench/serving -tanto "$tanto" -requests 1500 -json "$pairs"
-
-python3 - "$out" >bench/results/data/speed.json <<'END'
-import json, pathlib, sys
-parts = {path.stem: json.loads(path.read_text()) for path in sorted(pathlib.Path(sys.argv[1]).glob("*.json"))}
-json.dump(parts, sys.stdout, separators=(",", ":"))
-END
+gather speed
 cp "$out/compare/katana/results.svg" docs/speed.svg
