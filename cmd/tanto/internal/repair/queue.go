@@ -65,6 +65,8 @@ type queue struct {
 	waiting []job
 	// rechecked counts the first singles that have gone to the whole command.
 	rechecked int
+	// firstTries counts the jobs that were rejected at the usual time limit, and overruns those of them that reached it.
+	firstTries, overruns float64
 }
 
 // take returns the job with the highest priority. It may wait for the source.
@@ -122,19 +124,31 @@ func (q *queue) add(j job) {
 	q.waiting = slices.Insert(q.waiting, at, j)
 }
 
+// loopDiscount lowers the priority of a job that reached its time limit. A right patch can do that too, since a failing
+// test stopped at its first wrong result and now runs to its end. So the rarer endless loops are, the less it says.
+func (q *queue) loopDiscount() float64 {
+	const rightOnesOverrun, costOfSecondTry = 0.03, 10
+	allOverrun := (q.overruns + 3) / (q.firstTries + 30) // a tenth at first
+	return rightOnesOverrun / allOverrun / costOfSecondTry
+}
+
 // learn queues what a failed job makes worth trying.
 func (q *queue) learn(j job, verdict testrun.Verdict) {
 	const (
-		// Most patches that reach a limit loop forever, and cost ten times as much on the next try.
-		loopDiscount, slowDiscount = 0.003, 0.2
-		maxPatience                = 100
+		slowDiscount, maxPatience = 0.2, 100
 		// Two mistakes are rarer than one, and each further partial fix is less likely to be a right one.
 		pairDiscount = 0.3
 		maxPartials  = 100
 	)
+	if j.patience == 1 {
+		q.firstTries++
+		if verdict.TimedOut {
+			q.overruns++
+		}
+	}
 	switch {
 	case verdict.TimedOut && (j.patience == 1 || verdict.GotFurther && j.patience < maxPatience):
-		discount := loopDiscount
+		discount := min(q.loopDiscount(), slowDiscount)
 		if verdict.GotFurther {
 			discount = slowDiscount / j.patience
 		}

@@ -36,6 +36,20 @@ func TestTheQueueOrdersSinglesPairsAndSecondTries(t *testing.T) {
 	}
 }
 
+func TestAPatchThatOverrunsIsSoonTriedAgainWhereFewDo(t *testing.T) {
+	priorityAfter := func(others testrun.Verdict) float64 {
+		var q queue
+		for range 500 {
+			q.learn(edit{}.alone(), others)
+		}
+		q.learn(edit{priority: 1}.alone(), testrun.Verdict{TimedOut: true})
+		return q.waiting[len(q.waiting)-1].priority
+	}
+	if rare, common := priorityAfter(testrun.Verdict{}), priorityAfter(testrun.Verdict{TimedOut: true}); rare < 0.1 || common > 0.01 {
+		t.Errorf("the priority is %g if no other patch overruns, and %g if all do", rare, common)
+	}
+}
+
 func TestTheSearchGoesOnAfterADeletionPasses(t *testing.T) {
 	source, err := data.ParseSource(slicer.JavaScript, []byte("a();"))
 	must(t, err)
