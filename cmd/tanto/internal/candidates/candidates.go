@@ -76,3 +76,8 @@ func (f *File) Line(ctx context.Context, line int) ([]Candidate, error) {
 	}
 	return rank(f.source.Tree, predicted.Patches, edits), ctx.Err()
 }
+
+// LineChances gives the model's confidence that each line is broken. It needs a model.
+func (f *File) LineChances(ctx context.Context) (map[int]float64, error) {
+	return f.model.LineChances(ctx, f.source)
+}

@@ -73,6 +73,9 @@ func TestModelAndTemplatesShareOneRanking(t *testing.T) {
 	if total > 1 || !origins["model"] || !origins["operator"] {
 		t.Errorf("the scores add up to %g, and come from %v", total, origins)
 	}
+	if chances, err := f.LineChances(t.Context()); err != nil || chances[7] <= chances[2] {
+		t.Errorf("the misspelt line has the chance %g, and a sound one %g: %v", chances[7], chances[2], err)
+	}
 	if blank, err := f.Line(t.Context(), 3); len(blank) > 0 || err != nil {
 		t.Errorf("a blank line gives %v, %v", blank, err)
 	}

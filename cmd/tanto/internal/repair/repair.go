@@ -136,21 +136,21 @@ func run(ctx context.Context, model *engine.Model, options Options, result *Resu
 		})
 	}
 	if model != nil {
-		weighByModel(ctx, model, ranking, min(options.Budget, 2*time.Minute))
+		weighByModel(ctx, ranking, proposers, min(options.Budget, 2*time.Minute))
 	}
 	result.Suspects = ranking.Suspects()
 	return search(ctx, suite, proposals{ranking.Sources, proposers, result.Suspects, &feedback{}, &costs{}}, options, result)
 }
 
 // weighByModel spends a few hundredths of the budget. The model reads some tens of kilobytes a second, but a long function takes far longer.
-func weighByModel(ctx context.Context, model *engine.Model, ranking *localize.Ranking, budget time.Duration) {
+func weighByModel(ctx context.Context, ranking *localize.Ranking, proposers map[string]func() *candidates.File, budget time.Duration) {
 	ctx, cancel := context.WithTimeout(ctx, budget/25)
 	defer cancel()
 	ranking.WeighByModel(500*int(budget.Seconds()), func(path string) (map[int]float64, error) {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		return model.LineChances(ctx, ranking.Sources[path])
+		return proposers[path]().LineChances(ctx)
 	})
 }
 
