@@ -11,12 +11,16 @@ import (
 	"github.com/tanto-repair/tanto/engine"
 )
 
-// Hints are what is known of the failure.
+// Hints are what is known of the failure. They are the same for all files.
 type Hints struct {
-	// Output is that of the failing command. The expected literals and the names in it become ingredients of patches.
-	Output string
-	// Tests are the failing ones. Their rarest words become ingredients too.
-	Tests []templates.Test
+	ingredients templates.Hints
+	// keepsNeutral is set if a compiler or a linter failed, which a patch can satisfy without changing what the program does.
+	keepsNeutral bool
+}
+
+// ReadHints takes the literals and names of the failing command's output, and the rarest words of the failing tests, as ingredients of patches.
+func ReadHints(output string, tests ...templates.Test) Hints {
+	return Hints{templates.ReadHints(output, tests...), diagnostic.MatchString(output)}
 }
 
 // Candidate is a patch to try.
@@ -35,8 +39,7 @@ type Candidate struct {
 type File struct {
 	model  *engine.Model
 	source *data.Source
-	// keepsNeutral is set if a compiler or a linter failed, which a patch can satisfy without changing what the program does.
-	keepsNeutral bool
+	hints  Hints
 
 	mutex     sync.Mutex
 	templates *templates.File
@@ -47,8 +50,8 @@ type File struct {
 // New prepares a source. With a nil model, only the templates propose.
 func New(model *engine.Model, source *data.Source, hints Hints) *File {
 	return &File{
-		model: model, source: source, keepsNeutral: diagnostic.MatchString(hints.Output),
-		templates: templates.New(source.Tree, hints.Output, hints.Tests...), checked: map[data.Digest]data.Patch{source.Fingerprint(): {}},
+		model: model, source: source, hints: hints,
+		templates: templates.New(source.Tree, hints.ingredients), checked: map[data.Digest]data.Patch{source.Fingerprint(): {}},
 	}
 }
 

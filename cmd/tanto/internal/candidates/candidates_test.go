@@ -18,7 +18,7 @@ func open(t *testing.T, model *engine.Model, text, output string) *File {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return New(model, source, Hints{Output: output})
+	return New(model, source, ReadHints(output))
 }
 
 // tried lists the checked candidates of a line, and the sources that they give.

@@ -16,7 +16,7 @@ var diagnostic = regexp.MustCompile(`\bTS\d+:|\d+ problems?\b|"ruleId"`)
 // Check reports whether a candidate is worth a test: it parses, passes the checks of docs/patches.md,
 // can change the outcome, and does not give the same program as another candidate that has passed.
 func (f *File) Check(c Candidate) bool {
-	if !f.keepsNeutral && changesOnlyTypes(f.source.Tree, c.Patch) {
+	if !f.hints.keepsNeutral && changesOnlyTypes(f.source.Tree, c.Patch) {
 		return false
 	}
 	patched, err := f.source.Reparse(c.Apply(f.source.Tree.Source))
@@ -26,7 +26,7 @@ func (f *File) Check(c Candidate) bool {
 	// The checks refuse a change of white space, in a string too. A test can tell join('') from join(' '), though.
 	if !f.changesOnlySpace(c) {
 		verdict := f.source.Review(patched)
-		if verdict.Harm != nil || verdict.Neutral && !verdict.Repairs && !f.keepsNeutral {
+		if verdict.Harm != nil || verdict.Neutral && !verdict.Repairs && !f.hints.keepsNeutral {
 			return false
 		}
 	}

@@ -151,14 +151,13 @@ func (r *Ranking) addFile(path string, source *data.Source, spectrum *spectrum, 
 // rounded from some 500 fixes that came with a test, in projects that neither the model nor the benchmark has.
 func pronenessOf(tree *slicer.Tree, n int) float64 {
 	node := tree.Nodes[n]
-	switch {
-	case node.Field == "condition", node.Kind == "regex", node.Kind == "operator" && slices.Contains([]string{"&&", "||", "??", "===", "!==", "==", "!="}, node.Value):
+	if node.Field == "condition" || node.Kind == "regex" || node.Kind == "operator" && slices.Contains([]string{"&&", "||", "??", "===", "!==", "==", "!="}, node.Value) {
 		return 2.3
 	}
 	for ; n > 0; n = tree.Nodes[n].Parent {
 		switch node := tree.Nodes[n]; {
 		case node.Kind == "import_statement", isFunction(node.Kind):
-			return 0.5 // the head of the function, since its body has ended the search
+			return 0.5 // an import, or a function's name and parameters
 		case node.Field == "body":
 			return 1
 		}

@@ -53,13 +53,14 @@ func codeOfTest(tree *slicer.Tree, name string) (code string) {
 var (
 	namePart = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
 	ending   = regexp.MustCompile(`^(.{3,}?)(?:ing|ed|es|s|e)$`)
-	// telling leaves out the short words and the single digits, which nearly all code has.
-	telling = regexp.MustCompile(`^(?:.{3,}|\d\d)$`)
+	// longEnough leaves out the short words and the single digits, which nearly all code has.
+	longEnough = regexp.MustCompile(`^(?:.{3,}|\d\d)$`)
 )
 
 // stemOf is the same for ships, shipped and Shipping.
 func stemOf(term string) string {
 	term = ending.ReplaceAllString(strings.ToLower(term), "$1")
+	// A doubled last letter becomes single, but not a doubled digit.
 	if n := len(term); n > 3 && term[n-1] == term[n-2] && term[n-1] > '9' {
 		return term[:n-1]
 	}
@@ -71,7 +72,7 @@ func termsOf(text string) map[string]float64 {
 	terms := map[string]float64{}
 	for _, whole := range word.FindAllString(text, -1) {
 		for _, term := range slices.Compact(append(namePart.FindAllString(whole, -1), whole)) {
-			if telling.MatchString(term) {
+			if longEnough.MatchString(term) {
 				terms[stemOf(term)]++
 			}
 		}

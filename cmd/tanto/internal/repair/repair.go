@@ -128,11 +128,12 @@ func run(ctx context.Context, model *engine.Model, options Options, result *Resu
 	if len(ranking.Sources) == 0 && ctx.Err() == nil {
 		return errors.New("there is no JavaScript or TypeScript to patch; a test, a configuration or the script that the command runs is patched only if you name it as a PATH")
 	}
+	hints := candidates.ReadHints(evidence.Output, evidence.Failing...)
 	proposers := map[string]func() *candidates.File{}
 	for path, source := range ranking.Sources {
 		proposers[path] = sync.OnceValue(func() *candidates.File {
 			source.Exports = data.ReadExports(path, source.Tree.Language, source.Tree.Source)
-			return candidates.New(model, source, candidates.Hints{Output: evidence.Output, Tests: evidence.Failing})
+			return candidates.New(model, source, hints)
 		})
 	}
 	if model != nil {

@@ -22,10 +22,7 @@ var usualArguments = map[string][]weights{
 func addArgument(s *site, n int) {
 	if members := s.children(n); s.is(n, "object") && len(members) > 0 {
 		end := s.Nodes[members[len(members)-1]].Stop
-		for _, o := range share(0.4, ofType(s.at(n).variables, anyType)) {
-			s.splice(o.weight, end, end, ", "+o.code.text)
-		}
-		for _, o := range share(0.3, s.hintedOptions()) {
+		for _, o := range append(share(0.4, ofType(s.at(n).variables, anyType)), share(0.3, s.hintedOptions())...) {
 			s.splice(o.weight, end, end, ", "+o.code.text)
 		}
 	}

@@ -8,8 +8,8 @@ import (
 	"strings"
 )
 
-// hints are the literals and names in the output of failing tests, in order of first mention.
-type hints struct {
+// Hints are the literals and names in the output of failing tests, in order of first mention.
+type Hints struct {
 	numbers, names []string
 	// strings are without their quotes.
 	strings []string
@@ -41,7 +41,8 @@ var (
 
 const maxHints, maxHintLineBytes = 16, 1000
 
-func readHints(output string, tests []Test) (h hints) {
+// ReadHints takes them from the output of the failing tests, and from their code.
+func ReadHints(output string, tests ...Test) (h Hints) {
 	add := func(list *[]string, text string) {
 		if len(*list) < maxHints && !slices.Contains(*list, text) {
 			*list = append(*list, text)
@@ -141,7 +142,7 @@ func ranked(texts []string) []option {
 }
 
 // blame is the factor for edits of a name: more than 1 if an error names it.
-func (h hints) blame(name string) float64 {
+func (h Hints) blame(name string) float64 {
 	if slices.Contains(h.missing, name) {
 		return 6
 	}

@@ -26,7 +26,7 @@ func insertStatement(s *site, n int) {
 			s.insertAfter(weight*o.weight, n, o.code.text)
 		}
 	}
-	if s.is(n, "expression_statement") || s.isJump(n) && !inBody {
+	if s.mayBeSkipped(n) {
 		for _, o := range s.conditions(n) {
 			s.rewrite(0.2*o.weight, n, s.ifStatement(n, o.code, s.text(n)))
 		}
@@ -55,9 +55,18 @@ func (s *site) insertAfter(weight float64, n int, statement string) {
 	s.splice(weight, s.Nodes[n].Stop, s.Nodes[n].Stop, s.separator(n)+s.terminated(statement))
 }
 
+// mayBeSkipped reports whether an if could go around statement n. Around a function's last return, it would leave no result.
+func (s *site) mayBeSkipped(n int) bool {
+	return s.is(n, "expression_statement") || s.isJump(n) && s.parent(s.parent(n)) != s.function(n)
+}
+
 // insertExit leaves the loop or the function before statement n, under a condition.
 func (s *site) insertExit(weight float64, n int, condition code, exit string) {
-	s.splice(weight, s.Nodes[n].Start, s.Nodes[n].Start, s.ifStatement(n, condition, s.terminated(exit))+s.separator(n))
+	s.splice(weight, s.Nodes[n].Start, s.Nodes[n].Start, s.exitBefore(n, condition, exit))
+}
+
+func (s *site) exitBefore(n int, condition code, exit string) string {
+	return s.ifStatement(n, condition, s.terminated(exit)) + s.separator(n)
 }
 
 func (f *File) terminated(statement string) string {

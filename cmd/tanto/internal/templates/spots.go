@@ -105,7 +105,7 @@ func (p *Spot) Forms() (forms []Form) {
 		}
 		return []Form{{true, true, 3, joined("&&")}, {false, false, 3, joined("||")}}
 	}
-	if s.is(n, "expression_statement") || s.isJump(n) && s.parent(s.parent(n)) != s.function(n) {
+	if s.mayBeSkipped(n) {
 		forms = append(forms, Form{true, true, 1, func(c code) data.Patch {
 			return data.Patch{Start: start, End: stop, Text: s.ifStatement(n, c, s.text(n))}
 		}})
@@ -123,7 +123,7 @@ func (p *Spot) Forms() (forms []Form) {
 	exits := share(total, s.exits(n))
 	for _, exit := range exits[:min(len(exits), maxExits)] {
 		forms = append(forms, Form{true, false, exit.weight, func(c code) data.Patch {
-			return data.Patch{Start: start, End: start, Text: s.ifStatement(n, c, s.terminated(exit.code.text)) + s.separator(n)}
+			return data.Patch{Start: start, End: start, Text: s.exitBefore(n, c, exit.code.text)}
 		}})
 	}
 	return forms

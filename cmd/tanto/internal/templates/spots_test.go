@@ -16,7 +16,7 @@ func tracedSources(t *testing.T, source string, value trace.Value) (sources []st
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, spot := range New(tree, "").Spots(2) {
+	for _, spot := range New(tree, Hints{}).Spots(2) {
 		if value.Expression = slices.Index(spot.Subjects().Expressions, "a"); value.Expression < 0 {
 			t.Fatalf("in %q, the subjects are %q", source, spot.Subjects().Expressions)
 		}

@@ -53,14 +53,14 @@ var families = []struct {
 // File is a source, with what the templates have worked out about it. It is not safe for concurrent use.
 type File struct {
 	tree
-	hints         hints
+	hints         Hints
 	variableTypes map[int]valueType
 	style         style
 }
 
-// New prepares a source. The names and literals in the output and the code of its failing tests become ingredients of edits.
-func New(source *slicer.Tree, output string, tests ...Test) *File {
-	return &File{tree: tree{source}, hints: readHints(output, tests), variableTypes: map[int]valueType{}, style: styleOf(tree{source})}
+// New prepares a source. The hints become ingredients of edits.
+func New(source *slicer.Tree, hints Hints) *File {
+	return &File{tree: tree{source}, hints: hints, variableTypes: map[int]valueType{}, style: styleOf(tree{source})}
 }
 
 // maxNodes bounds the work for a line of minified code.

@@ -16,7 +16,7 @@ func editsOf(t *testing.T, language slicer.Language, source, output string, line
 	if err != nil {
 		t.Fatal(err)
 	}
-	edits, err := New(tree, output).Line(line)
+	edits, err := New(tree, ReadHints(output)).Line(line)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -138,7 +138,7 @@ func TestEditsOfRealCodeStayInsideTheSource(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			file := New(tree, "")
+			file := New(tree, Hints{})
 			for line := 1; line <= tree.Line(len(source)-1); line++ {
 				edits, _ := file.Line(line)
 				for _, e := range edits {
@@ -164,7 +164,7 @@ func TestAListGetsTheCaseThatTheFailingTestNames(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		edits, err := New(tree, "", failing).Line(1)
+		edits, err := New(tree, ReadHints("", failing)).Line(1)
 		if err != nil || !slices.ContainsFunc(edits, func(e Edit) bool { return e.Family == "copy" && string(e.Apply(tree.Source)) == fixed+"\n" }) {
 			t.Errorf("no copy turns %q into %q: %v", buggy, fixed, err)
 		}
