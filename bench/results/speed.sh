@@ -1,5 +1,5 @@
 #!/bin/sh
-# Takes every CPU speed of docs/results.md in one run of about 40 minutes. Run it from the repository's root after `make`,
+# Takes every CPU speed of docs/results.md in one run of about 25 minutes. Run it from the repository's root after `make`,
 # on an idle machine, and then `go run ./bench/results`.
 #
 #   sh bench/results/speed.sh FOLDER FIXJS PAIRS PYTHON...
