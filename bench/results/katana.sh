@@ -4,43 +4,78 @@
 #
 #   sh bench/results/katana.sh FOLDER [SECONDS]
 #
-# FOLDER holds train.jsonl.gz, valid.jsonl.gz and test.jsonl.gz (docs/baselines.md). It gets the data sets, runs/NAME,
-# each model's scores as NAME.json, and their comparison as katana_table.json.
+# FOLDER holds pairs.jsonl.gz and unseen.jsonl.gz (docs/baselines.md). It gets the data sets, the runs and their ranks.
+# TANTO_PYTHON names a Python that has pyarrow. With the default of 1,080 seconds a model, two cores take nearly three hours.
 set -eu
 [ $# -eq 1 ] || [ $# -eq 2 ] || { echo "usage: $0 FOLDER [SECONDS]" >&2; exit 2; }
-out=$1 budget=${2:-1200} tanto=${TANTO:-bin/tanto}
+folder=$1 out=$1/measured budget=${2:-1080} tanto=${TANTO:-bin/tanto} python=${TANTO_PYTHON:-python3}
+. bench/results/store.sh
 
-for context in file single dual; do
-	[ -e "$out/$context/train.arrow" ] ||
-		"$tanto" prepare --train "$out/train.jsonl.gz" --valid "$out/valid.jsonl.gz" -o "$out/$context" --context $context --overwrite
+# The split depends on the pairs and the seed alone, so all contexts have the same one.
+prepare() { "$tanto" prepare "$folder/pairs.jsonl.gz" -o "$folder/$1" --context "$1" --split random --overwrite --json; }
+store data prepare dual
+for context in single file; do
+	[ -e "$folder/$context/train.arrow" ] || prepare $context
 done
+# This data set serves only to find the repeats among the pairs of the unseen repositories.
+store data_unseen "$tanto" prepare --train "$folder/pairs.jsonl.gz" --test "$folder/unseen.jsonl.gz" -o "$folder/unseen" --changes-only --overwrite --json
+
+sample() { # NAME PAIRS DATA COUNT
+	[ -e "$folder/$1.jsonl" ] && return
+	"$python" bench/results/sample_tests.py "$2" "$3/test.changes.arrow" "$4" >"$folder/$1.part"
+	mv "$folder/$1.part" "$folder/$1.jsonl"
+}
+sample random "$folder/dual/test.jsonl.gz" "$folder/dual" 4000
+sample unseen "$folder/unseen.jsonl.gz" "$folder/unseen" 2000
 
 # The rate falls over the last fifth of the steps, whose number depends on the model's speed. So four fifths
 # of the time are spent at a constant rate, and the steps that they allowed decide how many follow.
 train() { # RUN DATA MODEL
 	if [ ! -e "$1.steps" ]; then
-		"$tanto" train "$2" -o "$1" --overwrite --model "$3" --schedule wsd --cooldown 0.2 --steps 100000000 --time-limit $((budget * 4 / 5))s
-		python3 -c 'import json, sys; print(json.loads(sys.stdin.readlines()[-1])["step"] * 5 // 4)' <"$1/metrics.jsonl" >"$1.part"
+		"$tanto" train "$2" -o "$1" --overwrite --model "$3" --schedule wsd --cooldown 0.2 --steps 100000000 --time-limit $((budget * 4 / 5))s >&2
+		"$python" -c 'import json, sys; print(json.loads(sys.stdin.readlines()[-1])["step"] * 5 // 4)' <"$1/metrics.jsonl" >"$1.part"
 		mv "$1.part" "$1.steps"
 	fi
-	"$tanto" train -o "$1" --resume --steps "$(cat "$1.steps")"
+	"$tanto" train -o "$1" --resume --steps "$(cat "$1.steps")" >&2
+	"$python" - "$1/metrics.jsonl" <<-'END'
+		import json, sys
+		lines = [json.loads(line) for line in open(sys.argv[1])]
+		validations = [[line["step"], line["valid_loss"]] for line in lines if "valid_loss" in line]
+		print(json.dumps({**lines[-1], "seconds": lines[-1]["time"] - lines[0]["time"], "validations": validations}))
+	END
 }
 
-set --
+score() { # NAME SET RUN FLAG...
+	scored=$2_$1 pairs=$folder/$2.jsonl run=$folder/runs/$3
+	shift 3
+	store "$scored" "$tanto" eval "$pairs" --model "$run" --raw --ranks "$folder/$scored.ranks" --json "$@"
+}
+
 while read -r name model context; do
-	if [ ! -e "$out/$name.json" ]; then
-		train "$out/runs/$name" "$out/$context" "$model" </dev/null
-		"$tanto" eval "$out/test.jsonl.gz" --model "$out/runs/$name" --raw --ranks "$out/$name.ranks" --json >"$out/$name.part"
-		mv "$out/$name.part" "$out/$name.json"
-	fi
-	set -- "$@" --stored "$out/$name.ranks"
+	store "run_$name" train "$folder/runs/$name" "$folder/$context" "$model" </dev/null
+	score "$name" random "$name"
+	score "$name" unseen "$name"
+	[ "$model" != katana ] || score "${name}_anywhere" random "$name" --anywhere
 done <<-END
 	dual katana dual
-	single katana single
-	hoppity katana file
 	tufano tufano dual
 	sequencer sequencer dual
 	coconut coconut dual
 	tanto tanto dual
+	hoppity katana file
+	single katana single
 END
-"$tanto" eval "$out/test.jsonl.gz" "$@" --json >"$out/katana_table.json"
+
+compare() { # SET NAME...
+	tested=$1
+	shift
+	for name; do
+		shift
+		set -- "$@" --stored "$folder/${tested}_$name.ranks"
+	done
+	"$tanto" eval "$folder/$tested.jsonl" "$@" --json
+}
+store random compare random dual single hoppity tufano sequencer coconut tanto
+store unseen compare unseen dual single hoppity tufano sequencer coconut tanto
+store anywhere compare random dual_anywhere single_anywhere hoppity_anywhere
+gather katana
