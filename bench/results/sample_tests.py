@@ -8,7 +8,7 @@ import json
 import random
 import sys
 
-import pyarrow.ipc
+import pyarrow
 
 
 def main(pairs: str, changes: str, count: int) -> None:
