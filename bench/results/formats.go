@@ -21,6 +21,8 @@ var formats = template.FuncMap{
 	"per1000": func(part, whole float64) string { return fmt.Sprintf("%.2f", 1000*part/whole) },
 	"decimal": func(x float64) string { return fmt.Sprintf("%.1f", x) },
 	"ratio":   func(a, b float64) float64 { return a / b },
+	"times":   func(a, b int) int { return a * b },
+	"overlap": overlapOf,
 	"mib":     func(bytes float64) float64 { return bytes / (1 << 20) },
 	"pick":    pick,
 	// interval gives one of the scores that `tanto eval` bounds, such as "strict" at "top1", with its bounds.

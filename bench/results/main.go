@@ -1,4 +1,4 @@
-// Results writes docs/results.md, and the README's figures, from the JSON files in bench/results/data.
+// Results writes docs/results.md, its picture docs/overlap.svg, and the README's figures, from the JSON files in bench/results/data.
 // The scripts beside it make those. Run it from the repository's root:
 //
 //	go run ./bench/results
@@ -60,7 +60,8 @@ func render(root string) (map[string][]byte, error) {
 		return nil, fmt.Errorf("%s has lost the comments that mark its figures", readmePath)
 	}
 	pages := map[string][]byte{
-		filepath.Join(root, "docs", "results.md"): execute("results.md.tmpl"),
+		filepath.Join(root, "docs", "results.md"):  execute("results.md.tmpl"),
+		filepath.Join(root, "docs", "overlap.svg"): execute("overlap.svg.tmpl"),
 		readmePath: headline.ReplaceAllFunc(readme, func(paragraph []byte) []byte {
 			parts := headline.FindSubmatch(paragraph)
 			return slices.Concat(parts[1], execute(string(parts[2])), []byte("\n"))

@@ -8,7 +8,7 @@ import (
 
 func TestThePagesShowTheStoredFigures(t *testing.T) {
 	pages, err := render("../..")
-	if err != nil || len(pages) != 2 {
+	if err != nil || len(pages) != 3 {
 		t.Fatalf("got %d pages, %v", len(pages), err)
 	}
 	for path, want := range pages {
