@@ -20,21 +20,15 @@ done
 # This data set serves only to find the repeats among the pairs of the unseen repositories.
 store data_unseen "$tanto" prepare --train "$folder/pairs.jsonl.gz" --test "$folder/unseen.jsonl.gz" -o "$folder/unseen" --changes-only --overwrite --json
 
-sample() { # NAME PAIRS DATA COUNT
-	[ -e "$folder/$1.jsonl" ] && return
-	"$python" bench/results/sample_tests.py "$2" "$3/test.changes.arrow" "$4" >"$folder/$1.part"
-	mv "$folder/$1.part" "$folder/$1.jsonl"
-}
-sample random "$folder/dual/test.jsonl.gz" "$folder/dual" 4000
-sample unseen "$folder/unseen.jsonl.gz" "$folder/unseen" 2000
+save "$folder/random.jsonl" "$python" bench/results/sample_tests.py "$folder/dual/test.jsonl.gz" "$folder/dual/test.changes.arrow" 4000
+save "$folder/unseen.jsonl" "$python" bench/results/sample_tests.py "$folder/unseen.jsonl.gz" "$folder/unseen/test.changes.arrow" 2000
 
 # The rate falls over the last fifth of the steps, whose number depends on the model's speed. So four fifths
 # of the time are spent at a constant rate, and the steps that they allowed decide how many follow.
 train() { # RUN DATA MODEL
 	if [ ! -e "$1.steps" ]; then
 		"$tanto" train "$2" -o "$1" --overwrite --model "$3" --schedule wsd --cooldown 0.2 --steps 100000000 --time-limit $((budget * 4 / 5))s >&2
-		"$python" -c 'import json, sys; print(json.loads(sys.stdin.readlines()[-1])["step"] * 5 // 4)' <"$1/metrics.jsonl" >"$1.part"
-		mv "$1.part" "$1.steps"
+		save "$1.steps" "$python" -c 'import json, sys; print(json.loads(sys.stdin.readlines()[-1])["step"] * 5 // 4)' <"$1/metrics.jsonl"
 	fi
 	"$tanto" train -o "$1" --resume --steps "$(cat "$1.steps")" >&2
 	"$python" - "$1/metrics.jsonl" <<-'END'

@@ -8,7 +8,7 @@ import (
 // overlap says which bugs each model fixes among its first five patches.
 type overlap struct {
 	Models []modelFixes
-	// Sets are those of the models that fix some bug which no other does, with the most bugs first.
+	// Sets group the fixed bugs by exactly which models fix them. The largest group comes first.
 	Sets []modelSet
 	// Any counts the bugs that at least one model fixes.
 	Any float64

@@ -1,13 +1,21 @@
 # The scripts beside this file read it, after setting $out to a folder that keeps their finished measurements.
 mkdir -p "$out"
 
-# store NAME COMMAND... keeps a command's JSON, unless an earlier run has.
-store() {
-	file=$out/$1.json
+# save FILE COMMAND... writes a command's whole output to FILE, unless an earlier run has.
+# It runs in a subshell, so that COMMAND may call it too.
+save() (
+	file=$1
 	shift
 	[ -e "$file" ] && return
 	"$@" >"$file.part"
 	mv "$file.part" "$file"
+)
+
+# store NAME COMMAND... saves a command's JSON as a measurement.
+store() {
+	file=$out/$1.json
+	shift
+	save "$file" "$@"
 }
 
 # gather NAME joins all that was stored into one file for the templates.

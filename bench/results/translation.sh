@@ -9,11 +9,9 @@ data=$1 out=$2 tanto=${TANTO:-bin/tanto}
 . bench/results/store.sh
 export GOMAXPROCS=1
 
-if [ ! -e "$out/test.jsonl" ]; then
-	# Each of 25 patches is checked by parsing its file, so large files would take most of the time.
-	gzip -dc "$data/test.jsonl.gz" | LC_ALL=C awk 'length <= 16000 && ++small % 3 == 0' >"$out/test.part"
-	mv "$out/test.part" "$out/test.jsonl"
-fi
+# Each of 25 patches is checked by parsing its file, so large files would take most of the time.
+small_tests() { gzip -dc "$data/test.jsonl.gz" | LC_ALL=C awk 'length <= 16000 && ++small % 3 == 0'; }
+save "$out/test.jsonl" small_tests
 
 measure() { # MODEL DROPOUT
 	"$tanto" train "$data" -o "$out/runs/$1" --resume --model "$1" --steps 4000 --validate-every 800 --dropout "$2" >&2
